@@ -1,0 +1,1 @@
+"""Companion: converse with a persona that is given only what was written by a date."""

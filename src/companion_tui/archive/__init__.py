@@ -1,0 +1,1 @@
+"""Sources and documents: reading, splitting, the catalog, downloads and search."""

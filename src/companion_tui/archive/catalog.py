@@ -1,0 +1,80 @@
+"""What `catalog.toml` holds: the sources, and the documents cut from them."""
+
+from typing import Literal, get_args
+
+import msgspec
+
+from companion_tui.base.records import Record
+from companion_tui.base.stored import FORMAT
+from companion_tui.dates.historical import HistoricalDate
+
+Role = Literal["primary", "received", "context", "biography", "editorial"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+class Source(Record, kw_only=True):
+    """A file as the curator gave it, or a pinned download. Paths are within the persona."""
+
+    id: str
+    name: str  # the file name that the curator knows
+    sha256: str
+    file: str = ""  # the untouched original; empty for a pinned download
+    url: str = ""
+    encoding: str = ""  # of a plain-text original, which then needs no `text_file`
+    text_file: str = ""  # the text that was read from the original, in UTF-8
+    edition: str = ""  # how to cite it
+    pages: list[int] = []  # the offset in the text at which each page starts
+
+
+class Document(Record, kw_only=True):
+    """One letter, speech or entry: `start` to `end` of its source's text, less the `cuts`."""
+
+    id: str
+    title: str
+    date: HistoricalDate | None = None
+    role: Role = "primary"
+    writer: str = ""
+    recipient: str = ""
+    source: str
+    start: int
+    end: int
+    line: int = 0  # its first line in a text source, from 1
+    cuts: list[tuple[int, int]] = []  # editors' words inside it, as offsets in the source
+    date_wording: str = ""
+    date_reason: str = ""
+    note: str = ""  # for the curator; never sent to a model
+    queries: list[str] = []  # what the curator should look at
+    pinned: bool = False  # sent before the others when not everything fits
+    private: bool = False  # never sent to a remote service
+    unchecked: bool = False  # read by a machine, and not yet by a person
+    translation_of: str = ""
+    hold: str = ""  # a reason to withhold it at every anchor
+    exception: str = ""  # the curator's reason to admit it at every anchor
+
+    @property
+    def date_words(self) -> str:
+        return self.date.words() if self.date else "undated"
+
+    @property
+    def label(self) -> str:
+        return f"{self.title}, {self.date_words}"
+
+    @property
+    def is_own_words(self) -> bool:
+        return self.role == "primary" and not self.translation_of
+
+
+class Catalog(Record, kw_only=True):
+    format: int = FORMAT
+    sources: list[Source] = msgspec.field(default_factory=list, name="source")
+    documents: list[Document] = msgspec.field(default_factory=list, name="document")
+
+    def __post_init__(self) -> None:
+        sources = {source.id for source in self.sources}
+        seen = set()
+        for document in self.documents:
+            if document.id in seen:
+                raise ValueError(f"two documents have the id {document.id}")
+            if document.source not in sources:
+                raise ValueError(f"{document.id} names a source that is not listed")
+            seen.add(document.id)

@@ -1,0 +1,78 @@
+"""The text of documents, cut from their sources when first asked for."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from pathlib import Path
+
+from companion_tui.archive import downloads
+from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.base.errors import InputError
+from companion_tui.base.files import read_bytes
+from companion_tui.base.progress import Progress, no_progress
+from companion_tui.base.text import clean, digest
+
+
+def kept_spans(document: Document) -> list[tuple[int, int]]:
+    """The stretches of the source that make up the document."""
+    spans, position = [], document.start
+    for start, end in sorted(document.cuts):
+        spans.append((position, max(position, min(start, document.end))))
+        position = max(position, end)
+    return [*spans, (position, max(position, document.end))]
+
+
+def decode_source(content: bytes, encoding: str) -> str:
+    """The text that a catalog's offsets count in."""
+    return clean(content.decode(encoding).removeprefix("\ufeff"))
+
+
+class Shelf:
+    def __init__(self, catalog: Catalog, locate: Callable[[str], Path]) -> None:
+        self.sources = {source.id: source for source in catalog.sources}
+        self._locate = locate
+        self._texts: dict[str, str] = {}
+
+    def original(self, source: Source) -> Path:
+        return self._locate(source.file) if source.file else downloads.stored_path(source.sha256)
+
+    def missing(self) -> list[Source]:
+        """The pinned sources that have yet to be downloaded."""
+        return [s for s in self.sources.values() if s.url and not self.original(s).exists()]
+
+    def fetch(self, progress: Progress = no_progress) -> None:
+        for source in self.missing():
+            downloads.fetch(source.url, source.sha256, source.name, progress)
+
+    def source_text(self, source_id: str) -> str:
+        if source_id not in self._texts:
+            self._texts[source_id] = self._read(self.sources[source_id])
+        return self._texts[source_id]
+
+    def text(self, document: Document) -> str:
+        whole = self.source_text(document.source)
+        return "".join(whole[start:end] for start, end in kept_spans(document))
+
+    def page(self, document: Document, offset: int) -> int | None:
+        """The page of the original on which an offset in the document's text falls."""
+        for start, end in kept_spans(document):
+            if offset < end - start:
+                return bisect_right(self.sources[document.source].pages, start + offset) or None
+            offset -= end - start
+        return None
+
+    def _read(self, source: Source) -> str:
+        path = self._locate(source.text_file) if source.text_file else self.original(source)
+        content = read_bytes(path)
+        # Offsets into a changed file could put a later letter under an earlier date.
+        if not source.text_file and digest(content) != source.sha256:
+            raise InputError(
+                f"{path} has changed since it was catalogued.",
+                "Restore the original, or add the changed file as a new source.",
+            )
+        encoding = "utf-8" if source.text_file else source.encoding or "utf-8"
+        try:
+            return decode_source(content, encoding)
+        except (LookupError, ValueError) as error:
+            raise InputError(
+                f"{path} cannot be read as {encoding}.", "Restore it, or add its original again."
+            ) from error

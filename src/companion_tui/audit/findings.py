@@ -1,0 +1,49 @@
+"""What the audit, a model or a curator can say about a span of a reply."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from companion_tui.base.records import Record
+
+CitationStatus = Literal["exact", "altered", "later", "not-theirs", "absent"]
+Severity = Literal["anachronism", "check"]
+FlagStatus = Literal["suggested", "confirmed", "dismissed"]
+Judge = Literal["audit", "model", "human"]
+
+CURATOR_KINDS = ("word", "phrase", "person", "event", "idea", "moral-frame", "hindsight", "other")
+
+
+class Citation(Record, kw_only=True):
+    document: str = ""  # empty when the quotation is absent
+    quote: str
+    status: CitationStatus
+    start: int = 0  # in the reply; both 0 for a provider's citation that the reply does not quote
+    end: int = 0
+    source_start: int = 0  # in the document's text
+    source_end: int = 0
+    source_text: str = ""  # what the document says, where that differs
+    page: int = 0
+
+
+class Flag(Record, kw_only=True):
+    text: str
+    start: int
+    end: int
+    kind: str
+    severity: Severity = "check"
+    reason: str = ""
+    evidence: str = ""
+    document: str = ""  # the document that the evidence is in, and where
+    source_start: int = 0
+    source_end: int = 0
+    judge: Judge = "audit"
+    by: str = ""  # which check, model or person
+    status: FlagStatus = "suggested"
+    decided_by: str = ""
+    note: str = ""  # the curator's own, on a suggestion
+
+
+@dataclass(frozen=True)
+class Findings:
+    citations: list[Citation] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)

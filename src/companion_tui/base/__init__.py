@@ -1,0 +1,1 @@
+"""What every layer shares: errors, text, folders, settings and safe files."""

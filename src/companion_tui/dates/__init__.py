@@ -1,0 +1,1 @@
+"""Historical dates, intervals and the anchor."""

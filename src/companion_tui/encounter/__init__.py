@@ -1,0 +1,1 @@
+"""Composing a request, taking a turn, and the transcript that records it."""

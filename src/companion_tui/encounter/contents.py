@@ -1,0 +1,53 @@
+"""From the parts of a turn to its request. `verify` repeats this, so it depends on nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from companion_tui.archive.catalog import Document
+from companion_tui.base.text import digest
+from companion_tui.encounter.transcript import Attachment, AttachmentKind, Turn
+from companion_tui.providers.request import Message, Part, Sheet
+
+
+def describe(document: Document) -> str:
+    """How a document is introduced to the model: its date, and whose words it holds."""
+    writer = document.writer or "someone else"
+    whose = {
+        "primary": "your own words",
+        "received": f"written to you by {writer}",
+        "context": f"by {writer}, not your words",
+    }.get(document.role, "written about you by another hand")
+    if document.translation_of:
+        whose = "a translation, not the original words"
+    return f"{document.date_words}; {whose}"
+
+
+def attach(
+    kind: AttachmentKind, title: str, about: str, text: str, *, private: bool = False
+) -> Attachment:
+    sha256 = digest("\0".join([kind, title, about, text]))
+    return Attachment(
+        kind=kind, title=title, about=about, text=text, private=private, sha256=sha256
+    )
+
+
+@dataclass(frozen=True)
+class Contents:
+    question: str
+    standing: Sequence[Sheet] = ()  # the same from turn to turn, so that caches work
+    history: Sequence[Turn] = ()
+    beside: Sequence[Sheet] = ()  # picked for this question
+    attachments: Sequence[Attachment] = ()
+    instruction: str = ""
+
+    def messages(self) -> tuple[Message, ...]:
+        opening: list[Part] = list(self.standing)
+        messages = []
+        for turn in self.history:
+            messages.append(Message("user", (*opening, turn.question)))
+            messages.append(Message("assistant", (turn.reply,)))
+            opening = []
+        attached = [Sheet(a.kind, a.title, a.about, a.text) for a in self.attachments]
+        closing = [self.instruction] if self.instruction else []
+        parts = (*opening, *attached, *self.beside, self.question, *closing)
+        return (*messages, Message("user", parts))

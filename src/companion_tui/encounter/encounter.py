@@ -1,0 +1,204 @@
+"""A conversation and its file. Every turn and every change is saved without being asked."""
+
+import asyncio
+import os
+import threading
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, suppress
+from datetime import datetime
+from pathlib import Path
+
+from companion_tui.base.errors import ConflictError, InputError
+from companion_tui.base.files import unused_path
+from companion_tui.base.home import data_dir
+from companion_tui.base.stored import StoredFile
+from companion_tui.base.text import clean, slug
+from companion_tui.dates.anchor import Anchor
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.encounter.compose import Composition, compose
+from companion_tui.encounter.configuration import Configuration
+from companion_tui.encounter.history import branch_point
+from companion_tui.encounter.receipts import add_turn
+from companion_tui.encounter.transcript import Attachment, Subject, Transcript, Turn
+from companion_tui.encounter.turn import Composed, Finished, TurnEvent, answer, open_turn
+from companion_tui.persona.admission import admit
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.registry import is_persona, open_persona
+
+
+def new_transcript_path(persona: Persona, anchor: Anchor) -> Path:
+    name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{slug(persona.name, 24)}-{anchor}.toml"
+    return unused_path(persona.path_to_write(f"encounters/{name}"))
+
+
+class Encounter:
+    def __init__(self, transcript: Transcript, file: StoredFile[Transcript] | None) -> None:
+        self.transcript = transcript
+        self.head = transcript.turns[-1].number if transcript.turns else 0  # the branch in view
+        self.save_notice = ""  # set when the last save did not go to the usual place
+        self._file = file
+        self._saving = threading.Lock()
+        self._personas: dict[str, Persona] = {}
+
+    @classmethod
+    def start(cls, persona: Persona, anchor: Anchor, path: Path | None = None) -> "Encounter":
+        """Nothing is written before the first turn, and nothing at all without a `path`."""
+        day = HistoricalDate(str(anchor.day))
+        subject = Subject(name=persona.name, anchor=day, fiction=persona.profile.fiction)
+        encounter = cls(Transcript(persona=subject), StoredFile(Transcript, path) if path else None)
+        subject.reference = encounter.reference_to(persona)
+        encounter._personas[subject.reference] = persona
+        return encounter
+
+    @classmethod
+    def open(cls, path: Path) -> "Encounter":
+        file = StoredFile(Transcript, path)
+        return cls(file.load(), file)
+
+    @property
+    def path(self) -> Path | None:
+        return self._file.path if self._file else None
+
+    def thread(self) -> list[Turn]:
+        return self.transcript.thread(self.head)
+
+    def reference_to(self, persona: Persona) -> str:
+        """A folder is named relative to the transcript, so that the two can move together."""
+        if self.path and Path(persona.reference).is_absolute():
+            with suppress(ValueError):  # on Windows, another drive
+                relative = Path(os.path.relpath(persona.folder, self.path.resolve().parent))
+                return relative.as_posix() + "/"
+        return persona.reference
+
+    def persona(self, turn: Turn | None = None) -> Persona:
+        """Open the persona of the encounter, or of one turn. It may have moved or be absent."""
+        reference = (turn and turn.persona) or self.transcript.persona.reference
+        if reference not in self._personas:
+            self._personas[reference] = open_persona(self._locate(reference))
+        return self._personas[reference]
+
+    def _locate(self, reference: str) -> str:
+        if not self.path:
+            return reference
+        here = self.path.resolve().parent
+        if reference.endswith("/"):
+            return str(here / reference)
+        if reference:
+            return reference
+        return str(here.parent) if is_persona(here.parent) else self.transcript.persona.name
+
+    def _persona_key(self, persona: Persona) -> str:
+        """What `Turn.persona` holds for this persona: nothing, if it is the encounter's own."""
+        with suppress(InputError):
+            if self.persona().folder.resolve() == persona.folder.resolve():
+                return ""
+        return self.reference_to(persona)
+
+    async def preview(
+        self,
+        configuration: Configuration,
+        question: str,
+        *,
+        after: int | None = None,
+        attachments: Sequence[Attachment] = (),
+        instruction: str = "",
+    ) -> Composition:
+        """What `ask` would send."""
+        speaker = (self._persona_key(configuration.persona), configuration.seat)
+        thread = self.transcript.thread(self._parent(configuration, after))
+        return await asyncio.to_thread(
+            compose,
+            configuration,
+            clean(question).strip(),
+            await configuration.model.context_tokens(),
+            earlier=[turn for turn in thread if (turn.persona, turn.seat) == speaker],
+            attachments=attachments,
+            instruction=instruction,
+        )
+
+    async def ask(
+        self,
+        configuration: Configuration,
+        question: str,
+        *,
+        after: int | None = None,
+        attachments: Sequence[Attachment] = (),
+        instruction: str = "",
+        stop: asyncio.Event | None = None,
+    ) -> AsyncGenerator[TurnEvent, None]:
+        """Take a turn after the head, or branch `after` another. Setting `stop` ends it early.
+
+        A lack of consent raises before anything is sent or recorded.
+        """
+        if not question.strip():
+            raise InputError("The question is empty.", "Type a question first.")
+        parent = self._parent(configuration, after)
+        composition = await self.preview(
+            configuration, question, after=parent, attachments=attachments, instruction=instruction
+        )
+        configuration.model.check_consent(composition.request)
+        turn = open_turn(configuration, composition)
+        turn.parent, turn.persona = parent, self._persona_key(configuration.persona)
+        yield Composed(composition)
+        try:
+            async with aclosing(answer(turn, configuration, composition, stop)) as events:
+                async for event in events:
+                    yield event
+        except BaseException:  # quitting in mid-reply keeps the question and the words so far
+            self._add(turn, composition)
+            self.save()
+            raise
+        self._add(turn, composition)
+        await asyncio.to_thread(self.save)
+        yield Finished(turn)
+
+    def _parent(self, configuration: Configuration, after: int | None) -> int:
+        thread = self.transcript.thread(self.head if after is None else after)
+        admission = admit(configuration.persona, configuration.anchor)
+        return branch_point(thread, admission, configuration.seat)
+
+    def _add(self, turn: Turn, composition: Composition) -> None:
+        add_turn(self.transcript, turn, composition)
+        self.head = turn.number
+
+    def save(self) -> None:
+        """Save in place, or else somewhere safe, saying so in `save_notice`.
+
+        Raises only if there is nowhere to write. The work is then still here, for the next save.
+        """
+        with self._saving:
+            self.save_notice = ""
+            if self._file is None or not self.transcript.turns:
+                return
+            path = self._file.path
+            try:
+                self._file.save(self.transcript)
+            except ConflictError as error:
+                self._save_copy(path.with_stem(f"{path.stem}-copy"), error)
+            except InputError as error:
+                self._save_copy(data_dir() / "encounters" / path.name, error)
+
+    def _save_copy(self, path: Path, error: InputError) -> None:
+        file = StoredFile(Transcript, unused_path(path))
+        self.repoint(file.path)
+        try:
+            file.save(self.transcript)
+        except InputError:
+            raise error from None
+        self._file = file
+        self.save_notice = f"{error.cause} This encounter is now saved as {file.path}."
+
+    def repoint(self, path: Path) -> None:
+        """Keep references to persona folders true when the transcript moves to `path`."""
+        if self.path is None or self.path.resolve().parent == path.resolve().parent:
+            return
+
+        def fixed(reference: str) -> str:
+            is_relative = reference.endswith("/")
+            return str(Path(self._locate(reference)).resolve()) if is_relative else reference
+
+        self.transcript.persona.reference = fixed(self.transcript.persona.reference)
+        for turn in self.transcript.turns:
+            turn.persona = fixed(turn.persona)
+        for receipt in self.transcript.documents:
+            receipt.persona = fixed(receipt.persona)

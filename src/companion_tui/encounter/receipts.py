@@ -1,0 +1,46 @@
+"""Adding a turn to a transcript, with a receipt for everything that it used."""
+
+from companion_tui.archive.catalog import Document
+from companion_tui.base.text import digest
+from companion_tui.encounter.compose import Composition
+from companion_tui.encounter.contents import describe
+from companion_tui.encounter.transcript import DocumentReceipt, Prompt, Transcript, Turn
+from companion_tui.persona.persona import Persona
+
+
+def document_receipt(persona: Persona, document: Document, turn: Turn) -> DocumentReceipt:
+    source = persona.shelf.sources[document.source]
+    return DocumentReceipt(
+        id=document.id,
+        persona=turn.persona,
+        title=document.title,
+        date=document.date,
+        role=document.role,
+        about=describe(document),
+        edition=source.edition or source.name,
+        private=document.private,
+        exception=document.exception,
+        sha256=digest(persona.text(document)),
+        first_turn=turn.number,
+    )
+
+
+def add_turn(transcript: Transcript, turn: Turn, composition: Composition) -> None:
+    turn.number = transcript.turns[-1].number + 1 if transcript.turns else 1
+    if all(prompt.sha256 != turn.prompt_sha256 for prompt in transcript.prompts):
+        transcript.prompts.append(
+            Prompt(sha256=turn.prompt_sha256, text=composition.request.system)
+        )
+    kept = {attachment.sha256 for attachment in transcript.attachments}
+    transcript.attachments += [a for a in composition.contents.attachments if a.sha256 not in kept]
+
+    persona = composition.admission.persona
+    latest = {r.id: r for r in transcript.documents if r.persona == turn.persona}
+    linked = [c.document for c in turn.citations] + [flag.document for flag in turn.flags]
+    for document_id in dict.fromkeys([*turn.sent, *linked]):
+        if document := persona.document(document_id):
+            receipt = document_receipt(persona, document, turn)
+            old = latest.get(document_id)
+            if old is None or old.but(first_turn=turn.number, unknown={}) != receipt:
+                transcript.documents.append(receipt)
+    transcript.turns.append(turn)

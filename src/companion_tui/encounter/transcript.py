@@ -1,0 +1,161 @@
+"""What a transcript file holds. A new turn only adds records; nothing earlier is rewritten."""
+
+from typing import Literal
+
+import msgspec
+
+from companion_tui.archive.catalog import Role
+from companion_tui.audit.findings import Citation, Flag
+from companion_tui.base.records import Record
+from companion_tui.base.stored import FORMAT
+from companion_tui.dates.anchor import Anchor
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.providers.events import Status, Usage
+
+AttachmentKind = Literal["tabled", "heard", "interpretation"]
+
+
+class Subject(Record, kw_only=True):
+    """Who the encounter began with, and when."""
+
+    name: str
+    anchor: HistoricalDate
+    reference: str = ""  # a persona's name, or its folder relative to the transcript
+    fiction: bool = False
+
+
+class Prompt(Record, kw_only=True):
+    sha256: str
+    text: str
+
+
+class DocumentReceipt(Record, kw_only=True):
+    """Enough about a document to read the transcript without the persona."""
+
+    id: str
+    persona: str = ""  # as `Turn.persona`
+    title: str
+    date: HistoricalDate | None = None
+    role: Role = "primary"
+    about: str = ""  # how it was described to the model
+    edition: str = ""
+    private: bool = False
+    exception: str = ""
+    sha256: str = ""
+    first_turn: int = 0  # a document that is corrected later gets a second receipt
+
+
+class Attachment(Record, kw_only=True):
+    """Something other than an admitted document that was put before the persona."""
+
+    kind: AttachmentKind
+    title: str
+    about: str = ""
+    private: bool = False
+    sha256: str
+    text: str
+
+
+class Excerpt(Record, kw_only=True):
+    document: str
+    start: int
+    end: int
+
+
+class Turn(Record, kw_only=True):
+    number: int = 0  # from 1, in the order of asking
+    parent: int | None = None  # the turn that it follows; 0 for none
+    speaker: str = ""
+    persona: str = ""  # a reference, when it is not the transcript's own persona
+    seat: str = ""  # tells a committee's speakers apart
+    anchor: HistoricalDate | None = None
+    since: HistoricalDate | None = None
+    moment: str = ""
+    question: str
+    reply: str = ""
+    status: Status = "complete"
+    problem: str = ""
+    prompt_cut: bool = False
+    model: str = ""
+    service: str = ""  # who received it, when it left this machine
+    asked_at: str = ""
+    version: str = ""
+    context_tokens: int = 0
+    max_tokens: int = 0
+    instruction: str = ""  # added after the question, such as words to avoid
+    prompt_sha256: str = ""
+    documents: list[str] = []  # sent whole, ahead of the conversation
+    chosen: list[str] = []  # sent whole, beside this question
+    left_out_count: int = 0  # admitted, and not sent even in part
+    left_out: list[str] = []  # their ids, unless there are very many
+    history: list[int] = []  # the earlier turns that were sent
+    attachments: list[str] = []  # by hash
+    private: bool = False  # it drew on something private, if only through an earlier turn
+    request_sha256: str = ""
+    remarks: list[str] = []
+    reviewed_by: str = ""
+    usage: Usage | None = None
+    excerpts: list[Excerpt] = msgspec.field(default_factory=list, name="excerpt")
+    citations: list[Citation] = msgspec.field(default_factory=list, name="citation")
+    flags: list[Flag] = msgspec.field(default_factory=list, name="flag")
+
+    @property
+    def sent(self) -> list[str]:
+        """The id of every document that went, whole or in part."""
+        in_part = [excerpt.document for excerpt in self.excerpts]
+        return list(dict.fromkeys([*self.documents, *self.chosen, *in_part]))
+
+    @property
+    def voice(self) -> str:
+        """What every display and export says of where the words came from."""
+        if self.model == "archive":
+            return "excerpts"
+        return "pasted" if self.model == "paste" else "generated"
+
+    def as_anchor(self) -> Anchor:
+        assert self.anchor is not None  # `Transcript` fills it in
+        return Anchor(self.anchor.latest, self.since.earliest if self.since else None, self.moment)
+
+
+class Transcript(Record, kw_only=True):
+    format: int = FORMAT
+    title: str = ""
+    notes: str = ""
+    persona: Subject
+    prompts: list[Prompt] = msgspec.field(default_factory=list, name="prompt")
+    documents: list[DocumentReceipt] = msgspec.field(default_factory=list, name="document")
+    attachments: list[Attachment] = msgspec.field(default_factory=list, name="attachment")
+    turns: list[Turn] = msgspec.field(default_factory=list, name="turn")
+
+    def __post_init__(self) -> None:
+        """Fill in what a plain, hand-written transcript leaves unsaid."""
+        previous = 0
+        numbers = {0}
+        for turn in self.turns:
+            turn.number = turn.number or previous + 1
+            turn.parent = previous if turn.parent is None else turn.parent
+            turn.anchor = turn.anchor or self.persona.anchor
+            turn.speaker = turn.speaker or self.persona.name
+            if turn.number <= previous or turn.parent not in numbers:
+                raise ValueError(f"turn {turn.number} is out of order, or follows a missing turn")
+            numbers.add(previous := turn.number)
+
+    def turn(self, number: int) -> Turn | None:
+        return next((turn for turn in reversed(self.turns) if turn.number == number), None)
+
+    def thread(self, number: int) -> list[Turn]:
+        """The turns that lead to turn `number`, and that turn, oldest first."""
+        thread = []
+        for turn in reversed(self.turns):
+            if turn.number == number:
+                thread.append(turn)
+                number = turn.parent or 0
+        return thread[::-1]
+
+    def receipt(self, turn: Turn, document_id: str) -> DocumentReceipt | None:
+        """The document as it stood at that turn."""
+        for receipt in reversed(self.documents):
+            same = (receipt.id, receipt.persona) == (document_id, turn.persona)
+            if same and receipt.first_turn <= turn.number:
+                return receipt
+        return None

@@ -1,0 +1,1 @@
+"""Encounters as HTML, Markdown and CSV."""

@@ -1,0 +1,1 @@
+"""The persona folder, its moments, and the one decision of what is admitted."""

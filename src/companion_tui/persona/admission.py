@@ -1,0 +1,83 @@
+"""The boundary. `admit` alone decides what a persona is given, and every request starts here."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from companion_tui.archive.catalog import Document
+from companion_tui.dates.anchor import Anchor
+from companion_tui.persona.chronology import KNOWABLE_ROLES
+from companion_tui.persona.persona import Persona
+
+Ground = Literal[
+    "in-time", "exception", "later", "maybe-later", "undated", "earlier", "role", "held"
+]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ground: Ground
+    reason: str
+
+    @property
+    def admitted(self) -> bool:
+        return self.ground in ("in-time", "exception")
+
+
+def judge(document: Document, anchor: Anchor) -> Verdict:
+    if document.exception:
+        return Verdict("exception", f"admitted by the curator: {document.exception}")
+    if document.role not in KNOWABLE_ROLES:
+        what = "a later account" if document.role == "biography" else "an editor's words"
+        return Verdict("role", what)
+    if document.hold:
+        return Verdict("held", document.hold)
+    if document.date is None:
+        return Verdict("undated", "undated, so it may be later")
+    if document.date.earliest > anchor.day:
+        return Verdict("later", "written after the anchor")
+    if document.date.latest > anchor.day:
+        return Verdict("maybe-later", f"dated {document.date_words}, so it may be later")
+    if anchor.since and document.date.latest < anchor.since:
+        return Verdict("earlier", "written before this moment")
+    return Verdict("in-time", "written by then")
+
+
+class Admission:
+    """What one persona may be given at one anchor. It is cheap to make, whatever the size."""
+
+    def __init__(self, persona: Persona, anchor: Anchor) -> None:
+        self.persona = persona
+        self.anchor = anchor
+        self.chronology = persona.chronology
+        days = self.chronology.latest_days
+        self._stop = bisect_right(days, anchor.day)
+        self._start = min(bisect_left(days, anchor.since), self._stop) if anchor.since else 0
+        self.admitted_count = self._stop - self._start + len(self.chronology.exceptions)
+        self.withheld_count = len(self.chronology.documents) - self.admitted_count
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        """The admitted documents, oldest first, then the curator's exceptions."""
+        candidates = self.chronology.dated[self._start : self._stop] + self.chronology.exceptions
+        return [document for document in candidates if self.admits(document)]
+
+    @cached_property
+    def withheld(self) -> list[Document]:
+        return [d for d in self.chronology.documents if not self.admits(d)]
+
+    def verdict(self, document: Document) -> Verdict:
+        return judge(document, self.anchor)
+
+    def admits(self, document: Document) -> bool:
+        return self.verdict(document).admitted
+
+    def could_know(self, document: Document) -> bool:
+        """Admitted, or set aside only for being older than the moment: no leak either way."""
+        verdict = self.verdict(document)
+        return verdict.admitted or verdict.ground == "earlier"
+
+
+def admit(persona: Persona, anchor: Anchor) -> Admission:
+    return Admission(persona, anchor)

@@ -1,0 +1,111 @@
+"""A persona: a folder with a profile, a catalog and documents."""
+
+from functools import cached_property
+from pathlib import Path
+
+from companion_tui.archive.catalog import Catalog, Document
+from companion_tui.archive.shelf import Shelf
+from companion_tui.base.errors import InputError
+from companion_tui.base.files import inside
+from companion_tui.base.records import R
+from companion_tui.base.stored import StoredFile
+from companion_tui.dates.anchor import Anchor
+from companion_tui.dates.day import NEVER
+from companion_tui.persona.chronology import Chronology
+from companion_tui.persona.profile import Profile
+
+
+class Persona:
+    """Work is written to `folder`. What is not there is read from the `bundled` original."""
+
+    def __init__(self, reference: str, folder: Path, bundled: Path | None = None) -> None:
+        self.reference = reference  # what `open_persona` takes to find it again
+        self.folder = folder
+        self.bundled = bundled
+        self._profile_file = StoredFile(Profile, self.path_to_write("persona.toml"))
+        self._catalog_file = StoredFile(Catalog, self.path_to_write("catalog.toml"))
+        self.profile = self._load(self._profile_file)
+
+    @property
+    def name(self) -> str:
+        return self.profile.name
+
+    def path_to_write(self, relative: str) -> Path:
+        return inside(self.folder, relative)
+
+    def path_to_read(self, relative: str) -> Path:
+        own = self.path_to_write(relative)
+        return inside(self.bundled, relative) if self.bundled and not own.exists() else own
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """Treat it as read-only, and pass a changed copy to `save_catalog`."""
+        exists = self.path_to_read("catalog.toml").exists()
+        return self._load(self._catalog_file) if exists else Catalog()
+
+    @cached_property
+    def chronology(self) -> Chronology:
+        """Replaced whenever the catalog is, so an index may be cached against it."""
+        return Chronology(self.catalog.documents)
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        return Shelf(self.catalog, self.path_to_read)
+
+    def document(self, document_id: str) -> Document | None:
+        return self.chronology.by_id.get(document_id)
+
+    def text(self, document: Document) -> str:
+        return self.shelf.text(document)
+
+    def anchor(self, when: str | None = None) -> Anchor:
+        """Read a moment's id or a typed date. With neither, the persona's usual anchor."""
+        from companion_tui.dates.typed import parse_anchor
+
+        when = (when or self.profile.default_anchor).strip()
+        if not when:
+            return self._last_anchor()
+        if moment := self.profile.moment(when):
+            return moment.as_anchor()
+        try:
+            return parse_anchor(when)
+        except InputError as error:
+            if not self.profile.moments:
+                raise
+            moments = ", ".join(moment.id for moment in self.profile.moments)
+            raise InputError(
+                error.cause, f"{error.next_step} Or name a moment: {moments}."
+            ) from None
+
+    def save_profile(self, profile: Profile) -> None:
+        self._profile_file.save(profile)
+        self.profile = profile
+
+    def save_catalog(self, catalog: Catalog) -> None:
+        self._catalog_file.save(catalog)
+        self._forget("chronology", "shelf")
+        self.catalog = catalog
+
+    def reload(self) -> None:
+        """Take up changes that another window or program has made."""
+        self.profile = self._load(self._profile_file)
+        self._forget("catalog", "chronology", "shelf")
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            self.__dict__.pop(name, None)
+
+    def _load(self, file: StoredFile[R]) -> R:
+        path = self.path_to_read(file.path.name)
+        return (file if path == file.path else StoredFile(file.kind, path)).load()
+
+    def _last_anchor(self) -> Anchor:
+        days = [day for day in self.chronology.latest_days if day != NEVER]
+        if days:
+            return Anchor(days[-1])
+        if self.profile.died:
+            return Anchor(self.profile.died.latest)
+        raise InputError(
+            f"{self.name} has no dated documents to take an anchor from.",
+            "Give a date with --at, or date a document in the catalog.",
+        )

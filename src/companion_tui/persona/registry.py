@@ -1,0 +1,61 @@
+"""Finding personas by name or folder, and making new ones."""
+
+from pathlib import Path
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.home import data_dir
+from companion_tui.base.stored import StoredFile
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.profile import Profile
+
+SAMPLE = "nora"
+
+
+def bundled_dir() -> Path:
+    """Inside the package when installed from a wheel, and at the top of a checkout."""
+    package = Path(__file__).parents[1]
+    installed = package / "personas"
+    return installed if installed.is_dir() else package.parents[1] / "personas"
+
+
+def saved_dir() -> Path:
+    return data_dir() / "personas"
+
+
+def is_persona(folder: Path) -> bool:
+    return (folder / "persona.toml").is_file()
+
+
+def persona_names() -> list[str]:
+    """Bundled and saved names, with the offline sample first."""
+    profiles = [*bundled_dir().glob("*/persona.toml"), *saved_dir().glob("*/persona.toml")]
+    return sorted({path.parent.name for path in profiles}, key=lambda name: (name != SAMPLE, name))
+
+
+def open_persona(reference: str) -> Persona:
+    """Open a bundled or saved name, or a folder."""
+    names = persona_names()
+    name = next((name for name in names if name.casefold() == reference.casefold()), None)
+    if name is None:
+        folder = Path(reference).expanduser().resolve()
+        if not is_persona(folder):
+            raise InputError(
+                f"There is no persona called {reference}.",
+                f"Choose one of {', '.join(names)}; name a persona's folder; "
+                "or make one with `companion new`.",
+            )
+        if folder.parent not in (bundled_dir().resolve(), saved_dir().resolve()):
+            return Persona(str(folder), folder)
+        name = folder.name
+    bundled = bundled_dir() / name
+    return Persona(name, saved_dir() / name, bundled if is_persona(bundled) else None)
+
+
+def create_persona(folder: Path, profile: Profile) -> Persona:
+    if is_persona(folder):
+        raise InputError(
+            f"{folder} already holds a persona.",
+            "Add documents to it with `companion add`, or choose another folder.",
+        )
+    StoredFile(Profile, folder / "persona.toml").save(profile)
+    return open_persona(str(folder.resolve()))

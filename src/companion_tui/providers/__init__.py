@@ -1,0 +1,1 @@
+"""One streaming seam in front of every kind of model."""

@@ -1,0 +1,58 @@
+"""What comes back from a model."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from companion_tui.base.records import Record
+
+Status = Literal["complete", "incomplete", "stopped", "refused", "failed"]
+
+
+class Usage(Record, kw_only=True):
+    input_tokens: int = 0  # the whole prompt, cached parts included
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """Nothing to read yet, and why: a model is loading, or thinking."""
+
+    note: str
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+
+
+@dataclass(frozen=True)
+class Cited:
+    """Words that the provider says it drew on. They are a claim until the audit finds them."""
+
+    document: str
+    quote: str
+
+
+@dataclass(frozen=True)
+class Ended:
+    status: Status
+    usage: Usage | None = None
+    problem: str = ""  # the cause and the next step, in plain words
+    prompt_cut: bool = False  # the server seems to have dropped part of the prompt
+    cited: tuple[Cited, ...] = ()
+
+
+Event = Waiting | Words | Ended
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    ended: Ended
+
+    @property
+    def is_sound(self) -> bool:
+        """Whole, and written with the whole prompt in view."""
+        return self.ended.status == "complete" and not self.ended.prompt_cut

@@ -1,0 +1,1 @@
+"""The behavioral specification and its held-out test."""

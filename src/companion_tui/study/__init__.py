@@ -1,0 +1,1 @@
+"""The Prism protocol: seal, run, blind scoring, report and gate."""

@@ -1,0 +1,1 @@
+"""What a study and a held-out test share: running, blinding, statistics and reports."""

@@ -1,0 +1,34 @@
+"""A model that says what it is told to, and remembers what it was sent."""
+
+import asyncio
+
+from companion_tui.encounter.turn import Finished
+from companion_tui.providers.events import Ended, Words
+from companion_tui.providers.model import Model
+
+
+class ScriptedModel(Model):
+    """Each reply is text, a list of events, or a function of the request. The last repeats."""
+
+    def __init__(self, *replies, name="openai:scripted", service="", context=200_000, hang=False):
+        self.replies = list(replies) or ["I have not written of it."]
+        self.name, self.service, self.context, self.hang = name, service, context, hang
+        self.requests = []
+
+    async def context_tokens(self):
+        return self.context
+
+    async def _stream(self, request):
+        reply = self.replies[min(len(self.requests), len(self.replies) - 1)]
+        self.requests.append(request)
+        reply = reply(request) if callable(reply) else reply
+        for event in [Words(reply), Ended("complete")] if isinstance(reply, str) else reply:
+            if self.hang and isinstance(event, Ended):
+                await asyncio.Event().wait()
+            yield event
+
+
+async def take_turn(encounter, configuration, question, **options):
+    events = [event async for event in encounter.ask(configuration, question, **options)]
+    assert isinstance(events[-1], Finished)
+    return events[-1].turn
