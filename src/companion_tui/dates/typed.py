@@ -5,7 +5,9 @@ from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
 
 
-def parse_date(text: str) -> HistoricalDate:
+def parse_date(
+    text: str, life: tuple[HistoricalDate | None, HistoricalDate | None] | None = None
+) -> HistoricalDate:
     try:
         return HistoricalDate(text.strip())
     except ValueError as error:

@@ -1,0 +1,1 @@
+"""Cutting a volume, letter book or diary into documents, each dated and attributed."""
