@@ -9,6 +9,7 @@ from companion_tui.encounter.contents import Contents, describe
 from companion_tui.encounter.history import safe_history
 from companion_tui.encounter.transcript import Attachment, Turn
 from companion_tui.persona.admission import Admission, admit
+from companion_tui.persona.finding import find_passages
 from companion_tui.providers.request import Origin, Request, Sheet
 
 
@@ -47,6 +48,7 @@ def compose(
         (Origin(persona, tuple(documents), private),),
         configuration.max_tokens,
         question=question,
+        passages=tuple(find_passages(admission, question, among=documents)),
     )
     left_out = [d for d in admission.documents if remote and d.private]
     return Composition(admission, contents, request, context_tokens, left_out, private)

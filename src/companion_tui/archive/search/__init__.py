@@ -1,0 +1,1 @@
+"""Finding passages: by their words, and by their meaning where that extra is installed."""
