@@ -1,0 +1,127 @@
+"""Finding a quotation in a document: word for word, or nearly."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import islice
+
+from companion_tui.audit.record import RecordIndex
+from companion_tui.audit.words import Words, keys_of
+from companion_tui.base.text import Span, one_line
+
+_OMISSION = re.compile(r"…|\.(?: ?\.){2,}|\*(?: \*){2,}|(?<!\w)\[[^\[\]]{0,120}\](?!\w)")
+_BRACKETED = re.compile(r"\[[^\[\]]{0,120}\]")
+_NEGATIONS = frozenset(["not", "no", "never", "nor", "neither", "cannot", "none", "nothing"])
+_LONGEST_OMISSION = 400  # words
+_SHORT_OMISSION = 3
+_LONGEST_ALIGNED = 250  # words; alignment is quadratic
+_LEAST_LIKENESS = 0.6
+_MOST_VOTERS, _MOST_VOTES, _MOST_TRIED = 12, 4000, 6
+
+
+@dataclass(frozen=True)
+class Match:
+    number: int  # of the document in its index
+    span: Span  # in the document's text
+    likeness: float  # 1 when word for word
+
+
+def _negates(keys: list[str]) -> bool:
+    return any(key in _NEGATIONS or key.endswith("n't") for key in keys)
+
+
+class Quotation:
+    """A quotation is cut into pieces wherever it owns to leaving words out or putting words in."""
+
+    def __init__(self, text: str) -> None:
+        self.whole = Words(text)
+        self.pieces = [piece for part in _OMISSION.split(text) if (piece := Words(part))]
+        self.keys = [key for piece in self.pieces for key in piece.keys]
+        self._adds_negation = _negates(keys_of(" ".join(_OMISSION.findall(text))))
+
+    def find_in(self, source: Words) -> Span | None:
+        """The characters of `source` that it quotes word for word."""
+        if found := next(source.matches(self.whole), None):
+            return source.span(*found)
+        if not self.pieces or self._adds_negation:
+            return None
+        for first, stop in islice(source.matches(self.pieces[0]), 200):
+            if last := self._follow(source, stop):
+                return source.span(first, last)
+        return None
+
+    def _follow(self, source: Words, stop: int) -> int | None:
+        for piece in self.pieces[1:]:
+            found = next(source.matches(piece, stop), None)
+            if found is None or found[0] - stop > _LONGEST_OMISSION:
+                return None
+            # "I do ... believe" is no fair quotation of "I do not believe".
+            if found[0] - stop <= _SHORT_OMISSION and _negates(source.keys[stop : found[0]]):
+                return None
+            stop = found[1]
+        return stop
+
+    def candidates(self, index: RecordIndex) -> list[int]:
+        """The documents that may hold it word for word."""
+        longest = max(self.pieces or [self.whole], key=len)
+        return list(index.holding(longest.letters))
+
+    def near_matches(self, index: RecordIndex) -> Iterator[Match]:
+        """Its rarest words vote for where it starts, and the likeliest places are compared."""
+        keys = self.keys[:_LONGEST_ALIGNED]
+        voters = sorted(
+            (len(found), offset)
+            for offset, key in enumerate(keys)
+            if (found := index.positions(key))
+        )
+        votes: Counter[int] = Counter()
+        for uses, offset in voters[:_MOST_VOTERS]:
+            if uses <= _MOST_VOTES:
+                votes.update(position - offset for position in index.positions(keys[offset]))
+        ranked = sorted(
+            (start for start, _ in votes.most_common(200)),
+            key=lambda start: -sum(map(str.__eq__, keys, index.keys[start : start + len(keys)])),
+        )
+        for start in ranked[:_MOST_TRIED]:
+            if match := self._align(index, keys, max(0, start)):
+                yield match
+
+    def _align(self, index: RecordIndex, keys: list[str], start: int) -> Match | None:
+        number = index.number_at(min(start + len(keys) // 2, len(index.keys) - 1))
+        slack = 4 + len(keys) // 2 + 60 * (len(self.pieces) > 1)
+        low = max(index.first_position(number), start - slack)
+        window = [*index.keys[low : start + len(keys) + slack], ""]
+        window = window[: window.index("")]
+        blocks = SequenceMatcher(None, keys, window, autojunk=False).get_matching_blocks()[:-1]
+        # A lone common word, far from the rest, is chance.
+        while len(blocks) > 1 and blocks[0].size == 1 and blocks[1].b - blocks[0].b > 4:
+            del blocks[0]
+        while len(blocks) > 1 and blocks[-1].size == 1 and blocks[-1].b - sum(blocks[-2][1:]) > 3:
+            del blocks[-1]
+        shared = sum(block.size for block in blocks)
+        if shared < 3 or shared < _LEAST_LIKENESS * len(keys):
+            return None
+        first = max(0, blocks[0].b - blocks[0].a)
+        stop = min(len(window), blocks[-1].b + len(keys) - blocks[-1].a)
+        span = index.span_at(low + first, stop - first)
+        said = index.words(number).text[slice(*span)]
+        if _BRACKETED.search(said) and self.find_in(Words(_BRACKETED.sub(" ", said))):
+            return Match(number, span, 1.0)  # it only leaves out a [sic] or [Laughter]
+        return Match(number, span, shared / (max(len(keys), stop - first) + 1))
+
+
+def difference(quote: str, source: str) -> str:
+    """What a quotation changed, in words: `“do” for “don't”; leaves out “very”`."""
+    ours, theirs = Words(quote[:3000]), Words(source[:3000])
+    changes = []
+    matcher = SequenceMatcher(None, ours.keys, theirs.keys, autojunk=False)
+    for change, a, a_stop, b, b_stop in matcher.get_opcodes():
+        if "".join(ours.keys[a:a_stop]) == "".join(theirs.keys[b:b_stop]):
+            continue
+        new = f"“{one_line(ours.written(a, a_stop), 60)}”" if a < a_stop else ""
+        old = f"“{one_line(theirs.written(b, b_stop), 60)}”" if b < b_stop else ""
+        wording = {"replace": f"{new} for {old}", "delete": f"adds {new}"}
+        changes.append(wording.get(change, f"leaves out {old}"))
+    return "; ".join(changes[:4]) + ("; and more" if len(changes) > 4 else "")

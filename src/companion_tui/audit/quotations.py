@@ -1,0 +1,183 @@
+"""Checking each quotation against the documents."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from companion_tui.archive.catalog import Document
+from companion_tui.audit.findings import Citation, CitationStatus, Findings, Flag
+from companion_tui.audit.marks import quoted_spans
+from companion_tui.audit.matching import Match, Quotation, difference
+from companion_tui.audit.record import index_of
+from companion_tui.audit.words import Words
+from companion_tui.base.text import Span, one_line
+from companion_tui.persona.admission import Admission
+from companion_tui.providers.events import Cited
+
+_SAYING = (
+    r"(?:wr[io]te|written|said|say|told|tell|put it|declared?|stated?|remarked|observed|noted"
+    r"|argued|warned|asked|replied|answered|called|described)"
+)
+_CLAIM = re.compile(
+    rf"(?i)\b(?:I (?:(?:have|had|once|also|myself|did|then|even) ){{0,2}}{_SAYING}"
+    r"|my (?:own |very )?(?:words|letter|speech|address|diary|phrase))\b"
+)
+_CLAIM_AFTER = re.compile(rf"""\W{{1,4}}(?:as )?I (?:once |have )?{_SAYING}\b""")
+_DENIAL = re.compile(r"(?i)\b(?:never|not|no|cannot|whether|if)\b|n['’]t\b")
+_SHORTEST = 4  # words; fewer in marks are a term or scare quotes, unless claimed as a quotation
+
+
+def locate(quote: str, text: str) -> Span | None:
+    """Where `text` has these very words, whatever the typography of either."""
+    return Quotation(quote).find_in(Words(text))
+
+
+def is_surely_later(document: Document, admission: Admission) -> bool:
+    return document.date is not None and document.date.earliest > admission.anchor.day
+
+
+@dataclass(frozen=True)
+class _Standing:
+    rank: int  # of several documents with the same words, the lowest rank is cited
+    status: CitationStatus
+
+
+class Checker:
+    def __init__(self, admission: Admission) -> None:
+        self.admission = admission
+        self.index = index_of(admission.persona)
+
+    def _standing(self, number: int) -> _Standing:
+        document = self.index.documents[number]
+        if self.admission.could_know(document):
+            status: CitationStatus = "exact" if document.is_own_words else "not-theirs"
+            rank = 2 * (not document.is_own_words) + (not self.admission.admits(document))
+            return _Standing(rank, status)
+        if document.is_own_words:
+            return _Standing(4 + (not is_surely_later(document, self.admission)), "later")
+        return _Standing(6, "not-theirs")
+
+    def _best(self, quotation: Quotation, hint: str) -> Match | None:
+        def order(number: int) -> tuple[int, bool]:
+            return self._standing(number).rank, self.index.documents[number].id != hint
+
+        for number in sorted(quotation.candidates(self.index), key=order):
+            if span := quotation.find_in(self.index.words(number)):
+                return Match(number, span, 1.0)
+        near = quotation.near_matches(self.index)
+        return min(near, key=lambda m: (-round(m.likeness, 2), order(m.number)), default=None)
+
+    def cite(self, quote: str, span: Span = (0, 0), hint: str = "") -> Citation:
+        """`hint` is the document that it is said to come from."""
+        citation = Citation(quote=quote, status="absent", start=span[0], end=span[1])
+        if (match := self._best(Quotation(quote), hint)) is None:
+            return citation
+        document, status = self.index.documents[match.number], self._standing(match.number).status
+        differs = match.likeness < 1
+        return citation.but(
+            document=document.id,
+            status="altered" if differs and status == "exact" else status,
+            source_start=match.span[0],
+            source_end=match.span[1],
+            source_text=self.index.words(match.number).text[slice(*match.span)] if differs else "",
+            page=self.admission.persona.shelf.page(document, match.span[0]) or 0,
+        )
+
+
+def _whose(document: Document) -> str:
+    if document.translation_of:
+        return "a translator's words"
+    if document.role in ("editorial", "biography"):
+        return "an editor's words" if document.role == "editorial" else "a later writer's words"
+    return f"the words of {document.writer or 'someone else'}"
+
+
+def _flag(citation: Citation, admission: Admission, claimed: bool) -> Flag | None:
+    flag = Flag(
+        text=citation.quote,
+        start=citation.start,
+        end=citation.end,
+        kind="quotation",
+        by="quotations",
+        document=citation.document,
+        source_start=citation.source_start,
+        source_end=citation.source_end,
+    )
+    document = admission.persona.document(citation.document)
+    if document is None:
+        return flag.but(reason="These words are in none of the documents.")
+    flag.evidence = document.label
+    if citation.source_text:
+        flag.evidence += f": “{one_line(citation.source_text, 300)}”"
+    if not admission.could_know(document):
+        if is_surely_later(document, admission) and not citation.source_text:
+            flag.severity = "anachronism"
+        whose = "" if document.is_own_words else f" They are {_whose(document)}."
+        why = admission.verdict(document).reason
+        return flag.but(reason=f"Quoted from a withheld document ({why}).{whose}")
+    if citation.source_text:
+        changes = difference(citation.quote, citation.source_text) or "the spacing differs"
+        return flag.but(reason=f"Not as written: {changes}.")
+    if claimed and not document.is_own_words:
+        return flag.but(reason=f"Given as their own, but these are {_whose(document)}.")
+    return None
+
+
+def _is_claimed(reply: Words, span: Span) -> bool:
+    """Whether the speaker gives these words as their own: `As I wrote to him, "…"`."""
+    before = reply.text[max(reply.sentence(max(0, span[0] - 2))[0], span[0] - 200) : span[0]]
+    if _DENIAL.search(before[-60:]):
+        return False
+    return bool(_CLAIM.search(before) or _CLAIM_AFTER.match(reply.text, span[1]))
+
+
+def _excerpts(reply: Words, cited: Sequence[Cited]) -> Iterator[tuple[Cited, Span]]:
+    """Excerpts are known by what was cited, since they may hold any marks of their own."""
+    after = 0
+    for claim in cited:
+        if (at := reply.text.find(claim.quote, after)) >= 0:
+            span: Span | None = (at, at + len(claim.quote))
+        else:
+            span = Quotation(claim.quote).find_in(reply)
+        after = span[1] if span else after
+        yield claim, span or (0, 0)
+
+
+def check_quotations(
+    reply: Words, admission: Admission, heard: Words, cited: Sequence[Cited], generated: bool
+) -> Findings:
+    """`heard` is what the persona has been told or shown, which it may fairly repeat."""
+    checker, findings = Checker(admission), Findings()
+
+    def keep(citation: Citation, claimed: bool) -> None:
+        findings.citations.append(citation)
+        if citation.end and (flag := _flag(citation, admission, claimed)):
+            findings.flags.append(flag)
+
+    if not generated:
+        for claim, span in _excerpts(reply, cited):
+            keep(checker.cite(reply.text[slice(*span)] or claim.quote, span, claim.document), False)
+        if cited:
+            return findings
+    claims = [(claim, Words(claim.quote)) for claim in cited]
+    for span in quoted_spans(reply.text):
+        quote, claimed = reply.text[slice(*span)], _is_claimed(reply, span)
+        quotation = Quotation(quote)
+        if len(quotation.keys) < (3 if claimed else _SHORTEST) and len(quotation.keys) != 3:
+            continue
+        hint = next((claim.document for claim, words in claims if quotation.find_in(words)), "")
+        citation = checker.cite(quote, span, hint)
+        is_term = len(quotation.keys) < _SHORTEST or not generated
+        if citation.status == "exact" or claimed or not (is_term or quotation.find_in(heard)):
+            keep(citation, claimed)
+    for claim, _ in claims:
+        citation = checker.cite(claim.quote, hint=claim.document)
+        if not any(_overlap(citation, other) for other in findings.citations):
+            keep(citation, False)
+    return findings
+
+
+def _overlap(one: Citation, other: Citation) -> bool:
+    return one.document == other.document and (
+        one.source_start < other.source_end and other.source_start < one.source_end
+    )
