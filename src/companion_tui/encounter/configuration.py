@@ -7,7 +7,7 @@ from string import Template
 from typing import Literal
 
 from companion_tui.base.files import read_bytes
-from companion_tui.base.text import clean
+from companion_tui.base.text import clean, digest
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
@@ -23,6 +23,11 @@ def framing_template(persona: Persona) -> str:
     return files("companion_tui.encounter").joinpath("prompts/framing.md").read_text("utf-8")
 
 
+def prompt_source(persona: Persona) -> str:
+    own = persona.path_to_read("prompt.md")
+    return digest(framing_template(persona)) if own.exists() else "built-in"
+
+
 @dataclass(frozen=True)
 class Configuration:
     persona: Persona
@@ -32,6 +37,11 @@ class Configuration:
     spec: SpecMode = "off"
     max_tokens: int = 700
     seat: str = ""
+    overheard: bool = False  # other personas will hear the reply
+
+    @property
+    def keeps_private_back(self) -> bool:
+        return bool(self.model.service) or self.overheard
 
     def framing(self) -> str:
         moment = self.persona.profile.moment(self.anchor.moment)

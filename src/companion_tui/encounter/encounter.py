@@ -8,6 +8,7 @@ from contextlib import aclosing, suppress
 from datetime import datetime
 from pathlib import Path
 
+from companion_tui.base import bookmarks
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.base.files import unused_path
 from companion_tui.base.home import data_dir
@@ -19,7 +20,14 @@ from companion_tui.encounter.compose import Composition, compose
 from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.history import branch_point
 from companion_tui.encounter.receipts import add_turn
-from companion_tui.encounter.transcript import Attachment, Subject, Transcript, Turn
+from companion_tui.encounter.transcript import (
+    Attachment,
+    DocumentReceipt,
+    Seat,
+    Subject,
+    Transcript,
+    Turn,
+)
 from companion_tui.encounter.turn import Composed, Finished, TurnEvent, answer, open_turn
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
@@ -70,9 +78,9 @@ class Encounter:
                 return relative.as_posix() + "/"
         return persona.reference
 
-    def persona(self, turn: Turn | None = None) -> Persona:
-        """Open the persona of the encounter, or of one turn. It may have moved or be absent."""
-        reference = (turn and turn.persona) or self.transcript.persona.reference
+    def persona(self, speaker: Turn | Seat | None = None) -> Persona:
+        """Open the persona of the encounter, or of one speaker. It may have moved or be absent."""
+        reference = (speaker and speaker.persona) or self.transcript.persona.reference
         if reference not in self._personas:
             self._personas[reference] = open_persona(self._locate(reference))
         return self._personas[reference]
@@ -87,12 +95,14 @@ class Encounter:
             return reference
         return str(here.parent) if is_persona(here.parent) else self.transcript.persona.name
 
-    def _persona_key(self, persona: Persona) -> str:
+    def persona_key(self, persona: Persona) -> str:
         """What `Turn.persona` holds for this persona: nothing, if it is the encounter's own."""
         with suppress(InputError):
             if self.persona().folder.resolve() == persona.folder.resolve():
                 return ""
-        return self.reference_to(persona)
+        key = self.reference_to(persona)
+        self._personas.setdefault(key, persona)
+        return key
 
     async def preview(
         self,
@@ -104,7 +114,7 @@ class Encounter:
         instruction: str = "",
     ) -> Composition:
         """What `ask` would send."""
-        speaker = (self._persona_key(configuration.persona), configuration.seat)
+        speaker = (self.persona_key(configuration.persona), configuration.seat)
         thread = self.transcript.thread(self._parent(configuration, after))
         return await asyncio.to_thread(
             compose,
@@ -125,6 +135,7 @@ class Encounter:
         attachments: Sequence[Attachment] = (),
         instruction: str = "",
         stop: asyncio.Event | None = None,
+        round_number: int = 0,
     ) -> AsyncGenerator[TurnEvent, None]:
         """Take a turn after the head, or branch `after` another. Setting `stop` ends it early.
 
@@ -138,7 +149,8 @@ class Encounter:
         )
         configuration.model.check_consent(composition.request)
         turn = open_turn(configuration, composition)
-        turn.parent, turn.persona = parent, self._persona_key(configuration.persona)
+        turn.parent, turn.persona = parent, self.persona_key(configuration.persona)
+        turn.round = round_number
         yield Composed(composition)
         try:
             async with aclosing(answer(turn, configuration, composition, stop)) as events:
@@ -161,6 +173,14 @@ class Encounter:
         add_turn(self.transcript, turn, composition)
         self.head = turn.number
 
+    def save_as(self, path: Path) -> None:
+        """Go on in a new file, which must not exist yet."""
+        file = StoredFile(Transcript, path)
+        self._repoint(path)
+        file.save(self.transcript)
+        self._file = file
+        bookmarks.remember("encounter", path)
+
     def save(self) -> None:
         """Save in place, or else somewhere safe, saying so in `save_notice`.
 
@@ -177,18 +197,16 @@ class Encounter:
                 self._save_copy(path.with_stem(f"{path.stem}-copy"), error)
             except InputError as error:
                 self._save_copy(data_dir() / "encounters" / path.name, error)
+            bookmarks.remember("encounter", self._file.path)
 
     def _save_copy(self, path: Path, error: InputError) -> None:
-        file = StoredFile(Transcript, unused_path(path))
-        self.repoint(file.path)
         try:
-            file.save(self.transcript)
+            self.save_as(unused_path(path))
         except InputError:
             raise error from None
-        self._file = file
-        self.save_notice = f"{error.cause} This encounter is now saved as {file.path}."
+        self.save_notice = f"{error.cause} This encounter is now saved as {self.path}."
 
-    def repoint(self, path: Path) -> None:
+    def _repoint(self, path: Path) -> None:
         """Keep references to persona folders true when the transcript moves to `path`."""
         if self.path is None or self.path.resolve().parent == path.resolve().parent:
             return
@@ -198,7 +216,7 @@ class Encounter:
             return str(Path(self._locate(reference)).resolve()) if is_relative else reference
 
         self.transcript.persona.reference = fixed(self.transcript.persona.reference)
-        for turn in self.transcript.turns:
-            turn.persona = fixed(turn.persona)
-        for receipt in self.transcript.documents:
-            receipt.persona = fixed(receipt.persona)
+        holders: list[Turn | Seat | DocumentReceipt] = []
+        holders += [*self.transcript.turns, *self.transcript.seats, *self.transcript.documents]
+        for holder in holders:
+            holder.persona = fixed(holder.persona)

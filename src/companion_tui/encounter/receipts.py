@@ -27,6 +27,7 @@ def document_receipt(persona: Persona, document: Document, turn: Turn) -> Docume
 
 def add_turn(transcript: Transcript, turn: Turn, composition: Composition) -> None:
     turn.number = transcript.turns[-1].number + 1 if transcript.turns else 1
+    turn.reply_sha256 = digest(turn.reply)
     if all(prompt.sha256 != turn.prompt_sha256 for prompt in transcript.prompts):
         transcript.prompts.append(
             Prompt(sha256=turn.prompt_sha256, text=composition.request.system)
@@ -35,7 +36,7 @@ def add_turn(transcript: Transcript, turn: Turn, composition: Composition) -> No
     transcript.attachments += [a for a in composition.contents.attachments if a.sha256 not in kept]
 
     persona = composition.admission.persona
-    latest = {r.id: r for r in transcript.documents if r.persona == turn.persona}
+    latest = transcript.receipts(turn)
     linked = [c.document for c in turn.citations] + [flag.document for flag in turn.flags]
     for document_id in dict.fromkeys([*turn.sent, *linked]):
         if document := persona.document(document_id):

@@ -24,6 +24,17 @@ class Subject(Record, kw_only=True):
     fiction: bool = False
 
 
+class Seat(Record, kw_only=True):
+    """One of a committee's speakers. Which model speaks is never taken from a file."""
+
+    id: str
+    name: str
+    persona: str = ""  # as `Turn.persona`
+    anchor: HistoricalDate
+    moment: str = ""
+    fiction: bool = False
+
+
 class Prompt(Record, kw_only=True):
     sha256: str
     text: str
@@ -43,6 +54,10 @@ class DocumentReceipt(Record, kw_only=True):
     exception: str = ""
     sha256: str = ""
     first_turn: int = 0  # a document that is corrected later gets a second receipt
+
+    @property
+    def label(self) -> str:
+        return f"{self.title}, {self.date.words() if self.date else 'undated'}"
 
 
 class Attachment(Record, kw_only=True):
@@ -68,6 +83,8 @@ class Turn(Record, kw_only=True):
     speaker: str = ""
     persona: str = ""  # a reference, when it is not the transcript's own persona
     seat: str = ""  # tells a committee's speakers apart
+    round: int = 0  # above 0 when a committee's speakers are answering each other
+    hears: bool = False  # the curator let this speaker hear the others
     anchor: HistoricalDate | None = None
     since: HistoricalDate | None = None
     moment: str = ""
@@ -84,6 +101,7 @@ class Turn(Record, kw_only=True):
     max_tokens: int = 0
     instruction: str = ""  # added after the question, such as words to avoid
     prompt_sha256: str = ""
+    prompt_source: str = ""  # built-in, given, or the hash of the persona's own prompt.md
     documents: list[str] = []  # sent whole, ahead of the conversation
     chosen: list[str] = []  # sent whole, beside this question
     left_out_count: int = 0  # admitted, and not sent even in part
@@ -92,6 +110,7 @@ class Turn(Record, kw_only=True):
     attachments: list[str] = []  # by hash
     private: bool = False  # it drew on something private, if only through an earlier turn
     request_sha256: str = ""
+    reply_sha256: str = ""
     remarks: list[str] = []
     reviewed_by: str = ""
     usage: Usage | None = None
@@ -122,6 +141,7 @@ class Transcript(Record, kw_only=True):
     title: str = ""
     notes: str = ""
     persona: Subject
+    seats: list[Seat] = msgspec.field(default_factory=list, name="seat")
     prompts: list[Prompt] = msgspec.field(default_factory=list, name="prompt")
     documents: list[DocumentReceipt] = msgspec.field(default_factory=list, name="document")
     attachments: list[Attachment] = msgspec.field(default_factory=list, name="attachment")
@@ -152,10 +172,17 @@ class Transcript(Record, kw_only=True):
                 number = turn.parent or 0
         return thread[::-1]
 
-    def receipt(self, turn: Turn, document_id: str) -> DocumentReceipt | None:
-        """The document as it stood at that turn."""
-        for receipt in reversed(self.documents):
-            same = (receipt.id, receipt.persona) == (document_id, turn.persona)
-            if same and receipt.first_turn <= turn.number:
-                return receipt
-        return None
+    def attached_to(self, turn: Turn) -> list[Attachment]:
+        by_hash = {attachment.sha256: attachment for attachment in self.attachments}
+        return [by_hash[sha256] for sha256 in turn.attachments if sha256 in by_hash]
+
+    def is_fiction(self, turn: Turn) -> bool:
+        return next((s.fiction for s in self.seats if s.id == turn.seat), self.persona.fiction)
+
+    def receipts(self, turn: Turn) -> dict[str, DocumentReceipt]:
+        """The speaker's documents as they stood at that turn, by id."""
+        return {
+            receipt.id: receipt
+            for receipt in self.documents
+            if receipt.persona == turn.persona and receipt.first_turn <= turn.number
+        }

@@ -10,7 +10,7 @@ from companion_tui.audit.auditor import audit
 from companion_tui.base.text import clean, digest
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.compose import Composition
-from companion_tui.encounter.configuration import Configuration
+from companion_tui.encounter.configuration import Configuration, prompt_source
 from companion_tui.encounter.transcript import Excerpt, Turn
 from companion_tui.providers.events import Ended, Event, Waiting, Words
 from companion_tui.version import __version__
@@ -39,6 +39,7 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
     return Turn(
         speaker=configuration.persona.name,
         seat=configuration.seat,
+        hears=configuration.overheard,
         anchor=HistoricalDate(str(anchor.day)),
         since=HistoricalDate(str(anchor.since)) if anchor.since else None,
         moment=anchor.moment,
@@ -52,6 +53,7 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
         max_tokens=request.max_tokens,
         instruction=contents.instruction,
         prompt_sha256=digest(request.system),
+        prompt_source="given" if configuration.template else prompt_source(configuration.persona),
         documents=[sheet.document for sheet in contents.standing],
         chosen=[sheet.document for sheet in contents.beside if sheet.kind == "document"],
         excerpts=[

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
 from companion_tui.base.home import data_dir
 from companion_tui.base.stored import StoredFile
@@ -32,12 +33,23 @@ def persona_names() -> list[str]:
     return sorted({path.parent.name for path in profiles}, key=lambda name: (name != SAMPLE, name))
 
 
+def persona_references() -> list[str]:
+    """Every persona known here: the names, then folders elsewhere that the user has made."""
+    folders = [str(folder) for folder in bookmarks.recall("persona") if is_persona(folder)]
+    return [*persona_names(), *folders]
+
+
 def open_persona(reference: str) -> Persona:
     """Open a bundled or saved name, or a folder."""
     names = persona_names()
     name = next((name for name in names if name.casefold() == reference.casefold()), None)
     if name is None:
         folder = Path(reference).expanduser().resolve()
+        if not is_persona(folder):
+            known = [
+                f for f in bookmarks.recall("persona") if f.name == reference and is_persona(f)
+            ]
+            folder = known[0] if len(known) == 1 else folder
         if not is_persona(folder):
             raise InputError(
                 f"There is no persona called {reference}.",
@@ -58,4 +70,5 @@ def create_persona(folder: Path, profile: Profile) -> Persona:
             "Add documents to it with `companion add`, or choose another folder.",
         )
     StoredFile(Profile, folder / "persona.toml").save(profile)
+    bookmarks.remember("persona", folder)
     return open_persona(str(folder.resolve()))

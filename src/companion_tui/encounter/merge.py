@@ -1,0 +1,56 @@
+"""Bringing together two people's flags on copies of one transcript."""
+
+from dataclasses import dataclass
+
+from companion_tui.audit.findings import Flag
+from companion_tui.base.errors import InputError
+from companion_tui.encounter.transcript import Transcript, Turn
+
+
+@dataclass
+class Merged:
+    added: int = 0  # flags and verdicts taken from the other copy
+    disagreements: int = 0  # both verdicts are kept
+    turns_not_shared: int = 0  # turns that only the other copy has
+
+
+def merge_flags(ours: Transcript, theirs: Transcript) -> Merged:
+    """Add their flags and verdicts to `ours`. Merging again adds nothing."""
+    shared = {_identity(turn): turn for turn in ours.turns}
+    pairs = [(shared[_identity(t)], t) for t in theirs.turns if _identity(t) in shared]
+    if not pairs:
+        raise InputError(
+            "These transcripts have no turn in common.",
+            "Merge copies of one transcript. To compare two encounters, use `companion diff`.",
+        )
+    merged = Merged(turns_not_shared=len(theirs.turns) - len(pairs))
+    for our_turn, their_turn in pairs:
+        for flag in their_turn.flags:
+            _merge_flag(our_turn.flags, flag, merged)
+        reviewers = f"{our_turn.reviewed_by}; {their_turn.reviewed_by}".split("; ")
+        our_turn.reviewed_by = "; ".join(dict.fromkeys(filter(None, reviewers)))
+    return merged
+
+
+def _identity(turn: Turn) -> tuple[int, str, str]:
+    return turn.number, turn.question, turn.reply
+
+
+def _subject(flag: Flag) -> tuple[object, ...]:
+    return flag.start, flag.end, flag.judge, flag.by, flag.reason
+
+
+def _is_untouched(flag: Flag) -> bool:
+    return flag.status == "suggested" and not flag.note
+
+
+def _merge_flag(flags: list[Flag], theirs: Flag, merged: Merged) -> None:
+    twins = [flag for flag in flags if _subject(flag) == _subject(theirs)]
+    if theirs in twins or (twins and _is_untouched(theirs)):
+        return
+    merged.added += 1
+    if untouched := next(filter(_is_untouched, twins), None):
+        flags[flags.index(untouched)] = theirs
+    else:
+        merged.disagreements += any(twin.status != theirs.status for twin in twins)
+        flags.append(theirs)

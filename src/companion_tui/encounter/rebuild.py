@@ -1,0 +1,38 @@
+"""Making a past turn's request again, from its receipt and the persona's documents."""
+
+from companion_tui.base.errors import InputError
+from companion_tui.encounter.contents import Contents
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.transcript import Excerpt, Turn
+from companion_tui.providers.request import Request, Sheet
+
+
+def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
+    """For reading and hashing. It is the same as what was sent if its `sha256()` is the turn's."""
+    transcript, persona = encounter.transcript, encounter.persona(turn)
+    prompt = next((p for p in transcript.prompts if p.sha256 == turn.prompt_sha256), None)
+    if prompt is None:
+        raise InputError("The transcript does not hold this turn's prompt.", "Restore the file.")
+    receipts = transcript.receipts(turn)
+
+    def sheet(document_id: str, part: Excerpt | None = None) -> Sheet:
+        receipt, document = receipts.get(document_id), persona.document(document_id)
+        if receipt is None or document is None:
+            where = "the transcript's receipts" if document else "the persona's catalog"
+            raise InputError(f"{document_id} is no longer in {where}.", "Restore it there.")
+        text = persona.text(document)
+        if part is None:
+            return Sheet("document", receipt.title, receipt.about, text, document_id)
+        excerpt = text[part.start : part.end]
+        return Sheet("excerpt", receipt.title, receipt.about, excerpt, document_id, part.start)
+
+    sent_before = set(turn.history)
+    contents = Contents(
+        question=turn.question,
+        standing=[sheet(document_id) for document_id in turn.documents],
+        history=[earlier for earlier in transcript.turns if earlier.number in sent_before],
+        beside=[*map(sheet, turn.chosen), *(sheet(part.document, part) for part in turn.excerpts)],
+        attachments=transcript.attached_to(turn),
+        instruction=turn.instruction,
+    )
+    return Request(prompt.text, contents.messages(), (), turn.max_tokens)
