@@ -11,7 +11,7 @@ Table = dict[str, Any]
 class Record(msgspec.Struct, kw_only=True):
     """Subclass with `kw_only=True`. Fields are written in the order of declaration."""
 
-    unknown: Table = msgspec.field(default_factory=dict, name="\0unknown")
+    unknown: Table = msgspec.field(default_factory=dict, name="(unknown)")
 
     def but(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
