@@ -1,0 +1,64 @@
+"""An encounter as Markdown, with footnotes."""
+
+from collections.abc import Iterator
+
+from companion_tui.audit.findings import Flag
+from companion_tui.base.escaping import markdown_line, markdown_text
+from companion_tui.export.publication import Block, Note, Publication, flag_standing
+from companion_tui.export.runs import runs
+
+
+def to_markdown(publication: Publication) -> str:
+    paragraphs = [
+        f"# {markdown_line(publication.title)}",
+        f"*Generated text, made with Companion: {markdown_line(publication.speakers)}. "
+        "Only quotations in bold were found in the person's own writings.*",
+    ]
+    for block in publication.blocks:
+        paragraphs += _block(block)
+    for block in publication.blocks:
+        paragraphs += map(_footnote, block.notes)
+        paragraphs += (f"[^{label}]: {_flag(flag)}" for label, flag in _labelled_flags(block))
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _labelled_flags(block: Block) -> list[tuple[str, Flag]]:
+    return [(f"flag-{block.turn.number}-{n}", flag) for n, flag in enumerate(block.flags, 1)]
+
+
+def _block(block: Block) -> Iterator[str]:
+    turn = block.turn
+    if block.shows_question:
+        yield f"## {markdown_line(turn.question)}"
+    yield f"**{markdown_line(turn.speaker)}** ({turn.voice}, {turn.as_anchor().words()})"
+    marks = [
+        (n.citation.start, n.citation.end, (str(n.number), n.is_verified)) for n in block.notes
+    ]
+    marks += [(flag.start, flag.end, (label, False)) for label, flag in _labelled_flags(block)]
+    pieces = []
+    for run in runs(turn.reply, marks):
+        is_verified = any(verified for _, verified in run.marks)
+        pieces.append(_bold(markdown_text(run.text)) if is_verified else markdown_text(run.text))
+        pieces += (f"[^{label}]" for label, _ in run.ending)
+    pieces += (f"[^{note.number}]" for note in block.notes if not note.citation.end)
+    yield "".join(pieces)
+    yield f"*{markdown_line(' '.join([block.notice, *block.circumstances, block.review]))}*"
+
+
+def _bold(text: str) -> str:
+    """Emphasis cannot span lines, nor start or end with a space."""
+    return "\n".join(
+        line.replace(line.strip(), f"**{line.strip()}**", 1) if line.strip() else line
+        for line in text.split("\n")
+    )
+
+
+def _footnote(note: Note) -> str:
+    source_text = note.citation.source_text
+    reads = f" The document reads: “{source_text}”" if source_text and not note.is_verified else ""
+    return f"[^{note.number}]: " + markdown_line(f"{note.verdict}. {note.reference}{reads}")
+
+
+def _flag(flag: Flag) -> str:
+    standing = f"({flag.kind}, {flag.severity}; {flag_standing(flag)})"
+    return markdown_line(f"⚑ “{flag.text}” {standing}. {flag.reason} {flag.evidence} {flag.note}")

@@ -1,0 +1,31 @@
+"""An encounter as one HTML page, with no script and nothing to fetch."""
+
+from companion_tui.audit.findings import Flag
+from companion_tui.base.pages import render_page
+from companion_tui.export.publication import Block, Note, Publication, flag_standing
+from companion_tui.export.runs import Run, runs
+from companion_tui.export.sources import shown_sources
+from companion_tui.export.timeline import timelines
+
+
+def to_html(publication: Publication) -> str:
+    sources = shown_sources(publication)
+    return render_page(
+        "companion_tui.export",
+        "encounter.html",
+        publication=publication,
+        sources=sources,
+        lit={
+            n.number for s in sources for part in s.stretches for run in part for n in run.starting
+        },
+        timelines=timelines(publication),
+        reply_runs=_reply_runs,
+        flag_standing=flag_standing,
+    )
+
+
+def _reply_runs(block: Block) -> list[Run[Note | Flag]]:
+    marks: list[tuple[int, int, Note | Flag]] = []
+    marks += [(note.citation.start, note.citation.end, note) for note in block.notes]
+    marks += [(flag.start, flag.end, flag) for flag in block.flags]
+    return list(runs(block.turn.reply, marks))

@@ -1,0 +1,180 @@
+"""The turns chosen for export, with their notes. Every format is written from this."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from companion_tui.audit.findings import Citation, Flag
+from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.text import count, digest
+from companion_tui.encounter.branches import question_askers
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
+from companion_tui.export.notice import notice
+
+VERDICTS = {
+    "exact": "Verified quotation",
+    "altered": "Altered quotation",
+    "later": "Quoted from a document withheld at this anchor",
+    "not-theirs": "Not their own words",
+    "absent": "Not found in the documents",
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    """A quotation's footnote."""
+
+    number: int
+    citation: Citation
+    receipt: DocumentReceipt | None
+
+    @property
+    def is_verified(self) -> bool:
+        return self.citation.status == "exact"
+
+    @property
+    def verdict(self) -> str:
+        return VERDICTS[self.citation.status]
+
+    @property
+    def reference(self) -> str:
+        if self.receipt is None:
+            return ""
+        page = f", p. {self.citation.page}" if self.citation.page else ""
+        edition = f" {self.receipt.edition.rstrip('.')}{page}." if self.receipt.edition else ""
+        return f"{self.receipt.label}.{edition}"
+
+
+@dataclass(frozen=True)
+class Block:
+    turn: Turn
+    shows_question: bool
+    notice: str
+    circumstances: list[str]  # branches, exceptions and failures that a reader should know of
+    notes: list[Note]
+
+    @property
+    def flags(self) -> list[Flag]:
+        return [flag for flag in self.turn.flags if flag.status != "dismissed"]
+
+    @property
+    def review(self) -> str:
+        reviewer = self.turn.reviewed_by
+        return f"Reviewed by {reviewer}." if reviewer else "Not reviewed by a person."
+
+
+def flag_standing(flag: Flag) -> str:
+    """Who raised a flag, and what a person made of it."""
+    if flag.judge == "human":
+        return f"flagged by {flag.by or 'the curator'}"
+    raised = f"suggested by {'the model ' + flag.by if flag.judge == 'model' else 'the audit'}"
+    if flag.status == "suggested":
+        return f"{raised}, not yet reviewed"
+    return f"{raised}, {flag.status} by {flag.decided_by or 'the curator'}"
+
+
+def choose_turns(transcript: Transcript, choice: str) -> list[Turn]:
+    """Read a choice such as `1,3-5`. With none, every turn."""
+    if not choice.strip():
+        return transcript.turns
+    chosen: set[int] = set()
+    for piece in choice.replace("–", "-").split(","):
+        ends = [end.strip() for end in piece.split("-")]
+        known = all(e.isdecimal() and len(e) < 9 and transcript.turn(int(e)) for e in ends)
+        if len(ends) > 2 or not known or int(ends[0]) > int(ends[-1]):
+            raise InputError(
+                f"“{piece.strip()}” does not name turns of this transcript, "
+                f"which has {count(len(transcript.turns), 'turn')}.",
+                "Choose them as in 1,3-5.",
+            )
+        chosen |= {t.number for t in transcript.turns if int(ends[0]) <= t.number <= int(ends[-1])}
+    return [turn for turn in transcript.turns if turn.number in chosen]
+
+
+class Publication:
+    def __init__(self, encounter: Encounter, turns: Sequence[Turn]) -> None:
+        self.encounter = encounter
+        self.transcript = encounter.transcript
+        self.blocks: list[Block] = []
+        askers, notes = question_askers(turns), 0
+        for turn in turns:
+            receipts = self.transcript.receipts(turn)
+            self.blocks.append(
+                Block(
+                    turn,
+                    turn.number in askers,
+                    notice(turn, fiction=self.transcript.is_fiction(turn)),
+                    self._circumstances(turn),
+                    [
+                        Note(number, citation, receipts.get(citation.document))
+                        for number, citation in enumerate(turn.citations, notes + 1)
+                    ],
+                )
+            )
+            notes += len(turn.citations)
+
+    @property
+    def speakers(self) -> str:
+        seats = {(b.turn.speaker, b.turn.as_anchor().words()): None for b in self.blocks}
+        return "; ".join(f"{name}, {day}" for name, day in seats) or self.transcript.persona.name
+
+    @property
+    def title(self) -> str:
+        names = list(dict.fromkeys(block.turn.speaker for block in self.blocks))
+        whom = " and ".join(names) or self.transcript.persona.name
+        return self.transcript.title or f"An encounter with {whom}"
+
+    def private_matter(self) -> list[str]:
+        """The private documents that these turns quote, or that a model wrote them from."""
+        names = []
+        for block in self.blocks:
+            turn, receipts = block.turn, self.transcript.receipts(block.turn)
+            used = [c.document for c in turn.citations] + [flag.document for flag in turn.flags]
+            if turn.voice != "excerpts":
+                used += turn.sent
+            found = [receipts[i].label for i in used if self._is_private(turn, receipts.get(i))]
+            found += [item.title for item in self.transcript.attached_to(turn) if item.private]
+            if not found and turn.private and turn.voice != "excerpts":
+                found = [f"something private that turn {turn.number} was reminded of"]
+            names += found
+        return list(dict.fromkeys(names))
+
+    def _is_private(self, turn: Turn, receipt: DocumentReceipt | None) -> bool:
+        if receipt is None or receipt.private:
+            return receipt is not None
+        with suppress(CompanionError):  # it may have been made private since
+            document = self.encounter.persona(turn).document(receipt.id)
+            return bool(document and document.private)
+        return False
+
+    def document_text(self, turn: Turn, receipt: DocumentReceipt) -> str | None:
+        """The document, if it is at hand and still as the turn saw it."""
+        with suppress(CompanionError):
+            persona = self.encounter.persona(turn)
+            persona.shelf.fetch_nearby()
+            if document := persona.document(receipt.id):
+                text = persona.text(document)
+                return text if digest(text) == receipt.sha256 else None
+        return None
+
+    def _circumstances(self, turn: Turn) -> list[str]:
+        lines = []
+        if turn.parent != turn.number - 1:
+            after = f"after turn {turn.parent}" if turn.parent else "from the beginning"
+            lines.append(f"A new branch, {after}.")
+        lead_ins = {
+            "tabled": "Laid on the table by the curator",
+            "heard": "Allowed by the curator to hear",
+            "interpretation": "Also given a model's interpretation",
+        }
+        lines += [f"{lead_ins[a.kind]}: {a.title}." for a in self.transcript.attached_to(turn)]
+        receipts = self.transcript.receipts(turn)
+        lines += [
+            f"Admitted as an exception: {receipts[i].label} ({receipts[i].exception})."
+            for i in turn.sent
+            if i in receipts and receipts[i].exception
+        ]
+        if turn.prompt_cut:
+            lines.append("The server probably cut the sources short.")
+        return [*lines, turn.problem] if turn.problem else lines
