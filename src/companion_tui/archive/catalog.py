@@ -12,6 +12,13 @@ Role = Literal["primary", "received", "context", "biography", "editorial"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 
+class Attachment(Record, kw_only=True):
+    """A further original of the same source: a picture of a page, or a later page's transcript."""
+
+    file: str
+    sha256: str
+
+
 class Source(Record, kw_only=True):
     """A file as the curator gave it, or a pinned download. Paths are within the persona."""
 
@@ -24,6 +31,9 @@ class Source(Record, kw_only=True):
     text_file: str = ""  # the text that was read from the original, in UTF-8
     edition: str = ""  # how to cite it
     pages: list[int] = []  # the offset in the text at which each page starts
+    page_numbers: list[int] = []  # as printed, where they do not simply count from 1
+    text_sha256: str = ""  # of `text_file`, which is then refused if it changes
+    attachments: list[Attachment] = msgspec.field(default_factory=list, name="attachment")
 
 
 class Document(Record, kw_only=True):

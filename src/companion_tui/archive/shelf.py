@@ -26,6 +26,20 @@ def decode_source(content: bytes, encoding: str) -> str:
     return clean(content.decode(encoding).removeprefix("\ufeff"))
 
 
+def bundled_dir() -> Path:
+    """Inside the package when installed from a wheel, and at the top of a checkout."""
+    package = Path(__file__).parents[1]
+    installed = package / "personas"
+    return installed if installed.is_dir() else package.parents[1] / "personas"
+
+
+def ships_with_us(url: str) -> bool:
+    """Whether one of our own personas pins this address."""
+    line = f'url = "{url}"'
+    catalogs = bundled_dir().glob("*/catalog.toml")
+    return any(line in path.read_text("utf-8").splitlines() for path in catalogs)
+
+
 class Shelf:
     def __init__(self, catalog: Catalog, locate: Callable[[str], Path]) -> None:
         self.sources = {source.id: source for source in catalog.sources}
@@ -41,7 +55,12 @@ class Shelf:
 
     def fetch(self, progress: Progress = no_progress) -> None:
         for source in self.missing():
-            downloads.fetch(source.url, source.sha256, source.name, progress)
+            trusted = ships_with_us(source.url)
+            downloads.fetch(source.url, source.sha256, source.name, progress, trusted=trusted)
+
+    def originals(self, source: Source) -> list[Path]:
+        """The source's own file, then any pictures of its pages and further transcripts."""
+        return [self.original(source), *(self._locate(a.file) for a in source.attachments)]
 
     def source_text(self, source_id: str) -> str:
         if source_id not in self._texts:
@@ -54,9 +73,12 @@ class Shelf:
 
     def page(self, document: Document, offset: int) -> int | None:
         """The page of the original on which an offset in the document's text falls."""
+        source = self.sources[document.source]
         for start, end in kept_spans(document):
             if offset < end - start:
-                return bisect_right(self.sources[document.source].pages, start + offset) or None
+                page = bisect_right(source.pages, start + offset)
+                is_printed = 0 < page <= len(source.page_numbers)
+                return (source.page_numbers[page - 1] if is_printed else page) or None
             offset -= end - start
         return None
 
@@ -64,7 +86,8 @@ class Shelf:
         path = self._locate(source.text_file) if source.text_file else self.original(source)
         content = read_bytes(path)
         # Offsets into a changed file could put a later letter under an earlier date.
-        if not source.text_file and digest(content) != source.sha256:
+        expected = source.text_sha256 if source.text_file else source.sha256
+        if (expected or not source.text_file) and digest(content) != expected:
             raise InputError(
                 f"{path} has changed since it was catalogued.",
                 "Restore the original, or add the changed file as a new source.",

@@ -1,0 +1,90 @@
+"""Word documents, as they look with tracked changes accepted."""
+
+from xml.etree.ElementTree import Element
+
+from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
+from companion_tui.archive.readers.flow import Flow
+from companion_tui.archive.readers.zipped import Archive
+
+_UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sectPr", "rt"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
+_NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
+_MARGIN_QUERY = "It includes the page header or footer. Check that those are the writer's words."
+
+
+def read(content: bytes, options: ReadOptions) -> Extract:
+    archive = Archive(content)
+    main = min((n for n in archive.names if n.startswith("word/document")), default="")
+    body = archive.xml(main or "word/document.xml")
+    reader = _Reader(archive, body)
+    had_header = reader.margin(body, "headerReference")
+    reader.walk(body)
+    had_footer = reader.margin(body, "footerReference")
+    extract = reader.flow.extract()
+    if had_header or had_footer:
+        extract.parts = [Part(0, len(extract.text), single=False, queries=[_MARGIN_QUERY])]
+    return extract
+
+
+def _is_on(switch: Element | None) -> bool:
+    return switch is not None and switch.get("val") not in ("0", "false", "off")
+
+
+class _Reader:
+    def __init__(self, archive: Archive, body: Element) -> None:
+        self.archive = archive
+        self.flow = Flow()
+        # Word records where pages last fell. Other programs leave only the breaks that were typed.
+        self.is_paginated = body.find(".//lastRenderedPageBreak") is not None
+        self.notes = {
+            (kind, note.get("id")): note
+            for kind in _NOTES.values()
+            for note in self._optional(f"word/{kind}s.xml")
+        }
+
+    def _optional(self, name: str) -> Element:
+        return self.archive.xml(name) if name in self.archive.names else Element("")
+
+    def margin(self, body: Element, reference: str) -> bool:
+        """Write the first page's header or footer, where a letter's address and date often are."""
+        section = body.find(".//sectPr")
+        if section is None:
+            return False
+        kind = "first" if _is_on(section.find("titlePg")) else "default"
+        wanted = {r.get("id") for r in section.iter(reference) if r.get("type") == kind}
+        before = self.flow.length
+        for link in self._optional("word/_rels/document.xml.rels") if wanted else ():
+            if link.get("Id") in wanted:
+                for block in self._optional("word/" + link.get("Target", "").rpartition("/")[2]):
+                    codes = [e.get("instr") or e.text or "" for e in block.iter() if e.tag != "t"]
+                    if not any("PAGE" in code for code in codes):
+                        self.walk(block)
+        return self.flow.length > before
+
+    def walk(self, element: Element) -> None:
+        tag, flow = element.tag, self.flow
+        if tag in _UNSEEN or (tag == "r" and _is_on(element.find("rPr/vanish"))):
+            return
+        if tag == "t":
+            flow.write(element.text)
+        elif tag in _CHARACTERS:
+            flow.write(_CHARACTERS[tag])
+        elif tag in ("br", "cr"):
+            flow.line_break()
+            if element.get("type") == "page" and not self.is_paginated:
+                flow.page()
+        elif tag == "lastRenderedPageBreak":
+            flow.page()
+        elif tag in _NOTES:
+            with flow.note():
+                self.walk(self.notes.pop((_NOTES[tag], element.get("id")), Element("")))
+        else:
+            self._block(element)
+
+    def _block(self, element: Element) -> None:
+        if element.tag == "p":
+            self.flow.gap("\n\n")
+        for child in element:
+            self.walk(child)
+        if element.tag == "p":
+            self.flow.gap("\n\n")

@@ -1,0 +1,53 @@
+"""What a reader is told, and what it hands back."""
+
+from dataclasses import dataclass, field
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.progress import Progress, no_progress
+from companion_tui.base.text import Span
+
+
+class PasswordNeeded(InputError):
+    """The file would open with the right password."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    password: str = ""
+    encoding: str = ""  # of text files; guessed if empty
+    ocr: bool = True
+    progress: Progress = no_progress
+
+
+@dataclass
+class Part:
+    """A stretch of the text about which the format itself says something."""
+
+    start: int
+    end: int
+    stated: dict[str, str] = field(default_factory=dict)  # keys are those of `fields.FIELDS`
+    origin: str = ""  # where it says so: "the front matter"
+    single: bool = True  # known to be one document, so never split
+    queries: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Extract:
+    """The text of a file as a person sees it. All offsets count in `text`."""
+
+    text: str = ""
+    encoding: str = ""  # set only when `text` is the original itself, decoded
+    parts: list[Part] = field(default_factory=list)  # if any, text outside them is left out
+    cuts: list[Span] = field(default_factory=list)  # footnotes and editorial markup
+    pages: list[int] = field(default_factory=list)
+    page_numbers: list[int] = field(default_factory=list)
+    machine_read: list[Span] = field(default_factory=list)
+    unread_pages: list[int] = field(default_factory=list)  # from 1
+    remarks: list[str] = field(default_factory=list)  # for the import report
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str = ""
+    machine_read: bool = False
+    unread: bool = False

@@ -1,0 +1,90 @@
+"""One email (EML) or a mailbox of them (mbox)."""
+
+import re
+from email import message_from_bytes, policy
+from email.message import EmailMessage
+from email.utils import parsedate_to_datetime
+
+from companion_tui.archive.readers.decoding import decode
+from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
+from companion_tui.archive.readers.flow import Flow
+from companion_tui.archive.readers.html import lay_out
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import clean
+
+_SEPARATOR = re.compile(rb"^From \S+.*\n(?=[\w-]+:)", re.MULTILINE)
+# Other people's words: lines that are quoted, with their introduction, or a whole message below.
+_QUOTED = re.compile(
+    r"((?:^(?:On|Am|Le|El) .{5,200}(?:\n.{1,80})?:[ \t]*\n+)?(?:^>.*\n?)+"
+    r"|^-{2,40} ?(?:Original Message|Forwarded message|Ursprüngliche Nachricht)(?s:.*)"
+    r"|^From: .+\n+(?:Sent|Date): (?s:.*))",
+    re.MULTILINE,
+)
+
+
+def read(content: bytes, options: ReadOptions) -> Extract:
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        content = decode(content).text.encode()
+    content = content.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
+    is_mailbox = content.startswith(b"From ")
+    flow, parts, remarks = Flow(), [], []
+    for raw in filter(None, _SEPARATOR.split(content) if is_mailbox else [content]):
+        unescaped = re.sub(rb"(?m)^>(>*From )", rb"\1", raw) if is_mailbox else raw
+        message = message_from_bytes(unescaped, policy=policy.default)
+        if not any(name in message for name in ("From", "To", "Date", "Subject")):
+            raise InputError("It has no email headers.", "If it is plain text, rename it to .txt.")
+        start, stated = flow.length, _stated(message)
+        flow.gap("\n\n")
+        for index, piece in enumerate(_QUOTED.split(_body(message, remarks))):
+            if index % 2:
+                with flow.note(""):
+                    flow.write(piece)
+            else:
+                flow.write(piece)
+        parts.append(Part(start, flow.length, stated, "the email's headers"))
+        remarks += [
+            f"The attachment {attachment.get_filename()} was not read. Save it and add it."
+            for attachment in message.walk()
+            if attachment.get_filename()
+        ]
+    extract = flow.extract()
+    extract.parts, extract.remarks = parts, list(dict.fromkeys(remarks))
+    return extract
+
+
+def _body(message: EmailMessage, remarks: list[str]) -> str:
+    body = message.get_body(("plain", "html"))
+    payload = body.get_payload(decode=True) if body is not None else None
+    if body is None or not isinstance(payload, bytes):
+        return ""
+    try:
+        text = payload.decode(body.get_content_charset() or "utf-8")
+    except (LookupError, ValueError):
+        text, _, guesses = decode(payload)
+        remarks += guesses
+    if body.get_content_subtype() != "html":
+        return clean(text).strip()
+    flow = Flow()
+    lay_out(re.sub(r"(?i)<blockquote\b", '<blockquote hidden=""', text), flow)
+    return flow.extract().text
+
+
+def _stated(message: EmailMessage) -> dict[str, str]:
+    stated = {
+        "title": clean(str(message.get("Subject", ""))),
+        "writer": _people(message, "From"),
+        "recipient": _people(message, "To"),
+    }
+    date = next((value for key, value in message.raw_items() if key.lower() == "date"), "")
+    try:
+        stated["date"] = parsedate_to_datetime(date).date().isoformat()  # the sender's own day
+    except (ValueError, OverflowError):
+        stated["date"] = clean(date)
+    return {key: value for key, value in stated.items() if value}
+
+
+def _people(message: EmailMessage, header: str) -> str:
+    addresses = getattr(message.get(header), "addresses", ())
+    return clean("; ".join(address.display_name or address.addr_spec for address in addresses))

@@ -1,0 +1,94 @@
+"""Joins the pages of a PDF or a scan into one text."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from companion_tui.archive.readers import scans
+from companion_tui.archive.readers.extract import Extract, Page, ReadOptions
+from companion_tui.archive.readers.flow import Flow
+
+_BROKEN_WORD = re.compile(r"\b(\w+)\xad(\w+)")
+_FOLIO = re.compile(r"[-–\[ ]*(?:page )?([0-9]{1,4})(?: (?:of|/) [0-9]+)?[-–\] ]*", re.IGNORECASE)
+_RUNNING_HEAD = re.compile(r"([0-9]{1,4}) +([^0-9]{6,70})|([^0-9]{6,70}) ([0-9]{1,4})")
+_MONTH = re.compile(r"(?i)\b(?:jan|feb|mar[cz]?h?\b|apr|ma[iy]\b|ju[nl]|aug|sep|o[ck]t|nov|de[cz])")
+
+
+class _Edge(NamedTuple):
+    """A first or last line with a number in it, which may be the page's own."""
+
+    words: str
+    ahead: int  # of the page's place in the file
+
+
+def assemble(pages: list[Page], options: ReadOptions) -> Extract:
+    texts = _rejoin_words([page.text for page in pages])
+    furniture = _furniture(texts)
+    flow, machine_read = Flow(), []
+    for number, (page, text) in enumerate(zip(pages, texts, strict=True), 1):
+        flow.page(number)
+        start, lines = flow.length, text.split("\n")
+        head = lines.pop(0) if _edge(lines[0], number) in furniture else ""
+        foot = lines.pop() if lines and _edge(lines[-1], number) in furniture else ""
+        body = "\n".join(lines).strip()
+        with flow.note("\n"):
+            flow.write(head)
+        flow.gap("\n" if body[:1].islower() else "\n\n")
+        flow.write(body)
+        with flow.note("\n"):
+            flow.write(foot)
+        if page.machine_read:
+            machine_read.append((start, flow.length))
+    extract = flow.extract()
+    extract.machine_read = machine_read
+    extract.unread_pages = [number for number, page in enumerate(pages, 1) if page.unread]
+    if scanned := [number for number, page in enumerate(pages, 1) if page.machine_read]:
+        extract.remarks.append(f"Read by machine (OCR) and unchecked: {page_list(scanned)}.")
+    if extract.unread_pages:
+        extract.remarks.append(
+            f"Unread, being a scan with no text: {page_list(extract.unread_pages)}. "
+            + scans.advice(options)
+        )
+    return extract
+
+
+def page_list(numbers: Iterable[int]) -> str:
+    """`page 2`, `pages 2-4, 9`."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
+    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"page {listed}" if listed.isdigit() else f"pages {listed}"
+
+
+def _rejoin_words(texts: list[str]) -> list[str]:
+    """A word broken at a line's end keeps its hyphen only if it has one elsewhere."""
+    whole = " ".join(texts)
+    if "\xad" not in whole:
+        return texts
+    compounds = set(re.findall(r"\b\w+-\w+", whole.lower()))
+
+    def rejoin(word: re.Match[str]) -> str:
+        hyphenated = f"{word[1]}-{word[2]}"
+        keeps_it = hyphenated.lower() in compounds or word[2].istitle()
+        return hyphenated if keeps_it else word[1] + word[2]
+
+    return [_BROKEN_WORD.sub(rejoin, text) for text in texts]
+
+
+def _edge(line: str, page: int) -> _Edge | None:
+    if folio := _FOLIO.fullmatch(line):
+        return _Edge("", int(folio[1]) - page)
+    head = _RUNNING_HEAD.fullmatch(line)
+    if head and not _MONTH.search(line):  # a diary's days also count up with its pages
+        return _Edge(head[2] or head[3], int(head[1] or head[4]) - page)
+    return None
+
+
+def _furniture(texts: list[str]) -> set[_Edge]:
+    """Page numbers and running heads: lines whose number keeps step with the pages."""
+    seen: dict[_Edge, set[int]] = {}
+    for number, text in enumerate(texts, 1):
+        for line in (text.partition("\n")[0], text.rpartition("\n")[2]):
+            if edge := _edge(line, number):
+                seen.setdefault(edge, set()).add(number)
+    return {edge for edge, pages in seen.items() if len(pages) >= 3} | {_Edge("", 0)}

@@ -1,0 +1,64 @@
+"""Reading print and typescript from pictures, offline, with the `ocr` extra."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from companion_tui.archive.readers.columns import Line, in_reading_order
+from companion_tui.archive.readers.extract import Page, ReadOptions
+from companion_tui.base.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+GET_EXTRA = "install the ocr extra (pip install 'companion-tui[ocr]')"
+_LEGIBLE = 0.85  # below this mean confidence, a page is handwriting or no writing at all
+
+
+def is_available() -> bool:
+    return all(find_spec(name) for name in ("rapidocr", "onnxruntime"))
+
+
+def advice(options: ReadOptions) -> str:
+    by_hand = "a transcript of the same name (.txt), or type one in the catalog"
+    if not is_available():
+        return f"For print or typescript, {GET_EXTRA} and add it again. Or add {by_hand}."
+    return f"{'OCR could not make it out' if options.ocr else 'OCR is off'}. Add {by_hand}."
+
+
+def read_scan(picture: Callable[[], "Image"], options: ReadOptions) -> Page:
+    if not (options.ocr and is_available()):
+        return Page(unread=True)
+    result = _engine()(picture())
+    if not result.txts:
+        return Page(unread=True)
+    lengths = [len(text) for text in result.txts]
+    confidence = sum(n * score for n, score in zip(lengths, result.scores, strict=True))
+    if sum(lengths) < 8 or confidence < _LEGIBLE * sum(lengths):
+        return Page(unread=True)
+    lines = [
+        Line.within(text, corners.tolist())
+        for text, corners in zip(result.txts, result.boxes, strict=True)
+    ]
+    return Page(in_reading_order(lines), machine_read=True)
+
+
+@cache
+def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import rapidocr
+    except ImportError as error:
+        raise InputError(
+            f"OCR cannot start ({error}).", f"Pass --no-ocr, or {GET_EXTRA} again."
+        ) from error
+
+    # The orientation step garbles upright lines. Naming the models keeps it from fetching any.
+    settings = {"Global.use_cls": False, "Global.log_level": "critical"}
+    for step in ("Det", "Cls", "Rec"):
+        for model in (Path(rapidocr.__file__).parent / "models").glob(f"*_{step.lower()}_*.onnx"):
+            settings[f"{step}.model_path"] = str(model)
+    return rapidocr.RapidOCR(params=settings)
