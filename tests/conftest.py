@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -59,3 +60,27 @@ def run():
     return lambda *args, stdin=None: CliRunner().invoke(
         companion, [str(arg) for arg in args], input=stdin, catch_exceptions=False
     )
+
+
+@pytest.fixture
+def browser_page():
+    """A page in real Chromium. The test fails if it fetches anything, or a script breaks."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    trouble = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium,
+            args=["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"],
+        )
+        page = browser.new_context(accept_downloads=True).new_page()
+        local = ("file:", "blob:", "data:")
+        page.on("request", lambda r: r.url.startswith(local) or trouble.append(r.url))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda d: (d.type == "alert" and trouble.append(d.message), d.accept()))
+        yield page
+        browser.close()
+    assert not trouble
