@@ -1,15 +1,28 @@
-"""The audit of one text at one anchor."""
+"""The audit of one text at one anchor. It needs no model and no network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from companion_tui.audit.disclaimers import is_disclaimed, is_pointed_at
+from companion_tui.audit.entries import lexicon
 from companion_tui.audit.findings import Findings, Flag
+from companion_tui.audit.hindsight import hindsight, later_dates
+from companion_tui.audit.knowledge import Knowledge
+from companion_tui.audit.later_words import later_word
+from companion_tui.audit.own_future import later_phrases
 from companion_tui.audit.quotations import check_quotations
 from companion_tui.audit.record import index_of
-from companion_tui.audit.words import Words
+from companion_tui.audit.rules import Rules, apply_rules, load_rules
+from companion_tui.audit.unrecorded import unrecorded
+from companion_tui.audit.words import Words, keys_of
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import Span
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.events import Cited
+
+# Where two checks mark the same words with the same severity, the first named here is kept.
+_PRECEDENCE = ("rule", "quotations", "own-future", "lexicon", "hindsight", "record")
 
 
 def audit(
@@ -22,15 +35,110 @@ def audit(
     cited: Sequence[Cited] = (),
     generated: bool = True,
 ) -> Findings:
-    if persona is None:
-        return Findings()
-    heard = Words("\n\n".join([question, *shown]))
-    return check_quotations(Words(text), admit(persona, anchor), heard, cited, generated)
+    """`shown` is other text that the persona has seen. Excerpts are not `generated`."""
+    reply, heard = Words(text), Words("\n\n".join([question, *shown]))
+    knowledge = Knowledge(admit(persona, anchor)) if persona else None
+    quoted = Findings()
+    if knowledge:
+        quoted = check_quotations(reply, knowledge, heard, cited, generated)
+    if not generated:
+        return quoted
+    rules, remarks = _rules(persona)
+    ruled, allowed = apply_rules(rules, reply, anchor)
+    verified = [(c.start, c.end) for c in quoted.citations if c.status == "exact"]
+    settled = _mask(text, [*allowed, *verified])
+    found = _unless_disclaimed([*ruled, *_terms(reply, anchor, knowledge, heard)], reply, heard)
+    found += [*_looking_back(reply, anchor, knowledge), *quoted.flags]
+    withheld = _mask(text, ((c.start, c.end) for c in quoted.citations if c.status == "later"))
+    found = [f for f in found if f.by != "own-future" or not _is_within(f, withheld, reply)]
+    kept = [flag for flag in found if flag.by == "rule" or not _is_within(flag, settled, reply)]
+    return Findings(quoted.citations, _one_to_a_span(kept, text), remarks)
 
 
 def question_warnings(question: str, anchor: Anchor, persona: Persona | None) -> list[Flag]:
-    return [f for f in audit(question, anchor, persona).flags if f.severity == "anachronism"]
+    """What in a question gives the future away."""
+    text = Words(question)
+    knowledge = Knowledge(admit(persona, anchor)) if persona else None
+    ruled, allowed = apply_rules(_rules(persona)[0], text, anchor)
+    flags = [*ruled, *_terms(text, anchor, knowledge, Words("")), *later_dates(text, anchor.day)]
+    settled = _mask(question, allowed)
+    telling = [f for f in flags if f.by != "record" and not _is_within(f, settled, text)]
+    return _one_to_a_span([*telling, *hindsight(text, asked=True)], question)
 
 
-def warm(persona: Persona) -> None:
-    index_of(persona)
+def warm(persona: Persona | None = None) -> None:
+    """Do now, perhaps in a thread, what the first audit would wait for."""
+    lexicon()
+    if persona:
+        index_of(persona)
+
+
+def _rules(persona: Persona | None) -> tuple[Rules, list[str]]:
+    try:
+        return load_rules(persona) if persona else Rules(), []
+    except InputError as error:  # a slip in one file should not cost a reply its other checks
+        return Rules(), [f"The persona's own rules were not applied. {error}"]
+
+
+def _mask(text: str, spans: Iterable[Span]) -> bytearray:
+    mask = bytearray(len(text))
+    for start, end in spans:
+        mask[start:end] = b"\1" * (end - start)
+    return mask
+
+
+def _is_within(flag: Flag, mask: bytearray, text: Words) -> bool:
+    return all(mask[text.starts[index]] for index in range(*text.within(flag.start, flag.end)))
+
+
+def _terms(text: Words, anchor: Anchor, knowledge: Knowledge | None, heard: Words) -> list[Flag]:
+    hits = list(lexicon().find(text))
+    flags = [flag for hit in hits if (flag := later_word(hit, text, anchor.day, knowledge))]
+    if knowledge:
+        timely = (hit for hit in hits if hit.entry.date.earliest <= anchor.day)
+        is_public = _mask(text.text, (text.span(hit.first, hit.stop) for hit in timely))
+        flags += later_phrases(text, knowledge, is_public)
+        flags += unrecorded(text, knowledge, heard, is_public)
+    return flags
+
+
+def _looking_back(text: Words, anchor: Anchor, knowledge: Knowledge | None) -> Iterator[Flag]:
+    for flag in hindsight(text):
+        if not (knowledge and any(knowledge.own_uses(keys_of(flag.text)))):
+            yield flag
+    yield from later_dates(text, anchor.day)
+
+
+def _unless_disclaimed(flags: list[Flag], reply: Words, heard: Words) -> list[Flag]:
+    """A visitor's word may be repeated to say that it is not known, and pointed at afterwards."""
+    kept, disclaimed = [], set()
+    visitors = {hit.entry.term for hit in lexicon().find(heard)} if flags else set()
+    for flag in sorted(flags, key=lambda flag: flag.start):
+        span, words = (flag.start, flag.end), Words(flag.text)
+        if words.letters in disclaimed and is_pointed_at(reply, span):
+            continue
+        if not is_disclaimed(reply, span):
+            kept.append(flag)
+            continue
+        disclaimed.add(words.letters)
+        terms = {hit.entry.term for hit in lexicon().find(words)}
+        # With no question to hand, the word is taken to have been the visitor's.
+        if heard and flag.by != "record" and words.letters not in heard.letters:
+            if not terms & visitors:
+                reason = f"{flag.reason} The reply disclaims it, but the visitor never said it."
+                kept.append(flag.but(severity="check", reason=reason))
+    return kept
+
+
+def _one_to_a_span(flags: list[Flag], text: str) -> list[Flag]:
+    def strength(flag: Flag) -> tuple[bool, int]:
+        return flag.severity == "check" and flag.by != "rule", _PRECEDENCE.index(flag.by)
+
+    kept, taken = [], bytearray(len(text))
+    for flag in sorted(flags, key=strength):
+        if flag.by == "quotations" and flag.severity == "check":
+            kept.append(flag)  # a false quotation may hold faults of its own
+        elif not any(taken[flag.start : flag.end]):
+            taken[flag.start : flag.end] = b"\1" * (flag.end - flag.start)
+            kept.append(flag)
+    return sorted(kept, key=lambda flag: (flag.start, flag.end))

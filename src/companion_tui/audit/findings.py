@@ -23,6 +23,7 @@ class Citation(Record, kw_only=True):
     source_end: int = 0
     source_text: str = ""  # what the document says, where that differs
     page: int = 0
+    note: str = ""  # what the status alone would hide
 
 
 class Flag(Record, kw_only=True):
@@ -47,3 +48,8 @@ class Flag(Record, kw_only=True):
 class Findings:
     citations: list[Citation] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # what could not be checked, and why
+
+
+def flag_at(text: str, span: tuple[int, int], kind: str, by: str) -> Flag:
+    return Flag(text=text[span[0] : span[1]], start=span[0], end=span[1], kind=kind, by=by)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Citation, CitationStatus, Findings, Flag
+from companion_tui.audit.knowledge import Knowledge
 from companion_tui.audit.marks import quoted_spans
 from companion_tui.audit.matching import Match, Quotation, difference
-from companion_tui.audit.record import index_of
-from companion_tui.audit.words import Words
+from companion_tui.audit.words import Words, keys_of
 from companion_tui.base.text import Span, one_line
-from companion_tui.persona.admission import Admission
 from companion_tui.providers.events import Cited
 
 _SAYING = (
@@ -24,16 +23,12 @@ _CLAIM = re.compile(
 )
 _CLAIM_AFTER = re.compile(rf"""\W{{1,4}}(?:as )?I (?:once |have )?{_SAYING}\b""")
 _DENIAL = re.compile(r"(?i)\b(?:never|not|no|cannot|whether|if)\b|n['’]t\b")
-_SHORTEST = 4  # words; fewer in marks are a term or scare quotes, unless claimed as a quotation
+_SHORTEST = 3  # words; so few are taken for a term or scare quotes, unless found or claimed
 
 
 def locate(quote: str, text: str) -> Span | None:
     """Where `text` has these very words, whatever the typography of either."""
     return Quotation(quote).find_in(Words(text))
-
-
-def is_surely_later(document: Document, admission: Admission) -> bool:
-    return document.date is not None and document.date.earliest > admission.anchor.day
 
 
 @dataclass(frozen=True)
@@ -43,9 +38,10 @@ class _Standing:
 
 
 class Checker:
-    def __init__(self, admission: Admission) -> None:
-        self.admission = admission
-        self.index = index_of(admission.persona)
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self.admission = knowledge.admission
+        self.index = knowledge.index
 
     def _standing(self, number: int) -> _Standing:
         document = self.index.documents[number]
@@ -54,7 +50,7 @@ class Checker:
             rank = 2 * (not document.is_own_words) + (not self.admission.admits(document))
             return _Standing(rank, status)
         if document.is_own_words:
-            return _Standing(4 + (not is_surely_later(document, self.admission)), "later")
+            return _Standing(4 + (not self.knowledge.is_surely_later(document)), "later")
         return _Standing(6, "not-theirs")
 
     def _best(self, quotation: Quotation, hint: str) -> Match | None:
@@ -92,7 +88,19 @@ def _whose(document: Document) -> str:
     return f"the words of {document.writer or 'someone else'}"
 
 
-def _flag(citation: Citation, admission: Admission, claimed: bool) -> Flag | None:
+def _with_note(citation: Citation, knowledge: Knowledge) -> Citation:
+    """Words that are not in the admitted documents may still be theirs, from the wider record."""
+    if citation.status in ("later", "absent", "altered") and (keys := keys_of(citation.quote)):
+        for use in knowledge.wider_uses(keys):
+            if use.document.is_own_words:
+                return citation.but(note=f"They had written this by then, in {use.document.label}.")
+    return citation
+
+
+def _flag(citation: Citation, knowledge: Knowledge, claimed: bool) -> Flag | None:
+    if citation.note:
+        return None
+    admission = knowledge.admission
     flag = Flag(
         text=citation.quote,
         start=citation.start,
@@ -110,7 +118,7 @@ def _flag(citation: Citation, admission: Admission, claimed: bool) -> Flag | Non
     if citation.source_text:
         flag.evidence += f": “{one_line(citation.source_text, 300)}”"
     if not admission.could_know(document):
-        if is_surely_later(document, admission) and not citation.source_text:
+        if knowledge.is_surely_later(document) and knowledge.is_whole and not citation.source_text:
             flag.severity = "anachronism"
         whose = "" if document.is_own_words else f" They are {_whose(document)}."
         why = admission.verdict(document).reason
@@ -144,14 +152,15 @@ def _excerpts(reply: Words, cited: Sequence[Cited]) -> Iterator[tuple[Cited, Spa
 
 
 def check_quotations(
-    reply: Words, admission: Admission, heard: Words, cited: Sequence[Cited], generated: bool
+    reply: Words, knowledge: Knowledge, heard: Words, cited: Sequence[Cited], generated: bool
 ) -> Findings:
     """`heard` is what the persona has been told or shown, which it may fairly repeat."""
-    checker, findings = Checker(admission), Findings()
+    checker, findings = Checker(knowledge), Findings()
 
     def keep(citation: Citation, claimed: bool) -> None:
+        citation = _with_note(citation, knowledge)
         findings.citations.append(citation)
-        if citation.end and (flag := _flag(citation, admission, claimed)):
+        if citation.end and (flag := _flag(citation, knowledge, claimed)):
             findings.flags.append(flag)
 
     if not generated:
@@ -163,11 +172,11 @@ def check_quotations(
     for span in quoted_spans(reply.text):
         quote, claimed = reply.text[slice(*span)], _is_claimed(reply, span)
         quotation = Quotation(quote)
-        if len(quotation.keys) < (3 if claimed else _SHORTEST) and len(quotation.keys) != 3:
+        if len(quotation.keys) < _SHORTEST:
             continue
         hint = next((claim.document for claim, words in claims if quotation.find_in(words)), "")
         citation = checker.cite(quote, span, hint)
-        is_term = len(quotation.keys) < _SHORTEST or not generated
+        is_term = len(quotation.keys) == _SHORTEST or not generated
         if citation.status == "exact" or claimed or not (is_term or quotation.find_in(heard)):
             keep(citation, claimed)
     for claim, _ in claims:

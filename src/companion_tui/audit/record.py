@@ -26,11 +26,14 @@ class RecordIndex:
         self.keys: list[str] = []  # an empty key stands between documents
         self._firsts: list[int] = []
         self._first_letters: list[int] = []
+        self._headings: dict[str, set[int]] = {}
         positions: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
         spellings: dict[str, str] = {}
         letters, size = [], 0
         for document in documents:
             keys = keys_of(shelf.text(document))
+            for key in keys_of(f"{document.label} {document.writer} {document.recipient}"):
+                self._headings.setdefault(key, set()).add(len(self._firsts))
             self._firsts.append(len(self.keys))
             self._first_letters.append(size)
             for position, key in enumerate(keys, len(self.keys)):
@@ -67,6 +70,10 @@ class RecordIndex:
             first = position - rarest
             if self.keys[first : first + len(keys)] == keys:
                 yield first
+
+    def headed(self, keys: list[str]) -> set[int]:
+        """The number of each document whose title, date or correspondents have these words."""
+        return set.intersection(*(self._headings.get(key, set()) for key in keys))
 
     def holding(self, letters: str) -> Iterator[int]:
         """The number of each document with these letters in a row, however they are spaced."""

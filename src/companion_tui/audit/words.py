@@ -15,6 +15,7 @@ _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0903\u093a-\u094f\u200
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"{_LETTER}+(?:(?:[{_MARKS}]+|['’‘ʼ`´](?={_LETTER})){_LETTER}*)*|[^\W_]|&")
 _HYPHEN = re.compile(r"[-‐‑\u00ad\ufffe¬]\s*|[\[\]]")
+_OPENING = re.compile(r"""[:!?“‘(]|\s["']|\n[-*•>#]""")
 _FOLDS = str.maketrans(
     {"æ": "ae", "œ": "oe", "&": "and"}
     | dict.fromkeys("’‘ʼ`´", "'")
@@ -77,6 +78,11 @@ class Words:
 
     def sentence(self, offset: int) -> Span:
         return self.sentences[self.sentence_number(offset)]
+
+    def opens_sentence(self, index: int) -> bool:
+        """Whether a capital here may be only a matter of position."""
+        start = self.sentence(self.starts[index])[0]
+        return index == 0 or self.ends[index - 1] <= start or bool(_OPENING.search(self.gap(index)))
 
     @cached_property
     def letters(self) -> str:

@@ -1,0 +1,202 @@
+"""The dated lexicon: reading its files, and finding its terms in a text."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from companion_tui.audit import forms
+from companion_tui.audit.words import Words, keys_of
+from companion_tui.dates.historical import HistoricalDate
+
+_NEAR = 6  # words
+_OPEN_GAP = re.compile(r"""[\s\-‐‑–\u00ad_*"“”'‘’]{0,12}""")
+_ORDINARY_NOUN = re.compile(r"(?:[ts]ion|ment|ance|ence|ness|ing|ity)$")
+
+
+class Entry(NamedTuple):
+    term: str
+    kind: str
+    edtf: str
+    note: str = ""
+    cues: str = ""  # for an old word's new sense: one of these must stand near it
+    subject: str = ""
+
+    @property
+    def date(self) -> HistoricalDate:
+        return HistoricalDate(self.edtf)
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Entry
+    first: int  # in words
+    stop: int
+    derived: bool = False
+
+
+def read_entries() -> Iterator[Entry]:
+    for path in sorted(forms.DATA.glob("*/*.txt")):
+        subject = path.stem
+        for kind, line in forms.sections(path):
+            terms, date, *rest = map(str.strip, line.split("|"))
+            cues = rest.pop()[5:] if rest and rest[-1].startswith("near:") else ""
+            for term in terms.split(";"):
+                yield Entry(term.strip(), kind, date, "".join(rest), cues, subject)
+
+
+def _spelled_out(term: str) -> str:
+    return term.replace("{one's}", forms.ANY_POSSESSIVE).replace("{one}", forms.ANY_OBJECT)
+
+
+def term_parts(term: str) -> list[str]:
+    """A last possessive stays, since McDonald is not McDonald's."""
+    if term.isalpha() and term.isascii():
+        return [forms.respell(term.lower())]
+    keys = keys_of(_spelled_out(term))
+    return [forms.respell(key) for key in (*map(forms.bare, keys[:-1]), *keys[-1:])]
+
+
+def has_cue(entry: Entry, keys: list[str], first: int, stop: int) -> bool:
+    around = keys[max(0, first - _NEAR) : first] + keys[stop : stop + _NEAR]
+    near = {base for key in around for base in forms.bases(key)}
+    return any(near.issuperset(term_parts(cue.strip())) for cue in entry.cues.split(","))
+
+
+def _breaks_fit(term: Words, parts: list[str], text: Words, first: int, used: list[str]) -> bool:
+    """Open, hyphenated and closed forms are one, but `drop out` is not `dropout`."""
+    term_breaks = dict(zip(accumulate(map(len, parts[:-1])), range(1, len(parts)), strict=True))
+    for index, at in enumerate(accumulate(map(len, used[:-1])), first + 1):
+        gap, place = text.gap(index), term_breaks.pop(at, None)
+        if not _OPEN_GAP.fullmatch(gap) and not (place and gap.strip() in term.gap(place)):
+            return False
+        if "\n\n" in gap:
+            return False
+        is_tight = place is None or (len(parts) == 2 and term.is_joined(1))
+        pair = text.keys[index - 1 : index + 1]
+        if is_tight and not text.is_joined(index) and any(map(forms.is_grammar, pair)):
+            return False
+        if place is None and (min(map(len, pair)) < 2 or pair[0] != used[index - first - 1]):
+            return False
+    return not term_breaks or len("".join(parts)) > 4
+
+
+def _case_fits(term: Words, text: Words, first: int, stop: int) -> bool:
+    written = [text.written(index) for index in range(first, stop)]
+    wanted = [term.written(index) for index in range(len(term))]
+    if len(wanted) != len(written):
+        wanted, written = ["".join(wanted)], ["".join(written)]
+    if len(wanted) > 2 and wanted[0] in ("The", "A", "An"):
+        wanted, written = wanted[1:], written[1:]
+    for want, have in zip(wanted, written, strict=True):
+        if want[0].isupper() and not have[0].isupper():
+            return False
+        if len(want) > 1 and want.isupper() and not have[: len(want)].isupper():
+            return False
+    return True
+
+
+def _is_another_name(entry: Entry, text: Words, index: int) -> bool:
+    """Whether a lone capitalised word is more likely a namesake, a heading or a plain noun."""
+    word = text.written(index)
+    if not word[0].isupper():
+        return False
+    before = text.written(index - 1) if index and text.gap(index) in (" ", "\n", ". ") else ""
+    if word.isupper():
+        after = text.written(index + 1) if index + 1 < len(text) else ""
+        return entry.term.isupper() and any(len(w) > 1 and w.isupper() for w in (before, after))
+    if text.opens_sentence(index):
+        return entry.term[0].isupper() and (
+            forms.is_common(text.keys[index])
+            or (entry.kind != "person" and bool(_ORDINARY_NOUN.search(word)))
+        )
+    if before.lower() in forms.word_list("titles"):
+        return entry.kind != "person"
+    is_forename = before[:1].isupper() and not text.opens_sentence(index - 1) and before != "I"
+    return is_forename and (entry.kind == "person" or entry.term.islower())
+
+
+class Lexicon:
+    def __init__(self, entries: Iterable[Entry], *, literal: bool = False) -> None:
+        """A `literal` lexicon makes no guesses about namesakes or derived words."""
+        self._literal = literal
+        self._entries: dict[str, list[Entry]] = {}
+        for entry in entries:
+            self._entries.setdefault("".join(term_parts(entry.term)), []).append(entry)
+        self._sorted = [*sorted(self._entries), "\U0010ffff"]
+
+    def _candidates(self, text: Words, first: int) -> list[list[str]]:
+        """The runs of word forms from `first` on that spell a term, longest first."""
+        found: list[list[str]] = []
+        runs: list[list[str]] = [[]]
+        for index in range(first, len(text)):
+            grown = [[*run, base] for run in runs for base in forms.bases(text.keys[index])]
+            if not (runs := [run for run in grown if self._begins_a_term("".join(run))]):
+                break
+            found[:0] = [run for run in runs if "".join(run) in self._entries]
+        return found
+
+    def _begins_a_term(self, letters: str) -> bool:
+        return self._sorted[bisect_left(self._sorted, letters)].startswith(letters)
+
+    def _fits(self, entry: Entry, text: Words, first: int, used: list[str]) -> bool:
+        term, stop = Words(_spelled_out(entry.term)), first + len(used)
+        if entry.kind in ("person", "place", "work") and len(used) == 1:
+            is_plain = used[0] in map(
+                forms.respell, (text.keys[first], forms.bare(text.keys[first]))
+            )
+            if entry.term[0].isupper() and not is_plain:  # Dickens is no plural of Dicken
+                return False
+        return (
+            _case_fits(term, text, first, stop)
+            and _breaks_fit(term, term_parts(entry.term), text, first, used)
+            and (self._literal or len(used) > 1 or not _is_another_name(entry, text, first))
+            and (not entry.cues or has_cue(entry, text.keys, first, stop))
+        )
+
+    def _hit(self, text: Words, first: int) -> Hit | None:
+        for used in self._candidates(text, first):
+            if fitting := [
+                entry
+                for entry in self._entries["".join(used)]
+                if self._fits(entry, text, first, used)
+            ]:
+                # The most particular reading is meant; where two files differ, the earlier date.
+                entry = min(fitting, key=lambda e: (not e.cues, e.term.islower(), e.edtf))
+                return Hit(entry, first, first + len(used))
+        return None
+
+    def _derived(self, text: Words, index: int) -> Hit | None:
+        key = text.keys[index]
+        if self._literal or len(key) < 8 or forms.is_common(key):
+            return None
+        if any(base in self._entries for base in forms.bases(key)):
+            return None
+        entries = [
+            entry
+            for root in forms.roots(key)
+            for entry in self._entries.get(root, ())
+            if not entry.cues
+            and entry.term.isalpha()
+            and entry.term[0].isupper() == (entry.kind == "person")
+            and (entry.term.islower() or text.written(index)[0].isupper())
+            and not _is_another_name(entry, text, index)
+        ]
+        return Hit(min(entries, key=lambda e: e.edtf), index, index + 1, True) if entries else None
+
+    def find(self, text: Words) -> Iterator[Hit]:
+        """Every term in the text, of any date, but none that lies inside a longer one."""
+        covered = 0
+        for first in range(len(text)):
+            hit = self._hit(text, first) or self._derived(text, first)
+            if hit and hit.stop > covered:
+                covered = hit.stop
+                yield hit
+
+
+@cache
+def lexicon() -> Lexicon:
+    return Lexicon(read_entries())

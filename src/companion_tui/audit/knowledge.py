@@ -1,0 +1,122 @@
+"""What a persona could know at an anchor, and where its own future first has a word."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from companion_tui.archive.catalog import Document
+from companion_tui.audit.findings import Flag
+from companion_tui.audit.record import RecordIndex, index_of
+from companion_tui.base.errors import CompanionError
+from companion_tui.persona.admission import Admission, admit
+from companion_tui.persona.chronology import KNOWABLE_ROLES, Chronology
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.registry import open_persona
+
+
+class Use(NamedTuple):
+    index: RecordIndex
+    position: int
+    length: int
+
+    @property
+    def document(self) -> Document:
+        return self.index.document_at(self.position)
+
+    @property
+    def written(self) -> str:
+        text = self.index.words(self.index.number_at(self.position)).text
+        return text[slice(*self.index.span_at(self.position, self.length))]
+
+    def link(self, flag: Flag) -> Flag:
+        start, end = self.index.span_at(self.position, self.length)
+        return flag.but(document=self.document.id, source_start=start, source_end=end)
+
+
+@dataclass(frozen=True)
+class _Wider:
+    persona: Persona
+    index: RecordIndex
+    absent: list[Document]  # their sources have not been downloaded
+
+
+_wider_records: WeakKeyDictionary[Chronology, _Wider] = WeakKeyDictionary()
+_opening = threading.Lock()
+
+
+def _wider_record(persona: Persona) -> _Wider:
+    """As much of it as is on this machine. The audit never goes to the network."""
+    with _opening:
+        known = _wider_records.get(persona.chronology)
+        wider = known.persona if known else open_persona(persona.profile.wider_record)
+        if not known:
+            wider.shelf.fetch_nearby()
+        missing = {source.id for source in wider.shelf.missing()}
+        absent = [d for d in wider.chronology.dated if d.source in missing]
+        if not known or absent != known.absent:
+            present = [d for d in wider.chronology.dated if d.source not in missing]
+            known = _Wider(wider, RecordIndex(present, wider.shelf), absent)
+            _wider_records[persona.chronology] = known
+        return known
+
+
+class Knowledge:
+    """One audit's view of the shared indexes. The wider record is opened only to clear a word."""
+
+    def __init__(self, admission: Admission) -> None:
+        self.admission = admission
+        self.index = index_of(admission.persona)
+        self.could_know = cache(lambda number: admission.could_know(self.index.documents[number]))
+
+    @cached_property
+    def _wider(self) -> _Wider | None:
+        if self.admission.persona.profile.wider_record:
+            with suppress(CompanionError):  # `is_whole` then says so
+                return _wider_record(self.admission.persona)
+        return None
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """False when earlier papers are known to exist, but could not be read."""
+        if self._wider is None:
+            return not self.admission.persona.profile.wider_record
+        wider = admit(self._wider.persona, self.admission.anchor)
+        return not any(map(wider.could_know, self._wider.absent))
+
+    def own_uses(self, keys: list[str]) -> Iterator[Use]:
+        for position in self.index.find(keys):
+            if self.could_know(self.index.number_at(position)):
+                yield Use(self.index, position, len(keys))
+
+    def wider_uses(self, keys: list[str]) -> Iterator[Use]:
+        if wider := self._wider:
+            admission = admit(wider.persona, self.admission.anchor)
+            for position in wider.index.find(keys):
+                if not admission.could_know(wider.index.document_at(position)):
+                    break  # they come oldest first
+                yield Use(wider.index, position, len(keys))
+
+    def earlier_uses(self, keys: list[str]) -> Iterator[Use]:
+        yield from self.own_uses(keys)
+        yield from self.wider_uses(keys)
+
+    def knows(self, keys: list[str]) -> bool:
+        return any(self.earlier_uses(keys))
+
+    def withheld_uses(self, keys: list[str]) -> Iterator[Use]:
+        for position in self.index.find(keys):
+            if not self.could_know(self.index.number_at(position)):
+                yield Use(self.index, position, len(keys))
+
+    def later_use(self, keys: list[str]) -> Use | None:
+        """The first use in the withheld papers. What was written about them afterwards is none."""
+        return next(
+            (u for u in self.withheld_uses(keys) if u.document.role in KNOWABLE_ROLES), None
+        )
+
+    def is_surely_later(self, document: Document) -> bool:
+        return document.date is not None and document.date.earliest > self.admission.anchor.day
