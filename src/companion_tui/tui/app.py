@@ -1,0 +1,219 @@
+"""The app. It only wires: screens do the showing, and the core does the deciding."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual.app import App
+from textual.binding import Binding
+
+from companion_tui.base.errors import CompanionError
+from companion_tui.base.progress import Cancelled, Progress
+from companion_tui.base.settings import changing_settings, load_settings
+from companion_tui.base.text import for_display
+from companion_tui.providers.choice import ModelChoice
+from companion_tui.tui.keys import Command
+from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.themes import DARK, LIGHT
+from companion_tui.tui.wiring import flow
+
+if TYPE_CHECKING:
+    from textual.command import Provider
+
+    from companion_tui.dates.anchor import Anchor
+    from companion_tui.encounter.encounter import Encounter
+    from companion_tui.persona.persona import Persona
+    from companion_tui.providers.model import Model
+
+T = TypeVar("T")
+
+
+def _commands() -> "type[Provider]":
+    from companion_tui.tui.palette import Commands
+
+    return Commands
+
+
+class CompanionApp(App[None]):
+    TITLE = "Companion"
+    CSS_PATH = "app.tcss"
+    COMMANDS = {_commands}
+    BINDINGS = [
+        Binding(
+            "ctrl+p",
+            "command_palette",
+            "menu",
+            id="app.palette",
+            priority=True,
+            tooltip="List everything that can be done from here",
+        ),
+        Binding("f1,question_mark", "help", "help", id="app.help", tooltip="Help and keys"),
+        Binding("ctrl+q", "quit", "quit", id="app.quit", show=False, priority=True, tooltip="Quit"),
+    ]
+    PALETTE = [
+        Command("Light or dark", "toggle_theme", "Switch the colours"),
+        Command("Choose a model", "choose_model", "Who writes the replies"),
+        Command("Your name", "name_curator", "It goes on your flags and reviews"),
+    ]
+
+    def __init__(
+        self,
+        choice: ModelChoice | None = None,
+        start: "Callable[[CompanionApp], object] | None" = None,
+    ) -> None:
+        """`start` opens the first screen, over the welcome screen."""
+        self.settings = saved = load_settings()
+        super().__init__()
+        self.choice = choice or ModelChoice(
+            saved.model or "archive", saved.base_url, saved.context_tokens
+        )
+        self._start = start
+        self._models: dict[ModelChoice, Model] = {}
+        self.animation_level = "none"
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = saved.theme if saved.theme in self.available_themes else DARK.name
+
+    def on_mount(self) -> None:
+        from companion_tui.tui.welcome.screen import WelcomeScreen
+
+        self.set_keymap(self.settings.keys)
+        self.push_screen(WelcomeScreen())
+        if self._start:
+            with self.reporting():
+                self._start(self)
+
+    async def on_unmount(self) -> None:
+        for model in self._models.values():
+            await model.aclose()
+
+    # Models
+
+    def model(self, choice: ModelChoice | None = None) -> "Model":
+        """The chosen model. The app keeps it connected, and closes it on leaving."""
+        choice = choice or self.choice
+        if choice not in self._models:
+            from companion_tui.tui.models.connecting import connect_in_app
+
+            self._models[choice] = connect_in_app(self, choice)
+        return self._models[choice]
+
+    async def choose_model(self) -> bool:
+        from companion_tui.tui.models.picker import ModelPicker
+
+        choice = await self.push_screen_wait(ModelPicker(self.choice))
+        if choice and choice != self.choice:
+            previous, self.choice = self._models.pop(self.choice, None), choice
+            if previous:
+                await previous.aclose()  # an embedded model holds gigabytes
+        return choice is not None
+
+    async def with_consent(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Do `work`, asking whenever it needs consent. Raises `Cancelled` on a refusal."""
+        from companion_tui.providers.consent import ConsentNeeded
+
+        while True:
+            try:
+                return await work()
+            except ConsentNeeded as needed:
+                from companion_tui.tui.models.consent import ask_consent
+
+                if not await ask_consent(self, needed):
+                    raise Cancelled from None
+
+    # Telling the user
+
+    def tell(self, text: str) -> None:
+        self.notify(for_display(text), markup=False, timeout=3 + len(text) / 30)
+
+    def report(self, error: CompanionError | str) -> None:
+        self.notify(for_display(str(error)), severity="error", markup=False, timeout=15)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except CompanionError as error:
+            self.report(error)
+        except Cancelled:
+            pass
+
+    async def run_job(self, title: str, job: Callable[[Progress], T]) -> T:
+        """Run `job` in a thread, behind a progress bar that can stop it (raising `Cancelled`)."""
+        from companion_tui.tui.dialogs.progress import run_job
+
+        return await run_job(self, title, job)
+
+    def copy_to_clipboard(self, text: str) -> None:
+        from companion_tui.tui.desktop import copy_with_system_tool
+
+        super().copy_to_clipboard(text)
+        if not self.is_headless:
+            self.run_worker(partial(copy_with_system_tool, text), thread=True)
+
+    # Going places
+
+    async def fetch_sources(self, persona: "Persona") -> None:
+        if persona.shelf.missing():
+            await self.run_job(f"Fetching the papers of {persona.name}", persona.shelf.fetch)
+
+    @flow
+    async def open_persona(self, persona: "Persona", anchor: "Anchor | None" = None) -> None:
+        """Begin a new encounter."""
+        from companion_tui.tui.encounter.opening import begin
+
+        await begin(self, persona, anchor)
+
+    @flow
+    async def open_encounter(
+        self, encounter: "Encounter | Path", anchor: "Anchor | None" = None
+    ) -> None:
+        from companion_tui.tui.encounter.opening import resume
+
+        await resume(self, encounter, anchor)
+
+    @flow
+    async def go(self, place: str, persona: "Persona | None", anchor: "Anchor | None") -> None:
+        if persona:
+            await self.fetch_sources(persona)
+        import_module(f"companion_tui.tui.{place}.screen").open_place(self, persona, anchor)
+
+    def action_go(self, place: str) -> None:
+        with self.reporting():
+            screen = self.screen
+            subject = screen.subject() if isinstance(screen, CompanionScreen) else (None, None)
+            self.go(place, *subject)
+
+    def action_help(self) -> None:
+        from companion_tui.tui.dialogs.help import HelpDialog
+
+        if not isinstance(self.screen, HelpDialog):
+            self.push_screen(HelpDialog(self.screen.focused or self.screen))
+
+    # Settings
+
+    def remember(self, **changes: Any) -> None:
+        self.settings = self.settings.but(**changes)
+        with self.reporting(), changing_settings() as settings:
+            for name, value in changes.items():
+                setattr(settings, name, value)
+
+    def action_toggle_theme(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+        self.remember(theme=self.theme)
+
+    @flow
+    async def action_choose_model(self) -> None:
+        await self.choose_model()
+
+    @flow
+    async def action_name_curator(self) -> None:
+        from companion_tui.tui.dialogs.line import LineDialog
+
+        hint = "It goes on your flags and reviews."
+        name = await self.push_screen_wait(LineDialog("Your name", self.settings.curator, hint))
+        if name is not None:
+            self.remember(curator=name)

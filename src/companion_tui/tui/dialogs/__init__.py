@@ -1,0 +1,1 @@
+"""Dialogs that ask one thing and hand back the answer."""

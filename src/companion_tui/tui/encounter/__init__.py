@@ -1,0 +1,1 @@
+"""The encounter: a conversation beside its sources."""

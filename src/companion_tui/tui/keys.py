@@ -1,0 +1,74 @@
+"""What can be done from here, read from the real bindings for the key bar, help and palette."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from textual.binding import Binding
+from textual.dom import DOMNode
+
+_KEY_NAMES = {"escape": "esc", "pageup": "page up", "pagedown": "page down"}
+
+
+class Command(NamedTuple):
+    """Something for the palette that has no key. List these in a class's `PALETTE`."""
+
+    title: str
+    action: str
+    help: str = ""
+
+
+class Offer(NamedTuple):
+    node: DOMNode
+    action: str
+    keys: str
+    title: str
+    help: str = ""
+
+
+def key_name(key: str) -> str:
+    from textual.keys import format_key
+
+    *modifiers, name = key.split("+")
+    shown = name if name in ("enter", "tab", "space", "delete") else format_key(name)
+    shown = _KEY_NAMES.get(name, shown.upper() if name[0] == "f" and name[1:].isdigit() else shown)
+    return "+".join([*modifiers, shown])
+
+
+def own_bindings(node: DOMNode) -> list[Binding]:
+    """A node's bindings that have an id or are shown, with the user's own keys applied."""
+    from companion_tui.tui.app import CompanionApp
+
+    assert isinstance(node.app, CompanionApp)
+    keymap = node.app.settings.keys
+    declared = [vars(kind).get("BINDINGS", ()) for kind in type(node).__mro__]
+    found: dict[str, Binding] = {}
+    for binding in (b for bindings in declared for b in bindings):
+        binding = binding if isinstance(binding, Binding) else Binding(*binding)
+        if binding.id or (binding.show and binding.description):
+            found.setdefault(binding.key, binding)
+    return [b.with_key(keymap.get(b.id or "", b.key)) for b in found.values()]
+
+
+def key_for(node: DOMNode, binding_id: str) -> str:
+    """The key to name in a hint, whatever the user has rebound it to."""
+    bindings = (b for owner in node.ancestors_with_self for b in own_bindings(owner))
+    return next((key_name(b.key.split(",")[0]) for b in bindings if b.id == binding_id), "")
+
+
+def offers(nodes: Iterable[DOMNode]) -> Iterator[Offer]:
+    for node in dict.fromkeys(nodes):
+        for binding in own_bindings(node):
+            keys = " or ".join(key_name(key.strip()) for key in binding.key.split(","))
+            title = binding.tooltip or binding.description.capitalize()
+            yield Offer(node, binding.action, keys, title)
+        for command in getattr(node, "PALETTE", ()):
+            yield Offer(node, command.action, "", command.title, command.help)
+
+
+def applies(offer: Offer) -> bool:
+    from textual.actions import parse
+
+    namespace, name, parameters = parse(offer.action)
+    targets = {"": lambda: offer.node, "app": lambda: offer.node.app}
+    target = targets.get(namespace, lambda: offer.node.screen)()
+    return bool(target.check_action(name, parameters))

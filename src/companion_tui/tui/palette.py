@@ -1,0 +1,52 @@
+"""The command palette: everything that can be done from here, with its key."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
+
+from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.keys import applies, offers
+from companion_tui.tui.places import PLACES
+from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.widgets.text import MUTED, plain
+
+_Entry = tuple[str, str, Callable[[], Any]]
+
+
+class Commands(Provider):
+    def _entries(self) -> Iterator[_Entry]:
+        app, screen = self.app, self.screen
+        assert isinstance(app, CompanionApp)
+        nodes = (self.focused or screen).ancestors_with_self
+        if isinstance(screen, CompanionScreen):
+            persona, _ = screen.subject()
+            nodes = [screen, *nodes, *screen.palette_widgets()]
+            for place in PLACES.values():
+                if persona or not place.needs_persona:
+                    yield place.title, place.help, partial(app.action_go, place.name)
+        for offer in offers(nodes):
+            if applies(offer) and offer.action != "command_palette":
+                run = partial(app.run_action, offer.action, offer.node)
+                yield offer.title, offer.keys or offer.help, run
+
+    def _distinct(self) -> list[_Entry]:
+        return list({entry[0]: entry for entry in self._entries()}.values())
+
+    @staticmethod
+    def _display(title: str, aside: str) -> Content:
+        return plain(title) + plain(f"  {aside}", f"not bold {MUTED}")
+
+    async def discover(self) -> Hits:
+        for title, aside, run in self._distinct():
+            yield DiscoveryHit(self._display(title, aside), run, text=title)
+
+    async def search(self, query: str) -> Hits:
+        words = query.casefold().split()
+        for title, aside, run in self._distinct():
+            name = title.casefold()
+            if all(word in f"{name} {aside.casefold()}" for word in words):
+                score = sum(word in name for word in words) + name.startswith(query.casefold())
+                yield Hit(score + 1 / len(name), self._display(title, aside), run, text=title)

@@ -1,0 +1,42 @@
+"""What every full screen has: the key bar, help, and the way back."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widget import Widget
+
+from companion_tui.tui.keys import Command
+from companion_tui.tui.widgets.key_bar import KeyBar
+from companion_tui.tui.wiring import Wired
+
+if TYPE_CHECKING:
+    from companion_tui.dates.anchor import Anchor
+    from companion_tui.persona.persona import Persona
+
+
+class CompanionScreen(Wired, Screen[None]):
+    """Subclasses set `HELP`, and give each binding an `id` and a `tooltip`."""
+
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "back", id="screen.back", tooltip="Go back")
+    ]
+    PALETTE: ClassVar[list[Command]] = []
+
+    def _extend_compose(self, widgets: list[Widget]) -> None:
+        widgets.append(KeyBar())
+        super()._extend_compose(widgets)
+
+    def subject(self) -> "tuple[Persona | None, Anchor | None]":
+        """Whom the palette's places should open on."""
+        return None, None
+
+    def palette_widgets(self) -> Iterable[Widget]:
+        """Widgets whose commands the palette offers even when they lack the focus."""
+        return ()
+
+    def action_back(self) -> None:
+        self.app.pop_screen()

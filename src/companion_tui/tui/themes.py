@@ -1,0 +1,55 @@
+"""Lamplight and paper. Widgets name only the standard roles, so any other theme works too."""
+
+from textual.theme import Theme
+
+
+def _variables(*, muted: str, rule: str, lamp: str, ground: str) -> dict[str, str]:
+    return {
+        "text-muted": muted,
+        "border": lamp,
+        "border-blurred": rule,
+        "scrollbar": rule,
+        "scrollbar-hover": muted,
+        "scrollbar-active": lamp,
+        "scrollbar-background": ground,
+        "scrollbar-background-hover": ground,
+        "scrollbar-background-active": ground,
+        "block-cursor-background": f"{lamp} 25%",
+        "block-cursor-blurred-background": f"{lamp} 10%",
+        "input-selection-background": f"{lamp} 35%",
+        "screen-selection-background": f"{lamp} 35%",
+        "button-focus-text-style": "bold reverse",
+    }
+
+
+DARK = Theme(
+    name="companion-dark",
+    primary="#d9ae68",
+    secondary="#8fb0c4",
+    accent="#8fb0c4",
+    success="#9dbd8b",
+    warning="#e39a55",
+    error="#e8827a",
+    foreground="#e4dccb",
+    background="#1a1816",
+    surface="#24211e",
+    panel="#2f2b27",
+    variables=_variables(muted="#9a9183", rule="#4b453d", lamp="#d9ae68", ground="#1a1816")
+    | {"block-cursor-foreground": "#f5eedd", "text": "#e4dccb"},
+)
+LIGHT = Theme(
+    name="companion-light",
+    dark=False,
+    primary="#8a5a14",
+    secondary="#2f6283",
+    accent="#2f6283",
+    success="#3d6e35",
+    warning="#a8500a",
+    error="#ad2f28",
+    foreground="#2d2822",
+    background="#f8f3e8",
+    surface="#f0e9da",
+    panel="#e5dcc8",
+    variables=_variables(muted="#70675a", rule="#cbc0a9", lamp="#8a5a14", ground="#f8f3e8")
+    | {"block-cursor-foreground": "#2d2822", "text": "#2d2822"},
+)

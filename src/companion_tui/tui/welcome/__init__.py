@@ -1,0 +1,1 @@
+"""The first screen: personas, and encounters to return to."""

@@ -1,0 +1,37 @@
+"""The bottom line: as many of the keys that apply as fit, and always the way to the rest."""
+
+from textual import events
+from textual.content import Content
+from textual.widget import Widget
+
+from companion_tui.tui.keys import key_name
+from companion_tui.tui.widgets.text import MUTED, plain, tagged
+
+_ALWAYS = ("app.palette", "app.help")
+_GAP = "  "
+
+
+class KeyBar(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; padding: 0 1; text-wrap: nowrap; }"
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def on_click(self, event: events.Click) -> None:
+        if key := event.style.meta.get("key"):
+            self.app.simulate_key(key)
+
+    def render(self) -> Content:
+        entries: dict[str, Content] = {}
+        for _, binding, enabled, _ in self.screen.active_bindings.values():
+            if binding.show and enabled and binding.description:
+                key = plain(key_name(binding.key).replace("ctrl+", "^"), "bold $primary")
+                entry = key + plain(f" {binding.description}", MUTED)
+                entries.setdefault(binding.id or binding.action, tagged(entry, key=binding.key))
+        right = Content(_GAP).join([entries.pop(name) for name in _ALWAYS if name in entries])
+        left = Content()
+        for entry in entries.values():
+            if (left + entry + _GAP + right).cell_length <= self.size.width:
+                left += entry + _GAP
+        return left.pad_right(self.size.width - left.cell_length - right.cell_length) + right

@@ -1,0 +1,83 @@
+"""Laying out a reply: its words with their marks, and each mark's note under its paragraph."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from companion_tui.audit.findings import Citation
+from companion_tui.base.text import Span, for_display, reflow
+from companion_tui.tui.widgets import marks as look
+from companion_tui.tui.widgets.marks import Labeller, Mark
+from companion_tui.tui.widgets.wrapping import index_at_cell, wrap
+
+_NOTE_INDENT = 3
+_CLOSING_MARKS = re.compile("""["'”’»]{0,2}""")
+
+
+@dataclass(frozen=True)
+class Row:
+    content: Content
+    offsets: Sequence[int] = ()  # where in the reply each character stands; none in a note
+    mark: Mark | None = None  # whose note this is
+
+    def offset_at(self, cell: int) -> int:
+        return self.offsets[min(index_at_cell(self.content.plain, cell), len(self.offsets) - 1)]
+
+    def lit(self, span: Span, style: str) -> Content:
+        start, end = (bisect_right(self.offsets, offset - 1) for offset in span)
+        return self.content.stylize(style, start, end) if start < end else self.content
+
+
+def _note_rows(mark: Mark, number: int, label: Labeller, width: int) -> Iterator[Row]:
+    lead = look.raised(mark, number) if isinstance(mark, Citation) else look.sign(mark)
+    if isinstance(mark, Citation) and mark.status == "exact":
+        lead += look.sign(mark)
+    indent = max(_NOTE_INDENT, lead.cell_length + 1)
+    note = look.note(mark, label)
+    for start, end in wrap(note.plain, width - indent):
+        yield Row(lead.pad_right(indent - lead.cell_length) + note[start:end], mark=mark)
+        lead = Content()
+
+
+def _text_rows(
+    line: str, start: int, marks: Sequence[tuple[Mark, int]], width: int
+) -> Iterator[Row]:
+    content, offsets = Content(line), list(range(start, start + len(line)))
+    for mark, _ in marks:
+        if style := look.style_in_place(mark):
+            content = content.stylize(style, max(0, mark.start - start), mark.end - start)
+    for mark, number in sorted(marks, key=lambda pair: -pair[0].end):
+        if isinstance(mark, Citation) and mark.end - start <= len(line):
+            closing = _CLOSING_MARKS.match(line, mark.end - start)
+            cut, raised = closing.end() if closing else len(line), look.raised(mark, number)
+            content = content[:cut] + raised + content[cut:]
+            offsets[cut:cut] = [mark.end - 1 if cut == 0 else offsets[cut - 1]] * len(raised)
+    for a, b in wrap(content.plain, width):
+        yield Row(content[a:b] if a < b else Content(), offsets[a:b] or [start])
+
+
+def lay_out(text: str, marks: Sequence[Mark], label: Labeller, width: int) -> list[Row]:
+    text = reflow(for_display(text)).rstrip()
+    citations = (mark for mark in marks if isinstance(mark, Citation))
+    numbers = {id(citation): number for number, citation in enumerate(citations, 1)}
+    numbered = [(mark, numbers.get(id(mark), 0)) for mark in marks]
+    notes_after: dict[int, list[tuple[Mark, int]]] = defaultdict(list)
+    for mark, number in numbered:
+        paragraph_end = text.find("\n\n", mark.end - 1) if mark.end else -1
+        notes_after[len(text) if paragraph_end < 0 else paragraph_end].append((mark, number))
+
+    rows: list[Row] = []
+    start = 0
+    for line in text.split("\n"):
+        end = start + len(line)
+        if line or rows:
+            here = [pair for pair in numbered if pair[0].start < end and pair[0].end > start]
+            rows += _text_rows(line, start, here, width)
+        for mark, number in notes_after.get(end, ()):
+            rows += _note_rows(mark, number, label, width)
+        start = end + 1
+    return rows

@@ -1,0 +1,148 @@
+"""Documents by date, the anchor upon them, and the future dimmed."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+from textual import events
+from textual.binding import Binding
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+
+from companion_tui.dates.anchor import Anchor
+from companion_tui.dates.day import NEVER, Day, year_words
+from companion_tui.persona.persona import Persona
+from companion_tui.tui.widgets.text import MUTED, plain
+
+_BARS = "▂▃▄▅▆▇"
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """Whole years, spread over the cells between the two labels."""
+
+    first_year: int
+    last_year: int
+    width: int
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return f"{year_words(self.first_year)} ", f" {year_words(self.last_year)}"
+
+    def cell_ends(self) -> list[Day]:
+        """The last day of each cell."""
+        cells = max(1, self.width - len("".join(self.labels)))
+        start, end = Day(self.first_year, 1, 1).ordinal, Day(self.last_year, 12, 31).ordinal
+        return [Day.from_ordinal(start + (end - start) * n // cells) for n in range(1, cells + 1)]
+
+
+class Timeline(Widget, can_focus=True):
+    HELP = """
+    The timeline. Bars are documents, and ● is the persona's today.
+    Nothing to the right of it is given to the persona. Click or drag to move it.
+    """
+    ALLOW_SELECT = False
+    DEFAULT_CSS = """
+    Timeline { height: 1; padding: 0 1; text-wrap: nowrap; pointer: pointer; }
+    Timeline:focus { background: $primary 12%; }
+    """
+    BINDINGS = [
+        Binding(key, action, label, bool(label), id=f"timeline.{name}", tooltip=tooltip)
+        for name, key, action, label, tooltip in (
+            ("earlier", "left", "step(-1)", "earlier", "Back one document"),
+            ("later", "right", "step(1)", "later", "Forward one document"),
+            ("year-earlier", "pageup", "year(-1)", "year back", "Back one year"),
+            ("year-later", "pagedown", "year(1)", "year on", "Forward one year"),
+            ("first", "home", "end(0)", "", "To the first document"),
+            ("last", "end", "end(-1)", "", "To the last document"),
+        )
+    ]
+
+    @dataclass
+    class Moved(Message):
+        anchor: Anchor
+
+    _anchor: Anchor | None = None
+    _days: list[Day] = []
+    _dragged_on: _Scale | None = None  # the scale holds still under the pointer
+
+    def show(self, persona: Persona, anchor: Anchor) -> None:
+        self._days, self._anchor = persona.chronology.latest_days, anchor
+        self.refresh()
+
+    @property
+    def _known(self) -> int:
+        """How many documents have a last possible day."""
+        return bisect_left(self._days, NEVER)
+
+    def _scale(self, anchor: Anchor) -> _Scale:
+        ends = [self._days[0], self._days[self._known - 1]] if self._known else []
+        years = [day.year for day in (*ends, anchor.day)]
+        return self._dragged_on or _Scale(min(years), max(years), self.size.width)
+
+    def render(self) -> Content:
+        if (anchor := self._anchor) is None:
+            return Content()
+        scale = self._scale(anchor)
+        ends = scale.cell_ends()
+        totals = [bisect_right(self._days, end) for end in ends]
+        counts = [b - a for a, b in zip([0, *totals], totals, strict=False)]
+        most = max(6, *counts)
+        today = min(bisect_left(ends, anchor.day), len(ends) - 1)
+        since = bisect_left(ends, anchor.since) if anchor.since else 0
+
+        def stretch(start: int, stop: int, rule: str, bar_style: str, rule_style: str) -> Content:
+            bars = [ceil(sqrt(n / most) * len(_BARS)) for n in counts[start:stop]]
+            text = "".join(_BARS[height - 1] if height else rule for height in bars)
+            drawn = plain(text, rule_style)
+            return drawn.highlight_regex(f"[{_BARS}]+", style=bar_style)
+
+        first, last = scale.labels
+        return Content.assemble(
+            plain(first, MUTED),
+            stretch(0, min(since, today), "┄", "$foreground 25%", "$foreground 25%"),
+            stretch(since, today, "─", "$primary", "$primary 45%"),
+            plain("●", "bold $foreground"),
+            stretch(today + 1, len(ends), "┄", "$foreground 22%", "$foreground 25%"),
+            plain(last, MUTED),
+        )
+
+    def _move(self, day: Day) -> None:
+        if self._anchor and day != self._anchor.day:
+            self._anchor = Anchor(day)
+            self.refresh()
+            self.post_message(self.Moved(self._anchor))
+
+    def action_step(self, step: int) -> None:
+        if self._anchor:
+            day = self._anchor.day
+            index = bisect_right(self._days, day) if step > 0 else bisect_left(self._days, day) - 1
+            if 0 <= index < self._known:
+                self._move(self._days[index])
+
+    def action_year(self, step: int) -> None:
+        if self._anchor and abs(self._anchor.day.year + step) < 9999:
+            year, month, day = self._anchor.day
+            self._move(Day(year + step, month, min(day, 28) if month == 2 else day))
+
+    def action_end(self, index: int) -> None:
+        if self._known:
+            self._move(self._days[index % self._known])
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if self._anchor:
+            self._dragged_on = self._scale(self._anchor)
+            self.capture_mouse()
+            self.on_mouse_move(event)
+
+    def on_mouse_move(self, event: events.MouseEvent) -> None:
+        if scale := self._dragged_on:
+            ends = scale.cell_ends()
+            cell = event.get_content_offset_capture(self).x - len(scale.labels[0])
+            self._move(ends[min(max(cell, 0), len(ends) - 1)])
+
+    def on_mouse_up(self) -> None:
+        self._dragged_on = None
+        self.release_mouse()
+        self.refresh()

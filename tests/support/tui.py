@@ -1,0 +1,52 @@
+"""Driving the app as a user would, and reading what is on the screen."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from companion_tui.tui.app import CompanionApp
+
+
+def screen_text(app):
+    """Every row of the top screen, as a person would read it."""
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+def words_in(widget):
+    """What one widget shows, with its rows run together."""
+    strips = widget.screen._compositor.render_strips()
+    x, y, width, height = widget.scrollable_content_region
+    rows = [strip.crop(x, x + width).text for strip in strips[max(y, 0) : y + height]]
+    return " ".join(" ".join(rows).replace("▌", " ").split())
+
+
+async def until(pilot, condition, seconds=20):
+    """Wait for a condition, or for some text to be on the screen."""
+    holds = condition if callable(condition) else lambda: condition in screen_text(pilot.app)
+    for _ in range(int(seconds / 0.02)):
+        await pilot.pause(0)
+        if holds():
+            return
+        await asyncio.sleep(0.02)
+    raise AssertionError(f"Waited in vain for {condition!r}:\n{screen_text(pilot.app)}")
+
+
+async def type_in(pilot, text):
+    """Put text into the focused field at once; a key press for each letter is slow."""
+    field = pilot.app.focused
+    (getattr(field, "insert_text_at_cursor", None) or field.insert)(text)
+    await pilot.pause(0)
+
+
+def make_app(start=None, model=None, choice=None):
+    app = CompanionApp(choice, start)
+    if model:
+        app._models[app.choice] = model
+    return app
+
+
+@asynccontextmanager
+async def running(start=None, *, model=None, choice=None, size=(80, 24)):
+    """`async with running(lambda app: open_place(app, persona, anchor)) as pilot:`"""
+    async with make_app(start, model, choice).run_test(size=size, notifications=True) as pilot:
+        await pilot.pause()
+        yield pilot
