@@ -1,0 +1,146 @@
+"""A model reads a reply for what no word list can see: later ideas, and unsupported claims."""
+
+import asyncio
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import Template
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from companion_tui.archive.catalog import Document
+from companion_tui.audit.findings import Flag, flag_at
+from companion_tui.audit.matching import Quotation
+from companion_tui.audit.words import Words
+from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.base.text import clean, count, estimate_tokens, one_line
+from companion_tui.dates.anchor import Anchor
+from companion_tui.persona.admission import Admission
+from companion_tui.persona.finding import find_passages
+from companion_tui.providers.model import Model
+from companion_tui.providers.request import Message, Origin, Request, Sheet, as_data
+from companion_tui.providers.structured import ask_json, schema_of
+
+_PROMPT = Path(__file__).with_name("prompts") / "second-reader.md"
+_KINDS = ("idea", "moral-frame", "hindsight", "unsupported")
+_REPLY_TOKENS = 700
+_SHEET_TOKENS = 40  # for its heading
+_SLOW_READER_TOKENS = 900
+_MOST_TOKENS = 60_000
+
+
+class _Proposal(msgspec.Struct):
+    words: Annotated[str, msgspec.Meta(max_length=200)]
+    reason: Annotated[str, msgspec.Meta(max_length=300)]
+    kind: Literal["idea", "moral-frame", "hindsight", "unsupported"]
+
+
+class _Asked(msgspec.Struct):
+    findings: Annotated[list[_Proposal], msgspec.Meta(max_length=6)]
+
+
+class _Answered(msgspec.Struct):
+    findings: list[Any]  # read one at a time, so that a bad proposal does not spoil the rest
+
+
+@dataclass(frozen=True)
+class SecondReading:
+    flags: list[Flag] = field(default_factory=list)
+    problem: str = ""
+    failed: bool = False  # the model gave nothing that could be read
+
+
+def _sheet(document: Document, text: str, kind: Literal["document", "excerpt"]) -> Sheet:
+    whose = "the speaker's own words" if document.is_own_words else "not the speaker's words"
+    return Sheet(kind, document.title, f"{document.date_words}; {whose}", text, document.id)
+
+
+def _sheets(admission: Admission, query: str, budget: int, remote: bool) -> list[Sheet]:
+    """Whole documents if all fit, and otherwise the passages nearest to the text."""
+    documents = [d for d in admission.documents if not (remote and d.private)]
+    if sum((d.end - d.start) // 3 + _SHEET_TOKENS for d in documents) <= budget:
+        sheets = [_sheet(d, admission.persona.text(d), "document") for d in documents]
+    else:
+        passages = find_passages(admission, query, 40, among=documents)
+        sheets = [_sheet(passage.document, passage.text, "excerpt") for passage in passages]
+    kept = []
+    for sheet in sheets:
+        if (cost := estimate_tokens(sheet.text) + _SHEET_TOKENS) <= budget:
+            kept.append(sheet)
+            budget -= cost
+    return kept
+
+
+async def _request(
+    model: Model, setting: Admission | Anchor, text: str, question: str, private: bool | None
+) -> Request:
+    admission = None if isinstance(setting, Anchor) else setting
+    system = Template(_PROMPT.read_text(encoding="utf-8")).substitute(
+        name=admission.persona.name if admission else "someone living",
+        date=(setting if isinstance(setting, Anchor) else setting.anchor).words(),
+    )
+    asked = f"<question>\n{as_data(question)}\n</question>\n\n" if question else ""
+    task = f"{asked}<text-under-review>\n{as_data(text)}\n</text-under-review>"
+    context = await model.context_tokens()
+    reply_tokens = min(_REPLY_TOKENS, context // 3)
+    budget = int(0.9 * context) - reply_tokens - estimate_tokens(system + task)
+    if budget < 0:
+        raise InputError(
+            f"The text is too long for {model.name} to read.",
+            "Check it in parts, or choose a model with a larger context.",
+        )
+    sheets: list[Sheet] = []
+    origins: tuple[Origin, ...] = ()
+    if admission:
+        budget = min(budget, _SLOW_READER_TOKENS if model.slow_reader else _MOST_TOKENS)
+        remote = bool(model.service)
+        sheets = await asyncio.to_thread(_sheets, admission, f"{question} {text}", budget, remote)
+        sent = {sheet.document for sheet in sheets}
+        if private is None:
+            private = any(document.private for document in admission.documents)
+        documents = tuple(d for d in admission.documents if d.id in sent)
+        origins = (Origin(admission.persona, documents, private),)
+    messages = (Message("user", (*sheets, task)),)
+    return Request(system, messages, origins, reply_tokens, schema_of(_Asked))
+
+
+def _flag(proposal: Any, text: Words, model: Model) -> Flag | None:
+    if not isinstance(proposal, dict) or not isinstance(proposal.get("words"), str):
+        return None
+    if (span := Quotation(proposal["words"]).find_in(text)) is None:
+        return None
+    kind = proposal["kind"] if proposal.get("kind") in _KINDS else "other"
+    reason = one_line(clean(str(proposal.get("reason") or "No reason was given.")), 400)
+    return flag_at(text.text, span, kind, model.name).but(judge="model", reason=reason)
+
+
+async def second_reading(
+    model: Model,
+    admission: Admission | Anchor,
+    text: str,
+    question: str = "",
+    *,
+    private: bool | None = None,
+) -> SecondReading:
+    """Give an anchor alone when there is no persona. A lack of consent raises; a failure does not.
+
+    `private` says whether the text was written with private documents in view. If that is not
+    known, it is taken to be so whenever any is admitted.
+    """
+    if not model.generates:
+        raise InputError(
+            "The archive voice is not a model, so it cannot give a second reading.",
+            "Choose a model first.",
+        )
+    try:
+        request = await _request(model, admission, text, question, private)
+        answer = await ask_json(model, request, _Answered)
+    except ServiceError as error:
+        return SecondReading(problem=str(error), failed=True)
+    words = Words(text)
+    proposed = [_flag(proposal, words, model) for proposal in answer.findings]
+    flags = {(flag.start, flag.end): flag for flag in reversed(proposed) if flag}
+    problem = ""
+    if dropped := proposed.count(None):
+        problem = f"Left out {count(dropped, 'proposal')} that quoted no words of the text."
+    return SecondReading([flags[span] for span in sorted(flags)], problem)
