@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -7,6 +8,7 @@ import click
 from companion_tui.cli.output import progress_bar
 
 if TYPE_CHECKING:
+    from companion_tui.encounter.encounter import Encounter
     from companion_tui.persona.persona import Persona
 
 
@@ -32,3 +34,30 @@ def ready_persona(reference: str) -> "Persona":
         with progress_bar() as progress:
             persona.shelf.fetch(progress)
     return persona
+
+
+FILE = click.Path(path_type=Path)
+transcript_argument = click.argument("path", metavar="TRANSCRIPT", type=FILE)
+save_option = click.option(
+    "--save",
+    type=FILE,
+    metavar="FILE",
+    help="Keep the transcript here. Continues FILE if it exists.",
+)
+spec_option = click.option(
+    "--spec",
+    type=click.Choice(["off", "on", "auto"]),
+    default="off",
+    show_default=True,
+    help="Send the behavioral specification: never, always, or for questions of judgement.",
+)
+
+
+def open_transcript(path: Path, persona: str | None = None) -> "Encounter":
+    from companion_tui.encounter.encounter import Encounter
+    from companion_tui.persona.registry import open_persona
+
+    encounter = Encounter.open(path)
+    if persona:
+        encounter.adopt(open_persona(persona))
+    return encounter

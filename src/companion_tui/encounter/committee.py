@@ -11,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from companion_tui.base.errors import InputError
+from companion_tui.base.files import read_bytes
 from companion_tui.base.text import clean, one_line, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
@@ -46,6 +47,19 @@ def tabled(title: str, text: str, *, private: bool = False) -> Attachment:
     return attach(
         "tabled", one_line(clean(title)), _wording()["tabled"], clean(text), private=private
     )
+
+
+def table_file(path: Path) -> Attachment:
+    from companion_tui.archive.readers.extract import ReadOptions
+    from companion_tui.archive.readers.formats import read
+
+    content = read_bytes(path)
+    try:
+        return tabled(path.stem, read(path.name, content, ReadOptions()).text)
+    except InputError as error:
+        raise InputError(
+            f"Cannot lay {path} on the table. {error.cause}", error.next_step
+        ) from None
 
 
 def heard(
@@ -152,6 +166,8 @@ class Committee:
                 "The speakers cannot answer each other without hearing each other.",
                 "Let them hear (--hear). A later speaker then tells an earlier one the future.",
             )
+        for speaker in self.speakers:
+            await speaker.model.prepare()
         self.check_consent(None if rounds else to)
         for round_number in range(rounds + 1):
             for index, speaker in enumerate(self.speakers):

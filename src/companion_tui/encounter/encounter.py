@@ -85,6 +85,13 @@ class Encounter:
             self._personas[reference] = open_persona(self._locate(reference))
         return self._personas[reference]
 
+    def adopt(self, persona: Persona) -> None:
+        """Take `persona` as the encounter's own, as when its folder has moved."""
+        subject = self.transcript.persona
+        if self.persona_key(persona):
+            subject.reference = self.reference_to(persona)
+        self._personas[subject.reference] = persona
+
     def _locate(self, reference: str) -> str:
         if not self.path:
             return reference
@@ -114,6 +121,7 @@ class Encounter:
         instruction: str = "",
     ) -> Composition:
         """What `ask` would send."""
+        await configuration.model.prepare()
         speaker = (self.persona_key(configuration.persona), configuration.seat)
         thread = self.transcript.thread(self._parent(configuration, after))
         return await asyncio.to_thread(

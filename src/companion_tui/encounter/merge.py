@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from companion_tui.audit.findings import Flag
 from companion_tui.base.errors import InputError
+from companion_tui.base.text import count
 from companion_tui.encounter.transcript import Transcript, Turn
 
 
@@ -12,6 +13,16 @@ class Merged:
     added: int = 0  # flags and verdicts taken from the other copy
     disagreements: int = 0  # both verdicts are kept
     turns_not_shared: int = 0  # turns that only the other copy has
+
+    def __str__(self) -> str:
+        words = f"{count(self.added, 'flag or verdict', 'flags and verdicts')} added."
+        if self.disagreements:
+            words += f" {count(self.disagreements, 'disagreement')}, with both verdicts kept."
+        if self.turns_not_shared:
+            words += (
+                f" {count(self.turns_not_shared, 'turn')} found only in that copy stayed there."
+            )
+        return words
 
 
 def merge_flags(ours: Transcript, theirs: Transcript) -> Merged:

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator
 from pathlib import Path
 
 from companion_tui.base.errors import InputError
+from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.committee import check_hearsay, heard
 from companion_tui.encounter.configuration import Configuration
@@ -17,15 +18,15 @@ class Replay:
     """Branches keep their shape. What was tabled is tabled again; what was heard is heard anew."""
 
     def __init__(
-        self, original: Encounter, path: Path, model: Model, *, when: str = "", template: str = ""
+        self, original: Encounter, path: Path, *, when: str = "", template: str = ""
     ) -> None:
         if not original.transcript.turns:
             raise InputError(f"{original.path} has no turns to replay.", "Choose another.")
         if path.exists():
             raise InputError(f"{path} already exists.", "Name a new file with --out.")
-        self._original, self._model, self._when, self._template = original, model, when, template
-        first = self._configuration(original.transcript.turns[0])
-        self.encounter = Encounter.start(original.persona(), first.anchor, path)
+        self._original, self._when, self._template = original, when, template
+        anchor = self._anchor(original.transcript.turns[0])
+        self.encounter = Encounter.start(original.persona(), anchor, path)
         source = original.path.name if original.path else "an unsaved encounter"
         self.encounter.transcript.notes = f"A replay of {source}."
         for seat in original.transcript.seats:
@@ -36,31 +37,34 @@ class Replay:
                 seat = seat.but(anchor=HistoricalDate(str(anchor)), moment=anchor.moment)
             self.encounter.transcript.seats.append(seat)
 
-    def _configuration(self, turn: Turn) -> Configuration:
-        persona = self._original.persona(turn)
+    def _anchor(self, turn: Turn) -> Anchor:
+        return self._original.persona(turn).anchor(self._when) if self._when else turn.as_anchor()
+
+    def _configuration(self, turn: Turn, model: Model) -> Configuration:
         attached = self._original.transcript.attached_to(turn)
         return Configuration(
-            persona,
-            persona.anchor(self._when) if self._when else turn.as_anchor(),
-            self._model,
+            self._original.persona(turn),
+            self._anchor(turn),
+            model,
             self._template,
             spec="on" if any(item.kind == "interpretation" for item in attached) else "off",
             seat=turn.seat,
             overheard=turn.hears,
         )
 
-    async def turns(self) -> AsyncGenerator[Turn, None]:
+    async def turns(self, model: Model) -> AsyncGenerator[Turn, None]:
         """Each new turn, once it is saved. Calling this again goes on from where it stopped."""
         old_turns, new = self._original.transcript.turns, self.encounter
+        await model.prepare()
         numbers = {old.number: place for place, old in enumerate(old_turns, 1)}
         for old in old_turns[len(new.transcript.turns) :]:
-            configuration, after = self._configuration(old), numbers.get(old.parent or 0, 0)
+            configuration, after = self._configuration(old, model), numbers.get(old.parent or 0, 0)
             thread = new.transcript.thread(after)
             check_hearsay(new, configuration, thread)
             attachments = [
                 item
                 for item in self._original.transcript.attached_to(old)
-                if item.kind == "tabled" and not (item.private and self._model.service)
+                if item.kind == "tabled" and not (item.private and model.service)
             ]
             async for event in new.ask(
                 configuration,

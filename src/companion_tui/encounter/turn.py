@@ -114,7 +114,7 @@ async def answer(
                     turn.reply += event.text
                 yield event
     finally:
-        turn.reply = clean(turn.reply)
+        turn.reply = clean(turn.reply[ended.retracted :])
     turn.status, turn.problem = ended.status, clean(ended.problem)
     turn.usage, turn.prompt_cut = ended.usage, ended.prompt_cut
     contents = composition.contents
@@ -129,3 +129,4 @@ async def answer(
         generated=configuration.model.generates,
     )
     turn.citations, turn.flags = findings.citations, findings.flags
+    turn.remarks += findings.remarks

@@ -29,6 +29,9 @@ class Fault:
     turn: int
     cause: str
 
+    def __str__(self) -> str:
+        return f"Turn {self.turn}: {self.cause.rstrip('.')}."
+
 
 def verify(encounter: Encounter) -> list[Fault]:
     faults = []

@@ -125,8 +125,8 @@ class Publication:
         whom = " and ".join(names) or self.transcript.persona.name
         return self.transcript.title or f"An encounter with {whom}"
 
-    def private_matter(self) -> list[str]:
-        """The private documents that these turns quote, or that a model wrote them from."""
+    def privacy_warning(self) -> str:
+        """Names any private documents that these turns quote, or that a model wrote them from."""
         names = []
         for block in self.blocks:
             turn, receipts = block.turn, self.transcript.receipts(block.turn)
@@ -138,7 +138,8 @@ class Publication:
             if not found and turn.private and turn.voice != "excerpts":
                 found = [f"something private that turn {turn.number} was reminded of"]
             names += found
-        return list(dict.fromkeys(names))
+        listed = "; ".join(dict.fromkeys(names))
+        return f"These turns draw on private documents: {listed}." if names else ""
 
     def _is_private(self, turn: Turn, receipt: DocumentReceipt | None) -> bool:
         if receipt is None or receipt.private:

@@ -52,9 +52,10 @@ def timelines(publication: Publication) -> list[Timeline]:
         tallest = max(columns.values(), default=1)
         admitted = sum(is_admitted for _, is_admitted in days)
         anchor = turn.as_anchor()
+        tally = f"{admitted:,} of {len(days):,} dated documents admitted"
         drawn.append(
             Timeline(
-                f"{turn.speaker}, {anchor.words()}: {admitted:,} of {len(days):,} dated documents admitted",
+                f"{turn.speaker}, {anchor.words()}: {tally}",
                 year_words(first.year),
                 year_words(last.year),
                 round(100 * share(anchor.day), 2),

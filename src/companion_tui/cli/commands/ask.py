@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from companion_tui.base.errors import ServiceError
+from companion_tui.cli import options
+from companion_tui.cli.model_options import model_options, with_model
+from companion_tui.cli.output import say_json
+
+if TYPE_CHECKING:
+    from companion_tui.encounter.configuration import SpecMode
+    from companion_tui.providers.choice import ModelChoice
+    from companion_tui.providers.model import Model
+
+
+@click.command("ask")
+@options.persona_argument
+@click.argument("question")
+@options.at_option
+@options.save_option
+@options.spec_option
+@model_options
+@options.json_option
+def command(
+    reference: str,
+    question: str,
+    when: str | None,
+    save: Path | None,
+    spec: "SpecMode",
+    choice: "ModelChoice",
+    as_json: bool,
+) -> None:
+    """Ask one question, and check the reply.
+
+    \b
+    Examples:
+      companion ask nora "What does a daughter owe her mother?" --at victory
+      companion ask lincoln "May a President make war without Congress?" --at 1848-03-01
+      companion ask nora "And now?" --at 1962 --save visit.toml --json
+    """
+    from companion_tui.cli.replies import has_failed, print_event, turn_json
+    from companion_tui.encounter.configuration import Configuration
+    from companion_tui.encounter.resuming import start_or_resume
+
+    persona = options.ready_persona(reference)
+    encounter, anchor = start_or_resume(persona, when, save)
+
+    async def take_turn(model: "Model") -> None:
+        async for event in encounter.ask(
+            Configuration(persona, anchor, model, spec=spec), question
+        ):
+            print_event(encounter, event, words=not as_json)
+
+    with_model(choice, take_turn)
+    turn = encounter.transcript.turns[-1]
+    if as_json:
+        say_json(turn_json(turn))
+    if has_failed(turn):
+        raise SystemExit(ServiceError.exit_code)

@@ -1,0 +1,48 @@
+from pathlib import Path
+
+import click
+
+from companion_tui.base.errors import InputError
+from companion_tui.cli import options
+from companion_tui.cli.output import can_prompt, remark, say
+
+
+@click.command("export")
+@options.transcript_argument
+@click.option(
+    "--to",
+    type=click.Choice(["html", "md", "csv", "flags-csv"]),
+    required=True,
+    help="csv has a row for each turn, and flags-csv for each flag.",
+)
+@click.option("--out", type=options.FILE, metavar="FILE", help="Write here instead of to stdout.")
+@click.option("--turns", default="", metavar="1,3-5", help="Only these turns.")
+@click.option("--include-private", is_flag=True, help="Go on although private documents are used.")
+@click.option("--persona", metavar="PERSONA", help="Where the persona is, if it has moved.")
+def command(
+    path: Path, to: str, out: Path | None, turns: str, include_private: bool, persona: str | None
+) -> None:
+    """Publish a transcript as a web page, Markdown or CSV.
+
+    \b
+    Examples:
+      companion export visit.toml --to html --out visit.html
+      companion export visit.toml --to md --turns 1
+    """
+    from companion_tui.export.formats import FORMATS
+    from companion_tui.export.publication import Publication, choose_turns
+
+    encounter = options.open_transcript(path, persona)
+    publication = Publication(encounter, choose_turns(encounter.transcript, turns))
+    if warning := publication.privacy_warning():
+        remark(warning)
+        if not (include_private or (can_prompt() and click.confirm("Include them?", err=True))):
+            raise InputError(
+                "Nothing was exported.",
+                "Choose other turns with --turns, or add --include-private.",
+            )
+    if out is None:
+        say(FORMATS[to].write(publication), end="")
+    else:
+        FORMATS[to].save(publication, out)
+        remark(f"Wrote {out}")

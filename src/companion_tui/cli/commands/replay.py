@@ -1,0 +1,67 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from companion_tui.base.errors import ServiceError
+from companion_tui.base.files import read_bytes, unused_path
+from companion_tui.cli import options
+from companion_tui.cli.model_options import model_options, with_model
+from companion_tui.cli.output import progress_bar, remark, say, say_json
+
+if TYPE_CHECKING:
+    from companion_tui.providers.choice import ModelChoice
+    from companion_tui.providers.model import Model
+
+
+@click.command("replay")
+@options.transcript_argument
+@options.at_option
+@click.option("--prompt", type=options.FILE, metavar="FILE", help="Another framing prompt.")
+@click.option("--out", "--save", type=options.FILE, metavar="FILE", help="The new transcript.")
+@click.option("--persona", metavar="PERSONA", help="Where the persona is, if it has moved.")
+@model_options
+@options.json_option
+def command(
+    path: Path,
+    when: str | None,
+    prompt: Path | None,
+    out: Path | None,
+    persona: str | None,
+    choice: "ModelChoice",
+    as_json: bool,
+) -> None:
+    """Ask a transcript's questions again, into a new file.
+
+    Prints the new file's name. The model is the one you name here, never the one in the file.
+
+    \b
+    Examples:
+      companion replay visit.toml --at 1939 --out earlier.toml
+      companion replay visit.toml --model ollama:llama3.2 --prompt strict.md
+    """
+    from companion_tui.cli.replies import has_failed, print_remarks, turn_json
+    from companion_tui.encounter.replay import Replay
+
+    original = options.open_transcript(path, persona)
+    template = read_bytes(prompt).decode("utf-8-sig", "replace") if prompt else ""
+    out = out or unused_path(path.with_stem(f"{path.stem}-replay"))
+    replay = Replay(original, out, when=when or "", template=template)
+    total = len(original.transcript.turns)
+    with progress_bar() as progress:
+        for turn in original.transcript.turns:
+            original.persona(turn).shelf.fetch(progress)
+
+    async def ask_again(model: "Model") -> None:
+        async for turn in replay.turns(model):
+            remark(f"Turn {turn.number} of {total}: {turn.status}")
+            print_remarks(replay.encounter, turn)
+
+    with_model(choice, ask_again)
+    turns = replay.encounter.transcript.turns
+    if as_json:
+        say_json({"file": str(replay.encounter.path), "turns": list(map(turn_json, turns))})
+    else:
+        say(str(replay.encounter.path))
+    if any(map(has_failed, turns)):
+        raise SystemExit(ServiceError.exit_code)

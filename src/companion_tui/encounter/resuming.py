@@ -1,0 +1,28 @@
+"""Beginning an encounter in a file, or going on with the one that is there."""
+
+from pathlib import Path
+
+from companion_tui.base.errors import InputError
+from companion_tui.dates.anchor import Anchor
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.persona.persona import Persona
+
+
+def start_or_resume(
+    persona: Persona, when: str | None, path: Path | None
+) -> tuple[Encounter, Anchor]:
+    """Without `when`, a resumed encounter stays at the anchor of its last turn."""
+    if path is None or not path.exists():
+        anchor = persona.anchor(when)
+        return Encounter.start(persona, anchor, path), anchor
+    encounter = Encounter.open(path)
+    transcript = encounter.transcript
+    if transcript.seats or transcript.persona.name != persona.name:
+        whom = "a committee" if transcript.seats else transcript.persona.name
+        raise InputError(
+            f"{path} is an encounter with {whom}, not with {persona.name} alone.",
+            "Save to another file.",
+        )
+    encounter.adopt(persona)
+    last = transcript.turns[-1].as_anchor() if transcript.turns else None
+    return encounter, last if last and not when else persona.anchor(when)

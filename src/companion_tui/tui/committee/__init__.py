@@ -1,0 +1,1 @@
+"""Several personas in one room."""

@@ -1,0 +1,1 @@
+"""Two encounters side by side."""

@@ -1,0 +1,1 @@
+"""Exporting an encounter from the app."""

@@ -1,0 +1,105 @@
+"""Choosing what to export, how, and where."""
+
+import asyncio
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual import on
+from textual.widget import Widget
+from textual.widgets import Button, Input, OptionList, SelectionList, Static
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.files import unused_path
+from companion_tui.base.text import one_line, slug
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.export.formats import FORMATS, Format
+from companion_tui.export.publication import Publication
+from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.dialogs.dialog import Dialog, buttons
+from companion_tui.tui.widgets.text import MUTED, joined, plain
+from companion_tui.tui.wiring import flow
+
+if TYPE_CHECKING:
+    from companion_tui.tui.app import CompanionApp
+
+
+def open_export(app: "CompanionApp", encounter: Encounter) -> None:
+    if encounter.transcript.turns:
+        app.push_screen(ExportDialog(encounter))
+    else:
+        app.tell("There is nothing to export yet. Ask a question first.")
+
+
+class ExportDialog(Dialog[Path]):
+    AUTO_FOCUS = "#format"
+    DEFAULT_CSS = """
+    ExportDialog {
+        & > #frame { width: 78; }
+        #turns, #turns:focus { max-height: 5; }
+        .gap { margin-top: 1; }
+    }
+    """
+
+    def __init__(self, encounter: Encounter) -> None:
+        super().__init__("Export", "tab to move · enter to export · esc to cancel")
+        self._encounter = encounter
+
+    def body(self) -> Iterable[Widget]:
+        transcript = self._encounter.transcript
+        in_view = {turn.number for turn in self._encounter.thread()}
+        yield OptionList(*(plain(each.label) for each in FORMATS.values()), id="format")
+        yield Static(plain("Turns (space to include or leave out)", MUTED), classes="gap")
+        yield SelectionList[int](
+            *(
+                (
+                    joined(
+                        plain(one_line(t.question, 44)), plain(f"{t.speaker}, {t.anchor}", MUTED)
+                    ),
+                    t.number,
+                    t.number in in_view,
+                )
+                for t in transcript.turns
+            ),
+            id="turns",
+        )
+        yield Static(plain("File", MUTED), classes="gap")
+        name = slug(transcript.title or f"{transcript.persona.name} {transcript.persona.anchor}")
+        yield Input(str(unused_path(Path(f"{name}.html"))), select_on_focus=False)
+        yield buttons(export="Export", cancel="Cancel")
+
+    @property
+    def _format(self) -> Format:
+        return list(FORMATS.values())[self.query_one("#format", OptionList).highlighted or 0]
+
+    @on(OptionList.OptionHighlighted, "#format")
+    def _follow_format(self) -> None:
+        field = self.query_one(Input)
+        if (path := Path(field.value)).name:
+            field.value = str(path.with_suffix(self._format.suffix))
+
+    @on(OptionList.OptionSelected, "#format")
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#export")
+    def _submitted(self) -> None:
+        self._export()
+
+    @flow
+    async def _export(self) -> None:
+        chosen = set(self.query_one(SelectionList).selected)
+        name = self.query_one(Input).value.strip()
+        if not chosen or not name:
+            raise InputError("Nothing has been exported.", "Choose a turn and name a file.")
+        path = Path(name).expanduser().absolute()
+        turns = [turn for turn in self._encounter.transcript.turns if turn.number in chosen]
+        publication = Publication(self._encounter, turns)
+        doubts = [
+            ("Include private documents?", publication.privacy_warning(), "Include them"),
+            ("Replace the file?", f"{path} already exists." if path.exists() else "", "Replace"),
+        ]
+        for heading, text, yes in doubts:
+            if text and not await self.app.push_screen_wait(ConfirmDialog(heading, text, yes)):
+                return
+        await asyncio.to_thread(self._format.save, publication, path)
+        self.app.tell(f"Wrote {path}")
+        self.dismiss(path)
