@@ -42,6 +42,9 @@ class Ended:
     problem: str = ""  # the cause and the next step, in plain words
     prompt_cut: bool = False  # the server seems to have dropped part of the prompt
     cited: tuple[Cited, ...] = ()
+    retryable: bool = False  # a rate limit, overload, timeout or cut: the same request may yet work
+    retry_after: float = 0  # seconds, when the service said how long to wait
+    retracted: int = 0  # so many of the first characters sent as `Words` proved to be reasoning
 
 
 Event = Waiting | Words | Ended

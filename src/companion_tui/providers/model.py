@@ -1,12 +1,15 @@
-"""The seam: every model is one streaming method."""
+"""The seam: every model is one streaming method, and every safeguard lies on its path."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
 from typing import final
 
+from companion_tui.base.errors import CompanionError
+from companion_tui.providers import consent
 from companion_tui.providers.events import Ended, Event, Reply, Words
 from companion_tui.providers.request import Request
+from companion_tui.providers.screening import Screen
 
 UNKNOWN_CONTEXT_TOKENS = 4096
 
@@ -16,31 +19,55 @@ class Model(ABC):
     service: str = ""  # who receives a request; empty when it stays on this machine
     generates: bool = True  # false when replies are excerpts, and not a model's words
     slow_reader: bool = False  # true on a CPU, where a short prompt is worth more than a full one
+    allow_remote: bool = False  # consent for this run alone
+    _reasons_unannounced: bool = False  # it has closed a thought that it never opened
 
     async def context_tokens(self) -> int:
         """How much the prompt and reply together may hold."""
         return UNKNOWN_CONTEXT_TOKENS
 
+    async def prepare(self) -> None:  # noqa: B027 - most models have nothing to learn
+        """Learn whatever `service` depends on. Nothing of the user's is sent."""
+
     def check_consent(self, request: Request) -> None:
         """Raise unless this request may go to this model."""
+        if self.service:
+            consent.check(self.service, request.origins, allowed=self.allow_remote)
 
     @final
     async def stream(self, request: Request) -> AsyncGenerator[Event, None]:
         """Yield the reply as it comes. The last event is always `Ended`, even on a failure."""
+        await self.prepare()
         self.check_consent(request)
-        async with aclosing(self._stream(request)) as events:
-            async for event in events:
-                yield event
+        screen = Screen(request, hold_back=self._reasons_unannounced)
+        ended = Ended("incomplete", problem="The reply ended without warning. Ask again.")
+        try:
+            async with aclosing(self._stream(request)) as events:
+                async for event in events:
+                    if isinstance(event, Ended):
+                        ended = event
+                        continue
+                    for passed in screen.feed(event) if self.generates else [event]:
+                        yield passed
+        except CompanionError as error:
+            ended = Ended("failed", problem=str(error))
+        self._reasons_unannounced = screen.reasoned_unannounced
+        for last in screen.finish(ended) if self.generates else [ended]:
+            yield last
 
     @final
     async def complete(self, request: Request) -> Reply:
-        events = [event async for event in self.stream(request)]
-        ended = events[-1]
-        assert isinstance(ended, Ended)
-        return Reply("".join(e.text for e in events if isinstance(e, Words)), ended)
+        return as_reply([event async for event in self.stream(request)])
 
     @abstractmethod
     def _stream(self, request: Request) -> AsyncGenerator[Event, None]: ...
 
     async def aclose(self) -> None:  # noqa: B027 - most models hold nothing
         """Release connections and child processes."""
+
+
+def as_reply(events: Iterable[Event]) -> Reply:
+    *earlier, ended = events
+    assert isinstance(ended, Ended)
+    text = "".join(event.text for event in earlier if isinstance(event, Words))
+    return Reply(text[ended.retracted :], ended)

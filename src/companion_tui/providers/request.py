@@ -91,3 +91,8 @@ class Request:
         """Saved transcripts are verified against this, so it must never be computed otherwise."""
         messages = [[message.role, message.as_text()] for message in self.messages]
         return digest(json.dumps([self.system, messages, self.schema], sort_keys=True))
+
+
+def schema_instruction(schema: dict[str, Any]) -> str:
+    """For a model that cannot be held to a schema, and must be asked."""
+    return f"Reply with JSON alone, following this JSON Schema:\n{json.dumps(schema)}"

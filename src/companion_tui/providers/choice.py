@@ -1,0 +1,89 @@
+"""From what the user typed after `--model` to a model."""
+
+from dataclasses import dataclass
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.settings import changing_settings, load_settings
+from companion_tui.providers.model import Model
+from companion_tui.providers.served.endpoint import KINDS, Endpoint
+
+SMALLEST_CONTEXT = 512
+_FORMS = (
+    "Use archive, anthropic:ID, openai:ID, ollama:ID, lmstudio:ID, llamacpp, local[:NAME] or "
+    "paste. `companion models` lists them."
+)
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    name: str = "archive"
+    base_url: str = ""
+    context_tokens: int = 0
+    allow_remote: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.name.partition(":")[0].strip().lower()
+
+    @property
+    def model_id(self) -> str:
+        return self.name.partition(":")[2].strip()
+
+
+def connect(choice: ModelChoice) -> Model:
+    """Cheap: nothing is started, contacted or downloaded until there is a request."""
+    if choice.context_tokens and choice.context_tokens < SMALLEST_CONTEXT:
+        raise InputError(
+            f"A context of {choice.context_tokens} tokens is too small to hold a question.",
+            f"Give at least {SMALLEST_CONTEXT}.",
+        )
+    model = _served(choice) if choice.kind in KINDS else _without_address(choice)
+    model.allow_remote = choice.allow_remote
+    return model
+
+
+def _served(choice: ModelChoice) -> Model:
+    from companion_tui.providers.served.model import ServedModel
+
+    if not choice.model_id and choice.kind != "llamacpp":  # which serves just one model
+        raise InputError(
+            f"{choice.kind} needs the id of a model, as in {KINDS[choice.kind].example}.",
+            "`companion models` lists some.",
+        )
+    endpoint = Endpoint.of(choice.kind, choice.base_url)
+    return ServedModel(endpoint, choice.model_id, choice.context_tokens)
+
+
+def _without_address(choice: ModelChoice) -> Model:
+    if choice.kind not in ("archive", "local", "paste") or (
+        choice.kind != "local" and choice.model_id
+    ):
+        raise InputError(f"“{choice.name}” is not a model that Companion knows.", _FORMS)
+    if choice.base_url:
+        raise InputError(
+            f"{choice.kind} has no use for a base URL.",
+            "Name the server's model as well, as in --model openai:ID.",
+        )
+    if choice.kind == "local":
+        from companion_tui.providers.local.model import LocalModel
+
+        return LocalModel(choice.model_id, choice.context_tokens)
+    if choice.kind == "paste":
+        from companion_tui.providers.paste import PasteModel
+
+        return PasteModel(choice.context_tokens)
+    from companion_tui.providers.archive_voice import ArchiveVoice
+
+    return ArchiveVoice()
+
+
+def remembered_choice() -> ModelChoice:
+    """What was last chosen in the app. Commands never use it."""
+    settings = load_settings()
+    return ModelChoice(settings.model or "archive", settings.base_url, settings.context_tokens)
+
+
+def remember_choice(choice: ModelChoice) -> None:
+    with changing_settings() as settings:
+        settings.model, settings.base_url = choice.name, choice.base_url
+        settings.context_tokens = choice.context_tokens

@@ -1,0 +1,85 @@
+"""What a request costs, where a price is known. A model without a price has no cost, not zero."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.files import read_bytes, write_atomic
+from companion_tui.base.home import config_dir
+from companion_tui.base.records import Record
+from companion_tui.base.stored import FORMAT, parse
+from companion_tui.providers.events import Usage
+
+_Rate = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
+_SHIPPED = Path(__file__).with_suffix(".toml")
+_DATED_SNAPSHOT = re.compile(r"-\d{4}-?\d\d-?\d\d$")
+_STARTER = """\
+# Your prices, in US dollars for a million tokens. They win over those that come with Companion.
+# Name a model as `--model` takes it. Only `input` and `output` are needed. For example:
+# "openai:my-model" = { input = 1.5, output = 6, cache_read = 0.15, context_tokens = 128_000 }
+format = 1
+
+[model]
+"""
+
+
+class Price(msgspec.Struct, frozen=True):
+    input: _Rate
+    output: _Rate
+    cache_read: _Rate | None = None
+    cache_write: _Rate | None = None
+    up_to: int = 0
+    context_tokens: int = 0
+
+
+class Prices(Record, kw_only=True):
+    format: int = FORMAT
+    model: dict[str, Price] = {}
+
+
+def own_table_path() -> Path:
+    return config_dir() / "prices.toml"
+
+
+def start_own_table() -> Path:
+    if not own_table_path().exists():
+        write_atomic(own_table_path(), _STARTER)
+    return own_table_path()
+
+
+@cache
+def _parsed(content: bytes, path: Path) -> dict[str, Price]:
+    return parse(Prices, content, path).model
+
+
+def table() -> dict[str, Price]:
+    """Raises `InputError` if the user's table is damaged."""
+    paths = [path for path in (_SHIPPED, own_table_path()) if path.exists()]
+    return {k: price for path in paths for k, price in _parsed(read_bytes(path), path).items()}
+
+
+def price_of(model_name: str) -> Price | None:
+    try:
+        prices = table()
+    except InputError:  # `doctor` says what is wrong; a conversation need not stop for it
+        return None
+    return prices.get(model_name) or prices.get(_DATED_SNAPSHOT.sub("", model_name))
+
+
+def cost(model_name: str, usage: Usage | None) -> float | None:
+    """In US dollars."""
+    price = price_of(model_name)
+    if price is None or usage is None or 0 < price.up_to < usage.input_tokens:
+        return None
+    fresh = max(0, usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens)
+    priced = [
+        (fresh, price.input),
+        (usage.cache_read_tokens, price.cache_read),
+        (usage.cache_write_tokens, price.cache_write),
+        (usage.output_tokens, price.output),
+    ]
+    return sum(tokens * (price.input if rate is None else rate) for tokens, rate in priced) / 1e6

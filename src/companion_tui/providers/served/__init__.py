@@ -1,0 +1,1 @@
+"""Models behind an HTTP address: hosted services, and servers on this machine."""
