@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.personas import build_persona
 
+pytest_plugins = ["tests.support.servers"]
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 settings.register_profile(

@@ -82,7 +82,6 @@ def test_a_reply_drawn_from_a_private_letter_never_follows_to_a_remote_model(mak
     persona = make_persona(letter("1941", "The roof held through the gale.", private=True))
     converse(persona, path, ("1945", "The roof?"))
     remote = ScriptedModel(service="a remote service")
-    remote.check_consent = lambda request: None
     converse(persona, path, ("1945", "Again?"), model=remote)
     assert "gale" not in remote.requests[0].as_text()
 
@@ -158,7 +157,8 @@ def test_the_library_searches_renames_and_returns_from_the_bin(persona, path):
 
 
 def test_the_plain_conversation_asks_moves_flags_and_saves(run, persona, path):
-    lines = "Did the roof hold?\n/source 1\n/flag the gale | word | doubtful\n/at 31 June 1950\n/at 1951\n"
+    lines = "Did the roof hold?\n/source 1\n/flag the gale | word | doubtful\n"
+    lines += "/at 31 June 1950\n/at 1951\n"
     result = run("chat", persona.folder, "--at", "1945", "--save", path, stdin=lines)
     assert result.exit_code == 0 and "\x1b" not in result.stdout
     assert "End of document." in result.stdout and "2 admitted, 0 withheld" in result.stdout

@@ -10,6 +10,8 @@ from companion_tui.providers.model import Model
 class ScriptedModel(Model):
     """Each reply is text, a list of events, or a function of the request. The last repeats."""
 
+    allow_remote = True
+
     def __init__(self, *replies, name="openai:scripted", service="", context=200_000, hang=False):
         self.replies = list(replies) or ["I have not written of it."]
         self.name, self.service, self.context, self.hang = name, service, context, hang

@@ -100,6 +100,8 @@ class Committee:
         self.speakers: list[Configuration] = []
         for speaker in speakers:
             self.speakers.append(self._seat(speaker))
+        for seat in encounter.transcript.seats:
+            seat.left = all(speaker.seat != seat.id for speaker in self.speakers)
         self.hearing = False  # the curator's choice each time; a file cannot make it for them
         thread = encounter.thread()
         attached = encounter.transcript.attached_to(thread[-1]) if thread else []
@@ -114,7 +116,7 @@ class Committee:
     @classmethod
     def resume(cls, encounter: Encounter, model: Model) -> "Committee":
         speakers = []
-        for seat in encounter.transcript.seats:
+        for seat in (seat for seat in encounter.transcript.seats if not seat.left):
             persona = encounter.persona(seat)
             moment = persona.profile.moment(seat.moment)
             unmoved = moment and moment.anchor.latest == seat.anchor.latest
@@ -158,6 +160,7 @@ class Committee:
         *,
         to: Sequence[int] | None = None,
         rounds: int = 0,
+        instruction: str = "",
         stop: asyncio.Event | None = None,
     ) -> AsyncGenerator[Speaking | TurnEvent, None]:
         """Put a question to some speakers, by index, or to all; then `rounds` of replies by all."""
@@ -176,23 +179,27 @@ class Committee:
                 if round_number or to is None or index in to:
                     speaking = Speaking(replace(speaker, overheard=self.hearing), round_number)
                     yield speaking
-                    async with aclosing(self._turn(speaking, question, stop)) as events:
+                    async with aclosing(
+                        self._turn(speaking, question, instruction, stop)
+                    ) as events:
                         async for event in events:
                             yield event
                             if isinstance(event, Finished) and event.turn.status == "stopped":
                                 return
 
     def _turn(
-        self, speaking: Speaking, question: str, stop: asyncio.Event | None
+        self, speaking: Speaking, question: str, instruction: str, stop: asyncio.Event | None
     ) -> AsyncGenerator[TurnEvent, None]:
         speaker, thread = speaking.configuration, self.encounter.thread()
         check_hearsay(self.encounter, speaker, thread)
+        present = {other.seat for other in self.speakers}
+        thread = [turn for turn in thread if turn.seat in present]
         table = [item for item in self.table if not (item.private and speaker.model.service)]
         return self.encounter.ask(
             speaker,
             question,
             attachments=[*table, *(heard(self.encounter, speaker, thread) if self.hearing else [])],
-            instruction=_wording()["round"] if speaking.round_number else "",
+            instruction=_wording()["round"] if speaking.round_number else instruction,
             stop=stop,
             round_number=speaking.round_number,
         )

@@ -33,6 +33,7 @@ class Seat(Record, kw_only=True):
     anchor: HistoricalDate
     moment: str = ""
     fiction: bool = False
+    left: bool = False  # no longer in the room
 
 
 class Prompt(Record, kw_only=True):

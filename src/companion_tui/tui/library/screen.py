@@ -63,7 +63,7 @@ class LibraryScreen(CompanionScreen):
         Binding("r", "rename", "rename", id="library.rename", tooltip="Rename the encounter"),
         Binding("e", "export", "export", id="library.export", tooltip="Export it"),
         Binding("d", "diff", "diff", id="library.diff", tooltip="Set it beside another encounter"),
-        Binding("f", "flagged", "open flags", id="library.flagged", tooltip="Only those with open flags"),
+        Binding("f", "flagged", "open flags", id="library.flagged", tooltip="Only open flags"),
         Binding("n", "notes", "notes", id="library.notes", tooltip="Write notes on it"),
         Binding("v", "verify", "verify", id="library.verify", tooltip="Check its receipts"),
         Binding("a", "replay", "replay", id="library.replay", tooltip="Ask its questions again"),

@@ -1,0 +1,308 @@
+"""The committee's room. The header, timeline and source panel follow the speaker."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Static
+
+from companion_tui.audit.review import avoiding
+from companion_tui.base.errors import CompanionError
+from companion_tui.base.text import count, one_line
+from companion_tui.dates.anchor import Anchor
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.encounter.committee import Committee, Speaking
+from companion_tui.encounter.configuration import Configuration
+from companion_tui.encounter.encounter import Encounter, new_transcript_path
+from companion_tui.encounter.transcript import Turn
+from companion_tui.encounter.turn import Finished, TurnEvent
+from companion_tui.persona.admission import admit
+from companion_tui.persona.persona import Persona
+from companion_tui.tui.committee.seating import Member, SeatingDialog
+from companion_tui.tui.committee.table import change_table
+from companion_tui.tui.conversation.review import Review
+from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.encounter.reading import ReadingScreen
+from companion_tui.tui.keys import key_for
+from companion_tui.tui.widgets.question_box import QuestionBox
+from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
+from companion_tui.tui.wiring import flow
+
+if TYPE_CHECKING:
+    from companion_tui.tui.app import CompanionApp
+
+_LEAK = (
+    "A speaker from a later day will tell an earlier one the future. Each turn records this. "
+    "They hear speech only, never documents, and private documents are left out."
+)
+_BETWEEN_TURNS = ("address", "hearing", "rounds", "table", "seats", "save_as")
+
+
+def _speakers(app: "CompanionApp", members: Sequence[Member]) -> list[Configuration]:
+    return [Configuration(m.persona, m.anchor, app.model(m.choice)) for m in members]
+
+
+def open_place(app: "CompanionApp", persona: Persona | None, anchor: Anchor | None) -> None:
+    def convene(members: list[Member] | None) -> None:
+        if members:
+            with app.reporting():
+                path = new_transcript_path(members[0].persona, members[0].anchor)
+                committee = Committee.convene(_speakers(app, members), path)
+                app.push_screen(CommitteeScreen(committee, members))
+
+    app.push_screen(SeatingDialog([Member(persona, anchor)] if persona and anchor else []), convene)
+
+
+def open_committee(app: "CompanionApp", encounter: Encounter) -> None:
+    try:
+        committee = Committee.resume(encounter, app.model())
+    except CompanionError as error:
+        app.push_screen(ReadingScreen(encounter, str(error)))
+    else:
+        members = [Member(speaker.persona, speaker.anchor) for speaker in committee.speakers]
+        app.push_screen(CommitteeScreen(committee, members))
+
+
+async def _one_turn(
+    events: AsyncGenerator[Speaking | TurnEvent, None],
+) -> AsyncGenerator[TurnEvent, None]:
+    async for event in events:
+        assert not isinstance(event, Speaking)
+        yield event
+        if isinstance(event, Finished):
+            return
+
+
+class CommitteeScreen(ReadingScreen):
+    HELP = (
+        "Each speaker has its own anchor and documents, and answers alone unless you let them "
+        "hear each other. Every reply is checked against its own speaker's anchor."
+    )
+    DEFAULT_CSS = "CommitteeScreen #room { padding: 0 1; }"
+    BINDINGS = [
+        Binding("escape", "stop", "stop", id="encounter.stop", tooltip="Stop them"),
+        Binding("escape", "back", "back", False, id="screen.back", tooltip="Go back"),
+        Binding("ctrl+t", "address", "to whom", id="committee.to", tooltip="Address one or all"),
+        Binding(
+            "ctrl+r",
+            "rounds",
+            "debate",
+            id="committee.rounds",
+            tooltip="Let them answer each other",
+        ),
+        Binding(
+            "ctrl+o", "table", "table", id="committee.table", tooltip="Lay a document on the table"
+        ),
+        Binding(
+            "ctrl+l",
+            "seats",
+            "speakers",
+            id="committee.seats",
+            tooltip="Speakers, dates and models",
+        ),
+        Binding("f6", "hearing", "hearing", id="committee.hearing", tooltip="Hearing on or off"),
+    ]
+
+    def __init__(self, committee: Committee, members: list[Member]) -> None:
+        super().__init__(committee.encounter)
+        self.committee, self._members = committee, members
+        self._to: int | None = None
+        self._stop: asyncio.Event | None = None  # there is one while they are speaking
+        self._in_view: Configuration | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.timeline, Static(id="room"), self.desk)
+
+    def subject(self) -> tuple[Persona, Anchor]:
+        speaker = self._in_view or self.committee.speakers[0]
+        return speaker.persona, speaker.anchor
+
+    def on_mount(self) -> None:
+        self.timeline.can_focus = False
+        self._follow_turn(self.desk.conversation.current)
+        self._fetch_sources()
+
+    @flow
+    async def _fetch_sources(self) -> None:
+        for speaker in self.committee.speakers:
+            await self.app.fetch_sources(speaker.persona)
+
+    def _place_of(self, turn: Turn | None) -> int | None:
+        seats = [speaker.seat for speaker in self.committee.speakers]
+        return seats.index(turn.seat) if turn and turn.seat in seats else None
+
+    def _follow_turn(self, turn: Turn | None) -> None:
+        if (place := self._place_of(turn)) is not None or turn is None:
+            self._follow(self.committee.speakers[place or 0])
+            return
+        with suppress(CompanionError):  # someone who has left the room
+            persona = self.encounter.persona(turn)
+            self._follow(Configuration(persona, turn.as_anchor(), self.app.model(), seat=turn.seat))
+
+    def _follow(self, speaker: Configuration) -> None:
+        persona, admission = speaker.persona, admit(speaker.persona, speaker.anchor)
+        if not (self._in_view and self._in_view.seat == speaker.seat):
+            self.timeline.show(persona, speaker.anchor)
+            with self.app.reporting():
+                self.desk.sources.show(admission)
+        self._in_view = speaker
+        model = model_words(speaker.model.name)
+        self.header.show(persona.name, persona.profile.fiction, admission, model)
+        self._show_room()
+
+    def _show_room(self) -> None:
+        committee, names = self.committee, []
+        for speaker in committee.speakers:
+            name = f"{one_line(speaker.persona.name, 20)} {speaker.anchor.day.year}"
+            in_view = self._in_view and self._in_view.seat == speaker.seat
+            names.append(plain(f"› {name}", "bold $primary") if in_view else plain(name))
+        hearing = plain("hearing each other", "$warning") if committee.hearing else None
+        table = ", ".join(one_line(item.title, 30) for item in committee.table)
+        self.query_one("#room", Static).update(
+            joined(
+                *names,
+                hearing or plain("each answers alone", MUTED),
+                plain(f"on the table: {table}" if table else "", "$warning"),
+            )
+        )
+        whom = "them all" if self._to is None else self._label(self._to)
+        self.desk.box.placeholder = f"Ask {whom}…"
+
+    def _label(self, place: int) -> str:
+        speaker = self.committee.speakers[place]
+        return f"{one_line(speaker.persona.name)}, {speaker.anchor.words()}"
+
+    def on_conversation_turn_entered(self, event: Review.TurnEntered) -> None:
+        self._follow_turn(event.turn)
+
+    # Asking
+
+    def on_question_box_submitted(self, event: QuestionBox.Submitted) -> None:
+        if event.text and not self._stop:
+            self.desk.box.clear()
+            self._ask(event.text, None if self._to is None else [self._to])
+
+    @flow
+    async def _ask(
+        self, question: str, to: list[int] | None, rounds: int = 0, instruction: str = ""
+    ) -> None:
+        self._stop, turns = asyncio.Event(), len(self.encounter.transcript.turns)
+        self.desk.notice("failure", "")
+        try:
+            await self.app.with_consent(partial(self._hear_out, question, to, rounds, instruction))
+        except CompanionError as error:
+            self.desk.notice("failure", f"! {error}", "$error")
+        finally:
+            self._stop = None
+            if len(self.encounter.transcript.turns) == turns and not rounds:
+                self.desk.box.fill(question)
+            self.refresh_bindings()
+
+    async def _hear_out(
+        self, question: str, to: list[int] | None, rounds: int, instruction: str
+    ) -> None:
+        events = self.committee.ask(
+            question, to=to, rounds=rounds, instruction=instruction, stop=self._stop
+        )
+        async with aclosing(events):
+            async for speaking in events:
+                assert isinstance(speaking, Speaking)
+                speaker = speaking.configuration
+                self._follow(speaker)
+                pending = Turn(
+                    parent=self.encounter.head,
+                    speaker=speaker.persona.name,
+                    seat=speaker.seat,
+                    round=speaking.round_number,
+                    anchor=HistoricalDate(str(speaker.anchor)),
+                    question=question,
+                    model=speaker.model.name,
+                )
+                await self.desk.follow(pending, _one_turn(events))
+
+    @flow
+    async def on_review_again_wanted(self, event: Review.AgainWanted) -> None:
+        turn, place = event.turn, self._place_of(event.turn)
+        if self._stop or place is None:
+            self.app.tell("They are still speaking." if self._stop else "That speaker has left.")
+            return
+        if event.how in ("anchor", "model") and not await self._reseat():
+            return
+        self.encounter.head = turn.parent or 0
+        place = min(place, len(self.committee.speakers) - 1)
+        if event.how == "reword":
+            self.desk.conversation.show_thread()
+            self.desk.box.fill(turn.question)
+            self.desk.box.focus()
+        else:
+            avoid = avoiding(turn.flags) if event.how == "avoiding" else ""
+            self._ask(turn.question, [place], instruction=avoid)
+
+    def action_stop(self) -> None:
+        if self._stop:
+            self._stop.set()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "stop" or (self._stop and action in _BETWEEN_TURNS):
+            return action == "stop" and self._stop is not None
+        return super().check_action(action, parameters)
+
+    # The room
+
+    @flow
+    async def action_address(self) -> None:
+        choices = [("Everyone", -1), *((self._label(n), n) for n in range(len(self._members)))]
+        place = await self.app.push_screen_wait(ChoiceDialog("Address", choices, self._to))
+        if place is not None:
+            self._to = None if place < 0 else place
+            self._follow(self.committee.speakers[max(place, 0)])
+
+    async def _allow_hearing(self) -> bool:
+        dialog = ConfirmDialog("Let them hear each other?", _LEAK, "Let them hear")
+        self.committee.hearing = bool(await self.app.push_screen_wait(dialog))
+        return self.committee.hearing
+
+    @flow
+    async def action_hearing(self) -> None:
+        self.committee.hearing = not self.committee.hearing and await self._allow_hearing()
+        self._show_room()
+
+    @flow
+    async def action_rounds(self) -> None:
+        if not (thread := self.encounter.thread()):
+            self.app.tell("Ask a question first. Then they can answer each other.")
+        elif self.committee.hearing or await self._allow_hearing():
+            self._show_room()
+            choices = [(count(number, "round"), number) for number in (1, 2, 3, 5)]
+            about = f"Each speaks once in a round. {key_for(self, 'encounter.stop')} stops them."
+            dialog = ChoiceDialog("Let them answer each other", choices, text=about)
+            if rounds := await self.app.push_screen_wait(dialog):
+                self._ask(thread[-1].question, [], rounds)
+
+    @flow
+    async def action_table(self) -> None:
+        await change_table(self.app, self.committee)
+        self._show_room()
+
+    async def _reseat(self) -> bool:
+        if members := await self.app.push_screen_wait(SeatingDialog(self._members)):
+            old, self.committee = (
+                self.committee,
+                Committee(self.encounter, _speakers(self.app, members)),
+            )
+            self.committee.table = old.table  # hearing is asked anew, for new company
+            self._members, self._to = members, None
+            self._follow(self.committee.speakers[0])
+            self.desk.save()
+        return bool(members)
+
+    @flow
+    async def action_seats(self) -> None:
+        await self._reseat()
+
+    action_anchor = action_model = action_seats  # what a click on the header asks for
