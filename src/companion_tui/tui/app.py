@@ -1,12 +1,13 @@
 """The app. It only wires: screens do the showing, and the core does the deciding."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from rich.text import Text
 from textual.app import App
 from textual.binding import Binding
 
@@ -14,7 +15,7 @@ from companion_tui.base.errors import CompanionError
 from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.base.settings import changing_settings, load_settings
 from companion_tui.base.text import for_display
-from companion_tui.providers.choice import ModelChoice
+from companion_tui.providers.choice import ModelChoice, connect, remembered_choice
 from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.themes import DARK, LIGHT
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from companion_tui.providers.model import Model
 
 T = TypeVar("T")
+_APOLOGY = "Companion stopped on a fault of its own. Finished turns and flags have been saved."
 
 
 def _commands() -> "type[Provider]":
@@ -67,9 +69,7 @@ class CompanionApp(App[None]):
         """`start` opens the first screen, over the welcome screen."""
         self.settings = saved = load_settings()
         super().__init__()
-        self.choice = choice or ModelChoice(
-            saved.model or "archive", saved.base_url, saved.context_tokens
-        )
+        self.choice = choice or remembered_choice()
         self._start = start
         self._models: dict[ModelChoice, Model] = {}
         self.animation_level = "none"
@@ -90,12 +90,22 @@ class CompanionApp(App[None]):
         for model in self._models.values():
             await model.aclose()
 
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which may hold a key or a private letter."""
+        import traceback
+
+        error = getattr(self._exception, "error", self._exception)  # a worker wraps its error
+        trace = "".join(traceback.format_exception(error))
+        self.panic(Text(for_display(f"{trace}\n{_APOLOGY}")))
+
     # Models
 
     def model(self, choice: ModelChoice | None = None) -> "Model":
         """The chosen model. The app keeps it connected, and closes it on leaving."""
         choice = choice or self.choice
-        if choice not in self._models:
+        if choice == ModelChoice():  # the archive needs no dialogs
+            self._models.setdefault(choice, connect(choice))
+        elif choice not in self._models:
             from companion_tui.tui.models.connecting import connect_in_app
 
             self._models[choice] = connect_in_app(self, choice)
@@ -147,6 +157,14 @@ class CompanionApp(App[None]):
 
         return await run_job(self, title, job)
 
+    async def run_async_job(
+        self, title: str, job: Callable[[Progress], Coroutine[Any, Any, T]]
+    ) -> T:
+        """As `run_job`, for work that is already asynchronous. Stopping cancels it at once."""
+        from companion_tui.tui.dialogs.progress import run_async_job
+
+        return await run_async_job(self, title, job)
+
     def copy_to_clipboard(self, text: str) -> None:
         from companion_tui.tui.desktop import copy_with_system_tool
 
@@ -186,6 +204,16 @@ class CompanionApp(App[None]):
             screen = self.screen
             subject = screen.subject() if isinstance(screen, CompanionScreen) else (None, None)
             self.go(place, *subject)
+
+    async def action_quit(self) -> None:
+        self._quit()
+
+    @flow
+    async def _quit(self) -> None:
+        for screen in reversed(self.screen_stack):
+            if isinstance(screen, CompanionScreen) and not await screen.may_leave():
+                return
+        self.exit()
 
     def action_help(self) -> None:
         from companion_tui.tui.dialogs.help import HelpDialog

@@ -45,7 +45,7 @@ def own_bindings(node: DOMNode) -> list[Binding]:
     for binding in (b for bindings in declared for b in bindings):
         binding = binding if isinstance(binding, Binding) else Binding(*binding)
         if binding.id or (binding.show and binding.description):
-            found.setdefault(binding.key, binding)
+            found.setdefault(binding.id or binding.key, binding)
     return [b.with_key(keymap.get(b.id or "", b.key)) for b in found.values()]
 
 

@@ -14,6 +14,7 @@ from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, plain
 
 _Entry = tuple[str, str, Callable[[], Any]]
+_MOVEMENT_KEYS = ("←", "→", "↑", "↓", "page", "home", "end", "enter", "space")
 
 
 class Commands(Provider):
@@ -28,7 +29,8 @@ class Commands(Provider):
                 if persona or not place.needs_persona:
                     yield place.title, place.help, partial(app.action_go, place.name)
         for offer in offers(nodes):
-            if applies(offer) and offer.action != "command_palette":
+            is_movement = offer.keys.removeprefix("shift+").startswith(_MOVEMENT_KEYS)
+            if applies(offer) and not is_movement and offer.action != "command_palette":
                 run = partial(app.run_action, offer.action, offer.node)
                 yield offer.title, offer.keys or offer.help, run
 

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from companion_tui.tui.keys import Command
 from companion_tui.tui.widgets.key_bar import KeyBar
-from companion_tui.tui.wiring import Wired
+from companion_tui.tui.wiring import Wired, flow
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
@@ -38,5 +38,14 @@ class CompanionScreen(Wired, Screen[None]):
         """Widgets whose commands the palette offers even when they lack the focus."""
         return ()
 
+    async def may_leave(self) -> bool:
+        """Asked before going back or quitting. It may await a dialog."""
+        return True
+
     def action_back(self) -> None:
-        self.app.pop_screen()
+        self._leave()
+
+    @flow
+    async def _leave(self) -> None:
+        if await self.may_leave():
+            self.app.pop_screen()

@@ -1,7 +1,8 @@
 """A long job in a thread, with a bar and a way to stop it."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 from textual.app import App
@@ -24,8 +25,8 @@ class ProgressDialog(Dialog[None]):
 
     def __init__(self, heading: str) -> None:
         super().__init__(heading, "esc to stop")
-        self.stopped = False
-        self._step = ("Starting…", 0, 0)
+        self.stop = asyncio.Event()
+        self._step = ("Working…", 0, 0)
 
     def body(self) -> Iterable[Widget]:
         yield Static()
@@ -37,25 +38,48 @@ class ProgressDialog(Dialog[None]):
 
     def progress(self, label: str, done: int, total: int) -> None:
         """Called from the job's thread."""
-        if self.stopped:
+        if self.stop.is_set():
             raise Cancelled
         self._step = (label, done, total)
 
     def _draw(self) -> None:
         label, done, total = self._step
-        self.query_one(Static).update(plain("Stopping…" if self.stopped else one_line(label)))
+        self.query_one(Static).update(plain("Stopping…" if self.stop.is_set() else one_line(label)))
         self.query_one(ProgressBar).update(total=total or None, progress=done)
 
     def action_cancel(self) -> None:
-        self.stopped = True
+        self.stop.set()
+
+
+@asynccontextmanager
+async def _showing(app: App[Any], dialog: ProgressDialog) -> AsyncIterator[None]:
+    await app.push_screen(dialog)
+    try:
+        yield
+    finally:
+        dialog.stop.set()  # on quitting, this is what ends a thread
+        while app.is_running and dialog in app.screen_stack:
+            await app.pop_screen()
 
 
 async def run_job(app: App[Any], heading: str, job: Callable[[Progress], T]) -> T:
     dialog = ProgressDialog(heading)
-    await app.push_screen(dialog)
-    try:
+    async with _showing(app, dialog):
         return await asyncio.to_thread(job, dialog.progress)
-    finally:
-        dialog.stopped = True  # on quitting, this is what ends the thread
-        while app.is_running and dialog in app.screen_stack:
-            await app.pop_screen()
+
+
+async def run_async_job(
+    app: App[Any], heading: str, job: Callable[[Progress], Coroutine[Any, Any, T]]
+) -> T:
+    dialog = ProgressDialog(heading)
+    async with _showing(app, dialog):
+        task = asyncio.create_task(job(dialog.progress))
+        stopped = asyncio.create_task(dialog.stop.wait())
+        try:
+            await asyncio.wait([task, stopped], return_when=asyncio.FIRST_COMPLETED)
+            if not task.done():
+                raise Cancelled
+            return task.result()
+        finally:
+            task.cancel()
+            await asyncio.wait([task])  # let it save what it has

@@ -1,7 +1,154 @@
-"""The first screen."""
+"""The first screen: choose a persona, make one, or return to an encounter."""
 
+from pathlib import Path
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import count, one_line
+from companion_tui.dates.anchor import Anchor
+from companion_tui.encounter.library import Entry, recent
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.registry import open_persona, persona_references
 from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.widgets.row_list import RowList, spread
+from companion_tui.tui.widgets.text import MUTED, joined, plain
+
+_MASTHEAD = Content.assemble(
+    plain("C O M P A N I O N\n", "bold"),
+    plain("──▂▃─▅▂──▃▆▃─▂", "$primary"),
+    plain("●", "bold"),
+    plain("┄▂▅┄┄▃▂┄┄▅▃┄┄┄\n", "$foreground 25%"),
+    plain("Converse with someone who is given only what was written by then.", MUTED),
+)
+_ABOUT_NEW = joined(
+    plain("Your own papers", "bold"),
+    "Choose a folder of letters, a diary or a collected edition. "
+    "The originals are copied, and never changed.",
+    between="\n",
+)
+_NO_ENCOUNTERS = "None yet. Choose a persona and press Enter. Every encounter is saved here."
 
 
-class WelcomeScreen(CompanionScreen, inherit_bindings=False):
-    pass
+def _opened(reference: str) -> Persona | InputError:
+    try:
+        return open_persona(reference)
+    except InputError as error:
+        return error
+
+
+def _about(persona: Persona) -> Content:
+    profile = persona.profile
+    life = " – ".join(date.words() if date else "" for date in (profile.born, profile.died))
+    moments = [
+        plain(f"{moment.anchor.latest.year:>4}  ", "$primary") + plain(one_line(moment.title))
+        for moment in profile.moments
+    ]
+    heading = plain(one_line(profile.name), "bold"), plain(life.strip().strip("–"), MUTED)
+    parts = joined(*heading, between="\n"), profile.description, joined(*moments, between="\n")
+    return joined(*parts, between="\n\n")
+
+
+class WelcomeScreen(CompanionScreen):
+    HELP = """
+    A persona is a person's papers. You choose a day, and it is given only what was written by then.
+    Nora Whitlock is fiction, and needs no download, key or account.
+    """
+    CSS_PATH = "screen.tcss"
+    AUTO_FOCUS = "#personas"
+    BINDINGS = [
+        Binding("n", "new", "new persona", id="welcome.new", tooltip="New persona"),
+        Binding("c", "app.go('check')", "check a text", id="welcome.check", tooltip="Check a text"),
+        Binding("l", "app.go('library')", "library", id="welcome.library", tooltip="Library"),
+        Binding("q", "app.quit", "quit", id="welcome.quit", tooltip="Quit"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="page"):
+            yield Static(_MASTHEAD, id="masthead")
+            with Horizontal(id="choice", classes="panel") as choice:
+                choice.border_title = "Begin an encounter"
+                yield RowList(id="personas")
+                yield Static(id="about")
+            entries = RowList(id="recent", classes="panel")
+            entries.border_title = "Return to one"
+            yield entries
+
+    def on_mount(self) -> None:
+        self._references: list[str] = []
+        self._personas: list[Persona | InputError] = []
+        self._entries: list[Entry] = []
+
+    def on_screen_resume(self) -> None:
+        if not self.is_active:
+            return
+        with self.app.reporting():
+            self._references = persona_references()
+            self._personas = [_opened(reference) for reference in self._references]
+            self._entries = recent(8)
+        self.query_one("#personas", RowList).show(len(self._personas) + 1, self._persona_row)
+        self.query_one("#recent", RowList).show(len(self._entries), self._entry_row, _NO_ENCOUNTERS)
+        self._describe()
+
+    def _persona_row(self, index: int, width: int) -> Content:
+        if index == len(self._personas):
+            return plain("+ New persona", "$primary")
+        persona, short_name = self._personas[index], Path(self._references[index]).name
+        if isinstance(persona, InputError):
+            return spread(plain(short_name), plain("damaged", "$error"), width)
+        namesakes = [p for p in self._personas if isinstance(p, Persona) and p.name == persona.name]
+        asides = [short_name * (len(namesakes) > 1), "fiction" * persona.profile.fiction]
+        aside = joined(*asides).stylize(MUTED).truncate(width // 2, ellipsis=True)
+        return spread(plain(one_line(persona.name)), aside, width)
+
+    def _entry_row(self, index: int, width: int) -> Content:
+        entry = self._entries[index]
+        facts = plain(one_line(f"{entry.persona}, {entry.anchor}", width // 2), MUTED)
+        if entry.problem:
+            facts = plain("damaged", "$error")
+        elif width > 80:
+            facts += plain(f" · {count(entry.turns, 'turn')}", MUTED)
+        flags = plain(f"⚐ {entry.open_flags}  " if entry.open_flags else "", "$warning")
+        return spread(plain(one_line(entry.title)), flags + facts, width)
+
+    def _highlighted(self) -> Persona | InputError | None:
+        index = self.query_one("#personas", RowList).cursor
+        return self._personas[index] if index < len(self._personas) else None
+
+    def subject(self) -> tuple[Persona | None, Anchor | None]:
+        persona = self._highlighted()
+        return persona if isinstance(persona, Persona) else None, None
+
+    @on(RowList.Highlighted, "#personas")
+    def _describe(self) -> None:
+        persona = self._highlighted()
+        about = plain(str(persona), "$error") if persona else _ABOUT_NEW
+        self.query_one("#about", Static).update(
+            _about(persona) if isinstance(persona, Persona) else about
+        )
+
+    @on(RowList.Chosen, "#personas")
+    def _begin(self) -> None:
+        persona = self._highlighted()
+        if isinstance(persona, Persona):
+            self.app.open_persona(persona)
+        elif persona is None:
+            self.action_new()
+
+    @on(RowList.Chosen, "#recent")
+    def _return(self, event: RowList.Chosen) -> None:
+        self.app.open_encounter(self._entries[event.index].path)
+
+    def on_row_list_ran_off(self, event: RowList.RanOff) -> None:
+        self.query_one("#recent" if event.index > 0 and self._entries else "#personas").focus()
+
+    def action_new(self) -> None:
+        self.app.go("importing", None, None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "back"

@@ -7,7 +7,7 @@ from textual.widget import Widget
 from companion_tui.tui.keys import key_name
 from companion_tui.tui.widgets.text import MUTED, plain, tagged
 
-_ALWAYS = ("app.palette", "app.help")
+_ALWAYS = ("menu", "help")
 _GAP = "  "
 
 
@@ -28,7 +28,7 @@ class KeyBar(Widget):
             if binding.show and enabled and binding.description:
                 key = plain(key_name(binding.key).replace("ctrl+", "^"), "bold $primary")
                 entry = key + plain(f" {binding.description}", MUTED)
-                entries.setdefault(binding.id or binding.action, tagged(entry, key=binding.key))
+                entries.setdefault(binding.description, tagged(entry, key=binding.key))
         right = Content(_GAP).join([entries.pop(name) for name in _ALWAYS if name in entries])
         left = Content()
         for entry in entries.values():

@@ -64,9 +64,12 @@ def note(mark: Mark, label: Labeller) -> Content:
             from companion_tui.audit.matching import difference
 
             status += plain(f": {difference(mark.quote, mark.source_text)}")
-        return joined(status, where, plain(f"page {mark.page}" if mark.page else "", MUTED))
+        page = plain(f"page {mark.page}" if mark.page else "", MUTED)
+        return joined(status, where, page, plain(one_line(mark.note), MUTED))
     words = plain(one_line(mark.text, 40), colour(mark))
     standing = plain(f"{mark.kind.replace('-', ' ')}, {flag_standing(mark)}", MUTED)
+    if mark.kind == "quotation" and mark.judge == "audit":  # its citation's note says the rest
+        return joined(plain(one_line(mark.note), MUTED), standing)
     if mark.status == "dismissed":
         return joined(words, standing)
     reasons = [one_line(text) for text in (mark.reason, mark.evidence, mark.note)]

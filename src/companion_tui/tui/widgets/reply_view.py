@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rich.segment import Segment
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
@@ -16,8 +15,10 @@ from companion_tui.audit.findings import Citation, Flag, FlagStatus
 from companion_tui.base.text import Span
 from companion_tui.tui.widgets.marks import Labeller, Mark
 from companion_tui.tui.widgets.reply_layout import Row, lay_out
+from companion_tui.tui.widgets.text import to_strip
 from companion_tui.tui.widgets.word_cursor import WordCursor
 
+_LIT = "bold on $primary 18%"
 _NEEDS_FLAG = ("judge", "keep_rule", "edit_flag", "remove_flag")
 
 
@@ -153,19 +154,17 @@ class ReplyView(Widget, can_focus=True):
         return len(self._rows(width))
 
     def render_line(self, y: int) -> Strip:
-        rows, style = self._rows(), self.visual_style
-        content = rows[y].content if y < len(rows) else Content()
-        if y < len(rows) and self.picked:
-            content = rows[y].lit(self.picked, "reverse")
-        elif y < len(rows) and (mark := self.current):
-            lit = "bold on $primary 18%"
-            is_its_note = rows[y].mark is mark
+        rows = self._rows()
+        row = rows[y] if y < len(rows) else Row(Content())
+        content = row.content
+        if self.picked:
+            content = row.lit(self.picked, "reverse")
+        elif mark := self.current:
+            is_its_note = row.mark is mark
             content = (
-                content.stylize(lit) if is_its_note else rows[y].lit((mark.start, mark.end), lit)
+                content.stylize(_LIT) if is_its_note else row.lit((mark.start, mark.end), _LIT)
             )
-        pieces = content.render(style, end="", parse_style=self._get_style)
-        strip = Strip(Segment(text, (style + own).rich_style) for text, own in pieces)
-        return strip.crop_extend(0, self.size.width, style.rich_style)
+        return to_strip(self, content, self.size.width)
 
     def _row_of(self, offset: int) -> int:
         rows = enumerate(self._rows())

@@ -1,9 +1,13 @@
 """Text for the screen. Textual reads a bare `str` as markup, so everything passes through here."""
 
+import re
 from typing import Any
 
+from rich.segment import Segment
 from textual.content import Content
+from textual.strip import Strip
 from textual.style import Style
+from textual.widget import Widget
 
 from companion_tui.base.text import for_display
 
@@ -24,3 +28,16 @@ def joined(*parts: Content | str, between: str = " · ") -> Content:
 def tagged(content: Content, **meta: Any) -> Content:
     """Make text clickable: `event.style.meta` holds `meta` in the widget's `on_click`."""
     return content.stylize(Style.from_meta(meta))
+
+
+def to_strip(widget: Widget, content: Content, width: int) -> Strip:
+    """One row, for a widget that draws itself line by line."""
+    base = widget.visual_style
+    pieces = content.render(base, end="", parse_style=widget._get_style)
+    strip = Strip(Segment(text, (base + style).rich_style) for text, style in pieces)
+    return strip.crop_extend(0, width, base.rich_style)
+
+
+def model_words(name: str) -> str:
+    """A model that is a file is known by the file's name, without its folders."""
+    return re.sub(r"(?i)^local:(?:.*[/\\])?(.*)\.gguf$", r"local:\1", name)

@@ -1,5 +1,7 @@
 """A scrolling view of any amount of text, with one stretch lit."""
 
+from itertools import pairwise
+
 from rich.segment import Segment
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -94,7 +96,7 @@ class TextView(ScrollView, can_focus=True):
         lit, selected = self.lit or (0, 0), self._selected(self.text_selection)
         cuts = sorted({0, len(text), *(min(max(x - start, 0), len(text)) for x in lit + selected)})
         segments = []
-        for a, b in zip(cuts, cuts[1:], strict=False):
+        for a, b in pairwise(cuts):
             style = base
             if lit[0] <= start + a < lit[1]:
                 style += self.get_component_rich_style("text-view--lit")

@@ -1,0 +1,1 @@
+"""A conversation and the desk around it, shared by the encounter and the committee."""

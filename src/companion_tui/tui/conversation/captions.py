@@ -1,0 +1,67 @@
+"""The lines around a reply: who asked, who spoke, and how the turn stands."""
+
+from collections.abc import Callable, Sequence
+
+from textual.content import Content
+
+from companion_tui.base.text import count
+from companion_tui.encounter.flagging import open_flags
+from companion_tui.encounter.transcript import Turn
+from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain, tagged
+
+_UNFINISHED = {
+    "incomplete": "Incomplete: the reply was cut short.",
+    "stopped": "Stopped before the reply was finished.",
+    "refused": "Refused by the model.",
+    "failed": "Failed.",
+}
+
+
+def question(turn: Turn, siblings: Sequence[Turn]) -> Content:
+    asker = plain("You", "bold $secondary")
+    if len(siblings) > 1:
+        place = next(number for number, other in enumerate(siblings, 1) if other is turn)
+        asker += Content.assemble(
+            tagged(plain("  ‹ ", "$primary"), action="branch(-1)"),
+            plain(f"branch {place} of {len(siblings)}", MUTED),
+            tagged(plain(" › ", "$primary"), action="branch(1)"),
+        )
+    instruction = plain(turn.instruction, f"italic {MUTED}")
+    return joined(asker, turn.question, instruction, between="\n")
+
+
+def speaker(turn: Turn, *, fiction: bool) -> Content:
+    voice = f"fiction, {turn.voice}" if fiction else turn.voice
+    return plain(turn.speaker, "bold $primary") + plain(f" ({voice})", MUTED)
+
+
+def _review(turn: Turn) -> Content:
+    if turn.reviewed_by:
+        return plain(f"✓ reviewed by {turn.reviewed_by}", "$success")
+    if waiting := open_flags(turn):
+        return tagged(
+            plain(f"{count(len(waiting), 'suggestion')} to review", "$warning"), action="review"
+        )
+    return plain("unreviewed" if turn.reply.strip() else "", MUTED)
+
+
+def standing(turn: Turn, key: Callable[[str], str]) -> Content:
+    """What went wrong and the remedy, then the anchor, model and review."""
+    trouble = " ".join(filter(None, [_UNFINISHED.get(turn.status), turn.problem]))
+    remedies = [
+        tagged(plain(key(binding), "bold $primary") + f" {words}", action=action)
+        for binding, words, action in (
+            ("encounter.retry", "ask again", "again"),
+            ("encounter.model", "another model", "again('model')"),
+        )
+        if trouble and key(binding)
+    ]
+    facts = [turn.as_anchor().words(), "" if turn.voice == "excerpts" else model_words(turn.model)]
+    if turn.voice != "excerpts" and turn.left_out_count:
+        facts.append(f"{count(turn.left_out_count, 'document')} left out")
+    return joined(
+        plain(trouble and f"! {trouble}", "$warning" if turn.status == "stopped" else "$error"),
+        joined(*remedies, between="   "),
+        joined(*(plain(fact, MUTED) for fact in facts), _review(turn)),
+        between="\n",
+    )

@@ -1,0 +1,176 @@
+"""The turns of the branch in view. Only a window of them is on the screen at once."""
+
+from dataclasses import dataclass
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup, VerticalScroll
+from textual.message import Message
+from textual.widgets import Static
+
+from companion_tui.base.text import count
+from companion_tui.encounter.branches import question_askers, siblings
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.transcript import Turn
+from companion_tui.tui.conversation.turn_view import TurnView
+from companion_tui.tui.widgets.reply_view import ReplyView
+from companion_tui.tui.widgets.text import plain, tagged
+from companion_tui.tui.wiring import Wired
+
+WINDOW = 10
+_SECONDS_BETWEEN_DRAWS = 1 / 20
+
+
+class Conversation(Wired, VerticalScroll, can_focus=False):
+    DEFAULT_CSS = """
+    Conversation {
+        height: 1fr;
+        scrollbar-gutter: stable;
+        & > .more { padding: 0 1 1 1; }
+    }
+    """
+
+    @dataclass
+    class TurnEntered(Message):
+        turn: Turn
+
+    class Left(Message):
+        """The focus ran off the last reply."""
+
+    def __init__(self, encounter: Encounter) -> None:
+        super().__init__()
+        self.encounter = encounter
+        self.current: Turn | None = None  # what a command about "this reply" acts on
+        self.turns: list[Turn] = []
+        self._views: list[TurnView] = []
+        self._start = self._stop = 0
+        self._live: TurnView | None = None
+        self._draw_is_due = False
+        self._earlier, self._later = Static(classes="more"), Static(classes="more")
+        self._column = VerticalGroup()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._earlier, self._column, self._later)
+
+    def on_mount(self) -> None:
+        self.show_thread()
+
+    def show_thread(self) -> None:
+        """Show the end of the encounter's present branch."""
+        self._live = None
+        self.turns = self.encounter.thread()
+        self.current = self.turns[-1] if self.turns else None
+        self._show_end()
+
+    def _show_end(self) -> None:
+        self._show(len(self.turns) - WINDOW, len(self.turns))
+        self.call_after_refresh(self.scroll_end, animate=False)
+
+    def _show(self, start: int, stop: int) -> None:
+        self._start, self._stop = start, stop = max(0, start), min(stop, len(self.turns))
+        old = {id(view.turn): view for view in self._views}
+        transcript, wanted = self.encounter.transcript, self.turns[start:stop]
+        self._views = [old.pop(id(turn), None) or TurnView(transcript, turn) for turn in wanted]
+        self._column.remove_children(old.values())
+        askers = question_askers(self.turns)
+        for index, view in enumerate(self._views):
+            if view.parent is None:
+                after = self._views[index - 1] if index else None
+                self._column.mount(view, after=after, before=None if after else 0)
+            others = [] if view.is_live else siblings(transcript, view.turn)
+            view.show_question(others, shown=not index or view.turn.number in askers)
+        for link, number, words, step in (
+            (self._earlier, start, "↑ {} earlier", -1),
+            (self._later, len(self.turns) - stop, "↓ {} later", 1),
+        ):
+            link.display = number > 0
+            link.update(tagged(plain(words.format(count(number, "turn")), "$primary"), more=step))
+
+    def view_of(self, turn: Turn) -> TurnView:
+        """Move the window to a turn of this branch, if need be."""
+        index = next(index for index, other in enumerate(self.turns) if other is turn)
+        if not self._start <= index < self._stop:
+            self._show(index - WINDOW // 2, index + WINDOW // 2)
+        return self._views[index - self._start]
+
+    def redraw(self, turn: Turn) -> None:
+        for view in self._views:
+            if view.turn is turn:
+                view.redraw()
+
+    def enter(self, turn: Turn) -> ReplyView:
+        """Give a turn's reply the focus."""
+        self.release_anchor()
+        self.current, view = turn, self.view_of(turn)
+        view.reply.focus(scroll_visible=False)
+        self.call_after_refresh(self.scroll_to_widget, view, animate=False, immediate=True)
+        return view.reply
+
+    def neighbour(self, step: int) -> Turn | None:
+        index = next((i for i, turn in enumerate(self.turns) if turn is self.current), -2) + step
+        is_there = 0 <= index < len(self.turns) and self.turns[index].number
+        return self.turns[index] if is_there else None
+
+    def on_click(self, event: events.Click) -> None:
+        if step := event.style.meta.get("more"):
+            self.enter(self.turns[self._start - 1 if step < 0 else self._stop])
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(view := event.widget.parent, TurnView) and not view.is_live:
+            self.current = view.turn
+            self.post_message(self.TurnEntered(view.turn))
+
+    def on_reply_view_left(self, event: ReplyView.Left) -> None:
+        whole = event.view.parent.region if isinstance(event.view.parent, TurnView) else self.region
+        inside = self.content_region
+        unseen = inside.y - whole.y if event.step < 0 else whole.bottom - inside.bottom
+        if unseen > 0 and self.max_scroll_y:
+            self.scroll_relative(y=event.step * min(unseen, 3), animate=False, immediate=True)
+        elif turn := self.neighbour(event.step):
+            event.view.let_go()
+            self.enter(turn)
+        elif event.step > 0:
+            self.post_message(self.Left())
+
+    # A reply as it comes
+
+    def begin(self, pending: Turn) -> None:
+        """Show a turn that has been asked and has no number yet, after its `parent`."""
+        self.turns = [*self.encounter.transcript.thread(pending.parent or 0), pending]
+        self.current = None
+        self._show_end()
+        self._live = self._views[-1]
+        self.call_after_refresh(self._follow)
+
+    def _follow(self) -> None:
+        """Textual's anchor would push a short conversation to the bottom of the panel."""
+        if self.max_scroll_y and self._live and not self.is_anchored:
+            self.anchor()
+
+    def wait(self, note: str) -> None:
+        if self._live:
+            self._live.show_wait(note)
+
+    def add_words(self, text: str) -> None:
+        if self._live:
+            self._live.turn.reply += text
+            if not self._draw_is_due:
+                self._draw_is_due = True
+                self.set_timer(_SECONDS_BETWEEN_DRAWS, self.draw_words)
+
+    def draw_words(self) -> None:
+        self._draw_is_due = False
+        if self._live:
+            self._live.reply.show(self._live.turn.reply)
+            self._follow()
+
+    def finish(self) -> None:
+        """Swap the live turn for the recorded one, or take it away if none was recorded."""
+        self.anchor(False)
+        self.show_thread()
+        if self._views:
+            self.call_after_refresh(self._show_reply_from_its_start)
+
+    def _show_reply_from_its_start(self) -> None:
+        if self._views and (view := self._views[-1]).outer_size.height > self.size.height:
+            self.scroll_to_widget(view, top=True, animate=False)

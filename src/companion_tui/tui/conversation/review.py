@@ -1,0 +1,199 @@
+"""The curator's part in a conversation: flagging, judging, copying and choosing a branch."""
+
+from dataclasses import dataclass
+
+from textual.binding import Binding
+from textual.message import Message
+
+from companion_tui.audit.findings import Flag
+from companion_tui.base.text import count
+from companion_tui.encounter import flagging
+from companion_tui.encounter.branches import siblings, tip
+from companion_tui.encounter.transcript import Turn
+from companion_tui.tui.conversation.conversation import Conversation
+from companion_tui.tui.conversation.turn_view import TurnView
+from companion_tui.tui.widgets.reply_view import ReplyView
+from companion_tui.tui.wiring import flow
+
+_ABOUT_A_TURN = ("copy", "reviewed", "second_reader", "again", "go_on_from_here", "branch")
+
+
+def _turn_of(event: ReplyView.Event) -> Turn:
+    assert isinstance(event.view.parent, TurnView)
+    return event.view.parent.turn
+
+
+class Review(Conversation):
+    HELP = "Asking again starts a branch. Nothing is ever overwritten."
+    BINDINGS = [
+        Binding(key, action, label, bool(label), id=f"turn.{name}", tooltip=tooltip)
+        for name, key, action, label, tooltip in (
+            ("again", "r", "again", "ask again", "Ask again"),
+            ("copy", "c", "copy", "copy", "Copy the reply, or the picked words"),
+            ("reviewed", "m", "reviewed", "reviewed", "Mark the reply as reviewed, or unmark it"),
+            ("reword", "w", "again('reword')", "reword", "Edit the question, and ask it again"),
+            ("avoid", "a", "again('avoiding')", "avoid these", "Ask again, avoiding these flags"),
+            ("anchor", "t", "again('anchor')", "", "Ask again at another anchor"),
+            ("model", "l", "again('model')", "", "Ask again with another model"),
+            ("go-on", "g", "go_on_from_here", "", "Go on from this turn, in a new branch"),
+            ("previous-branch", "comma", "branch(-1)", "", "Previous branch"),
+            ("next-branch", "full_stop", "branch(1)", "", "Next branch"),
+            ("second-reader", "2", "second_reader", "", "Ask a second reader to check the reply"),
+        )
+    ]
+
+    class Changed(Message):
+        """The transcript was changed, and wants saving."""
+
+    class BranchShown(Message):
+        pass
+
+    @dataclass
+    class AgainWanted(Message):
+        """`how` is empty, or one of avoiding, anchor, model and reword."""
+
+        turn: Turn
+        how: str = ""
+
+    can_ask_again = True  # a screen that cannot sets this false
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action not in _ABOUT_A_TURN:
+            return True
+        if (turn := self.current) is None:
+            return False
+        if action in ("copy", "reviewed", "second_reader"):
+            return bool(turn.reply)
+        if action == "branch":
+            return not self._live and len(siblings(self.encounter.transcript, turn)) > 1
+        has_flags = any(flag.status != "dismissed" for flag in turn.flags)
+        return self.can_ask_again and not self._live and (has_flags or parameters != ("avoiding",))
+
+    async def on_turn_view_clicked(self, event: TurnView.Clicked) -> None:
+        if event.turn.number:
+            self.current = event.turn
+            await self.run_action(event.action)
+
+    def _changed(self, turn: Turn) -> None:
+        self.redraw(turn)
+        self.refresh_bindings()
+        self.post_message(self.Changed())
+
+    # Flags
+
+    @flow
+    async def on_reply_view_flag_wanted(self, event: ReplyView.FlagWanted) -> None:
+        from companion_tui.tui.dialogs.flag import FlagDialog
+
+        turn = _turn_of(event)
+        if form := await self.app.push_screen_wait(FlagDialog(turn.reply[event.start : event.end])):
+            flag = flagging.add_flag(turn, event.start, event.end, form.kind, form.note)
+            self._changed(turn)
+            event.view.open_mark(flag)
+
+    @flow
+    async def on_reply_view_edit_wanted(self, event: ReplyView.EditWanted) -> None:
+        from companion_tui.tui.dialogs.flag import FlagDialog
+
+        flag, turn = event.flag, _turn_of(event)
+        note = flag.reason if flag.judge == "human" else flag.note
+        if form := await self.app.push_screen_wait(FlagDialog(flag.text, flag.kind, note)):
+            flagging.edit_flag(flag, form.kind, form.note)
+            self._changed(turn)
+
+    def on_reply_view_flag_judged(self, event: ReplyView.FlagJudged) -> None:
+        with self.app.reporting():
+            flagging.decide(event.flag, event.status)
+            self._changed(_turn_of(event))
+
+    @flow
+    async def on_reply_view_removal_wanted(self, event: ReplyView.RemovalWanted) -> None:
+        from companion_tui.tui.dialogs.confirm import ConfirmDialog
+
+        turn = _turn_of(event)
+        dialog = ConfirmDialog("Remove this flag?", f"“{event.flag.text}”", "Remove")
+        if await self.app.push_screen_wait(dialog):
+            turn.flags = [flag for flag in turn.flags if flag is not event.flag]
+            self._changed(turn)
+
+    def on_reply_view_rule_wanted(self, event: ReplyView.RuleWanted) -> None:
+        from companion_tui.audit.rules import keep_rule
+
+        turn, flag = _turn_of(event), event.flag
+        with self.app.reporting():
+            keep_rule(self.encounter.persona(turn), flag, turn.as_anchor())
+            will = "be flagged" if flag.status == "confirmed" else "not be flagged"
+            self.app.tell(f"Kept as a rule: “{flag.text}” will {will} at this anchor.")
+
+    def on_reply_view_flags_ran_out(self, event: ReplyView.FlagsRanOut) -> None:
+        """Go on to the next turn that has flags, round the end if need be."""
+        here = next(i for i, turn in enumerate(self.turns) if turn is _turn_of(event))
+        onward = [*self.turns[here + 1 :], *self.turns[:here]][:: event.step]
+        if turn := next((t for t in [*onward, self.turns[here]] if t.flags), None):
+            self.show_flag(turn, sorted(turn.flags, key=lambda f: f.start)[min(event.step, 0)])
+        else:
+            self.app.tell("There are no flags here. That means unreviewed, not clean.")
+
+    def show_flag(self, turn: Turn, flag: Flag) -> None:
+        self.call_after_refresh(self.enter(turn).open_mark, flag)
+
+    def action_review(self) -> None:
+        """Step to the next flag, beginning with those that wait for a verdict."""
+        if turn := self.current:
+            reply = self.view_of(turn).reply
+            if not isinstance(reply.current, Flag) and (waiting := flagging.open_flags(turn)):
+                self.show_flag(turn, min(waiting, key=lambda flag: flag.start))
+            else:
+                self.enter(turn).action_step_flag(1)
+
+    def action_reviewed(self) -> None:
+        if turn := self.current:
+            with self.app.reporting():
+                flagging.set_reviewed(turn, not turn.reviewed_by)
+                self._changed(turn)
+
+    @flow
+    async def action_second_reader(self) -> None:
+        from companion_tui.tui.conversation.second_reader import read_again
+
+        if (turn := self.current) and (reading := await read_again(self.app, self.encounter, turn)):
+            new = flagging.add_suggestions(turn, reading.flags)
+            self._changed(turn)
+            if reading.problem:
+                self.app.report(reading.problem)
+            if new or not reading.problem:
+                self.app.tell(f"The second reader made {count(len(new), 'new suggestion')}.")
+
+    # Copying, and branches
+
+    def action_copy(self) -> None:
+        from companion_tui.export.notice import copied
+
+        if turn := self.current:
+            picked = self.view_of(turn).reply.picked
+            text = turn.reply[slice(*picked)] if picked else None
+            fiction = self.encounter.transcript.is_fiction(turn)
+            self.app.copy_to_clipboard(copied(turn, text, fiction=fiction))
+            self.app.tell("Copied, with a note of how it was generated.")
+
+    def action_branch(self, step: int) -> None:
+        if turn := self.current:
+            others = siblings(self.encounter.transcript, turn)
+            index = next(i for i, other in enumerate(others) if other is turn)
+            other = others[(index + step) % len(others)]
+            self._go_to_branch(tip(self.encounter.transcript, other.number))
+            self.call_after_refresh(self.enter, other)
+
+    def action_go_on_from_here(self) -> None:
+        if turn := self.current:
+            self._go_to_branch(turn.number)
+            self.post_message(self.Left())
+
+    def _go_to_branch(self, head: int) -> None:
+        self.encounter.head = head
+        self.show_thread()
+        self.post_message(self.BranchShown())
+
+    def action_again(self, how: str = "") -> None:
+        if self.current:
+            self.post_message(self.AgainWanted(self.current, how))

@@ -1,0 +1,83 @@
+"""One question and its reply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup
+from textual.message import Message
+from textual.widgets import Static
+
+from companion_tui.encounter.transcript import Transcript, Turn
+from companion_tui.tui.conversation import captions
+from companion_tui.tui.keys import key_for
+from companion_tui.tui.widgets.reply_view import ReplyView
+from companion_tui.tui.widgets.text import MUTED, plain
+
+
+class TurnView(VerticalGroup):
+    DEFAULT_CSS = """
+    TurnView {
+        max-width: 100;
+        padding: 0 0 1 0;
+        & > Static, & > ReplyView { border-left: blank; }
+        & > .question { padding-bottom: 1; }
+        &:focus-within > .reply { border-left: outer $primary 70%; }
+    }
+    """
+
+    @dataclass
+    class Clicked(Message):
+        """A link in a caption was clicked. `action` is one of the conversation's."""
+
+        turn: Turn
+        action: str
+
+    def __init__(self, transcript: Transcript, turn: Turn) -> None:
+        super().__init__()
+        self.transcript, self.turn = transcript, turn
+        self.reply = ReplyView(label=self._label).add_class("reply")
+        self._question = Static(classes="question")
+        self._standing = Static(classes="reply")
+        self._labels: dict[str, str] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._question
+        fiction = self.transcript.is_fiction(self.turn)
+        yield Static(captions.speaker(self.turn, fiction=fiction), classes="reply")
+        yield self.reply
+        yield self._standing
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    @property
+    def is_live(self) -> bool:
+        """The reply is still coming, so it has no number and cannot be marked yet."""
+        return not self.turn.number
+
+    def show_question(self, siblings: Sequence[Turn], *, shown: bool) -> None:
+        self._question.display = shown
+        self._question.update(captions.question(self.turn, siblings))
+
+    def redraw(self) -> None:
+        self._labels = None
+        self.reply.disabled = self.is_live
+        self.reply.show(self.turn.reply or "…" * self.is_live, self.turn.citations, self.turn.flags)
+        if not self.is_live:
+            self._standing.update(captions.standing(self.turn, partial(key_for, self)))
+
+    def show_wait(self, note: str) -> None:
+        self._standing.update(plain(note, f"italic {MUTED}"))
+
+    def _label(self, document_id: str) -> str:
+        if self._labels is None:
+            receipts = self.transcript.receipts(self.turn)
+            self._labels = {name: receipt.label for name, receipt in receipts.items()}
+        return self._labels.get(document_id, document_id)
+
+    def on_click(self, event: events.Click) -> None:
+        if action := event.style.meta.get("action"):
+            self.post_message(self.Clicked(self.turn, action))

@@ -1,0 +1,56 @@
+"""The top line: who, when, what is admitted, which model, and whether all is saved."""
+
+from textual import events
+from textual.content import Content
+from textual.widget import Widget
+
+from companion_tui.base.text import one_line
+from companion_tui.persona.admission import Admission
+from companion_tui.tui.widgets.row_list import spread
+from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
+
+
+class Header(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CLASSES = "heading"
+
+    _name_shown = _model = _state = ""
+    _fiction = False
+    _admission: Admission | None = None
+
+    def show(self, name: str, fiction: bool, admission: Admission | None, model: str) -> None:
+        self._name_shown, self._fiction = one_line(name), fiction
+        self._admission, self._model = admission, model
+        self.refresh()
+
+    def show_state(self, state: str) -> None:
+        self._state = state
+        self.refresh()
+
+    def render(self) -> Content:
+        state = plain(self._state, "bold $error" if self._state.isupper() else MUTED)
+        room = self.size.width - state.cell_length - 2
+        lines = (self._facts(*how) for how in ((True, 3, 60), (True, 2, 24), (False, 2, 24)))
+        line = next((line for line in lines if line.cell_length <= room), None)
+        return spread(line or self._facts(False, 2, 16), state, self.size.width)
+
+    def _facts(self, in_words: bool, gap: int, name_width: int) -> Content:
+        name = plain(one_line(self._name_shown, name_width), "bold")
+        facts = [name + plain(" (fiction)" * self._fiction, MUTED)]
+        if admission := self._admission:
+            admitted, withheld = f"{admission.admitted_count:,}", f"{admission.withheld_count:,}"
+            counts = (
+                f"{admitted} admitted, {withheld} withheld"
+                if in_words
+                else f"●{admitted} ○{withheld}"
+            )
+            facts += [
+                tagged(plain(admission.anchor.words(), "bold $primary"), action="anchor"),
+                tagged(plain(counts, MUTED), action="anchor"),
+            ]
+        facts.append(tagged(plain(self._model, "$secondary"), action="model"))
+        return joined(*facts, between=" " * gap)
+
+    async def on_click(self, event: events.Click) -> None:
+        if action := event.style.meta.get("action"):
+            await self.screen.run_action(action)

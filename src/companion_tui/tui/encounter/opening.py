@@ -1,0 +1,75 @@
+"""Getting from a persona or a transcript to its screen."""
+
+import asyncio
+from pathlib import Path
+
+from companion_tui.base import bookmarks
+from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.progress import Cancelled
+from companion_tui.dates.anchor import Anchor
+from companion_tui.encounter.encounter import Encounter, new_transcript_path
+from companion_tui.persona.persona import Persona
+from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.encounter.reading import ReadingScreen
+from companion_tui.tui.encounter.screen import EncounterScreen
+
+
+async def _make_ready(app: CompanionApp, persona: Persona) -> None:
+    await asyncio.to_thread(lambda: persona.chronology)  # a large catalog takes a moment
+    await app.fetch_sources(persona)
+    if Path(persona.reference).is_absolute():
+        bookmarks.remember("persona", persona.folder)
+
+
+async def _show(app: CompanionApp, screen: ReadingScreen) -> None:
+    """One encounter is open at a time, so that no two screens write to one file."""
+    for old in reversed(app.screen_stack):
+        if isinstance(old, ReadingScreen):
+            if not await old.may_leave():
+                return
+            while old in app.screen_stack:
+                await app.pop_screen()
+    await app.push_screen(screen)
+
+
+async def begin(app: CompanionApp, persona: Persona, anchor: Anchor | None) -> None:
+    try:
+        await _make_ready(app, persona)
+    except CompanionError as error:
+        from companion_tui.tui.dialogs.confirm import ConfirmDialog
+
+        dialog = ConfirmDialog(f"{persona.name} cannot be opened", str(error), "Try again", "Close")
+        if await app.push_screen_wait(dialog):
+            await begin(app, persona, anchor)
+        return
+    try:
+        anchor = anchor or persona.anchor()
+    except InputError:
+        from companion_tui.tui.dialogs.anchor import AnchorDialog
+
+        anchor = await app.push_screen_wait(AnchorDialog(persona))
+    if anchor:
+        encounter = Encounter.start(persona, anchor, new_transcript_path(persona, anchor))
+        await _show(app, EncounterScreen(encounter, persona, anchor))
+
+
+async def resume(app: CompanionApp, saved: Encounter | Path, anchor: Anchor | None) -> None:
+    for screen in app.screen_stack:
+        if isinstance(screen, ReadingScreen) and not await screen.may_leave():
+            return
+    encounter = await asyncio.to_thread(Encounter.open, saved) if isinstance(saved, Path) else saved
+    transcript = encounter.transcript
+    if transcript.seats:
+        from companion_tui.tui.committee.screen import open_committee
+
+        open_committee(app, encounter)
+        return
+    try:
+        persona = encounter.persona()
+        await _make_ready(app, persona)
+    except (CompanionError, Cancelled) as error:
+        await _show(app, ReadingScreen(encounter, str(error) or "Its papers were not downloaded."))
+        return
+    turns = encounter.thread()
+    last = turns[-1].as_anchor() if turns else Anchor(transcript.persona.anchor.latest)
+    await _show(app, EncounterScreen(encounter, persona, anchor or last))

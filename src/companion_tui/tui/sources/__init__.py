@@ -1,0 +1,1 @@
+"""The source panel: a document above, and the ways to find one below."""

@@ -1,0 +1,177 @@
+"""The source panel: one document above; below it the documents, search, flags and context."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.message import Message
+
+from companion_tui.archive.catalog import Document
+from companion_tui.audit.findings import Citation
+from companion_tui.base.errors import CompanionError
+from companion_tui.base.text import Span
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.rebuild import rebuild_request
+from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.admission import Admission, judge
+from companion_tui.persona.persona import Persona
+from companion_tui.tui.sources.context import ContextTab
+from companion_tui.tui.sources.documents import DocumentsTab
+from companion_tui.tui.sources.flags import FlagsTab
+from companion_tui.tui.sources.refinding import refind
+from companion_tui.tui.sources.search import SearchTab
+from companion_tui.tui.sources.tab import Tab
+from companion_tui.tui.widgets.marks import Mark
+from companion_tui.tui.widgets.source_view import SourceView
+from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
+from companion_tui.tui.wiring import Wired
+
+_ABSENT = "These words were not found in any document. They must not be quoted as the person's."
+_CHANGED = "Something has changed since, so this is not exactly what was sent."
+
+
+class _Tabs(Vertical):
+    BINDINGS = [
+        Binding("left", "step(-1)", show=False, id="tabs.previous", tooltip="Previous tab"),
+        Binding("right", "step(1)", "next tab", id="tabs.next", tooltip="Next tab"),
+    ]
+
+    def action_step(self, step: int) -> None:
+        panel = self.query_ancestor(SourcePanel)
+        names = list(panel.tabs)
+        panel.open_tab(names[(names.index(panel.tab) + step) % len(names)])
+
+
+class SourcePanel(Wired, Vertical):
+    DEFAULT_CSS = """
+    SourcePanel {
+        SourceView { height: 3fr; }
+        #tabs { height: 2fr; max-height: 18; padding: 0; }
+    }
+    """
+
+    class ContextOpened(Message):
+        """The screen may now show a preview in `context`."""
+
+    def __init__(self, encounter: Encounter) -> None:
+        super().__init__()
+        self.encounter = encounter
+        self.view = SourceView()
+        self.documents, self.search = DocumentsTab(), SearchTab()
+        self.flags, self.context = FlagsTab(), ContextTab()
+        self.tabs: dict[str, Tab] = {
+            "Documents": self.documents,
+            "Search": self.search,
+            "Flags": self.flags,
+            "Context": self.context,
+        }
+        self.tab = "Documents"
+        self._admission: Admission | None = None
+        self._turn: Turn | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.view
+        yield _Tabs(*self.tabs.values(), id="tabs", classes="panel")
+
+    def on_mount(self) -> None:
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        names = []
+        for name, tab in self.tabs.items():
+            tab.display = name == self.tab
+            style = "bold underline $primary" if tab.display else f"not bold {MUTED}"
+            names.append(tagged(plain(name, style), tab=name))
+        between = " · " if self.size.width > 44 else " "
+        self.query_one("#tabs").border_title = joined(*names, between=between)
+
+    def on_click(self, event: events.Click) -> None:
+        if name := event.style.meta.get("tab"):
+            self.open_tab(name)
+
+    def open_tab(self, name: str) -> None:
+        self.tab = name
+        self.on_resize()
+        self.tabs[name].take_focus()
+        if name == "Context":
+            self.show_turn(self._turn)
+            self.post_message(self.ContextOpened())
+
+    def show(self, admission: Admission) -> None:
+        """Follow a persona and an anchor, opening the last document written by then."""
+        self._admission = admission
+        self.documents.show(admission)
+        self.search.show(admission)
+        if document := self.documents.document_at(self.documents.rows.cursor):
+            self._open(document)
+        else:
+            self.view.say(f"Nothing here was written by {admission.anchor.words()}.")
+
+    def show_absent(self, why: str) -> None:
+        self.view.say(why)
+        for tab in (self.documents, self.search):
+            tab.rows.show(0, lambda index, width: plain(""), why)
+
+    def show_turn(self, turn: Turn | None) -> None:
+        """Follow the turn that the curator is on."""
+        self._turn = turn
+        self.documents.mark_cited({c.document for c in turn.citations} if turn else ())
+        if self.tab == "Context" and turn:
+            self.run_worker(partial(self._show_sent, turn), group="context", exclusive=True)
+        elif self.tab == "Context":
+            self.context.say("Nothing has been sent yet.")
+
+    async def _show_sent(self, turn: Turn) -> None:
+        try:
+            request = await asyncio.to_thread(rebuild_request, self.encounter, turn)
+        except CompanionError as error:
+            self.context.show(turn, self._persona_of(turn), None, str(error))
+        else:
+            problem = "" if request.sha256() == turn.request_sha256 else _CHANGED
+            self.context.show(turn, self._persona_of(turn), request, problem)
+
+    def _persona_of(self, turn: Turn) -> Persona | None:
+        with suppress(CompanionError):
+            return self.encounter.persona(turn)
+        return None
+
+    def open_mark(self, turn: Turn, mark: Mark) -> None:
+        """Open the document behind a citation or a flag, with the words lit."""
+        words = (mark.source_text or mark.quote) if isinstance(mark, Citation) else mark.text
+        if not mark.document:
+            if isinstance(mark, Citation):
+                self.view.say(f"“{words}”\n\n{_ABSENT}", "Absent from the record")
+            return
+        receipt = self.encounter.transcript.receipts(turn).get(mark.document)
+        persona, text = self._persona_of(turn), None
+        document = persona and persona.document(mark.document)
+        with suppress(CompanionError):
+            text = persona.text(document) if persona and document else None
+        if persona is None or document is None or text is None:
+            missing = "The document is not here. These are the words that the transcript records."
+            title = receipt.label if receipt else mark.document
+            self.view.say(f"{words}\n\n{missing}", title, (0, len(words)))
+            return
+        lit, verdict = refind(mark, text, receipt), judge(document, turn.as_anchor())
+        note = "" if verdict.admitted else f"withheld: {verdict.reason}"
+        self.view.show(persona, document, lit, note if lit else "the words are no longer here")
+        self.documents.point_at(document)
+
+    def _open(self, document: Document, lit: Span | None = None) -> None:
+        if self._admission:
+            verdict = self._admission.verdict(document)
+            note = "" if verdict.admitted else f"withheld: {verdict.reason}"
+            self.view.show(self._admission.persona, document, lit, note)
+
+    def on_tab_document_picked(self, event: Tab.DocumentPicked) -> None:
+        self._open(event.document, event.lit)
+        if event.enter:
+            self.view.focus()
+
+    def on_context_tab_text_picked(self, event: ContextTab.TextPicked) -> None:
+        self.view.say(event.text, event.title)
+        self.view.focus()
