@@ -5,7 +5,7 @@
         model = connect(server.choice("anthropic"))       # or run("ask", ..., *server.options())
         server.requests[0].body
 
-Each reply is text, a `Say`, a `Fail`, a `Raw`, or a function of the request's body that returns one.
+Each reply is text, a `Say`, a `Fail`, a `Raw`, or a function from the request's body to one.
 The last repeats. `serve(..., hosted=True)` stands in for Anthropic and OpenAI themselves: it is
 remote, needs consent, and is reached without a base URL.
 """

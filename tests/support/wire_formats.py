@@ -12,8 +12,16 @@ def _usage(reply, body, wire):
     output, cached = len("".join(reply.chunks)) // 4 + 1, reply.cached_tokens
     if wire == "openai":
         details = {"cached_tokens": cached}
-        return dict(prompt_tokens=prompt, completion_tokens=output, prompt_tokens_details=details)
-    return dict(input_tokens=prompt - cached, cache_read_input_tokens=cached, output_tokens=output)
+        return {
+            "prompt_tokens": prompt,
+            "completion_tokens": output,
+            "prompt_tokens_details": details,
+        }
+    return {
+        "input_tokens": prompt - cached,
+        "cache_read_input_tokens": cached,
+        "output_tokens": output,
+    }
 
 
 def _anthropic(reply, body):
@@ -125,7 +133,12 @@ class Batches:
                 "input_file_id": name.replace("output", "stored"),
                 "output_file_id": name if done else None,
             }
-        counts = dict(succeeded=finished, processing=total - finished, errored=0, canceled=0)
+        counts = {
+            "succeeded": finished,
+            "processing": total - finished,
+            "errored": 0,
+            "canceled": 0,
+        }
         return {
             "processing_status": "ended" if done else "in_progress",
             "request_counts": {**counts, "expired": 0},

@@ -99,16 +99,22 @@ def download_model(named: "NamedModel", *, ask: bool) -> None:
 
 def open_model(choice: "ModelChoice") -> "Model":
     """Connect, with whatever the model needs from a person wired to this terminal."""
-    from companion_tui.cli.pasting import wire_paste
+    from companion_tui.base.errors import InputError
     from companion_tui.providers.choice import connect
-    from companion_tui.providers.local.model import LocalModel
     from companion_tui.providers.paste import PasteModel
 
     model = connect(choice)
     if isinstance(model, PasteModel):
+        from companion_tui.cli.pasting import wire_paste
+
         wire_paste(model, *_paste_files())
-    if isinstance(model, LocalModel) and model.to_download and can_prompt():
-        download_model(model.to_download, ask=True)
+    elif any(_paste_files()):
+        raise InputError("--prompt-file and --reply-file are for pasting.", "Add --model paste.")
+    elif choice.kind == "local" and can_prompt():
+        from companion_tui.providers.local.model import LocalModel
+
+        if isinstance(model, LocalModel) and model.to_download:
+            download_model(model.to_download, ask=True)
     return model
 
 
@@ -116,7 +122,6 @@ def with_model(choice: "ModelChoice", work: Callable[["Model"], Awaitable[T]]) -
     """Run `work`. If it needs consent that is then given, it is run again from the start."""
     import asyncio
 
-    from companion_tui.cli.pasting import hand_over
     from companion_tui.providers.consent import ConsentNeeded
     from companion_tui.providers.paste import PromptReady
 
@@ -133,6 +138,8 @@ def with_model(choice: "ModelChoice", work: Callable[["Model"], Awaitable[T]]) -
                 except ConsentNeeded as needed:
                     ask_consent(needed)
         except PromptReady as ready:
+            from companion_tui.cli.pasting import hand_over
+
             hand_over(ready, _paste_files()[0])
         finally:
             runner.run(model.aclose())

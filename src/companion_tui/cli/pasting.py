@@ -1,14 +1,15 @@
 """The paste model on the command line: at a terminal in one go, and otherwise in two steps."""
 
 import select
+import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 import click
-from charset_normalizer import from_bytes
 
+from companion_tui.archive.readers.decoding import decode
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.cli.output import can_prompt, remark, say, say_json
@@ -21,8 +22,7 @@ def wire_paste(model: PasteModel, prompt_file: Path | None, reply_file: Path | N
         async def at_the_terminal(prompt: str) -> str:
             _show(prompt, prompt_file)
             remark("Give that to a chat site. Paste its reply here, then a line with only a dot.")
-            lines = iter(sys.stdin.readline, "")
-            return "".join(iter(lambda: _or_dot(next(lines, ".")), "."))
+            return _typed()
 
         model.exchange = at_the_terminal
         return
@@ -63,8 +63,20 @@ def hand_over(ready: PromptReady, prompt_file: Path | None) -> NoReturn:
     context.exit(0)
 
 
-def _or_dot(line: str) -> str:
-    return "." if line.strip() == "." else line
+def _typed() -> str:
+    """Lines from the terminal, up to a lone dot. Ctrl+C still works meanwhile."""
+    with suppress(ImportError):
+        import readline  # noqa: F401 - without it, a terminal cuts a long pasted paragraph
+
+    lines = []
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with suppress(EOFError):
+            while (line := input()).strip() != ".":
+                lines.append(line)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    return "\n".join(lines)
 
 
 def _show(prompt: str, prompt_file: Path | None) -> None:
@@ -75,9 +87,7 @@ def _show(prompt: str, prompt_file: Path | None) -> None:
 
 def _read(path: Path) -> str:
     content = sys.stdin.buffer.read() if str(path) == "-" else read_bytes(path)
-    with suppress(UnicodeDecodeError):
-        return content.decode("utf-8-sig")
-    return str(from_bytes(content).best() or "")
+    return decode(content).text if content.strip() else ""
 
 
 def _piped() -> str:

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.base.errors import InputError
 from companion_tui.base.text import digest, one_line
 from companion_tui.providers import keys
 from companion_tui.providers.events import Ended, Event, Reply, Words
@@ -36,14 +36,8 @@ async def _opened(model: Model) -> AsyncIterator[tuple[Wire, "httpx2.AsyncClient
         raise InputError(
             f"{model.name} does not take batches.", "Only anthropic and openai models do."
         )
-    async with await model.client() as http:
-        from companion_tui.providers.served.failures import explain
-
-        try:
-            yield await load_wire(model.endpoint), http, model.call
-        except Exception as error:
-            problem = explain(error, model.endpoint, model.call.model_id).problem
-            raise ServiceError(keys.scrub(problem)) from None
+    async with model.connected() as http:
+        yield await load_wire(model.endpoint), http, model.call
 
 
 def _wire_id(key: str) -> str:

@@ -26,6 +26,10 @@ class Agreement(Record, kw_only=True):
     def subject(self) -> tuple[str, str, str]:
         return self.service, self.persona, self.folder
 
+    @property
+    def words(self) -> str:
+        return f"{self.persona or 'Text of your own'} to {self.service}"
+
 
 class Consents(Record, kw_only=True):
     format: int = FORMAT
@@ -38,7 +42,9 @@ class MustStayHere(InputError):
 
 def _summary(service: str, origins: Sequence[Origin], most: int | None) -> str:
     if not origins:
-        return f"The text that you gave will go to {service}."
+        return (
+            f"The text that you gave will go to {service}.\nSo may other text that you give later."
+        )
     lines = []
     for origin in origins:
         documents, name = origin.documents, one_line(origin.persona.name)

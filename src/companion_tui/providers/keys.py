@@ -8,11 +8,13 @@ import re
 from contextlib import suppress
 
 from companion_tui.base.errors import InputError
+from companion_tui.base.settings import changing_settings, load_settings
 
 _KEYRING_SERVICE = "companion-tui"
 _SHORTEST_SECRET = 12  # anything shorter is a placeholder such as "ollama", and a word in prose
 _HOLDS_A_KEY = re.compile(r"(ANTHROPIC|OPENAI)_(API_KEY|AUTH_TOKEN|ADMIN_KEY)|COMPANION_KEY_\w+")
 _in_use: set[str] = set()
+_for_now: dict[str, str] = {}
 
 
 def in_environment() -> dict[str, str]:
@@ -38,12 +40,14 @@ def scrub(text: str) -> str:
 
 def find(name: str) -> str:
     """The key, or "". The keyring may ask to be unlocked, so keep this off the screen's thread."""
-    key = os.environ.get(name, "").strip() or _from_keyring(name)
-    return _checked(key, f"The key in {name}") if key else ""
+    key = _for_now.get(name) or os.environ.get(name, "").strip() or _from_keyring(name)
+    return checked(key, f"The key in {name}") if key else ""
 
 
 def source(name: str) -> str:
-    """Where the key is kept: "environment", "keyring", or "" if there is none."""
+    """Where the key is kept: "memory", "environment", "keyring", or "" if there is none."""
+    if name in _for_now:
+        return "memory"
     if os.environ.get(name, "").strip():
         return "environment"
     return "keyring" if _from_keyring(name) else ""
@@ -52,20 +56,22 @@ def source(name: str) -> str:
 def store(name: str, key: str) -> None:
     import keyring
 
-    key = _checked(key.strip(), "That key")
+    key = checked(key)
     with suppress(Exception):  # each system's keyring fails in its own way
         if has_keyring():
             keyring.set_password(_KEYRING_SERVICE, name, key)
-    if _from_keyring(name) != key:
+    if _read_keyring(name) != key:
         raise InputError(
             "The key was not kept: this computer has no keyring, or it is locked.",
             f"Set the environment variable {name} instead.",
         )
+    with changing_settings() as settings:
+        settings.keyring_names = sorted({*settings.keyring_names, name})
 
 
 def use_for_now(name: str, key: str) -> None:
     """Use a key until this process ends, without keeping it anywhere."""
-    os.environ[name] = _checked(key.strip(), "That key")
+    _for_now[name] = checked(key)
 
 
 def forget(name: str) -> bool:
@@ -77,6 +83,8 @@ def forget(name: str) -> bool:
         keyring.delete_password(_KEYRING_SERVICE, name)
     if _from_keyring(name):
         raise InputError("The keyring would not let go of the key.", "Unlock it and try again.")
+    with changing_settings() as settings:
+        settings.keyring_names.remove(name)
     return True
 
 
@@ -91,6 +99,11 @@ def has_keyring() -> bool:
 
 
 def _from_keyring(name: str) -> str:
+    """Only for a key that we put there: merely looking can make a keyring ask for its password."""
+    return _read_keyring(name) if name in load_settings().keyring_names else ""
+
+
+def _read_keyring(name: str) -> str:
     import keyring
 
     with suppress(Exception):
@@ -98,7 +111,8 @@ def _from_keyring(name: str) -> str:
     return ""
 
 
-def _checked(key: str, what: str) -> str:
+def checked(key: str, what: str = "That key") -> str:
+    key = key.strip()
     if not re.fullmatch(r"[!-~]+", key):
         raise InputError(
             f"{what} is empty, or holds a space or an unusual character.",

@@ -9,6 +9,7 @@ from typing import Any
 
 import gguf
 import numpy as np
+from gguf import GGMLQuantizationType as Kind
 from numpy.typing import NDArray
 
 from companion_tui.base.files import explained
@@ -17,19 +18,18 @@ from companion_tui.providers.local.named import NamedModel
 
 _ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
 _ROWS_AT_ONCE = 256
-_Kind = gguf.GGMLQuantizationType
 
 
 @dataclass(frozen=True)
 class _Tensor:
     name: str
     halves: NDArray[np.uint16]  # bfloat16, mapped from the file
-    kind: _Kind
+    kind: Kind
     heads: int  # of a query or key matrix, whose rows llama.cpp wants interleaved
 
     def converted(self) -> NDArray[Any]:
         rows = self.halves
-        if self.kind == _Kind.F32:
+        if self.kind == Kind.F32:
             return _widen(rows)
         if self.heads:
             rows = rows.reshape(self.heads, 2, -1, rows.shape[1]).swapaxes(1, 2).reshape(rows.shape)
@@ -60,9 +60,9 @@ def _tensors(model: NamedModel, config: dict[str, Any], shards: list[Path]) -> I
         for published, halves in _weights(shard):
             name = names.get_name(published, try_suffixes=(".weight",))
             assert name, f"llama.cpp has no name for {published}"
-            kind = _Kind.Q8_0 if name == "token_embd.weight" else _Kind[model.quantization]
+            kind = Kind.Q8_0 if name == "token_embd.weight" else Kind[model.quantization]
             part = published.split(".")[-2]
-            yield _Tensor(name, halves, kind if halves.ndim > 1 else _Kind.F32, heads.get(part, 0))
+            yield _Tensor(name, halves, kind if halves.ndim > 1 else Kind.F32, heads.get(part, 0))
 
 
 def _describe(writer: gguf.GGUFWriter, model: NamedModel, config: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Two facts from a GGUF file. The `gguf` reader takes seconds, as it parses the whole vocabulary."""
+"""Two facts from a GGUF file. The `gguf` reader would take seconds over the vocabulary."""
 
 import mmap
 import re

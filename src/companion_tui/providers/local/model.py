@@ -76,7 +76,7 @@ class LocalModel(Model):
         server = await self.start()
         address = await asyncio.to_thread(server.address)
         served = ServedModel(Endpoint.of("llamacpp", address), "", await self.context_tokens())
-        served.call.key = server.key
+        served.given_key = server.key
         served.call.extras = _SAMPLING | {
             "return_progress": True,
             "chat_template_kwargs": {"enable_thinking": False},

@@ -77,7 +77,7 @@ _MODELS = [
             ),
         },
         download_bytes=6_170_000_000,
-        kept_bytes=1_850_000_000,
+        kept_bytes=1_870_000_000,
         memory_bytes=4_000_000_000,
         quantization="Q4_0",
         pre_tokenizer="smaug-bpe",
@@ -103,7 +103,7 @@ _MODELS = [
         memory_bytes=500_000_000,
         quantization="Q8_0",
         pre_tokenizer="smollm",
-        warning="It is only good for checking that the set-up works. Its replies are not to be trusted.",
+        warning="It only shows that the set-up works. Its replies are not to be trusted.",
     ),
 ]
 NAMED_MODELS = {model.name: model for model in _MODELS}
@@ -138,7 +138,7 @@ def download(model: NamedModel, progress: Progress = no_progress) -> Path:
 
     address = f"https://huggingface.co/{model.repository}/resolve/{model.revision}"
     files = {
-        name: fetch(f"{address}/{name}", sha256, f"{model.title} ({name})", progress)
+        name: fetch(f"{address}/{name}", sha256, name, progress)
         for name, sha256 in model.files.items()
     }
     convert(model, files, model.path, progress)

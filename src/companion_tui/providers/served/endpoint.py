@@ -81,6 +81,16 @@ class Endpoint:
             return cls(kind, url.removesuffix("/messages").removesuffix("/v1"))
         return cls(kind, url.removesuffix("/chat/completions") if parts.path else f"{url}/v1")
 
+    @classmethod
+    def named(cls, service: str) -> Self:
+        """From a kind, such as `anthropic`, or an address."""
+        if service.lower() in KINDS:
+            return cls.of(service.lower())
+        if "://" not in service:  # not repeated in the message, for it may be a key
+            raise InputError("That is not a service.", f"Give {', '.join(KINDS)} or an address.")
+        found = (cls.of(kind, service) for kind in KINDS)
+        return next((one for one in found if one.is_official), cls.of("openai", service))
+
     @property
     def wire(self) -> Literal["anthropic", "openai"]:
         return KINDS[self.kind].wire

@@ -28,11 +28,11 @@ class NotAModelServer(Exception):
 
 
 class Reported(Exception):
-    """An error that came as data. It has the `body` that the SDKs' own errors have."""
+    """An error that came as data. It has the shape of the SDKs' own errors."""
 
-    def __init__(self, body: object) -> None:
+    def __init__(self, body: object, response: httpx2.Response | None = None) -> None:
         super().__init__(body)
-        self.body = body
+        self.body, self.response = body, response
 
 
 def declined(reason: str = "") -> str:
@@ -57,10 +57,10 @@ def status_of(error: BaseException) -> int:
 
 def _message(body: Any) -> str:
     while isinstance(body, dict | list) and body:
-        is_list = isinstance(body, list)
-        body = (
-            body[0] if is_list else body.get("error") or body.get("message") or body.get("detail")
-        )
+        if isinstance(body, list):
+            body = body[0]
+        else:
+            body = body.get("error") or body.get("message") or body.get("detail")
     if not isinstance(body, str) or body.lstrip().startswith("<"):
         return ""
     return one_line(keys.scrub(body), 300)  # scrubbed first, or a key cut in two would slip by

@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -42,6 +42,7 @@ class ServedModel(Model):
         self.service = endpoint.service or (OLLAMA_CLOUD if in_the_cloud else "")
         self.call = Call(endpoint, model_id or "default")
         self.call.room_to_think = _ROOM_TO_THINK if endpoint.is_official else 0
+        self.given_key = ""  # in place of the one kept for this address
         self._given_tokens = context_tokens
         self._learnt_tokens = 0
 
@@ -53,13 +54,31 @@ class ServedModel(Model):
     def _client(self, timeout: float) -> "httpx2.AsyncClient":
         endpoint = self.endpoint
         import_module("companion_tui.providers.served.failures")
-        self.call.key = self.call.key or keys.find(endpoint.key_name)
+        self.call.key = self.given_key or keys.find(endpoint.key_name)
         if endpoint.is_official and not self.call.key:
             raise ServiceError(
                 f"There is no key for {endpoint.who}.",
                 f"Set {endpoint.key_name}, or run `companion models key {endpoint.kind}`.",
             )
         return endpoint.client(self.call.key, timeout)
+
+    @asynccontextmanager
+    async def connected(self, timeout: float = 0) -> AsyncIterator["httpx2.AsyncClient"]:
+        """A connection on which any failure becomes a plain `ServiceError`."""
+        async with await self.client(timeout) as http:
+            from companion_tui.providers.served.failures import explain
+
+            try:
+                yield http
+            except Exception as error:
+                problem = explain(error, self.endpoint, self.call.model_id).problem
+                raise ServiceError(keys.scrub(problem)) from None
+
+    async def model_ids(self, timeout: float = 15) -> list[str]:
+        async with self.connected(timeout) as http:
+            from companion_tui.providers.served.survey import model_ids
+
+            return await model_ids(http, self.endpoint)
 
     async def prepare(self) -> None:
         """Asked each time, since a name in Ollama can come to stand for a cloud model."""

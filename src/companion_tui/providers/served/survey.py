@@ -10,6 +10,7 @@ from urllib.parse import quote
 import httpx2
 
 from companion_tui.providers.served.endpoint import Endpoint
+from companion_tui.providers.served.failures import NotAModelServer, Reported
 from companion_tui.providers.served.wire import Json, Option, number
 
 _TIME_TO_LOAD = 120.0
@@ -116,7 +117,10 @@ async def model_ids(http: httpx2.AsyncClient, endpoint: Endpoint) -> list[str]:
     """Raises, as a request for a reply would, if the address or the key is wrong."""
     path = "/v1/models?limit=1000" if endpoint.wire == "anthropic" else "/models"
     response = await http.get(endpoint.url + path, headers=_ANTHROPIC_VERSION)
-    response.raise_for_status()
+    if not response.is_success:
+        raise Reported(response.text, response)
+    if "json" not in response.headers.get("content-type", ""):
+        raise NotAModelServer
     ids = [str(row.get("id", "")) for row in _rows(response.json(), "data")]
     not_for_talk = re.compile("embed|whisper|tts|dall-e|moderation|image|audio|realtime|transcribe")
     return [name for name in ids if name and not not_for_talk.search(name)]

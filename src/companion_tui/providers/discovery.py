@@ -1,0 +1,101 @@
+"""Which models can be had from here, and whether one of them really answers."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from companion_tui.base.errors import ServiceError
+from companion_tui.providers import keys
+from companion_tui.providers.choice import ModelChoice
+from companion_tui.providers.local import named
+from companion_tui.providers.model import UNKNOWN_CONTEXT_TOKENS, Model
+from companion_tui.providers.request import Message, Request
+from companion_tui.providers.served.endpoint import KINDS, Endpoint
+from companion_tui.providers.served.model import QUICKLY, ServedModel
+
+LOCAL_SERVERS = [kind for kind, about in KINDS.items() if not about.key_name]
+START_A_SERVER = "Start Ollama, LM Studio or llama-server, load a model in it, and look again."
+
+
+@dataclass(frozen=True)
+class Way:
+    """One way to a model, as it stands on this computer."""
+
+    model: str  # as `--model` takes it
+    title: str
+    ready: bool
+    state: str
+    about: str
+    mend: str = ""
+
+
+def _local(model: named.NamedModel) -> Way:
+    name, about = f"local:{model.name}", f"Private and free. {model.needs} {model.warning}"
+    if not named.has_extra():
+        return Way(name, model.title, False, "needs the local extra", about, named.INSTALL_EXTRA)
+    if model.path.exists():
+        return Way(name, model.title, True, "downloaded", f"Private and free. {model.warning}")
+    state = f"{named.size_words(model.download_bytes)} to download"
+    mend = f"Run `companion models download {model.name}`."
+    return Way(name, model.title, False, state, about, mend)
+
+
+def _hosted(kind: str) -> Way:
+    title, key_name = KINDS[kind].title, KINDS[kind].key_name
+    about = (
+        f"A large model, which can read many documents at once. They go to {title}, once you have "
+        "agreed. It needs an API key, and each reply is paid for."
+    )
+    if source := keys.source(key_name):
+        return Way(f"{kind}:ID", title, True, f"key in {source}", about)
+    mend = f"Set {key_name}, or run `companion models key {kind}`."
+    return Way(f"{kind}:ID", title, False, "needs a key", about, mend)
+
+
+def ways() -> list[Way]:
+    """Contacts nothing. It may read the keyring, so keep it off the screen's thread."""
+    archive = (
+        "The best passages, word for word, with their dates. There is no model, so nothing is "
+        "invented, and nothing leaves this computer."
+    )
+    paste = (
+        "You copy the prompt to a free chat site, and paste its reply back to be checked. The "
+        "documents go to that site, which may keep them or train on them."
+    )
+    return [
+        Way("archive", "The archive's own words", True, "ready", archive),
+        *map(_local, named.NAMED_MODELS.values()),
+        _hosted("anthropic"),
+        _hosted("openai"),
+        Way("paste", "A chat site, by copy and paste", True, "ready", paste),
+    ]
+
+
+async def find_servers() -> list[ModelChoice]:
+    """The models of servers at their usual addresses on this computer. Only ever on request."""
+
+    async def models_of(kind: str) -> list[ModelChoice]:
+        with suppress(ServiceError):
+            ids = await ServedModel(Endpoint.of(kind), "").model_ids(QUICKLY)
+            return [ModelChoice(f"{kind}:{model_id}") for model_id in ids]
+        return []
+
+    found = await asyncio.gather(*map(models_of, LOCAL_SERVERS))
+    return [choice for choices in found for choice in choices]
+
+
+async def try_out(model: Model) -> str:
+    """Say that `model` answers, or raise `ServiceError`. It is sent a greeting, and no more."""
+    if not model.generates or model.name == "paste":
+        return f"{model.name} needs no connection."
+    greeting = Request("Be brief.", (Message("user", ("Say good day.",)),), (), max_tokens=16)
+    allowed, model.allow_remote = model.allow_remote, True
+    try:
+        ended = (await model.complete(greeting)).ended
+        if ended.retryable or ended.status not in ("complete", "incomplete"):
+            raise ServiceError(ended.problem)
+        tokens = await model.context_tokens()
+    finally:
+        model.allow_remote = allowed
+    small = " That holds only a few letters at a time." if tokens <= UNKNOWN_CONTEXT_TOKENS else ""
+    return f"{model.name} answers, with a context of {tokens:,} tokens.{small}"

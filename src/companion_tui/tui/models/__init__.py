@@ -1,0 +1,1 @@
+"""Choosing a model, agreeing to send, and pasting."""
