@@ -1,16 +1,33 @@
 """Choosing what goes into a request, within the model's budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from companion_tui.archive.catalog import Document
+from companion_tui.archive.passage import Passage
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import count
 from companion_tui.encounter.configuration import Configuration
-from companion_tui.encounter.contents import Contents, describe
+from companion_tui.encounter.contents import Contents
+from companion_tui.encounter.excerpting import excerpts_in_reply
+from companion_tui.encounter.fitting import (
+    Fit,
+    fit_history,
+    fit_passages,
+    fit_whole,
+    passages_wanted,
+    turn_tokens,
+)
 from companion_tui.encounter.history import safe_history
 from companion_tui.encounter.transcript import Attachment, Turn
 from companion_tui.persona.admission import Admission, admit
-from companion_tui.persona.finding import find_passages
-from companion_tui.providers.request import Origin, Request, Sheet
+from companion_tui.persona.finding import search
+from companion_tui.providers.request import Origin, Request
+
+_USABLE = 0.95  # of the context, since tokens are only estimated
+_LEAST_REPLY_TOKENS = 64
+# On a CPU, what is read once and kept warm, and what is read afresh for each question.
+_SLOW_STANDING_TOKENS, _SLOW_BESIDE_TOKENS = 2_500, 900
 
 
 @dataclass(frozen=True)
@@ -24,6 +41,41 @@ class Composition:
     left_out: Sequence[Document] = ()
     private: bool = False
     remarks: Sequence[str] = ()
+    search_method: str = ""  # empty when nothing had to be chosen
+
+
+def _share_out(
+    configuration: Configuration, bare: Contents, context_tokens: int
+) -> tuple[int, int]:
+    """The tokens for the reply, and those left for documents and earlier turns."""
+    fixed = Request(configuration.framing(), bare.messages(), ()).estimated_tokens()
+    free = int(context_tokens * _USABLE) - fixed
+    if free < min(_LEAST_REPLY_TOKENS, configuration.max_tokens):
+        what = "with what is laid beside it and" if bare.attachments else "with"
+        raise InputError(
+            f"The question, {what} the framing prompt, takes about {fixed:,} tokens. That leaves "
+            f"no room for a reply in a context of {context_tokens:,}.",
+            "Shorten it, or choose a model with a larger context (see --context-tokens).",
+        )
+    reply = min(configuration.max_tokens, max(_LEAST_REPLY_TOKENS, free // 3))
+    return reply, free - reply
+
+
+def _cuts(documents: Sequence[Document], fit: Fit, turns_dropped: int, why: str) -> list[str]:
+    remarks = []
+    in_part = {sheet.document for sheet in fit.beside if sheet.kind == "excerpt"}
+    if in_part or fit.left_out:
+        whole = len(documents) - len(in_part) - len(fit.left_out)
+        remarks.append(
+            f"{why}, so of {count(len(documents), 'document')}, {whole:,} went whole, "
+            f"{len(in_part):,} in excerpts and {len(fit.left_out):,} not at all."
+        )
+    short = in_part.union(document.id for document in fit.left_out)
+    if pinned := [d.label for d in documents if d.pinned and d.id in short]:
+        remarks.append(f"Pinned, but too long to go whole: {'; '.join(pinned[:5])}.")
+    if turns_dropped:
+        remarks.append(f"There was no room for the first {count(turns_dropped, 'turn')}.")
+    return remarks
 
 
 def compose(
@@ -35,20 +87,57 @@ def compose(
     attachments: Sequence[Attachment] = (),
     instruction: str = "",
 ) -> Composition:
-    persona, remote = configuration.persona, bool(configuration.model.service)
+    persona, model = configuration.persona, configuration.model
     admission = admit(persona, configuration.anchor)
-    documents = [d for d in admission.documents if not (remote and d.private)]
-    history = safe_history(earlier, admission, remote=remote)
-    sheets = [Sheet("document", d.title, describe(d), persona.text(d), d.id) for d in documents]
-    contents = Contents(question, sheets, history, (), attachments, instruction)
-    private = any(item.private for item in (*documents, *history, *attachments))
+    guarded = configuration.keeps_private_back
+    documents = [d for d in admission.documents if not (guarded and d.private)]
+    safe = safe_history(earlier, admission, remote=guarded)
+    remarks = []
+    if kept_back := len(admission.documents) - len(documents):
+        remarks.append(f"Left out as private: {count(kept_back, 'document')}.")
+
+    bare = Contents(question, attachments=attachments, instruction=instruction)
+    reply_tokens, room = _share_out(configuration, bare, context_tokens)
+    # Documents come before old turns, but a follow-up is lost without the last one.
+    last_turn = min(turn_tokens(safe[-1]), room // 6) if safe else 0
+    whole_room = room - last_turn
+    is_hurried = model.slow_reader and whole_room > _SLOW_STANDING_TOKENS
+    fit = fit_whole(persona, documents, _SLOW_STANDING_TOKENS if is_hurried else whole_room)
+    history = fit_history(safe, room - fit.tokens if fit else room // 4)
+
+    preface, method = "", ""
+    quotations: list[Passage] = []
+    if fit is None or not model.generates:
+        room -= sum(map(turn_tokens, history))
+        fresh = _SLOW_BESIDE_TOKENS if model.slow_reader else room
+        wanted = passages_wanted(fresh if model.generates else 0)
+        found = search(
+            persona, documents, question, wanted, asked_before=[t.question for t in safe]
+        )
+        method = found.method
+        remarks += filter(None, [found.warning])
+        if not model.generates:
+            preface, quotations = excerpts_in_reply(admission, documents, question, found, safe)
+        fit = fit or fit_passages(persona, documents, [*quotations, *found.passages], room, fresh)
+    if model.generates:
+        why = "This model reads slowly" if is_hurried else "Not everything fits"
+        remarks += _cuts(documents, fit, len(safe) - len(history), why)
+    elif not quotations and method and not found.meaning:
+        remarks.append(method)
+
+    contents = replace(bare, standing=fit.standing, history=history, beside=fit.beside)
+    ids = {sheet.document for sheet in (*fit.standing, *fit.beside)}
+    sent = tuple(document for document in documents if document.id in ids)
+    private = any(item.private for item in (*sent, *history, *attachments))
     request = Request(
         configuration.framing(),
         contents.messages(),
-        (Origin(persona, tuple(documents), private),),
-        configuration.max_tokens,
-        question=question,
-        passages=tuple(find_passages(admission, question, among=documents)),
+        (Origin(persona, sent, private),),
+        reply_tokens,
+        preface=preface,
+        passages=tuple(passage for passage in quotations if passage.document.id in ids),
     )
-    left_out = [d for d in admission.documents if remote and d.private]
-    return Composition(admission, contents, request, context_tokens, left_out, private)
+    left_out = [document for document in admission.documents if document.id not in ids]
+    return Composition(
+        admission, contents, request, context_tokens, left_out, private, remarks, method
+    )

@@ -2,17 +2,44 @@
 
 from collections.abc import AsyncGenerator
 
+from companion_tui.archive.passage import Passage
 from companion_tui.base.text import one_line
-from companion_tui.providers.events import Ended, Event, Words
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.quoting import is_quoted_within
+from companion_tui.providers.events import Cited, Ended, Event, Words
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Request
+
+# It searches every admitted document. The size only bounds what `context` shows and a turn lists.
+_NOMINAL_CONTEXT_TOKENS = 32_000
+
+
+def _credit(persona: Persona, passage: Passage) -> str:
+    document = passage.document
+    if document.translation_of:
+        whose = " (a translation)"
+    elif not document.is_own_words:
+        whose = f" (the words of {document.writer or 'another'}, not of {persona.name})"
+    elif is_quoted_within(persona.text(document), passage.start, passage.end):
+        whose = " (a quotation within it)"
+    else:
+        whose = ""
+    return one_line(f"— {document.label}{whose}")
 
 
 class ArchiveVoice(Model):
     name = "archive"
     generates = False
 
+    def __init__(self, context_tokens: int = 0) -> None:
+        self._context_tokens = context_tokens or _NOMINAL_CONTEXT_TOKENS
+
+    async def context_tokens(self) -> int:
+        return self._context_tokens
+
     async def _stream(self, request: Request) -> AsyncGenerator[Event, None]:
-        quoted = [f"{p.document.label}:\n“{one_line(p.text)}”" for p in request.passages[:2]]
-        yield Words("\n\n".join(quoted) or "The record does not say.")
-        yield Ended("complete")
+        yield Words(request.preface or "The record does not say.")
+        cited = [Cited(passage.document.id, one_line(passage.text)) for passage in request.passages]
+        for passage, claim in zip(request.passages, cited, strict=True):
+            yield Words(f"\n\n“{claim.quote}”\n{_credit(request.origins[0].persona, passage)}")
+        yield Ended("complete", cited=tuple(cited))

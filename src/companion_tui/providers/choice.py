@@ -74,7 +74,7 @@ def _without_address(choice: ModelChoice) -> Model:
         return PasteModel(choice.context_tokens)
     from companion_tui.providers.archive_voice import ArchiveVoice
 
-    return ArchiveVoice()
+    return ArchiveVoice(choice.context_tokens)
 
 
 def remembered_choice() -> ModelChoice:

@@ -75,8 +75,8 @@ class Request:
     origins: tuple[Origin, ...]  # no default: every sender must say what it is sending
     max_tokens: int = 700
     schema: dict[str, Any] | None = None  # a JSON Schema that the reply should follow
-    # For the archive voice, which picks sentences instead of reading a prompt. Never sent.
-    question: str = field(default="", compare=False)
+    # What the archive voice says, since it reads no prompt. Never sent.
+    preface: str = field(default="", compare=False)
     passages: tuple[Passage, ...] = field(default=(), compare=False)
 
     def as_text(self) -> str:

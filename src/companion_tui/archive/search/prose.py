@@ -1,0 +1,67 @@
+"""Telling a document's prose from its heading, dateline, salutation and signature."""
+
+import re
+
+from companion_tui.base.text import Span, sentences
+
+_REACH = 2_000  # characters read on each side of a stretch, to find where its sentences end
+_SHORT_LINE = 60
+_LINE = re.compile(r"(?m)^.*\S.*$")
+_ENDS_SENTENCE = re.compile(r"""[.!?。！？]["'”’)\]_]*\s*$""")
+_SALUTATION = re.compile(
+    r"(?i)[ \t_]*(?:(?:my )?(?:own |very )?(?:dear(?:est)?|darling|honou?red|liebe[rs]?|ch[eè]re?)"
+    r"\b[^,:;!?\n—]{0,40}?|sirs?|madam|gentlemen|(?:my )?(?:friends|fellow.citizens)[^,:\n]{0,50}"
+    r"|mr\. (?:chairman|president|speaker)[^,:\n]{0,50}|ladies and gentlemen)"
+    r"(?:[,:.]?_?(?:--|—)|:|[,!]?[ \t_]*$|,(?= (?-i:[A-Z])))[ \t]*"
+)
+_CLOSING = re.compile(
+    r"(?i)\W*(?:(?:very |most |ever |always |I (?:am|remain),? )*(?:yours|respectfully|sincerely"
+    r"|affectionately|faithfully|truly|your (?:\w+ ){0,3}(?:servant|friend|son|daughter|sister"
+    r"|brother|wife|husband|mother|father))|(?:with )?(?:much |best |all my )?love)"
+    r"(?:,|\W*$| (?:very|truly|ever|as ever|sincerely|respectfully|faithfully|affec\w+|from|etc)\b)"
+)
+_SHOUTED_LEAD = re.compile(r"[ \t]*[A-Z][A-Z .,'’-]{5,120}(?::(?:--|—)?|[.,](?:--|—))[ \t]*")
+
+
+def _is_furniture(line: str, stands_alone: bool) -> bool:
+    if line.isupper() or line.lstrip().startswith("#") or not any(map(str.isalpha, line)):
+        return True
+    words = re.findall(r"[^\W\d_]{2,}", line)
+    plain = [word for word in words if not word[0].isupper() and len(word) > 2]
+    if len(line) <= _SHORT_LINE and _CLOSING.match(line):
+        return True
+    if re.search(r"\b\d{4}\W*$", line) and len(plain) * 3 <= len(words):  # a dateline
+        return stands_alone or len(line) <= _SHORT_LINE
+    is_short = stands_alone and len(line) <= _SHORT_LINE
+    return is_short and (not plain or not _ENDS_SENTENCE.search(line))
+
+
+def _without_furniture(text: str) -> str:
+    """The same length, with line breaks in place of all that is not prose."""
+    kept, position, may_start = [], 0, True
+    for match in _LINE.finditer(text):
+        line, gap = match[0], text[position : match.start()]
+        opens = position == 0 or gap.count("\n") > 1
+        closes = (
+            not text[match.end() : match.end() + 80].partition("\n")[2].partition("\n")[0].strip()
+        )
+        hidden = 0
+        if opens or may_start:
+            lead = _SALUTATION.match(line) or _SHOUTED_LEAD.match(line)
+            hidden = lead.end() if lead else 0
+            if not lead and _is_furniture(line, opens and closes):
+                hidden = len(line)
+        kept += [gap, "\n" * hidden, line[hidden:]]
+        position = match.end()
+        may_start = hidden == len(line) or bool(_ENDS_SENTENCE.search(line[-12:]))
+    return "".join(kept) + text[position:]
+
+
+def prose_sentences(text: str, start: int, end: int) -> list[Span]:
+    """The whole sentences of prose that touch a stretch of a document."""
+    before = text.rfind("\n\n", max(0, start - _REACH), start)
+    after = text.find("\n\n", end, end + _REACH)
+    first = max(0, start - _REACH) if before < 0 else before
+    stop = end + _REACH if after < 0 else after
+    spans = [(first + a, first + b) for a, b in sentences(_without_furniture(text[first:stop]))]
+    return [(a, b) for a, b in spans if a < end and b > start]

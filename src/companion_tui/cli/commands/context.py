@@ -1,0 +1,86 @@
+"""`companion context`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from companion_tui.base.text import clean, count
+from companion_tui.cli.model_options import model_options, with_model
+from companion_tui.cli.options import at_option, json_option, persona_argument, ready_persona
+from companion_tui.cli.output import remark, say, say_json
+
+if TYPE_CHECKING:
+    from companion_tui.encounter.compose import Composition
+    from companion_tui.providers.choice import ModelChoice
+    from companion_tui.providers.model import Model
+
+
+def _account(composition: "Composition", choice: "ModelChoice") -> list[str]:
+    admission, contents, request = composition.admission, composition.contents, composition.request
+    kinds = [sheet.kind for sheet in (*contents.standing, *contents.beside)]
+    is_archive = choice.kind == "archive"
+    lines = [
+        f"{admission.persona.name}, {admission.anchor.words()}: "
+        f"{admission.admitted_count:,} admitted, {admission.withheld_count:,} withheld.",
+        f"{count(kinds.count('document'), 'document')} whole, "
+        f"{count(kinds.count('excerpt'), 'excerpt')}, {len(composition.left_out):,} left out.",
+        f"About {request.estimated_tokens():,} of {composition.context_tokens:,} tokens, "
+        f"with {request.max_tokens:,} more kept for the reply.",
+        *composition.remarks,
+        composition.search_method,
+        "The archive voice sends nothing. Give --model to see what a model would get." * is_archive,
+    ]
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+@click.command()
+@persona_argument
+@at_option
+@click.option("--question", default="", help="Decides what is chosen when not everything fits.")
+@model_options
+@json_option
+def command(
+    reference: str, when: str | None, question: str, choice: "ModelChoice", as_json: bool
+) -> None:
+    """Print what would be sent to a model, without sending it.
+
+    The request goes to stdout, and the account of what was left out to stderr.
+
+    \b
+    Examples:
+      companion context nora --at victory
+      companion context lincoln --at debates --question "What of Dred Scott?" --context-tokens 8000
+    """
+    from companion_tui.encounter.compose import compose
+    from companion_tui.encounter.configuration import Configuration
+
+    persona = ready_persona(reference)
+    anchor = persona.anchor(when)
+
+    async def preview(model: "Model") -> "Composition":
+        size = await model.context_tokens()
+        return compose(Configuration(persona, anchor, model), clean(question).strip(), size)
+
+    composition = with_model(choice, preview)
+    contents, request = composition.contents, composition.request
+    if as_json:
+        sheets = [*contents.standing, *contents.beside]
+        say_json(
+            {
+                "request": request.as_text(),
+                "sha256": request.sha256(),
+                "tokens": request.estimated_tokens(),
+                "context_tokens": composition.context_tokens,
+                "documents": [s.document for s in sheets if s.kind == "document"],
+                "excerpts": [
+                    {"document": s.document, "start": s.start, "end": s.start + len(s.text)}
+                    for s in sheets
+                    if s.kind == "excerpt"
+                ],
+                "left_out": [document.id for document in composition.left_out],
+            }
+        )
+    else:
+        say(request.as_text())
+    for line in _account(composition, choice):
+        remark(line)

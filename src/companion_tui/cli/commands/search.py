@@ -1,0 +1,122 @@
+"""`companion search`."""
+
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.text import count, one_line
+from companion_tui.cli.options import at_option, json_option, persona_argument, ready_persona
+from companion_tui.cli.output import progress_bar, remark, say, say_json
+
+if TYPE_CHECKING:
+    from companion_tui.archive.catalog import Document
+    from companion_tui.persona.persona import Persona
+
+_WORDS_READ_UNASKED = 400_000  # about a minute
+
+
+def _choose_embedding_model(chosen: str) -> None:
+    from companion_tui.archive.search.meaning import OFF, model_files
+    from companion_tui.base.settings import changing_settings
+
+    if chosen not in (OFF, "default"):
+        chosen = str(Path(chosen).expanduser().resolve())
+        model_files(Path(chosen))
+    with changing_settings() as settings:
+        settings.embedding_model = "" if chosen == "default" else chosen
+
+
+def _prepare(persona: "Persona", documents: list["Document"], *, insist: bool) -> bool:
+    """Whether search by meaning is worth trying. If not, say why."""
+    from companion_tui.persona.finding import prepare_meaning
+
+    most_words = None if insist else _WORDS_READ_UNASKED
+    try:
+        with progress_bar() as progress:
+            prepare_meaning(persona, documents, progress, most_words=most_words)
+    except CompanionError as error:
+        if insist:
+            raise
+        remark(f"Searched by words alone. {error}")
+        return False
+    return True
+
+
+@click.command()
+@persona_argument
+@click.argument("query")
+@at_option
+@click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="10 by default.")
+@click.option(
+    "--meaning/--words",
+    default=None,
+    help="Insist on search by meaning, however long the first reading takes; or do without it.",
+)
+@click.option(
+    "--embedding-model",
+    metavar="FOLDER",
+    help="From now on use this ONNX model for search by meaning; or `default`, or `none`.",
+)
+@json_option
+def command(
+    reference: str,
+    query: str,
+    when: str | None,
+    limit: int,
+    meaning: bool | None,
+    embedding_model: str | None,
+    as_json: bool,
+) -> None:
+    """Find passages, best first.
+
+    With --at, only what is admitted then is searched. Without it, every date is, and undated
+    documents too; biographies and editors' words are not.
+
+    \b
+    Examples:
+      companion search nora "the pear tree"
+      companion search lincoln "Who may declare war?" --at 1848-03-01 --limit 3
+      companion search lincoln '"house divided"' --words --json
+    """
+    from companion_tui.persona.admission import admit
+    from companion_tui.persona.finding import knowable, search
+
+    if not query.strip():
+        raise InputError("The query is empty.", "Give some words to look for.")
+    if embedding_model:
+        _choose_embedding_model(embedding_model)
+    persona = ready_persona(reference)
+    documents = admit(persona, persona.anchor(when)).documents if when else knowable(persona)
+    by_meaning = meaning is not False and _prepare(persona, documents, insist=bool(meaning))
+    found = search(persona, documents, query, limit, by_meaning=by_meaning)
+    if by_meaning and found.method and not found.meaning:
+        remark(found.method)
+    if found.warning:
+        remark(found.warning)
+    if not found.passages:
+        remark(f"Nothing was found in {count(len(documents), 'document')}.")
+    if as_json:
+        say_json(
+            [
+                {
+                    "document": passage.document.id,
+                    "text": passage.text,
+                    "title": passage.document.title,
+                    "date": str(passage.document.date) if passage.document.date else None,
+                    "role": passage.document.role,
+                    "start": passage.start,
+                    "end": passage.end,
+                    "score": round(passage.score, 4),
+                }
+                for passage in found.passages
+            ]
+        )
+        return
+    for number, passage in enumerate(found.passages, 1):
+        document = passage.document
+        whose = "" if document.is_own_words else f"; not the words of {persona.name}"
+        say(one_line(f"{number}. {document.label} ({document.id}{whose})"))
+        say(textwrap.indent(textwrap.fill(one_line(passage.text), 76), "   "), end="\n\n")

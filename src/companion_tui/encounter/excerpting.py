@@ -1,0 +1,50 @@
+"""What the archive voice will say: which sentences, and the line that introduces them."""
+
+from collections.abc import Sequence
+
+from companion_tui.archive.catalog import Document
+from companion_tui.archive.passage import Passage
+from companion_tui.archive.search.query import read_query
+from companion_tui.archive.search.vocabulary import words_of
+from companion_tui.audit.auditor import question_warnings
+from companion_tui.base.text import count
+from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.admission import Admission
+from companion_tui.persona.finding import Found
+from companion_tui.persona.quoting import choose_quotations, latest_words
+
+_TURNS_NOT_REPEATED = 6
+
+
+def _asks_of_the_future(admission: Admission, question: str, found: Found) -> bool:
+    """Whether it turns on a later thing that the documents never mention."""
+    unknown = {term for term, rarity in found.rarity.items() if rarity == 1}
+    # No persona is given, so that withheld documents have no say in this.
+    flags = question_warnings(question, admission.anchor, None) if unknown else []
+    return any(unknown.intersection(words_of(flag.text)) for flag in flags)
+
+
+def excerpts_in_reply(
+    admission: Admission,
+    documents: Sequence[Document],
+    question: str,
+    found: Found,
+    history: Sequence[Turn],
+) -> tuple[str, list[Passage]]:
+    persona, day = admission.persona, admission.anchor.words()
+    if not documents:
+        return f"The record does not say. No document is admitted at {day}. Try a later date.", []
+    wants_more = not read_query(question).names_a_subject
+    said = " ".join(turn.reply for turn in history[-_TURNS_NOT_REPEATED:]) if wants_more else ""
+    if not found.query.terms and (latest := latest_words(persona, documents, said)):
+        return "The question names no subject. Here is a recent excerpt, word for word:", latest
+    if not _asks_of_the_future(admission, question, found):
+        if quotations := choose_quotations(persona, found, said):
+            return f"{'Excerpts' if quotations[1:] else 'An excerpt'}, word for word:", quotations
+        if said and choose_quotations(persona, found):
+            return "The record does not say any more about this.", []
+    return (
+        f"The record does not say. The {count(len(documents), 'document')} admitted at {day} "
+        f"{'seem' if documents[1:] else 'seems'} to be silent on this. "
+        "Try other words, or another date."
+    ), []
