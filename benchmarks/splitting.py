@@ -1,0 +1,152 @@
+"""How well, and how fast, collections are split and dated: `python -m benchmarks.splitting`."""
+
+import csv
+import re
+import sqlite3
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchmarks.common import SHARED, report, seconds
+from companion_tui.archive.shelf import decode_source
+from companion_tui.archive.splitting.proposal import Hints, Proposal
+from companion_tui.archive.splitting.splitter import propose
+from companion_tui.dates.historical import HistoricalDate
+
+# Only the name is given, as `companion new --name` gives it: no life dates and no aliases.
+NAMES = {
+    "lincoln": "Abraham Lincoln",
+    "stewart": "Elinore Pruitt Stewart",
+    "rosher": "Harold Rosher",
+    "hamilton": "Alexander Hamilton",
+}
+
+
+@dataclass
+class Score:
+    documents: int = 0
+    found: int = 0
+    splits: int = 0
+    real: int = 0
+    right: int = 0
+    too_early: int = 0
+    faults: list[str] = field(default_factory=list)
+
+
+def read_text(path: Path) -> str:
+    content = path.read_bytes()
+    try:
+        return decode_source(content, "utf-8")
+    except UnicodeDecodeError:
+        return decode_source(content, "latin-1")
+
+
+def without_spacing(text: str) -> tuple[str, list[int]]:
+    """The text as a word processor or web page gives it, and each line's number in the original."""
+    lines, numbers = [], []
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip() or (lines and lines[-1]):
+            lines.append(line.strip())
+            numbers.append(number)
+    return "\n".join(lines), numbers
+
+
+def by_line(text: str, name: str, keep_spacing: bool) -> dict[int, Proposal]:
+    numbers = list(range(1, text.count("\n") + 2))
+    if not keep_spacing:
+        text, numbers = without_spacing(text)
+    proposals, line, position = {}, 0, 0
+    for proposal in propose(text, Hints(name)):
+        line += text.count("\n", position, proposal.start)
+        position = proposal.start
+        proposals[numbers[line]] = proposal
+    return proposals
+
+
+def score(corpora: Path, keep_spacing: bool = True) -> Score:
+    """A document is found when a split falls on its very line. Its date is right when it is the
+    gold date exactly, or for a letter with later instalments, from that date to the last of them.
+    """
+    lines = (corpora / "dates-gold.tsv").read_text().splitlines()
+    stretches = [line.split("\t")[1:] for line in lines if line.startswith("# stretch\t")]
+    table = (line for line in lines if not line.startswith("#"))
+    gold = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+    total = Score()
+    for file, first, last in stretches:
+        name = next(name for key, name in NAMES.items() if key in file)
+        ours = by_line(read_text(corpora / file), name, keep_spacing)
+        rows = [r for r in gold if r["file"] == file and int(first) <= int(r["line"]) <= int(last)]
+        starts = {int(row["line"]) for row in rows}
+        for line, proposal in ours.items():
+            if int(first) <= line <= int(last) and proposal.role != "editorial":
+                total.splits += 1
+                total.real += line in starts
+                if line not in starts:
+                    total.faults.append(f"{file}:{line} is no document")
+        _score_dates(total, rows, ours)
+    return total
+
+
+def _score_dates(total: Score, rows: list[dict[str, str]], ours: dict[int, Proposal]) -> None:
+    for index, row in enumerate(rows):
+        if row["kind"] != "document":
+            continue
+        dates = [row["date"]]
+        for later in rows[index + 1 :]:
+            if later["kind"] == "document":
+                break
+            dates.append(later["date"])
+        wanted = dates[0] if len(dates) == 1 else f"{dates[0]}/{dates[-1]}"
+        line = int(row["line"])
+        holder = ours[max(start for start in ours if start <= line)]  # its text lies in this one
+        is_found = line in ours and holder.role != "editorial"
+        is_right = is_found and str(holder.date or "") == wanted
+        total.documents += 1
+        total.found += is_found
+        total.right += is_right
+        if holder.date and wanted and holder.date.latest < HistoricalDate(wanted).latest:
+            total.too_early += 1
+        if not is_right:
+            total.faults.append(
+                f"{row['file']}:{line} is {wanted}; found={is_found}, {holder.date}"
+            )
+
+
+def _index(texts: list[str]) -> None:
+    database = sqlite3.connect(":memory:")
+    database.execute("create virtual table t using fts5(body, tokenize='porter unicode61')")
+    paragraphs = ((p,) for text in texts for p in re.split(r"\n\n+", text))
+    database.executemany("insert into t values (?)", paragraphs)
+    database.close()
+
+
+def main() -> None:
+    corpora = SHARED / "corpora"
+    if not corpora.is_dir():
+        sys.exit("The benchmarks need the test data beside the project, in ../shared.")
+    for label, keep_spacing in (("", True), (", extra blank lines and indents removed", False)):
+        s = score(corpora, keep_spacing)
+        for what, part, whole, target in (
+            ("Documents found", s.found, s.documents, "95%"),
+            ("Splits that are real", s.real, s.splits, "95%"),
+            ("Dates right", s.right, s.documents, "95%"),
+            ("Dated too early", s.too_early, s.documents, "under 1%"),
+        ):
+            report(what + label, f"{part / whole:.1%} ({part} of {whole})", target * keep_spacing)
+        print(*s.faults, sep="\n", file=sys.stderr)
+    texts = [read_text(path) for path in sorted(corpora.glob("lincoln/papers-vol*.txt"))]
+    hints = Hints(NAMES["lincoln"])
+    splitting = seconds(lambda: [propose(text, hints) for text in texts], 2)
+    ratio = splitting / seconds(lambda: _index(texts), 3)
+    report(
+        "Splitting seven volumes, against FTS5 indexing them", f"{ratio:.1f}x ({splitting:.2f} s)"
+    )
+    body = texts[5][texts[5].index("\n1862\n") : texts[5].index("End of the Project")][:300_000]
+    growth = seconds(lambda: propose(body * 10, hints), 2) / seconds(
+        lambda: propose(body, hints), 3
+    )
+    report("Splitting ten times the text", f"{growth:.1f}x as long", "at most 12x")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,215 @@
+"""Dating each document from its own lines, carrying what a diary or letter leaves unsaid."""
+
+import re
+from dataclasses import replace
+
+from companion_tui.archive.splitting.pieces import Piece
+from companion_tui.archive.splitting.sections import Section
+from companion_tui.dates.calendars import weekday
+from companion_tui.dates.day import Day
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.dates.reading import Life, Reading, covering, read
+from companion_tui.dates.written import Written, find_dates
+
+UNDATED = Reading(None, "")
+_PLACES = {"dateline": "the dateline", "marker": "the dateline", "entry": "the entry's date"}
+_DELIVERED = re.compile(r"(?i)\b(?:delivered|written|spoken|read before|preached)\b")
+_DAYS_OF_DISORDER = 45  # a date this little before the last is out of order, not a year on
+_DAYS_IN_WRITING = 400  # a later date under the same heading is an instalment, or else a mention
+
+
+class Calendar:
+    """Reads documents in order, and remembers where in time the last one stood."""
+
+    def __init__(self, life: Life, found: list[Section]) -> None:
+        self.life = life
+        dates = [p.date for section in found for p in section.opening if p.date]
+        self.near = next((d.year for d in dates if d.year and not d.short_year), None)
+        self.order = _numeric_order(dates)
+        self.last: Day | None = None
+        self.marker: Written | None = None
+
+    def date(self, section: Section) -> Reading:
+        self._pass(section.marker)
+        reading = self._from_head(section) or self._from_foot(section) or _from_note(self, section)
+        if reading is None or reading.date is None:
+            return reading or UNDATED
+        start = reading.date
+        reading = self._with_instalments(section, reading, start)
+        if start.latest.ordinal - start.earliest.ordinal < 32:
+            self.last = start.latest
+        self.near = start.earliest.year if start.earliest.year > 0 else self.near
+        return reading
+
+    def _pass(self, marker: Written | None) -> None:
+        if marker is None or marker is self.marker:
+            return
+        self.marker = marker
+        month = marker.month or 1
+        if marker.year is not None and not marker.until:
+            self.last, self.near = Day(marker.year, month, 1), marker.year
+        elif self.last and marker.month:
+            self.last = Day(self.last.year + (month < self.last.month), month, 1)
+
+    def _from_head(self, section: Section) -> Reading | None:
+        readings = [
+            (piece, reading)
+            for piece in section.opening
+            if piece.date and _is_own(piece, section) and (reading := self.read(piece))
+        ]
+        if not readings:
+            return None
+        # The fullest date wins, and the writer's dateline wins over the editor's heading.
+        piece, best = max(readings, key=lambda pair: (_fullness(pair[0]), pair[0].kind in _PLACES))
+        for other, rival in readings:
+            if best.date and rival.date and _fullness(other) == _fullness(piece):
+                best = self._settle(best, rival)
+        return best
+
+    def _settle(self, best: Reading, rival: Reading) -> Reading:
+        assert best.date and rival.date
+        if rival.date.earliest <= best.date.latest and best.date.earliest <= rival.date.latest:
+            return best
+        query = f"It is dated both “{best.wording}” and “{rival.wording}”."
+        if abs(best.date.latest.year - rival.date.latest.year) > 1 and self.near is not None:
+            is_nearer = abs(rival.date.latest.year - self.near) < abs(
+                best.date.latest.year - self.near
+            )
+            return (rival if is_nearer else best)._replace(query=query)
+        return max(best, rival, key=lambda r: r.date.latest if r.date else ())._replace(query=query)
+
+    def _from_foot(self, section: Section) -> Reading | None:
+        for piece in reversed(section.body[-6:]):
+            is_dated = piece.date and piece.date.month and piece.kind != "entry"
+            if is_dated and (reading := self.read(piece, "the date at the foot")):
+                return reading
+        return None
+
+    def _with_instalments(
+        self, section: Section, reading: Reading, start: HistoricalDate
+    ) -> Reading:
+        """A letter written over several days is not known before its last."""
+        end, wording, before = start, "", self.last
+        for piece in section.body:
+            written = piece.date or _postscript_date(piece)
+            if written is None or (piece is section.body[0] and piece.kind == "entry"):
+                continue
+            if not (written.month or written.weekday or (written.day and piece.kind == "dateline")):
+                continue
+            self.last = end.latest
+            later = self._read(written, "")
+            days = later.date.latest.ordinal - end.latest.ordinal if later and later.date else 0
+            if later and later.date and 0 < days <= (_DAYS_IN_WRITING if written.has_year else 92):
+                end, wording = later.date, later.wording
+        self.last = before
+        if end is start:
+            return reading
+        return reading._replace(
+            date=covering(start, end),
+            wording=f"{reading.wording} … {wording}",
+            reason=f"{reading.reason}, and a later date within it",
+        )
+
+    def read(self, piece: Piece, place: str = "") -> Reading | None:
+        place = place or _PLACES.get(piece.kind, "the heading")
+        if piece.date is None or not (piece.date.has_year or piece.date.day or piece.date.month):
+            return None
+        return self._read(piece.date, place)
+
+    def _read(self, written: Written, place: str) -> Reading | None:
+        reasons = [place]
+        if written.either_order and self.order:
+            swapped = {"day": written.month, "month": written.day} if self.order == "month" else {}
+            written = replace(written, either_order=False, **swapped)  # type: ignore[arg-type]
+            reasons.append(f"the {self.order} comes first, as elsewhere in the file")
+        if not written.has_year:
+            if self.last is None:
+                query = f"“{written.wording}” gives no year."
+                return Reading(None, written.wording, query=query)
+            written = _carried(written, self.last)
+            reasons.append("the year carried from the entry before")
+        reading = read(written, self.life, self.near)
+        return reading._replace(reason="; ".join(filter(None, [*reasons, reading.reason])))
+
+
+def _is_own(piece: Piece, section: Section) -> bool:
+    """A year alone dates a letter, but in a title it is more often the subject."""
+    assert piece.date
+    if piece.kind == "entry":
+        return not any(p.date and p.date.day for p in section.head)
+    if section.is_chapter:
+        return False
+    if piece.date.month or piece.date.day or section.is_letter:
+        return True
+    return not piece.date.until and (piece.kind == "title" or section.is_signed)
+
+
+def _fullness(piece: Piece) -> tuple[bool, bool]:
+    assert piece.date
+    return piece.date.names_a_day, piece.date.has_year
+
+
+def _postscript_date(piece: Piece) -> Written | None:
+    match = re.match(r"P\.? ?S\.?[\s:,(—-]*(.{0,40})", piece.plain)
+    dates = find_dates(match[1]) if match else []
+    return dates[0] if dates and dates[0].start == 0 else None
+
+
+def _from_note(calendar: Calendar, section: Section) -> Reading | None:
+    for piece in section.head:
+        if piece.kind == "note" and (said := _DELIVERED.search(piece.raw)):
+            dates = [
+                date for date in find_dates(piece.raw[said.end() : said.end() + 400]) if date.year
+            ]
+            if dates:
+                reading = read(dates[-1], calendar.life, calendar.near)
+                return reading._replace(reason="the editor's note")
+    return None
+
+
+def _carried(written: Written, last: Day) -> Written:
+    """Supply the year, and the month if need be, so that the date follows `last`."""
+    if not written.day and not written.month:
+        day = last.plus((written.weekday - weekday(last)) % 7)
+        return replace(written, year=day.year, month=day.month, day=day.day)
+    year, month = last.year, written.month or (written.until.month if written.until else 0)
+    if not month:
+        years, month = divmod(last.month - (written.day >= last.day), 12)
+        year, month = year + years, month + 1
+    elif (
+        month <= 12
+        and 31 * (last.month - month) + last.day - (written.day or 31) > _DAYS_OF_DISORDER
+    ):
+        year += 1
+    until = written.until
+    if until:
+        until_month = until.month or month
+        until = replace(until, year=year + (until_month < month), month=until_month)
+    return replace(written, year=year, month=month, until=until)
+
+
+def _numeric_order(dates: list[Written]) -> str:
+    """ "day" or "month", if every date such as 25/3/41 in the file puts the same one first."""
+    orders = set()
+    for date in dates:
+        if (match := re.match(r"(\d\d?)[-/] ?\d\d?[-/]", date.wording)) and date.day > 12:
+            orders.add("day" if int(match[1]) == date.day else "month")
+    return orders.pop() if len(orders) == 1 else ""
+
+
+def from_file_name(name: str, life: Life) -> Reading:
+    """`1943-05-02-to-edith.txt`, `Letter 3 May 1943.docx`, `19430502.txt`; never a scan's number."""
+    stem = re.sub(r"\.\w{2,4}$", "", name.rpartition("/")[2])
+    if re.match(r"(?i)(?:img|dscn?|pxl|scan\w*|screenshot|photo|image|page|pg|p)[-_ ]*\d", stem):
+        return UNDATED
+    stem = re.sub(r"(?<!\d)([12]\d{3})([01]\d)([0-3]\d)(?!\d)", r"\1-\2-\3", stem)
+    stem = re.sub(r"(?<!\d)([12]\d{3})[-_](0[1-9]|1[0-2])(?![-_.]?\d)", r"\2mo \1", stem)
+    stem = re.sub(r"(?<=[^\W\d_])[-_]|[-_](?=[^\W\d_])|(?<=[a-z]{3})(?=\d)", " ", stem)
+    stem = re.sub(r"(?i)\b([12]\d{3}) (about|circa|spring|summer|autumn|winter)\b", r"\2 \1", stem)
+    for written in find_dates(stem.title()):
+        is_year = written.year is not None and not written.short_year and 1400 < written.year < 2100
+        if is_year or (written.has_year and written.names_a_day):
+            reading = read(written, life)
+            reason = "; ".join(filter(None, ["the file's name", reading.reason]))
+            return reading._replace(wording=name, reason=reason)
+    return UNDATED

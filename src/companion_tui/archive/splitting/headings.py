@@ -1,0 +1,89 @@
+"""Reading who wrote to whom from a heading, and spelling an editor's capitals as a name."""
+
+import re
+from typing import NamedTuple
+
+from companion_tui.archive.splitting import cues
+from companion_tui.archive.splitting.names import looks_like_name, name_parts, words_of
+from companion_tui.dates.vocabulary import fold
+
+_KIND = r"""(?P<genre>(?:(?:cipher|private|open|extract\ (?:of|from)\ an?|copy\ of\ an?|from\ a)\ )?
+    (?:letter|telegram|de?i?spatch|note|postcard|orders?|instructions|brief|lettre|carta))"""
+_SAME = re.compile(r"(?i)(?:the )?same|d(?:en|ie|er)selben?|(?:la )?même|(?:la )?mism[oa]")
+_FORMS = [
+    re.compile(form, re.IGNORECASE | re.VERBOSE)
+    for form in (
+        rf"(?:{_KIND}\ )?(?:to|an|à|au)\ (?P<to>.+?)(?:\ from\ (?P<by>.+))?",
+        rf"(?:{_KIND}\ )?(?:from|von|of|de)\ (?P<by>.+?)\ (?:to|an|à|a)\ (?P<to>.+)",
+        rf"(?:{_KIND}\ )?from\ (?P<by>.+)",
+        r"(?P<genre>carta|lettre)\ al?\ (?P<to>.+)",
+        r"(?P<to>al?\ (?:m\.|mme|mlle|monsieur|madame|sr|don|doña|su|sa|son|ses|mismo)\b.*)",
+        r"(?P<by>.{2,60}?),?\ (?:to|an|à)\ (?P<to>.+)",
+    )
+]
+# A full stop after a whole word ends the name: "TO J. F. SPEED. SPRINGFIELD, May 18".
+_END_OF_NAME = re.compile(r"(?<=\w)--|—|[(\[;:]|,? (?i:on|about|concerning|regarding) |\.(?= )|$")
+_SHORT_FORMS = cues.HONORIFICS | {"gouv", "alex", "thos", "chas", "benj", "messrs", "brig", "secy"}
+
+
+class Parties(NamedTuple):
+    writer: str = ""
+    recipient: str = ""
+    genre: str = ""
+    is_certain: bool = True  # "Hamilton to Jay" has the same shape as "Welcome to Kossuth"
+
+
+def parties(heading: str) -> Parties | None:
+    match = next(filter(None, (form.fullmatch(heading) for form in _FORMS)), None)
+    if match is None:
+        return None
+    found = {key: value or "" for key, value in match.groupdict().items()}
+    writer, recipient = _name(found.get("by", "")), _name(found.get("to", ""))
+    is_certain = match.re is not _FORMS[-1]
+    if match.re is _FORMS[-2]:
+        recipient = recipient.partition(" ")[2]
+    if not is_certain and any(fold(word) in cues.GENRES for word in words_of(found["by"])):
+        return None
+    if match.re is _FORMS[2] and not found["genre"] and not looks_like_name(writer):
+        return None  # "From the Boston Advertiser"
+    return Parties(writer, recipient, in_mixed_case(found.get("genre", "")), is_certain)
+
+
+def is_ditto(name: str) -> bool:
+    """ "To the same"."""
+    return bool(_SAME.fullmatch(name))
+
+
+def _name(text: str) -> str:
+    for stop in _END_OF_NAME.finditer(text):
+        last = fold((words_of(text[: stop.start()]) or [""])[-1])
+        if (
+            stop[0] != "."
+            or (len(last) > 3 and last not in _SHORT_FORMS)
+            or _is_surname(text, stop)
+        ):
+            text = text[: stop.start()]
+            break
+    text = text.strip(" ,")
+    return in_mixed_case(text if re.search(r"\b\w\.$", text) else text.rstrip("."), opens=False)
+
+
+def _is_surname(text: str, stop: re.Match[str]) -> bool:
+    parts = name_parts(text[: stop.start()])
+    return len(parts) > 1 and len(parts[-1]) == 3
+
+
+def in_mixed_case(text: str, *, opens: bool = True) -> str:
+    """`TO GENERAL G. B. McCLELLAN` as `To General G. B. McClellan`."""
+
+    def respell(match: re.Match[str]) -> str:
+        word = match[0]
+        if re.fullmatch(r"M[cC][A-Z]+|[OD]['’][A-Z]+", word):
+            return word[:2].capitalize() + word[2:].capitalize()
+        is_initial = len(word) == 1 and text[match.end() : match.end() + 1] == "."
+        if not word.isupper() or is_initial or re.fullmatch(r"[IVX]+", word):
+            return word
+        is_small = word.lower() in cues.SMALL_WORDS or word.lower() in ("his", "her")
+        return word.lower() if is_small and (match.start() or not opens) else word.capitalize()
+
+    return re.sub(r"(?<!\d)[^\W\d_]+(?:['’][^\W\d_]+)?", respell, text)

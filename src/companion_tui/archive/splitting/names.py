@@ -1,0 +1,82 @@
+"""Telling whether a name in a heading, greeting or signature is the persona's."""
+
+import re
+
+from companion_tui.archive.splitting import cues
+from companion_tui.archive.splitting.proposal import Hints
+from companion_tui.dates.vocabulary import fold
+
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_WIFE = {"mrs", "mme", "madame", "frau", "lady", "sra", "senora"}
+_PARTICLES = {"de", "du", "la", "von", "van", "der", "del"}
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def name_parts(name: str) -> list[str]:
+    """Given names, initials and surname, without rank or anything after a comma."""
+    parts = [fold(word) for word in words_of(name.partition(",")[0])]
+    return [part for part in parts if part not in cues.HONORIFICS and part not in _PARTICLES]
+
+
+def looks_like_name(text: str) -> bool:
+    parts = words_of(text)
+    return (
+        0 < len(parts) <= 5
+        and not any(c.isdigit() or c in '":?!“' for c in text)
+        and all(part[0].isupper() or part in _PARTICLES for part in parts)
+        and not any(
+            len(part) > 1 and fold(part) in cues.SMALL_WORDS and fold(part) not in _PARTICLES
+            for part in parts
+        )
+        and not any(fold(part) in cues.GENRES for part in parts[1:] or parts)
+    )
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    """`A` for Abraham, `Alex` for Alexander, `Wm` for William."""
+    letters = iter(full)
+    is_contraction = len(short) <= 4 and short[-1] == full[-1] and all(c in letters for c in short)
+    return short[0] == full[0] and (full.startswith(short) or is_contraction)
+
+
+class Self:
+    """The names under which the persona writes and is written to."""
+
+    def __init__(self, hints: Hints) -> None:
+        self.name = hints.name
+        self._aliases = {tuple(map(fold, words_of(n))) for n in (hints.name, *hints.aliases) if n}
+        self._names = [parts for n in (hints.name, *hints.aliases) if (parts := name_parts(n))]
+        own = words_of(hints.name.partition(",")[0])
+        self._surname = re.compile(rf"\b{re.escape(own[-1])}\b" if own else "(?!)", re.IGNORECASE)
+
+    def is_named(self, name: str, *, addressed: bool = False) -> bool:
+        """ "Mrs Lincoln" is not Lincoln, though a letter to "Mrs Whitlock" may be to Nora."""
+        folded = tuple(map(fold, words_of(name)))
+        if folded in self._aliases:
+            return True
+        parts = name_parts(name)
+        if not parts or (not addressed and _WIFE.intersection(folded)):
+            return False
+        return any(self._fits(parts, known) for known in self._names)
+
+    def resembles(self, name: str) -> bool:
+        """A pet name or a maiden name, perhaps: it begins as the persona's given name does."""
+        parts = name_parts(name)
+        return bool(parts) and any(
+            parts[0] == known[0] if parts[1:] else parts[0][0] == known[0][0]
+            for known in self._names
+        )
+
+    def mentions(self, text: str) -> int:
+        return len(self._surname.findall(text))
+
+    @staticmethod
+    def _fits(parts: list[str], known: list[str]) -> bool:
+        if len(parts) == 1:
+            return parts[0] in (known[0], known[-1], "".join(part[0] for part in known))
+        if not _abbreviates(parts[0], known[0]) and not _abbreviates(known[0], parts[0]):
+            return False
+        return any(part == parts[-1] or part[0] == parts[-1] for part in known[1:])

@@ -1,0 +1,84 @@
+"""A text as a row of pieces: paragraphs, and the short lines that stand between them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from companion_tui.base.text import Span
+from companion_tui.dates.written import Written
+
+Kind = Literal[
+    "prose",
+    "entry",  # prose that opens with its own date, as in a diary
+    "dateline",
+    "marker",  # a year or a month that stands over the documents below it
+    "number",
+    "chapter",
+    "title",
+    "address",  # "To X", "X to Y"
+    "salutation",
+    "closing",  # "Yours truly", with or without a name
+    "label",  # any other short line that is no sentence: a place, a name
+    "note",  # an editor's bracket or footnote
+    "rule",
+]
+_BLOCK = re.compile(r"(?m)(?:^[^\S\n]*+\S.*\n?)++")
+_DECORATION = re.compile(r"\[\w{1,3}\]|[_*]|^#+ |(?<!\w)[{}]|^=|=$")
+_FULL_LINE = range(50, 101)  # a line of this length was broken by the margin, not by the writer
+_PEEK = 240
+
+
+@dataclass(slots=True)
+class Piece:
+    start: int
+    end: int
+    gap: int  # blank lines above it
+    indent: int
+    raw: str
+    plain: str  # its opening, on one line and without emphasis or footnote marks
+    kind: Kind = "prose"
+    date: Written | None = None
+    greeting: str = ""  # the salutation, on a line of its own or run into the prose
+    signature: str = ""
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.plain) < _PEEK - 60 and len(self.raw) < 2 * _PEEK
+
+    @property
+    def is_body(self) -> bool:
+        return self.kind in ("prose", "entry")
+
+
+def pieces(text: str, start: int, end: int) -> list[Piece]:
+    found, position = [], start
+    for block in _BLOCK.finditer(text, start, end):
+        gap = text.count("\n", position, block.start()) if found else 9
+        for first, last in _logical_lines(block[0], block.start()):
+            raw = text[first:last].lstrip()
+            plain = _DECORATION.sub("", " ".join(raw[: 2 * _PEEK].split())[:_PEEK]).strip()
+            found.append(Piece(first, last, gap, last - first - len(raw), raw, plain))
+            gap = 0
+        position = block.end()
+    return found
+
+
+def _logical_lines(block: str, offset: int) -> Iterator[Span]:
+    """Join the lines that only the margin parted."""
+    first, above = offset, ""
+    for line in block.removesuffix("\n").split("\n"):
+        words = line.strip()
+        if above and not _runs_on(above, words):
+            yield first, offset - 1
+            first = offset
+        above = words
+        offset += len(line) + 1
+    yield first, offset - 1
+
+
+def _runs_on(above: str, line: str) -> bool:
+    if len(above) in _FULL_LINE:
+        # A line that ends a sentence with room for the next word was ended by the writer.
+        return above[-1] not in ".!?" or not line[0].isdigit() or len(above) > 62
+    return line[0].islower() and len(above) > 24 and not above.endswith((",", "!"))

@@ -1,0 +1,62 @@
+"""A document's title. It goes to the model, so an editor's hindsight must stay out of it."""
+
+import re
+
+from companion_tui.archive.splitting import cues
+from companion_tui.archive.splitting.headings import in_mixed_case
+from companion_tui.archive.splitting.names import words_of
+from companion_tui.archive.splitting.pieces import Piece
+from companion_tui.archive.splitting.proposal import Proposal
+from companion_tui.archive.splitting.sections import Section
+from companion_tui.base.text import one_line
+from companion_tui.dates.vocabulary import fold
+
+_WIDTH = 90
+
+
+def heading(section: Section) -> str:
+    """The editor's own title, for the curator."""
+    titles = [piece for piece in section.head if piece.kind in ("title", "chapter", "address")]
+    return one_line(in_mixed_case(" ".join(piece.plain for piece in titles[:3])), 160).rstrip(" .,")
+
+
+def title(section: Section, proposal: Proposal, kept_text: str, *, is_edition: bool) -> str:
+    """Who it was to or from; else what kind of thing it is; else its own first words."""
+    is_correspondence = section.is_letter or proposal.role != "primary" or section.is_signed
+    titles = [piece for piece in section.head if piece.kind in ("title", "address")]
+    if not is_edition and titles and titles[0].raw.startswith("#"):
+        return _undated(titles[0])
+    if proposal.role == "received":
+        return f"From {proposal.writer}" if proposal.writer else "A letter received"
+    described = next(filter(None, map(_description, titles)), "")
+    is_addressed = section.parties and section.parties.recipient
+    if proposal.recipient and is_correspondence and (is_addressed or not described):
+        genre = section.parties.genre if section.parties else ""
+        opening = proposal.writer if proposal.role == "context" else genre
+        return (
+            one_line(f"{opening} to" if opening else "To")
+            + " "
+            + one_line(proposal.recipient, _WIDTH)
+        )
+    if described:
+        return described
+    if not is_edition:
+        return _undated(titles[0]) if titles else ""
+    if any(p.kind == "entry" for p in section.opening) or not (titles or is_correspondence):
+        return "Diary entry" if section.is_dated or proposal.date else ""
+    first_words = " ".join(kept_text.replace("_", "").split()[:8]).rstrip(",;:.")
+    return f"“{first_words}…”" if first_words else ""
+
+
+def _description(piece: Piece) -> str:
+    """`Speech at Chicago`: a heading that names a kind of document in its first words."""
+    text = cues.HINDSIGHT.sub("", _undated(piece))
+    if not any(fold(word) in cues.GENRES for word in words_of(text)[:3]):
+        return ""
+    return one_line(text[:1].upper() + text[1:], _WIDTH)
+
+
+def _undated(piece: Piece) -> str:
+    text = piece.plain[: piece.date.start] if piece.date and piece.date.start else piece.plain
+    text = re.sub(r"(?i)(?:[\s,.;:(\[-]|\b(?:on|of|in|the|dated)\b)+$", "", text[:200])
+    return one_line(in_mixed_case(re.sub(r"\s*\[[^\]]*\]", "", text)), _WIDTH)
