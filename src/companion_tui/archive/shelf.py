@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from companion_tui.archive import downloads
 from companion_tui.archive.catalog import Catalog, Document, Source
-from companion_tui.base.errors import InputError
+from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.files import read_bytes
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import clean, digest
@@ -57,6 +58,12 @@ class Shelf:
         for source in self.missing():
             trusted = ships_with_us(source.url)
             downloads.fetch(source.url, source.sha256, source.name, progress, trusted=trusted)
+
+    def fetch_nearby(self) -> None:
+        """Take what is in the mirror or was put there by hand, and never use the network."""
+        for source in self.missing():
+            with suppress(CompanionError):
+                downloads.fetch(source.url, source.sha256, source.name, trusted=False)
 
     def originals(self, source: Source) -> list[Path]:
         """The source's own file, then any pictures of its pages and further transcripts."""

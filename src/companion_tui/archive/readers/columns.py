@@ -1,6 +1,7 @@
 """Puts the lines found on a scanned page into reading order."""
 
 import math
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple, Self
 
@@ -88,9 +89,7 @@ def _text(block: list[Line], height: float) -> str:
             rows[-1].append(line)
         else:
             rows.append([line])
-    steps = [
-        below[0].middle - above[0].middle for above, below in zip(rows, rows[1:], strict=False)
-    ]
+    steps = [below[0].middle - above[0].middle for above, below in pairwise(rows)]
     usual = sorted(steps)[len(steps) // 3] if steps else 0
     text = ""
     for row, step in zip(rows, [0, *steps], strict=True):

@@ -1,0 +1,99 @@
+"""Which files make up one letter: its pages, its transcript, its translation. Names decide."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from companion_tui.archive.readers import formats
+from companion_tui.archive.readers.extract import ReadOptions
+from companion_tui.base.errors import InputError
+from companion_tui.persona.importing.plan import Item
+
+_SIDES = {"front": 1, "recto": 1, "back": 2, "verso": 2}
+_PAGE = re.compile(
+    r"(.+?)[-_ .,(]+(?:(?:p|pg|page|seite|pagina)[-_ .]*([0-9]{1,3})|([0-9]{1,2}) ?of ?[0-9]{1,2}"
+    r"|(front|recto|back|verso))\)?",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(r"(.+?)[-_ (]+([0-9]{1,2})\)?")
+_WHOLE_DATE = re.compile(r"[0-9]{4}[-_.]?[0-9]{2}[-_.]?[0-9]{2}")
+_TRANSCRIPT = re.compile(r"(?i)[-_ .(]+transcript(?:ion)?\)?$|\.(?:jpe?g|png|tiff?|heic|pdf)$")
+_TRANSLATION = re.compile(r"(?i)(.+?)[-_ .(]+(?:translation|translated|übersetzung)\)?")
+_LANGUAGE = re.compile(r"(?i)(.+?)(?:\.(?:en|de|fr|es)|[-_ .(]+(?:en|english)\)?)")
+_TYPED = ("plain", "markdown", "docx", "odt", "rtf")
+
+
+@dataclass
+class Group:
+    name: str  # without suffix or page number
+    texts: list[Item] = field(default_factory=list)
+    pictures: list[Item] = field(default_factory=list)
+    translation_of: str = ""  # the name of another group
+
+
+def stem(name: str) -> str:
+    suffix = formats.suffix_of(name)
+    return _TRANSCRIPT.sub("", name[: -len(suffix)] if suffix in formats.SUFFIXES else name)
+
+
+def letter_name(file_name: str) -> str:
+    """What the files of one letter have in common."""
+    return _page(stem(file_name))[0].casefold()
+
+
+def _page(name: str) -> tuple[str, int]:
+    if match := _PAGE.fullmatch(name):
+        return match[1], _SIDES[match[4].lower()] if match[4] else int(match[2] or match[3])
+    return name, 0
+
+
+def _reader(item: Item) -> str:
+    return formats.READERS.get(formats.suffix_of(item.name), "")
+
+
+def _is_scan(item: Item) -> bool:
+    with suppress(InputError):
+        extract = formats.read(item.name, item.read(), ReadOptions(ocr=False))
+        return bool(extract.machine_read) or not extract.text.strip()
+    return False
+
+
+def group(items: Sequence[Item], known_names: set[str]) -> list[Group]:
+    """Translations come last, so that their originals are there to be linked to."""
+    typed = {(i.folder, stem(i.name).casefold()) for i in items if _reader(i) in _TYPED}
+    letters: dict[tuple[str, str], Group] = {}
+    groups = []
+    for item in sorted(items, key=lambda item: _place(item, typed)[1]):
+        name, page = _place(item, typed)
+        key = (item.folder, name.casefold())
+        is_picture = _reader(item) == "picture" or (
+            _reader(item) == "pdf" and key in typed and _is_scan(item)
+        )
+        letter = letters.get(key)
+        is_second_copy = letter and letter.texts and not page
+        if not is_picture and (_reader(item) not in _TYPED or is_second_copy):
+            groups.append(Group(stem(item.name), [item]))
+            continue
+        if letter is None:
+            groups.append(letter := letters.setdefault(key, Group(name)))
+        (letter.pictures if is_picture else letter.texts).append(item)
+    names = known_names | {found.name.casefold() for found in groups}
+    for found in groups:
+        language = _LANGUAGE.fullmatch(found.name)
+        if match := _TRANSLATION.fullmatch(found.name):
+            found.translation_of = match[1]
+        elif language and language[1].casefold() in names:
+            found.translation_of = language[1]
+    return sorted(groups, key=lambda found: (bool(found.translation_of), found.name))
+
+
+def _place(item: Item, typed: set[tuple[str, str]]) -> tuple[str, int]:
+    """A bare number is a page only on a picture named after a transcript or a whole date."""
+    name = stem(item.name)
+    match = _NUMBERED.fullmatch(name) if _reader(item) == "picture" else None
+    if match and (item.folder, name.casefold()) not in typed and not _PAGE.fullmatch(name):
+        is_named = (item.folder, match[1].casefold()) in typed
+        if is_named or _WHOLE_DATE.search(match[1]):
+            return match[1], int(match[2])
+    return _page(name)

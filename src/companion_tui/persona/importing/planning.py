@@ -1,0 +1,108 @@
+"""Reads each source and proposes its documents. Nothing is written here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from companion_tui.archive.catalog import Catalog
+from companion_tui.archive.readers import formats
+from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
+from companion_tui.archive.splitting.proposal import Hints
+from companion_tui.base.errors import InputError
+from companion_tui.base.progress import Progress
+from companion_tui.base.text import digest
+from companion_tui.persona.importing.describing import awaiting_transcript, describe
+from companion_tui.persona.importing.gathering import gather, left_out
+from companion_tui.persona.importing.grouping import Group, group, letter_name
+from companion_tui.persona.importing.plan import ImportOptions, Item, Outcome, PlannedSource
+from companion_tui.persona.importing.writing import awaiting_sources, hashes_of
+from companion_tui.persona.profile import Profile
+
+_STEPS = 100  # of progress within one source
+
+
+def planned_sources(
+    folder: Path,
+    profile: Profile,
+    catalog: Catalog,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    progress: Progress,
+) -> Iterator[PlannedSource | Outcome]:
+    found = list(gather(paths, folder))
+    yield from (outcome for outcome in found if isinstance(outcome, Outcome))
+    names = {letter_name(source.name) for source in catalog.sources}
+    groups = group([item for item in found if isinstance(item, Item)], names)
+    planner = _Planner(profile, catalog, options)
+    for index, letter in enumerate(groups):
+        main = [*letter.texts, *letter.pictures][0]
+
+        def step(_: str, done: int, total: int, index: int = index, name: str = main.name) -> None:
+            within = _STEPS * done // max(total, 1)
+            progress(f"Reading {name}", _STEPS * index + within, _STEPS * len(groups))
+
+        step("", 0, 1)
+        try:
+            yield planner.plan(letter, step)
+        except InputError as error:
+            yield left_out(main.label, error)
+
+
+class _Planner:
+    def __init__(self, profile: Profile, catalog: Catalog, options: ImportOptions) -> None:
+        self.hints = Hints(profile.name, profile.aliases, profile.born, profile.died)
+        self.options = options
+        self.known = {sha: source.name for source in catalog.sources for sha in hashes_of(source)}
+        self.awaiting = {sha for source in awaiting_sources(catalog) for sha in hashes_of(source)}
+
+    def plan(self, letter: Group, progress: Progress) -> PlannedSource | Outcome:
+        items = [*letter.texts, *letter.pictures]
+        hashes = [digest(item.read()) for item in items]
+        to_read = letter.texts or letter.pictures
+        is_known = all(sha in self.known for sha in hashes)
+        as_before = Outcome(items[0].label, "unchanged")
+        if self.known.get(hashes[0], items[0].name) != items[0].name:
+            as_before.remarks.append(f"It is the same file as {self.known[hashes[0]]}.")
+        if is_known and hashes[0] not in self.awaiting:
+            return as_before
+        if not is_known and all(sha in self.known for sha in hashes[: len(to_read)]):
+            return PlannedSource(items, hashes, letter.name, None, [])
+        options = replace(
+            self.options, translation_of=self.options.translation_of or letter.translation_of
+        )
+        reading = ReadOptions(options.password, options.encoding, options.ocr, progress)
+        extract = _joined([formats.read(item.name, item.read(), reading) for item in to_read])
+        hints = replace(self.hints, file_name=f"{letter.name}{formats.suffix_of(items[0].name)}")
+        documents = describe(extract, letter.name, hints, options)
+        if not documents:
+            if not extract.unread_pages and not letter.pictures:
+                raise InputError("There is no text in it.", "Check that it is the right file.")
+            if is_known:
+                return replace(as_before, remarks=extract.remarks)
+            documents = [awaiting_transcript(letter.name, hints, options)]
+        self.known |= dict.fromkeys(hashes, items[0].name)
+        self.awaiting -= set(hashes)
+        return PlannedSource(items, hashes, letter.name, extract, documents)
+
+
+def _joined(pages: list[Extract]) -> Extract:
+    """One letter from the files of its pages. The first page's front matter speaks for all."""
+    if len(pages) == 1:
+        return pages[0]
+    whole = Extract()
+    for page in pages:
+        whole.text += "\n\n" if whole.text else ""
+        shift = len(whole.text)
+        body = page.parts[0].start if page.parts else 0
+        whole.text += page.text
+        whole.unread_pages += [len(whole.pages) + number for number in page.unread_pages]
+        whole.pages += [shift + start for start in page.pages or [0]]
+        whole.cuts += [(shift, shift + body)] if body else []
+        whole.cuts += [(shift + start, shift + end) for start, end in page.cuts]
+        whole.machine_read += [(shift + start, shift + end) for start, end in page.machine_read]
+        number = f"page {len(whole.pages)}."
+        whole.remarks += [remark.replace("page 1.", number) for remark in page.remarks]
+    first = pages[0].parts[0] if pages[0].parts else Part(0, 0, single=False)
+    whole.parts = [replace(first, start=0, end=len(whole.text))]
+    whole.remarks = list(dict.fromkeys(whole.remarks))
+    return whole
