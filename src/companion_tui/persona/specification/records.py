@@ -1,0 +1,111 @@
+"""What the files in a persona's `spec/` folder hold."""
+
+from typing import Literal, get_args
+
+import msgspec
+
+from companion_tui.base.records import Record
+from companion_tui.base.stored import FORMAT
+from companion_tui.base.text import digest
+from companion_tui.dates.anchor import Anchor
+from companion_tui.dates.historical import HistoricalDate
+
+Layer = Literal["overview", "anchors", "core", "predictions"]
+LAYERS: tuple[Layer, ...] = get_args(Layer)
+Action = Literal["adds", "updates", "retires", "repeats"]
+
+
+def short_id(prefix: str, *content: str) -> str:
+    """An id that follows from the content, so that it is the same after a rebuild."""
+    return prefix + digest("\0".join(content))[:8]
+
+
+class Fact(Record, kw_only=True):
+    """One thing that a sentence shows. The facts of a specification are in date order."""
+
+    id: str
+    predicate: str
+    object: str
+    quote: str  # as it stands in the document, from `start` to `end`
+    document: str
+    date: HistoricalDate | None = None
+    start: int
+    end: int
+    action: Action = "adds"
+    earlier: str = ""  # the fact that it updates, retires or repeats
+
+    @property
+    def words(self) -> str:
+        return f"{self.predicate} {self.object}"
+
+
+class Statement(Record, kw_only=True):
+    id: str
+    layer: Layer
+    text: str
+    unless: str = ""  # when a prediction does not hold
+    facts: list[str] = []
+    statements: list[str] = []  # those that it was written from
+
+    @classmethod
+    def of(cls, layer: Layer, text: str, unless: str = "", **support: list[str]) -> "Statement":
+        bare = cls(id=short_id(layer[0], text, unless), layer=layer, text=text, unless=unless)
+        return bare.but(**support)
+
+    @property
+    def words(self) -> str:
+        return f"{self.text} Exception: {self.unless}" if self.unless else self.text
+
+
+class Reading(Record, kw_only=True):
+    """A document that was read, as it then stood."""
+
+    id: str
+    title: str
+    date: HistoricalDate | None = None
+    sha256: str
+
+
+class Tally(Record, kw_only=True):
+    passages: int = 0
+    unread: int = 0  # passages for which the model gave no usable answer
+    proposed: int = 0
+    unverified: int = 0  # facts dropped because the quotation is not in the passage
+    malformed: int = 0  # facts dropped as empty, doubled or outside the vocabulary
+    unsupported: int = 0  # statements dropped because they cite nothing, or are empty
+    unanswered: int = 0  # comparisons of facts for which there was no usable answer
+    private: int = 0  # documents kept back from a remote model
+
+
+class Specification(Record, kw_only=True):
+    """The models' work at one anchor. The curator's corrections are laid over it on reading."""
+
+    format: int = FORMAT
+    anchor: HistoricalDate
+    since: HistoricalDate | None = None
+    version: str = ""
+    brief_tokens: int = 7000
+    models: dict[str, str] = {}  # by step
+    tally: Tally = msgspec.field(default_factory=Tally)
+    statements: list[Statement] = msgspec.field(default_factory=list, name="statement")
+    facts: list[Fact] = msgspec.field(default_factory=list, name="fact")
+    documents: list[Reading] = msgspec.field(default_factory=list, name="document")
+
+    def as_anchor(self) -> Anchor:
+        return Anchor(self.anchor.latest, self.since.earliest if self.since else None)
+
+
+class Correction(Record, kw_only=True):
+    """It holds from its `anchor` onward: what a curator knows at 1858 must not shape 1848."""
+
+    action: Literal["strike", "reword", "add"]
+    anchor: HistoricalDate
+    by: str = ""
+    was: Statement | None = None
+    now: Statement | None = None
+    facts: list[Fact] = msgspec.field(default_factory=list, name="fact")  # outlive a rebuild
+
+
+class Corrections(Record, kw_only=True):
+    format: int = FORMAT
+    corrections: list[Correction] = msgspec.field(default_factory=list, name="correction")
