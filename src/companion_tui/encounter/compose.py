@@ -22,6 +22,7 @@ from companion_tui.encounter.history import safe_history
 from companion_tui.encounter.transcript import Attachment, Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.finding import search
+from companion_tui.persona.quoting import PASSAGES_READ
 from companion_tui.providers.request import Origin, Request
 
 _USABLE = 0.95  # of the context, since tokens are only estimated
@@ -110,7 +111,7 @@ def compose(
     if fit is None or not model.generates:
         room -= sum(map(turn_tokens, history))
         fresh = _SLOW_BESIDE_TOKENS if model.slow_reader else room
-        wanted = passages_wanted(fresh if model.generates else 0)
+        wanted = passages_wanted(fresh) if model.generates else PASSAGES_READ
         found = search(
             persona, documents, question, wanted, asked_before=[t.question for t in safe]
         )

@@ -1,11 +1,13 @@
 """What the archive voice will say: which sentences, and the line that introduces them."""
 
+import re
 from collections.abc import Sequence
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.archive.search.query import read_query
-from companion_tui.archive.search.vocabulary import words_of
+from companion_tui.archive.search.vocabulary import searchable
+from companion_tui.archive.search.words import WordTable
 from companion_tui.audit.auditor import question_warnings
 from companion_tui.base.text import count
 from companion_tui.encounter.transcript import Turn
@@ -14,14 +16,21 @@ from companion_tui.persona.finding import Found
 from companion_tui.persona.quoting import choose_quotations, latest_words
 
 _TURNS_NOT_REPEATED = 6
+# Matched against the question once it has been put in the first person.
+_OWN_DEATH = re.compile(
+    r"(?i)\b(?:did I die|(?:were|was) I (?:killed|assassinated|murdered)"
+    r"|who (?:killed|assassinated|murdered) I|my (?:assassination|murder))\b"
+)
 
 
 def _asks_of_the_future(admission: Admission, question: str, found: Found) -> bool:
-    """Whether it turns on a later thing that the documents never mention."""
-    unknown = {term for term, rarity in found.rarity.items() if rarity == 1}
+    """Whether it turns on their own death, or on a later thing that the passages do not name."""
+    if _OWN_DEATH.search(found.query.sentence):
+        return True
     # No persona is given, so that withheld documents have no say in this.
-    flags = question_warnings(question, admission.anchor, None) if unknown else []
-    return any(unknown.intersection(words_of(flag.text)) for flag in flags)
+    later = [flag.text for flag in question_warnings(question, admission.anchor, None)]
+    passages = WordTable(enumerate(passage.text for passage in found.passages if later))
+    return any(not passages.having([searchable(words)]) for words in later)
 
 
 def excerpts_in_reply(

@@ -1,5 +1,7 @@
 """Choosing the sentences that answer a question, or finding that none does."""
 
+import heapq
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,17 +18,27 @@ from companion_tui.persona.chronology import latest_day
 from companion_tui.persona.finding import Found
 from companion_tui.persona.persona import Persona
 
-_PASSAGES_READ = 10
+PASSAGES_READ = 20
+_SENTENCES_EMBEDDED = 25
 _MOST_QUOTATIONS = 3
-_ENOUGH_WORDS, _MOST_WORDS = 45, 110
-_LEAST_COVER = 0.5  # of the question's weight, for a sentence to count as an answer
+_ENOUGH_WORDS, _MOST_WORDS = 45, 120
+_LEAST_COVER = 0.6  # of the question's weight, for a sentence to count as an answer
 _LEAST_LIKENESS = 0.5  # or its cosine with the question
-_LEAST_BESIDE_BEST = 0.75
+_LEAST_BESIDE_BEST = 0.8
 # What a term is worth when it is not in the sentence itself.
-_AS_KIN, _NEXT_DOOR, _IN_TITLE, _IN_PASSAGE = 0.8, 0.65, 0.6, 0.35
+_AS_KIN, _NEXT_DOOR, _IN_TITLE, _IN_PASSAGE = 0.75, 0.6, 0.75, 0.35
 _LEANS_BACK = re.compile(
-    r"\W*(?:(?:And|But|So|Yet|Nor|For|Then|Well|Now),? )?(?:(?i:it|he|she|they|this|that|these"
-    r"|those|such|his|her|their)\b|(?<=[A-Za-z] ))|(?:\W*\w+){1,3}? (?:it|them|him|this)\b"
+    r"(?:And|But|So|Yet|Nor|For|Then|It|He|She|They|This|That|These|Those|Such|His|Her|Their)\b"
+    r"|(?:[\w,]+ ){1,3}(?:it|them|him|this|that)[ ,.]"
+)
+_TAKES_A_STAND = re.compile(
+    r"(?i)\b(?:I (?:do not |did not |still )?(?:believe|think|hold|prefer|hate|oppose)\b(?! that he)"
+    r"|I (?:was wrong|would myself|will never|am opposed|have no purpose)|my (?:own )?opinion)\b"
+)
+_REPORTS_ANOTHER = re.compile(
+    r"\b(?:(?:[Hh]e|[Tt]hey|[Yy]ou|Judge(?: \w+)?|gentleman) (?:ha[sd] |have )?(?:sa(?:ys?|id)|asks?"
+    r"|assumes?|declare[sd]?|charge[sd]?|thinks?|insists?|alleges?|means)"
+    r"|(?:your|his|their) (?:only )?(?:position|argument|view)s?|my having said)\b"
 )
 
 
@@ -38,6 +50,7 @@ class _Sentence:
     text: str
     before: "_Sentence | None" = field(default=None, repr=False)  # within its paragraph
     after: "_Sentence | None" = field(default=None, repr=False)
+    is_pointed: bool = False  # it has a term itself, or opens a document whose title does
     cover: float = 0.0
     likeness: float = 0.0
     score: float = 0.0
@@ -72,101 +85,137 @@ def _sentences(text: str, passage: Passage) -> list[_Sentence]:
     return [s for s in found if s.start < passage.end and s.end > passage.start]
 
 
-def _presence(
-    term: Term, sentences: Sequence[_Sentence], table: WordTable, labels: WordTable
-) -> Iterator[float]:
+def _presence(term: Term, sentences: Sequence[_Sentence], table: WordTable) -> Iterator[float]:
     """How fully each sentence has the term, from 0 to 1."""
     has = {sentences[row]: _AS_KIN for row in table.having(term.kin)}
     has |= {sentences[row]: 1.0 for row in table.having([term.text])}
+    if not term.is_name:  # a chapel is not Chapel Street
+        in_a_name = re.compile(rf"\w (?={_any_word(term)} )[A-Z][a-z]+ [A-Z][a-z]")
+        has = {s: worth / 2 if in_a_name.search(s.text) else worth for s, worth in has.items()}
     passages = {id(sentence.passage) for sentence in has}
-    titled = labels.having([term.text])
-    for row, sentence in enumerate(sentences):
+    for sentence in sentences:
         beside = max(has.get(s, 0.0) if s else 0.0 for s in (sentence.before, sentence.after))
-        yield max(
-            has.get(sentence, 0.0),
-            _NEXT_DOOR * beside,
-            _IN_TITLE * (row in titled),
-            _IN_PASSAGE * (id(sentence.passage) in passages),
-        )
+        in_passage = id(sentence.passage) in passages
+        yield max(has.get(sentence, 0.0), _NEXT_DOOR * beside, _IN_PASSAGE * in_passage)
 
 
-def _weigh(found: Found, sentences: Sequence[_Sentence], texts: dict[str, str]) -> None:
+def _any_word(term: Term) -> str:
+    return f"(?i:{'|'.join(map(re.escape, (term.text, *term.kin)))})"
+
+
+def _weigh_words(found: Found, sentences: Sequence[_Sentence]) -> None:
     table = WordTable(enumerate(sentence.text for sentence in sentences))
     labels = WordTable(enumerate(sentence.passage.document.label for sentence in sentences))
-    weights = {term: term.weight * found.rarity[term.text] for term in found.query.terms}
+    weights = {term: term.weight * (0.3 + found.rarity[term.text]) for term in found.query.terms}
     asked = sum(weight for term, weight in weights.items() if not term.carried)
     for term, weight in weights.items():
-        for sentence, has in zip(sentences, _presence(term, sentences, table, labels), strict=True):
-            sentence.cover += 0 if term.carried else has * weight / asked
-            sentence.score += has * weight / sum(weights.values())
+        titled, share = labels.having([term.text]), weight / sum(weights.values())
+        for row, has in enumerate(_presence(term, sentences, table)):
+            sentence, worth = sentences[row], max(has, _IN_TITLE * (row in titled))
+            sentence.cover += 0 if term.carried else worth * weight / asked
+            opens_titled = row in titled and sentence.start < 400 and sentence.before is None
+            sentence.is_pointed |= has >= _AS_KIN or opens_titled
+            crispness = min(1.0, 5 * len(weights) / sentence.size) * (sentence.size > 5)
+            sentence.score += share * (worth + 0.1 * (row in titled) + 0.2 * opens_titled)
+            sentence.score += share * 0.1 * crispness * (has == 1)
     for phrase in found.query.phrases:
         for row in table.having([phrase]):
             sentences[row].score += 0.15 / len(found.query.phrases)
+
+
+def _weigh(found: Found, sentences: Sequence[_Sentence], texts: dict[str, str]) -> None:
+    _weigh_words(found, sentences)
     if found.meaning:
-        cosines = found.meaning.compare(found.query.sentence, [s.text for s in sentences])
-        for sentence, cosine in zip(sentences, cosines, strict=True):
+        likely = heapq.nlargest(_SENTENCES_EMBEDDED, sentences, key=lambda s: s.score)
+        likely = list(dict.fromkeys([*likely, *sentences[:_SENTENCES_EMBEDDED]]))
+        cosines = found.meaning.compare(found.query.sentence, [s.text for s in likely])
+        for sentence, cosine in zip(likely, cosines, strict=True):
             sentence.likeness = cosine
             sentence.score += cosine
     days = sorted({latest_day(sentence.passage.document) for sentence in sentences})
     best = max(found.passages[0].score, 1e-9)
     for sentence in sentences:
         document = sentence.passage.document
-        sentence.score += 0.3 * sentence.passage.score / best
-        sentence.score += 0.06 * days.index(latest_day(document)) / len(days)  # views change
+        sentence.score += 0.15 * sentence.passage.score / best
+        sentence.score += 0.05 * days.index(latest_day(document)) / len(days)  # views change
         sentence.score *= _fitness(sentence, texts[document.id])
 
 
 def _fitness(sentence: _Sentence, text: str) -> float:
-    """A plain statement in the writer's own words is the best kind of answer."""
-    drawbacks = (
+    """A plain statement of the writer's own mind is the best kind of answer."""
+    marks = (
+        (_TAKES_A_STAND.search(sentence.text), 1.07),
+        (_REPORTS_ANOTHER.search(sentence.text), 0.8),
         (not sentence.passage.document.is_own_words, 0.85),
-        (is_quoted_within(text, sentence.start, sentence.end), 0.7),
+        (is_quoted_within(text, sentence.start, sentence.end), 0.75),
         (sentence.text.endswith(("?", ":", ":--", ":—")), 0.85),
         (sentence.size < 5, 0.85),
-        (sentence.size > 70, 0.9),
-        (sentence.size > _MOST_WORDS, 0.8),
+        (sentence.size > 70, 0.93),
+        (sentence.size > _MOST_WORDS, 0.85),
     )
-    fitness = 1.0
-    for applies, factor in drawbacks:
-        fitness *= factor if applies else 1
-    return fitness
+    return math.prod(factor for applies, factor in marks if applies)
 
 
 def _in_context(sentence: _Sentence, used: set[str]) -> list[_Sentence]:
-    """With the sentence that it leans on, and those that finish its thought."""
+    """With the sentences that it leans on, and those that finish its thought."""
     run = [sentence]
 
+    def size() -> int:
+        return sum(member.size for member in run)
+
     def fits(other: _Sentence) -> bool:
-        return other.text not in used and other.size + sum(s.size for s in run) <= _MOST_WORDS
+        return other.text not in used and other.size + size() <= _MOST_WORDS
 
     while len(run) < 3 and (before := run[0].before) and fits(before):
-        if not _LEANS_BACK.match(run[0].text) and (sentence.after or sentence.size > 12):
+        if not _LEANS_BACK.match(run[0].text) and before.cover < sentence.cover * 0.7:
             break
         run.insert(0, before)
     while (after := run[-1].after) and fits(after):
-        is_short = sum(s.size for s in run) < _ENOUGH_WORDS
+        goes_on = run[-1] is sentence and (after.text[:2] == "I " or _LEANS_BACK.match(after.text))
         ends_paragraph = after.after is None and after.size < 25
-        if not (is_short or ends_paragraph or run[-1].text.endswith("?")):
+        if not (size() < _ENOUGH_WORDS or goes_on or ends_paragraph or run[-1].text[-1] == "?"):
             break
         run.append(after)
+    while (before := run[0].before) and fits(before) and size() < _ENOUGH_WORDS / 2:
+        run.insert(0, before)
     return run
 
 
 def _repeats(text: str, other: str) -> bool:
+    """Nearly word for word, since one changed word can be a changed mind."""
     ours, theirs = (set(pairwise(words_of(t))) for t in (text, other))
-    return len(ours & theirs) > 0.6 * min(len(ours), len(theirs))
+    return len(ours - theirs) <= len(ours) // 8
 
 
-def _quotation(run: Sequence[_Sentence], text: str) -> Passage:
+def _quotation(run: Sequence[_Sentence], text: str, score: float = 0.0) -> Passage:
     start, end = run[0].start, run[-1].end
-    return Passage(run[0].passage.document, start, end, text[start:end], run[0].score)
+    return Passage(run[0].passage.document, start, end, text[start:end], score)
+
+
+def _join(quotations: list[Passage], new: Passage, text: str) -> None:
+    """Add a quotation, as part of an earlier one if the two are neighbours."""
+    for place, old in enumerate(quotations):
+        between = text[min(old.end, new.end) : max(old.start, new.start)]
+        if old.document is new.document and len(between) < 150 and "\n\n" not in between:
+            start, end = min(old.start, new.start), max(old.end, new.end)
+            quotations[place] = Passage(old.document, start, end, text[start:end], old.score)
+            return
+    quotations.append(new)
+
+
+def _subject_is_absent(found: Found) -> bool:
+    """Whether it asks after a name, or mostly after things, that the documents never mention."""
+    subjects = [term for term in found.query.terms if term.weight == 1 and " " not in term.text]
+    absent = [term for term in subjects if found.rarity.get(term.text) == 1]
+    is_mostly = not found.meaning and 2 * len(absent) >= len(subjects) > 0
+    return is_mostly or any(term.is_name for term in absent)
 
 
 def choose_quotations(persona: Persona, found: Found, said: str = "") -> list[Passage]:
     """The few runs of whole sentences that answer best, leaving out what has been `said`."""
-    if any(t.is_name and found.rarity.get(t.text) == 1 for t in found.query.terms if not t.carried):
-        return []  # it asks after someone or somewhere that the documents never name
-    passages = found.passages[:_PASSAGES_READ]
+    if _subject_is_absent(found):
+        return []
+    passages = found.passages[:PASSAGES_READ]
     texts = {passage.document.id: persona.text(passage.document) for passage in passages}
     sentences = [
         sentence
@@ -177,23 +226,27 @@ def choose_quotations(persona: Persona, found: Found, said: str = "") -> list[Pa
     if not sentences:
         return []
     _weigh(found, sentences, texts)
-    answers = [s for s in sentences if s.cover >= _LEAST_COVER or s.likeness >= _LEAST_LIKENESS]
     used = {sentence.text for sentence in sentences if sentence.text in said}
-    answers = sorted((s for s in answers if s.text not in used), key=lambda s: -s.score)
+    answers = [
+        s
+        for s in sentences
+        if s.likeness >= _LEAST_LIKENESS or (s.cover >= _LEAST_COVER and (s.is_pointed or said))
+    ]
     quotations: list[Passage] = []
-    for sentence in answers:
-        document = sentence.passage.document
-        if (
-            len(quotations) == _MOST_QUOTATIONS
-            or sentence.score < _LEAST_BESIDE_BEST * answers[0].score
-        ):
+    for _ in range(_MOST_QUOTATIONS):
+        answers = [
+            s
+            for s in answers
+            if s.text not in used and not any(_repeats(s.text, q.text) for q in quotations)
+        ]
+        best = max(answers, key=lambda sentence: sentence.score, default=None)
+        if best is None or (quotations and best.score < _LEAST_BESIDE_BEST * quotations[0].score):
             break
-        if sentence.text not in used and not any(
-            _repeats(sentence.text, q.text) for q in quotations
-        ):
-            run = _in_context(sentence, used)
-            used.update(member.text for member in run)
-            quotations.append(_quotation(run, texts[document.id]))
+        document, run = best.passage.document, _in_context(best, used)
+        used.update(member.text for member in run)
+        _join(quotations, _quotation(run, texts[document.id], best.score), texts[document.id])
+        for other in answers:  # another day's word on it is worth more than the same day's
+            other.score *= 0.93 if other.passage.document is document else 1
     return quotations
 
 

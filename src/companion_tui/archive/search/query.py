@@ -23,6 +23,9 @@ _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _SECOND_PERSON = {"you": "I", "your": "my", "yours": "mine", "yourself": "myself"}
 _SHE = {"she": "I", "her": "my", "herself": "myself"}
 _HE = {"he": "I", "his": "my", "him": "me", "himself": "myself"}
+_SMALL_TALK = re.compile(
+    r"(?i)\b(?:(?:how|who|where) are you|hello|good (?:day|morning|evening))\b"
+)
 _LEANS_BACK = re.compile(
     r"(?i)^\W*(?:and|but|so|then|what about|how about)\b"
     r"|\b(?:he|she|him|her|his|they|them|their|it|else|(?:that|this|those|there|then)(?=\W*$))\b"
@@ -106,11 +109,12 @@ def read_query(question: str, names: Sequence[str] = (), language: str = "") -> 
         terms.setdefault(phrase, Term(phrase))
     sentence = " ".join(w for w in text.split() if w.strip(",?.").lower() not in asking["framing"])
     subjects = sum(term.weight == 1 for term in terms.values())
+    leans_back = subjects == 0 or (subjects <= 2 and bool(_LEANS_BACK.search(text)))
     return Query(
         tuple(terms.values())[-_MOST_TERMS:],
         tuple(dict.fromkeys(phrases))[-_MOST_TERMS:],
         sentence,
-        leans_back=subjects == 0 or (subjects <= 2 and bool(_LEANS_BACK.search(text))),
+        leans_back and not _SMALL_TALK.search(question),
     )
 
 
