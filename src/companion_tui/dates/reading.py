@@ -27,7 +27,7 @@ class _Notes:
 
 
 def read(written: Written, life: Life | None = None, near: int | None = None) -> Reading:
-    """Interpret a date that has a year. `near` is a year that a two-digit one should be close to."""
+    """Interpret a date that has a year. A two-digit year is taken to be close to `near`."""
     notes, wording = _Notes(), " ".join(written.wording.replace("_", " ").split())
     try:
         date = _interval(written, life or (None, None), near, notes)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from companion_tui.dates import vocabulary as v
 
 _TOKEN = re.compile(
-    r"""(?P<iso>(?<![\d.])[12]\d{3}(?P<mark>[-/._])\d\d?(?P=mark)\d\d?(?!\d))
+    r"""(?P<iso>(?<![\d.])(?<!\d,\ )(?<!\d,)[12]\d{3}(?P<mark>[-/._])\d\d?(?P=mark)\d\d?(?!\d))
     |(?P<numeric>(?<![\d.$£/])\d\d?(?P<sep>[-/.])\ ?(?:\d\d?|[IVX]{1,4})(?P=sep)\ ?'?
         (?:[12]\d{3}|\d\d)(?![\d/]|[.:]\d|\ ?[AP]\.?\ ?M\b)|\d\d?\.?\ [IVX]{1,4}\.?\ [12]\d{3})
     |(?P<time>\d\d?(?:[.:]\ ?\d\d)?\ ?(?:[AP]\.?\ ?M\b|o['’]?\ ?clock|Uhr\b|heures?\b|M\.(?!\ ?\w))
@@ -20,7 +20,8 @@ _TOKEN = re.compile(
     |(?P<quaker>\d\d?(?:st|nd|rd|th|d)?\.?\ ?mo(?:nth)?\b)
     |(?P<republican>(?P<name>[^\W\d_]{6,11}),?\ (?:de\ )?(?:l['’])?an\ (?P<an>[IVX]{1,4}|\d\d?)\b)
     |(?P<decade>[12]\d\d(?:0['’]?s\b|0er\b|[-–—_?x]{1,2}(?![\w-])))
-    |(?P<dual>1\d{3}(?:/\d\d?|[-–]\d\d?(?!\.?\ (?:de\ )?\w{3,}\.?,?\ \d))(?!\w|[-/.]\d)|1\d{3}/1\d{3})
+    |(?P<dual>1\d{3}(?:/\d\d?|[-–]\d\d?(?!\.?\ (?:de\ )?\w{3,}\.?,?\ \d))(?!\w|[-/.]\d)
+        |1\d{3}/1\d{3})
     |(?P<short>['’‘]\d\d\b)
     |(?P<number>\d{1,9})(?P<suffix>[^\W\d_]{1,4}\b|°)?
     |(?P<bc>B\.?\ ?C\b(?:\.?E\b)?|v\.\ ?Chr\b|av\.?\ J\.?-?C\b|a\.\ ?(?:de\ )?C\b)

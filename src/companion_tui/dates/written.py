@@ -8,7 +8,7 @@ from companion_tui.dates.calendars import from_republican
 from companion_tui.dates.tokens import Token, tokens
 
 # The letters are the kinds in `tokens.py`. Longer forms come first.
-_DAYS = r"[no]\?*(?:-[no](?![mr]))?"
+_DAYS = r"[no]\?*(?:-[no](?![mr])|[no]\?*(?=[yY]))?"
 _YEAR = r"(?:t?O?a?\?*(?:[yn]B|[yYqD]))"
 _POINT = re.compile(
     rf"""[bz]?[a?]*(?:p-?)?w?(?:

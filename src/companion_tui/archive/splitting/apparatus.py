@@ -52,6 +52,11 @@ def speaks_of(me: Self, text: str) -> bool:
     return 3 * me.mentions(text) > len(_FIRST_PERSON.findall(text))
 
 
+def _speaks(text: str) -> bool:
+    """Whether anyone says "I" outside quotation marks."""
+    return bool(_FIRST_PERSON.search(re.sub(r'["“][^"”]{1,2000}["”]', "", text)))
+
+
 def mark_editorial(found: list[Section], me: Self) -> None:
     """Prefaces and essays, and all that stands before the first document of a collection."""
     is_front = True
@@ -71,7 +76,8 @@ def mark_editorial(found: list[Section], me: Self) -> None:
             is_front = False
         else:
             is_unmarked = is_front and section.marker is None and not _is_delivered(section)
-            section.is_editorial = is_unmarked or speaks_of(me, text)
+            is_essay = section.marker is None and len(text) > 2500 and not _speaks(text)
+            section.is_editorial = is_unmarked or is_essay or speaks_of(me, text)
             is_front = is_unmarked
 
 
@@ -92,9 +98,9 @@ def cuts(
     datelines = [p for p in section.head if p.kind in ("dateline", "marker") and p.is_short]
     spans = [s for s in spans if not any(_is_supplied(text, s, p) for p in datelines)]
     if is_edition:
-        spans += [(piece.start, piece.end) for piece in _headings(section)]
+        spans += [(piece.start, piece.end) for piece in _headings(section) + _headnotes(section)]
     spans += _notes(section, me, is_edition, is_narrated)
-    return _tidied(spans, text, end)
+    return tidied(spans, text, end)
 
 
 def _is_supplied(text: str, span: Span, dateline: Piece) -> bool:
@@ -117,10 +123,24 @@ def _headings(section: Section) -> list[Piece]:
         if piece.kind == "salutation" or (piece.kind == "dateline" and section.is_letter):
             break
         is_place = piece.kind == "label" and (section.is_letter or len(section.head) < 3)
-        is_remark = piece.plain.startswith("(")
+        is_remark = piece.plain.startswith("(") or len(piece.plain) > 70
         if is_remark or not (is_place or piece.kind == "dateline"):
             headings.append(piece)
     return headings
+
+
+def _headnotes(section: Section) -> list[Piece]:
+    """An editor's paragraph, in italics or above the greeting, before the document begins."""
+    notes = []
+    is_greeted_below = not section.greeting and any(p.greeting for p in section.body[:4])
+    for piece in section.body[:3]:
+        is_italic = piece.raw.startswith("_") and piece.raw.rstrip(". ").endswith("_")
+        is_apart = piece.kind == "prose" and len(piece.raw) > 80 and (is_italic or is_greeted_below)
+        if is_apart and not piece.greeting and not _speaks(piece.raw) and len(section.body) > 1:
+            notes.append(piece)
+        elif piece.kind != "note":
+            break
+    return notes
 
 
 def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> list[Span]:
@@ -139,7 +159,8 @@ def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> l
             is_rest_cut = True
         elif is_below and piece.kind == "prose" and is_edition:
             is_set_apart = piece.raw.startswith(("_", "* ")) or (is_narrated and not in_postscript)
-            is_rest_cut |= is_set_apart or bool(note) or speaks_of(me, piece.raw)
+            is_told = me.mentions(piece.raw) > 0 and not _speaks(piece.raw)
+            is_rest_cut |= is_set_apart or bool(note) or is_told
         if piece.kind == "note":
             if not piece.raw.rstrip("._ ").endswith("]") or piece.raw.count("[") > 1:
                 note = piece
@@ -151,7 +172,7 @@ def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> l
     return spans
 
 
-def _tidied(spans: list[Span], text: str, end: int) -> list[Span]:
+def tidied(spans: list[Span], text: str, end: int) -> list[Span]:
     """Merge the cuts, and let each take the blank space that it would leave behind."""
     merged: list[Span] = []
     for first, last in sorted(spans):

@@ -1,5 +1,6 @@
 """Whose words a document is: writer, recipient and role."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -20,91 +21,113 @@ class Attribution:
     def __init__(self, me: Self, found: Sequence[Section]) -> None:
         self.me = me
         self.previous = Parties()
-        self.pen_name = _pen_name(me, found)
+        headings = [headed for section in found if (headed := section.parties)]
+        self.names_both = 2 * sum(map(self._is_party, headings)) > len(headings)
+        self.pen_name = self._pen_name(found)
 
     def attribute(self, section: Section, proposal: Proposal) -> None:
         headed = self._headed(section)
-        signatures = [piece.signature for piece in section.body if piece.signature]
         greeted = _greeted(section.greeting)
-        recipient = headed.recipient or greeted
-        is_to_me = self.me.is_named(recipient, addressed=True)
+        proposal.recipient = headed.recipient or greeted
+        is_to_me = self._is_to_me(section, proposal.recipient) or bool(
+            headed.writer and not proposal.recipient  # "From X", in the persona's papers
+        )
         writer = headed.writer or _named_above(section)
+        signatures = _signatures(section)
         if not writer and not any(map(self._is_mine, signatures)):
-            writer = next(
-                (name for name in signatures[-1:] if self._is_another(name, is_to_me)), ""
-            )
-            is_headed_letter = bool(headed.recipient) and not is_to_me
-            if writer and (is_headed_letter or not section.is_letter or self.me.resembles(writer)):
-                if not is_to_me and not (is_headed_letter and len(name_parts(writer)) > 1):
-                    proposal.queries.append(f"It is signed {_spelt(writer)}. Is that the persona?")
-                    writer = ""
-            elif not writer and self.me.is_named(recipient) and not headed.writer:
+            writer = self._signer(section, proposal, signatures[-1:], is_to_me)
+            if not writer and self.me.is_named(proposal.recipient):
                 proposal.role, proposal.recipient = "received", self.me.name
                 return
-        proposal.recipient = recipient
         if not writer or self._is_mine(writer) or not self.me.name:
             proposal.writer = self.me.name or _spelt(writer)
-        elif is_to_me or self.me.is_named(greeted, addressed=True):
+        elif is_to_me:
             proposal.role, proposal.writer = "received", _spelt(writer)
             proposal.recipient = self.me.name
         else:
             proposal.role, proposal.writer, proposal.hold = "context", _spelt(writer), NOT_THEIRS
 
+    def _signer(self, section: Section, proposal: Proposal, last: list[str], is_to_me: bool) -> str:
+        """The other person who signed it, if the signature shows one."""
+        if not last or is_to_me:
+            return "".join(last)
+        parts = name_parts(last[0])
+        if not any(len(part) > 2 and part not in cues.KIN for part in parts):
+            return ""  # initials and "Mother" could be the persona's
+        # "To X" is how editions head the persona's own letters, which pet names often sign.
+        is_headed_as_mine = section.parties is not None and len(parts) == 1
+        if is_headed_as_mine or self.me.resembles(last[0]):
+            proposal.queries.append(f"It is signed {_spelt(last[0])}. Is that the persona?")
+            return ""
+        return last[0]
+
+    def _is_to_me(self, section: Section, recipient: str) -> bool:
+        hailed = (re.match(r"([^:]{3,50}):", piece.plain) for piece in section.opening)
+        names = [recipient, _greeted(section.greeting), *(match[1] for match in hailed if match)]
+        return any(self.me.is_named(name, addressed=True) for name in names)
+
     def _headed(self, section: Section) -> Parties:
         headed = section.parties or Parties()
-        if not headed.is_certain:
-            is_mine = any(self._is_mine(p.signature) for p in section.body if p.signature)
-            is_party = self.me.is_named(headed.writer) or self.me.is_named(headed.recipient)
-            is_letter = section.greeting or section.is_signed or is_ditto(headed.writer)
-            if not is_party and (is_mine or not is_letter or len(words_of(headed.writer)) > 6):
-                headed = Parties()
+        if not headed.is_certain and not self._names_a_writer(section, headed):
+            headed = Parties()
         self.previous = headed._replace(
             writer=self.previous.writer if is_ditto(headed.writer) else headed.writer,
             recipient=self.previous.recipient if is_ditto(headed.recipient) else headed.recipient,
         )
         return self.previous
 
+    def _names_a_writer(self, section: Section, headed: Parties) -> bool:
+        """Tell "Jay to Madison" from "Invitation to Henry Clay"."""
+        if self._is_party(headed) or is_ditto(headed.writer):
+            return True
+        signatures = _signatures(section)
+        if any(map(self._is_mine, signatures)):
+            return False
+        words = [fold(word) for word in words_of(headed.writer)] or ["-"]
+        is_signer = any(words[-1] in name_parts(name) for name in signatures)
+        is_person = words[0] in cues.HONORIFICS - {"the"} or any(len(word) == 1 for word in words)
+        return is_signer or is_person or self.names_both
+
+    def _is_party(self, headed: Parties) -> bool:
+        is_named = self.me.is_named(headed.writer) or self.me.is_named(headed.recipient)
+        return bool(headed.writer) and is_named
+
     def _is_mine(self, name: str) -> bool:
         return self.me.is_named(name) or (name_parts(name) or [""])[0] == self.pen_name
 
-    @staticmethod
-    def _is_another(signature: str, is_to_me: bool) -> bool:
-        """Initials and "Mother" could be anyone's, unless the letter is to the persona."""
-        parts = name_parts(signature)
-        return is_to_me or any(len(part) > 2 and part not in cues.KIN for part in parts)
+    def _pen_name(self, found: Sequence[Section]) -> str | None:
+        """The first word of a signature that runs through a collection of the persona's papers."""
+        signed = [(name_parts(name), section) for section in found for name in _signatures(section)]
+        for name, count in Counter(parts[0] for parts, _ in signed if parts).most_common(1):
+            theirs = [section for parts, section in signed if parts[:1] == [name]]
+            if count >= 5 and count > 0.6 * len(signed):
+                is_to_me = any(
+                    self._is_to_me(s, (s.parties or Parties()).recipient) for s in theirs
+                )
+                return None if is_to_me else name
+        return None
 
 
-def _pen_name(me: Self, found: Sequence[Section]) -> str | None:
-    """The first word of a signature that runs through a collection in which no other is theirs."""
-    signed = [
-        (parts[0], section)
-        for section in found
-        for piece in section.body
-        if piece.signature and (parts := name_parts(piece.signature))
-    ]
-    for name, count in Counter(name for name, _ in signed).most_common(1):
-        to_me = any(
-            me.is_named(_greeted(s.greeting), addressed=True)
-            or me.is_named((s.parties or Parties()).recipient)
-            for _, s in signed
-        )
-        if count >= 5 and count > 0.6 * len(signed) and not to_me:
-            return name
-    return None
+def _signatures(section: Section) -> list[str]:
+    return [piece.signature for piece in section.body if piece.signature]
 
 
 def _named_above(section: Section) -> str:
     """A byline, or a speaker's name set over the speech with their dates."""
     if writer := byline(section):
         return writer if looks_like_name(writer.partition(",")[0]) else ""
+    for piece in section.head[:2]:
+        if match := re.fullmatch(r"(?i)(.{3,40})['’]s (?:reply|answer|response)\.?", piece.plain):
+            return match[1]
     names = [p.plain for p in section.head if p.kind == "title" and looks_like_name(p.plain)]
     if names and any("born" in map(fold, words_of(piece.plain)) for piece in section.head):
         return names[0].rstrip(",.")
-    # A single name in capitals between the date of an essay and its first words.
+    # One surname in capitals between the date of an essay and its first words.
     dated_at = next((i for i, piece in enumerate(section.head) if piece.date), len(section.head))
     below = section.head[dated_at + 1 : dated_at + 2]
     is_lone = below and below[0].plain in names and below[0].plain.isalpha() and below[0].gap
-    return below[0].plain if is_lone and section.head[0].kind != "address" else ""
+    is_essay = not _signatures(section) and section.head and section.head[0].kind != "address"
+    return below[0].plain if is_lone and is_essay else ""
 
 
 def _greeted(greeting: str) -> str:

@@ -45,10 +45,14 @@ APPARATUS = _opening(
     r"""(?:(?:the|a|an|author|editor|publisher|translator|transcriber|general|biographical
     |editorial|prefatory|introductory)(?:['’]s|s['’])?\ )*
     (?:preface|foreword|introduction|introductory|(?:table\ of\ )?contents|index|dedication|errata
-    |(?:list\ of\ )?(?:illustrations|portraits)|bibliography|glossary|chronology|afterword
+    |(?:list\ of\ )?(?:illustrations|portraits)|bibliography|glossary|chronolog\w+|afterword
     |acknowledge?ments|the\ end\W*$|finis|end\ of\ vol\w*|advertisements?\W*$|notes?\W*$|notes\ to
     |biographical\ (?:sketch|notice)|memoir\ of|vorwort|vorrede|einleitung|inhalt\w*|nachwort
     |anmerkungen|register\W*$|préface|avant-propos|table\ des\ matières|prólogo|introducción|índice)"""
+)
+LISTING = re.compile(r"(?i)contents|index|chronolog|list of|inhalt|table des|índice")
+PERIODICAL = re.compile(
+    r"(?i)['’]s\b|\b(?:edition|journal|gazette|advertiser|times|herald|original)\b"
 )
 FOOTNOTES = _opening(r"foot-?notes?|fu(?:ß|ss)noten")
 # What follows such a heading belongs to the document above it.
@@ -67,7 +71,7 @@ HINDSIGHT = re.compile(
     r"(?i)\b(?:first|last|final|preliminary|famous|celebrated|earliest|fatal|only)\b ?"
 )
 SMALL_WORDS = words("""
-    a an the of in on at to for and or by from with near off upon via de du des la le les el los las
+    a an as the of in on at to for and or by from with near off upon via de du des la le les el los las
     del y et à au aux en sur von vom zu zum zur an am im bei auf und der die das den ce""")
 HONORIFICS = words("""
     mr mrs miss ms dr rev hon honorable honourable sir lady lord gen general genl col colonel lt

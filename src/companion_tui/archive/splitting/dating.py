@@ -1,6 +1,7 @@
 """Dating each document from its own lines, carrying what a diary or letter leaves unsaid."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from companion_tui.archive.splitting.pieces import Piece
@@ -12,6 +13,7 @@ from companion_tui.dates.reading import Life, Reading, covering, read
 from companion_tui.dates.written import Written, find_dates
 
 UNDATED = Reading(None, "")
+CARRIED = "the year carried from the entry before"
 _PLACES = {"dateline": "the dateline", "marker": "the dateline", "entry": "the entry's date"}
 _DELIVERED = re.compile(r"(?i)\b(?:delivered|written|spoken|read before|preached)\b")
 _DAYS_OF_DISORDER = 45  # a date this little before the last is out of order, not a year on
@@ -126,8 +128,8 @@ class Calendar:
             if self.last is None:
                 query = f"“{written.wording}” gives no year."
                 return Reading(None, written.wording, query=query)
-            written = _carried(written, self.last)
-            reasons.append("the year carried from the entry before")
+            written = _on_its_weekday(_carried(written, self.last))
+            reasons.append(CARRIED)
         reading = read(written, self.life, self.near)
         return reading._replace(reason="; ".join(filter(None, [*reasons, reading.reason])))
 
@@ -156,7 +158,7 @@ def _postscript_date(piece: Piece) -> Written | None:
 
 
 def _from_note(calendar: Calendar, section: Section) -> Reading | None:
-    for piece in section.head:
+    for piece in section.head + section.body[:3]:
         if piece.kind == "note" and (said := _DELIVERED.search(piece.raw)):
             dates = [
                 date for date in find_dates(piece.raw[said.end() : said.end() + 400]) if date.year
@@ -186,6 +188,15 @@ def _carried(written: Written, last: Day) -> Written:
         until_month = until.month or month
         until = replace(until, year=year + (until_month < month), month=until_month)
     return replace(written, year=year, month=month, until=until)
+
+
+def _on_its_weekday(written: Written) -> Written:
+    """A weekday that does not fit the carried year, but fits the next, shows that one was passed."""
+    if written.weekday and written.year and written.year > 1752 and not written.until:
+        with suppress(ValueError):
+            if weekday(Day(written.year + 1, written.month, written.day)) == written.weekday:
+                return replace(written, until=replace(written, year=written.year + 1))
+    return written
 
 
 def _numeric_order(dates: list[Written]) -> str:

@@ -14,11 +14,11 @@ _FORMS = [
     re.compile(form, re.IGNORECASE | re.VERBOSE)
     for form in (
         rf"(?:{_KIND}\ )?(?:to|an|à|au)\ (?P<to>.+?)(?:\ from\ (?P<by>.+))?",
-        rf"(?:{_KIND}\ )?(?:from|von|of|de)\ (?P<by>.+?)\ (?:to|an|à|a)\ (?P<to>.+)",
+        rf"(?:{_KIND}\ )?(?:from|von|de)\ (?P<by>.+?)\ (?:to|an|à|a)\ (?P<to>.+)",
         rf"(?:{_KIND}\ )?from\ (?P<by>.+)",
         r"(?P<genre>carta|lettre)\ al?\ (?P<to>.+)",
         r"(?P<to>al?\ (?:m\.|mme|mlle|monsieur|madame|sr|don|doña|su|sa|son|ses|mismo)\b.*)",
-        r"(?P<by>.{2,60}?),?\ (?:to|an|à)\ (?P<to>.+)",
+        rf"(?:{_KIND}\ of\ )?(?P<by>.{{2,60}}?),?\ (?:to|an|à)\ (?P<to>.+)",
     )
 ]
 # A full stop after a whole word ends the name: "TO J. F. SPEED. SPRINGFIELD, May 18".
@@ -44,9 +44,23 @@ def parties(heading: str) -> Parties | None:
         recipient = recipient.partition(" ")[2]
     if not is_certain and any(fold(word) in cues.GENRES for word in words_of(found["by"])):
         return None
-    if match.re is _FORMS[2] and not found["genre"] and not looks_like_name(writer):
+    is_source = cues.PERIODICAL.search(writer) or not looks_like_name(writer)
+    if match.re is _FORMS[2] and not found["genre"] and is_source:
         return None  # "From the Boston Advertiser"
+    if _is_english_an(heading):
+        return None
     return Parties(writer, recipient, in_mixed_case(found.get("genre", "")), is_certain)
+
+
+def _is_english_an(heading: str) -> bool:
+    """`An Address to the People`, as against `An Elise`."""
+    match = re.search(r"(?i)(?:^| )an ([aeiou].*)", heading)
+    rest = (
+        words_of(match[1]) if match and " to " not in heading[: match.start() + 1].lower() else []
+    )
+    is_named = bool(rest) and rest[0].lower().startswith(("ihre", "eine"))
+    is_phrase = len(rest) > 2 or any(fold(word) in cues.GENRES for word in rest)
+    return is_phrase and not is_named and not heading.lower().startswith("to ")
 
 
 def is_ditto(name: str) -> bool:

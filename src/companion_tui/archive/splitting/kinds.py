@@ -29,6 +29,7 @@ def classify(row: list[Piece], brackets: list[Span], me: Self) -> None:
     spans = iter(brackets)
     bracket: Span | None = (-1, -1)
     above: Piece | None = None
+    is_in_body = False
     for piece in row:
         while bracket and bracket[1] <= piece.start:
             bracket = next(spans, None)
@@ -39,7 +40,9 @@ def classify(row: list[Piece], brackets: list[Span], me: Self) -> None:
         if is_inside and not _is_supplied_dateline(piece):
             piece.kind, piece.date, piece.greeting = "note", None, ""
         elif piece.kind != "note":
-            _find_signature(piece, above, me)
+            _find_signature(piece, above if is_in_body else None, me)
+            is_foot_date = is_in_body and piece.kind == "dateline" and piece.gap < 3
+            is_in_body = is_foot_date or piece.is_body or piece.kind == "closing"
             above = piece
 
 
@@ -56,6 +59,12 @@ def _kind(piece: Piece) -> Kind:
     if _FOOTNOTE.match(piece.raw):
         return "note"
     piece.greeting = _greeting(text)
+    if (
+        piece.greeting
+        and len(text) < 70
+        and re.match(r",? your [a-z]", text[len(piece.greeting) :])
+    ):
+        piece.greeting = ""  # "I am, dear Sir, your obedient servant"
     if piece.greeting:
         is_alone = len(text) - len(piece.greeting) < 24 and len(words_of(text)) < 9
         return "salutation" if is_alone and text[-1] not in "?" else "prose"
@@ -95,6 +104,9 @@ def _short_kind(piece: Piece) -> Kind | None:
     if number and not rest:
         return "number"
     before = text[len(text) - len(rest) : date.start if date else None].rstrip(" ,([")
+    if date and (_is_table_row(piece) or (text[:1] in '"“' and not _is_capitals(text))):
+        return None
+    before = re.sub(r"^\([^)]*\)\W*", "", before) if date else before
     after = text[date.end :] if date else ""
     is_dashed = re.match(r"\W*(?:--|—)\W*[A-Z][a-z]", after)
     is_entry = _AFTER_ENTRY_DATE.match(after) and (is_dashed or _is_sentence(after, 0))
@@ -131,6 +143,10 @@ def _undated_kind(piece: Piece, is_heading: bool) -> Kind | None:
     return "title" if is_heading else "label"
 
 
+def _is_table_row(piece: Piece) -> bool:
+    return len(re.findall(r"\S {3,}\S", piece.raw)) > 1
+
+
 def _is_capitals(text: str) -> bool:
     capitals = sum(map(str.isupper, text))
     return capitals > 2 and capitals > 1.5 * sum(map(str.islower, text))
@@ -157,6 +173,8 @@ def _is_sentence(text: str, allowed: int) -> bool:
     if re.search(r"\b(?:I|[Ww]e|[Hh]e|[Ss]he|[Ii]t|was|is|were|had|have|[Ii]ch|[Jj]e) [a-z]", text):
         return True
     is_curt = allowed < 2 and len(parts) <= 3 and text.endswith(".")
+    if not text.endswith((".", ",", ":")):
+        allowed = max(allowed, len(parts) // 6)
     return len(lower) > (0 if is_curt else allowed)
 
 
@@ -170,6 +188,8 @@ def _own_date(text: str, offset: int) -> Written | None:
                                    and not date.short_year):  # fmt: skip
             continue
         before = text[offset : date.start]
+        if before.strip("([ ") and not any(map(str.isdigit, date.wording)) and not date.weekday:
+            continue  # "The Fourth of July"
         is_set_off = not before.strip("([ ") or before.rstrip(" ([").endswith((",", ".", "-", "—"))
         is_dated = date.names_a_day or (date.month and date.has_year and not date.until)
         is_bare = date.has_year or date.weekday or (len(text) - len(date.wording) < 3)

@@ -54,6 +54,8 @@ class Self:
 
     def is_named(self, name: str, *, addressed: bool = False) -> bool:
         """ "Mrs Lincoln" is not Lincoln, though a letter to "Mrs Whitlock" may be to Nora."""
+        if len(joint := re.split(r"(?i) (?:and|&|und|et) ", name)) > 1:
+            return any(self.is_named(one, addressed=addressed) for one in joint)
         folded = tuple(map(fold, words_of(name)))
         if folded in self._aliases:
             return True

@@ -41,7 +41,13 @@ class Section:
 
     @property
     def parties(self) -> Parties | None:
-        return next(filter(None, map(parties_of, self.head)), None)
+        """An editor's topic may look like an address, and a real one may take two lines."""
+        found = list(filter(None, map(parties_of, self.head)))
+        certain = [headed for headed in found if headed.is_certain]
+        if not certain:
+            return found[0] if found else None
+        recipient = next((headed.recipient for headed in certain if headed.recipient), "")
+        return certain[0]._replace(recipient=recipient)
 
     @property
     def is_letter(self) -> bool:
@@ -62,12 +68,17 @@ class Section:
     @property
     def is_apparatus(self) -> bool:
         """A preface, an index and the like."""
-        titles = [p for p in self.head if p.kind in ("title", "label") and not p.signature]
-        return any(
-            cues.APPARATUS.match(piece.plain) for piece in titles[:1] + titles[-1:]
-        ) and not (
-            self.is_dated or (self.is_letter and not cues.APPARATUS.match(self.head[0].plain))
-        )
+        if not any(map(_names_apparatus, self.head)):
+            return False
+        is_note = self.head[0].plain.lower().startswith("note")
+        if is_note or not _names_apparatus(self.head[0]):
+            return not any(p.date or p.kind in ("address", "salutation") for p in self.head)
+        return True
+
+
+def _names_apparatus(piece: Piece) -> bool:
+    is_title = piece.kind in ("title", "label") and not piece.signature and not piece.date
+    return is_title and bool(cues.APPARATUS.match(piece.plain))
 
 
 def parties_of(piece: Piece) -> Parties | None:
@@ -93,7 +104,8 @@ class _Walk:
         self.has_blank_lines = sum(p.gap > 0 for p in row) > 0.1 * len(row) + 1
         self.dates_ahead = _dates_before_next_chapter(row)
         # Of the open section, worked out once.
-        self.in_letter = self.in_diary = self.in_chapter = self.in_apparatus = False
+        self.in_letter = self.in_diary = self.in_chapter = False
+        self.in_apparatus = self.in_listing = False
 
     def run(self) -> list[Section]:
         index = 0
@@ -109,8 +121,12 @@ class _Walk:
             else:
                 self._extend(piece)
                 index += 1
-        for section in self.found:  # a card or a telegram may be too short to look like prose
-            if not section.body and len(section.head) > 1 and section.is_dated:
+        for section, below in zip(self.found, [*self.found[1:], None], strict=True):
+            if section.body or not section.is_dated:
+                continue
+            if below and below.body and not below.is_dated and not below.parties:
+                below.head[:0] = section.head
+            elif len(section.head) > 2:  # a card may be too short to look like prose
                 section.body.append(section.head.pop())
         return [section for section in self.found if section.body]
 
@@ -131,6 +147,7 @@ class _Walk:
         section.latest = next((p.date for p in reversed(section.opening) if p.date), None)
         self.in_letter, self.in_chapter = section.is_letter, section.is_chapter
         self.in_apparatus = section.is_apparatus
+        self.in_listing = self.in_apparatus and any(cues.LISTING.search(p.plain) for p in head)
         self.in_diary = not self.in_letter and any(
             p.date and p.date.day and p.kind in ("dateline", "entry") for p in section.opening
         )
@@ -170,6 +187,8 @@ class _Walk:
             if piece.is_body or piece.kind == "closing" or (head and self._restarts(head, at)):
                 break
             head.append(piece)
+            if _names_apparatus(piece) and not piece.plain.lower().startswith("note"):
+                break
             if piece.kind == "salutation" and not self._date_follows(at):
                 break
         return head
@@ -179,8 +198,12 @@ class _Walk:
 
     def _restarts(self, head: list[Piece], index: int) -> bool:
         piece, kinds = self.row[index], {piece.kind for piece in head}
+        if piece.gap >= 3 and kinds == {"label"}:
+            return True
         if piece.kind == "marker":
             return self._stands_over(index)
+        if _names_apparatus(piece) and not piece.plain.lower().startswith("note"):
+            return True
         if piece.kind in ("number", "chapter"):
             return bool(kinds & {"number", "chapter", "address", "dateline"}) or piece.gap > 1
         if piece.kind not in ("title", "address"):
@@ -201,21 +224,21 @@ class _Walk:
         if not section.head and not section.body:
             return True
         if piece.kind == "entry":
-            return self._date_opens(index, piece, None)
+            return not self.in_listing and self._date_opens(index, piece, None)
         if piece.is_body and not piece.greeting:
-            return not section.body and piece.gap >= max(3, self.wide)
+            return False
         if piece.signature or piece.kind in ("closing", "note", "rule"):
             return False
-        if piece.kind == "chapter":
+        if piece.kind == "chapter" and not self.in_listing:
             return True
         if piece.gap == 0 and self.has_blank_lines and not section.is_signed:
-            return not section.body
+            return not section.body and not self.in_apparatus
         head = self._head(index)
         after = self.row[index + len(head) : index + len(head) + 1]
         coming = Section(head, [p for p in after if p.is_body])
-        if not section.body:
+        if not section.body and not self.in_apparatus:
             return True
-        if self._is_foot(index, coming):
+        if self._is_foot(index, coming) or self._is_listed(index, coming):
             return False
         if piece.kind in _HEADINGS or (piece.kind == "label" and piece.gap >= self.wide > 1):
             return self._heading_opens(index, coming)
@@ -224,6 +247,12 @@ class _Walk:
             return bool(coming.body) and self._date_opens(index, dated, coming)
         is_fresh = section.is_signed and not self.in_chapter
         return is_fresh and bool(coming.greeting and coming.body)
+
+    def _is_listed(self, index: int, coming: Section) -> bool:
+        """A line of a table of contents looks like a heading, but has no text under it."""
+        if not self.in_listing or _names_apparatus(self.row[index]):
+            return False
+        return not coming.greeting and not any(len(piece.raw) > 200 for piece in coming.body)
 
     def _is_foot(self, index: int, coming: Section) -> bool:
         """An addressee, place or date under the signature, with the next document below that."""
@@ -247,7 +276,9 @@ class _Walk:
         is_wide = piece.gap >= self.wide > 1 or piece.raw.startswith("#")
         if cues.FOOTNOTES.match(piece.plain):
             return False
-        if cues.APPARATUS.match(piece.plain):
+        if piece.kind == "chapter":
+            return True
+        if _names_apparatus(piece):
             return is_wide or section.is_signed or piece.kind == "title"
         has_date = any(p.date and (p.date.month or coming.is_letter) for p in coming.opening)
         is_quoted = self._is_introduced(index) and not section.is_signed
@@ -258,9 +289,11 @@ class _Walk:
             if not is_wide and (is_sequel or (self.wide > 2 and not section.is_signed)):
                 return False
             return is_wide or section.is_signed or bool(coming.body) or self.wide == 1
+        if piece.kind == "title" and cues.SEQUEL.search(piece.plain) and not coming.parties:
+            return False
         if coming.is_letter and (is_wide or section.is_signed):
             return is_wide or self.wide < 3
-        if self.in_chapter or is_quoted or cues.SEQUEL.search(piece.plain):
+        if self.in_chapter or is_quoted:
             return is_wide and self.in_chapter and not coming.body
         if coming.body and coming.body[0].plain.startswith(('"', "“")) and not section.is_signed:
             return False
@@ -305,12 +338,7 @@ class _Walk:
 
 
 def _months_apart(earlier: Written | None, later: Written) -> int:
-    if (
-        not earlier
-        or earlier.year is None
-        or later.year is None
-        or max(earlier.month, later.month) > 12
-    ):
+    if not earlier or earlier.year is None or later.year is None or later.month > 12:
         return 0
     years = (later.year - earlier.year + 50) % 100 - 50  # either may have only two digits
     return 12 * years + later.month - (earlier.month or later.month)
@@ -326,7 +354,7 @@ def _usual_gap(row: list[Piece]) -> int:
             widest = max(widest, 0 if piece.signature else piece.gap)
         is_head = is_head or bool(piece.greeting or (piece.date and piece.kind != "entry"))
         if is_end:
-            if is_head and widest and piece.is_body:
+            if is_head and widest and piece.is_body and len(piece.raw) > 90:
                 gaps[widest] += 1
             widest, is_head = 0, False
     wider = [gap for gap in gaps.elements() if gap > 1]

@@ -3,32 +3,39 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
+from companion_tui.archive.splitting.dating import CARRIED
 from companion_tui.archive.splitting.proposal import Proposal
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.reading import Life, covering, outside_life
 
 _FEWEST_FOR_AN_ORDER = 4
 _SHARE_IN_ORDER = 0.8
-_DAYS_WORTH_A_QUERY = 7
+_WEEK, _MONTH, _YEAR = 7, 31, 366
 
 
-def check_sequence(documents: Sequence[Proposal], years: Sequence[int | None], life: Life) -> None:
-    """`years` holds the year heading that each document stands under, if there is one."""
+class Clues(NamedTuple):
+    heading: int | None = None  # the year heading that a document stands under
+    latest_mentioned: int = 0  # the latest year in its text
+
+
+def check_sequence(documents: Sequence[Proposal], clues: Sequence[Clues], life: Life) -> None:
     dates = [document.date for document in documents if document.date]
     in_order = sum(a.earliest <= b.latest for a, b in pairwise(dates))
-    is_ordered = len(dates) >= _FEWEST_FOR_AN_ORDER and in_order >= _SHARE_IN_ORDER * (
-        len(dates) - 2
+    is_ordered = len(dates) >= _FEWEST_FOR_AN_ORDER and (
+        in_order >= _SHARE_IN_ORDER * (len(dates) - 2)
     )
-    dated = [(d, year) for d, year in zip(documents, years, strict=True) if d.date]
-    for index, (document, year) in enumerate(dated):
+    dated = [(d, clue) for d, clue in zip(documents, clues, strict=True) if d.date]
+    for index, (document, clue) in enumerate(dated):
         before = dated[index - 1][0].date if index else None
         after = dated[index + 1][0].date if index + 1 < len(dated) else None
         if is_ordered and before and after and before.earliest <= after.latest:
-            _check_place(document, before, after, year, life)
+            _check_place(document, before, after, clue.heading, life)
         _check_life(document, life)
-    _place_undated(documents, years, is_ordered)
+    _widen_carried([document for document, clue in dated if clue.heading is None])
+    _place_undated(documents, clues, is_ordered)
 
 
 def _check_place(
@@ -38,43 +45,43 @@ def _check_place(
     assert date
     early = before.earliest.ordinal - date.latest.ordinal
     late = date.earliest.ordinal - after.latest.ordinal
-    if max(early, late) <= _DAYS_WORTH_A_QUERY:
+    if max(early, late) <= _WEEK:
         return
     place = f"it stands between {before.words()} and {after.words()}"
-    mended = _with_neighbours_year(date, before, after)
-    # To move a date earlier could let the future in, so that takes more than its place.
-    is_sure = early > 0 or late > 3000 or outside_life(date, life) or (
-        mended and year == mended.latest.year and late > 700
-    )  # fmt: skip
-    if mended and is_sure:
+    is_far = max(early, late) > 8 * _YEAR or bool(outside_life(date, life))
+    mended = _in_neighbours_year(date, before, after, slack=2 * _WEEK if is_far else 2)
+    # To move a date earlier could let the future in, so that takes two signs of a misprint.
+    signs = (
+        after.latest.ordinal - before.earliest.ordinal <= _MONTH,
+        late > 2 * _YEAR,
+        mended is not None and mended.latest.year == year,
+    )
+    if mended and (early > 0 or is_far or sum(signs) >= 2):
         document.date = mended
         document.date_reason += "; the year mended from its neighbours"
         document.queries.append(
             f"“{document.date_wording}” is taken as a misprint for {mended.words()}: {place}."
         )
         return
-    if early > 3000:
+    if early > 40 * _YEAR:
         document.date = covering(date, after)
     document.queries.append(f"“{document.date_wording}” is out of sequence: {place}.")
 
 
-def _with_neighbours_year(
-    date: HistoricalDate, before: HistoricalDate, after: HistoricalDate
+def _in_neighbours_year(
+    date: HistoricalDate, before: HistoricalDate, after: HistoricalDate, slack: int
 ) -> HistoricalDate | None:
     """The same day in a neighbour's year, if it then fits and a slip could explain the year."""
-    printed = date.edtf[:4]
-    if (
-        not re.fullmatch(r"\d{4}-\d\d(-\d\d)?", date.edtf)
-        or after.latest.year - before.earliest.year > 1
-    ):
+    printed, is_plain = date.edtf[:4], re.fullmatch(r"\d{4}-\d\d(-\d\d)?", date.edtf)
+    if not is_plain or after.latest.ordinal - before.earliest.ordinal > _YEAR:
         return None
     for year in (f"{after.latest.year:04}", f"{before.earliest.year:04}"):
         wrong_digits = sum(a != b for a, b in zip(printed, year, strict=False))
         if wrong_digits == 1 or sorted(printed) == sorted(year) or int(year) - int(printed) == 1:
             with suppress(ValueError):
                 mended = HistoricalDate(year + date.edtf[4:])
-                is_near = before.earliest.plus(-14) <= mended.latest
-                if mended != date and is_near and mended.earliest <= after.latest.plus(14):
+                is_near = before.earliest.plus(-slack) <= mended.latest
+                if mended != date and is_near and mended.earliest <= after.latest.plus(slack):
                     return mended
     return None
 
@@ -87,36 +94,40 @@ def _check_life(document: Proposal, life: Life) -> None:
             document.date = None
 
 
-def _place_undated(
-    documents: Sequence[Proposal], years: Sequence[int | None], is_ordered: bool
-) -> None:
+def _widen_carried(documents: Sequence[Proposal]) -> None:
+    """A few letters with no year, followed by a long silence, could belong anywhere in it."""
+    runs = [list(run) for _, run in groupby(documents, lambda d: CARRIED in d.date_reason)]
+    for run, following in pairwise(runs):
+        last, after = run[-1].date, following[0].date
+        if CARRIED not in run[0].date_reason or len(run) > 3 or not last or not after:
+            continue
+        if after.earliest.ordinal - last.latest.ordinal > _YEAR:
+            for document in run:
+                document.date = document.date and covering(document.date, after)
+                document.queries.append(
+                    f"“{document.date_wording}” gives no year, and more than one would fit."
+                )
+
+
+def _place_undated(documents: Sequence[Proposal], clues: Sequence[Clues], is_ordered: bool) -> None:
     """In an edition arranged by date, an undated document gets its neighbours' whole year."""
     following: list[HistoricalDate | None] = [None]
     for document in reversed(documents[1:]):
         following.append(document.date or following[-1])
     before: HistoricalDate | None = None
-    for document, heading, after in zip(documents, years, reversed(following), strict=False):
-        if document.date or document.queries:
+    for document, clue, after in zip(documents, clues, reversed(following), strict=False):
+        if document.date or document.date_wording:
             before = document.date or before
             continue
-        if not (is_ordered or heading):
-            continue
-        first, last = (date.latest.year if date else None for date in (before, after))
-        if heading and (first or 0) <= heading:
-            year, reason = heading, f"it stands under the heading {heading}"
-        elif before and after and first == last and is_ordered:
-            year, reason = (
-                after.latest.year,
-                f"it stands between {before.words()} and {after.words()}",
-            )
-        else:
-            if before and after and before.earliest <= after.latest:
-                document.queries.append(
-                    f"It is undated, and stands between {before.words()} and {after.words()}."
-                )
-            continue
-        if 0 < year < 10_000:
-            document.date, document.date_reason = HistoricalDate(f"{year:04}"), f"undated; {reason}"
-            document.queries.append(
-                f"It is undated, and is given the year {year} because {reason}."
-            )
+        year, reason = 0, ""
+        if is_ordered and before and after and before.earliest <= after.latest:
+            reason = f"it stands between {before.words()} and {after.words()}"
+            year = after.latest.year if before.latest.year == after.latest.year else 0
+        if clue.heading and (before is None or before.latest.year <= clue.heading):
+            year, reason = clue.heading, f"it stands under the heading {clue.heading}"
+        if max(1, clue.latest_mentioned) <= year < 10_000:
+            document.date = HistoricalDate(f"{year:04}")
+            document.date_reason = f"undated; {reason}"
+            document.queries.append(f"It is undated, and is given the year {year}: {reason}.")
+        elif reason:
+            document.queries.append(f"It is undated; {reason}.")

@@ -1,5 +1,6 @@
 """From a source's text to proposed documents."""
 
+import re
 from collections.abc import Iterator
 
 from companion_tui.archive.splitting import apparatus, titles
@@ -10,9 +11,12 @@ from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.pieces import Piece, pieces
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.sections import Section, sections
-from companion_tui.archive.splitting.sequence import check_sequence
+from companion_tui.archive.splitting.sequence import Clues, check_sequence
 from companion_tui.base.text import Span
-from companion_tui.dates.reading import Reading
+from companion_tui.dates.reading import Reading, covering
+from companion_tui.dates.typed import read_typed
+
+_YEAR = re.compile(r"\b(?:1[0-9]|20)\d\d\b")
 
 
 def propose(text: str, hints: Hints, *, split: bool = True) -> list[Proposal]:
@@ -48,7 +52,7 @@ def _joined(found: list[Section], *, has_letters: bool) -> list[Section]:
             not has_letters or not (section.is_dated or section.is_letter or section.is_signed)
         )  # fmt: skip
         is_scrap = section.is_editorial and last and last.is_editorial and not section.is_apparatus
-        if last and (continues or (is_scrap and len(section.body) < 8)):
+        if last and (continues or (is_scrap and (last.is_chapter or len(section.body) < 8))):
             last.body += section.pieces
         else:
             joined.append(section)
@@ -61,13 +65,14 @@ def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
     own = [section for section in found if not section.is_editorial]
     calendar, attribution = Calendar(life, own), Attribution(me, own)
     is_narrated = any(section.is_chapter for section in found)
-    proposals, placed, years = [], [], []
+    proposals, placed, clues = [], [], []
     for section in found:
         row = section.pieces
         proposal = Proposal(row[0].start, row[-1].end)
         proposals.append(proposal)
         if section.is_editorial:
-            proposal.role, proposal.title = "editorial", titles.heading(section) or "Editor's words"
+            proposal.role = "biography" if section.is_chapter else "editorial"
+            proposal.title = titles.heading(section) or "Editor's words"
             continue
         proposal.cuts = apparatus.cuts(
             section, text, me, is_edition=True, is_narrated=is_narrated and section.is_letter
@@ -85,8 +90,10 @@ def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
             proposal.note = f"Headed “{heading}” in the edition."
         placed.append(proposal)
         marker = section.marker
-        years.append(marker.year if marker and not marker.until else None)
-    check_sequence(placed, years, life)
+        year = marker.year if marker and not marker.until else None
+        named = [] if proposal.date else _YEAR.findall("".join(_kept(text, section, proposal.cuts)))
+        clues.append(Clues(year, max(map(int, named), default=0)))
+    check_sequence(placed, clues, life)
     return proposals
 
 
@@ -109,7 +116,7 @@ def _whole(
     if reading.date is None and named.date:
         reading = _with_year_from(named, reading, hints)
     _take(proposal, reading)
-    check_sequence([proposal], [None], life)
+    check_sequence([proposal], [Clues()], life)
     return proposal
 
 
@@ -123,8 +130,6 @@ def _as_one(row: list[Piece], found: list[Section]) -> Section:
 
 
 def _latest(calendar: Calendar, whole: Section, found: list[Section]) -> Reading:
-    from companion_tui.dates.reading import covering
-
     reading = calendar.date(whole)
     parts = [s for s in found if s.is_dated or s.is_letter]
     dates = [date for s in parts if len(parts) > 1 and (date := calendar.date(s).date)]
@@ -135,8 +140,6 @@ def _latest(calendar: Calendar, whole: Section, found: list[Section]) -> Reading
 
 def _with_year_from(named: Reading, partial: Reading, hints: Hints) -> Reading:
     """A dateline such as "3 May" takes its year from a file name that gives only a year."""
-    from companion_tui.dates.typed import read_typed
-
     if partial.wording and named.date and named.date.edtf.isdigit():
         whole = read_typed(f"{partial.wording} {named.date}", (hints.born, hints.died))
         if whole.date and not whole.query:
@@ -153,9 +156,8 @@ def _take(proposal: Proposal, reading: Reading) -> None:
 
 
 def _kept(text: str, section: Section, cuts: list[Span]) -> Iterator[str]:
-    """The first words of the body, less the editor's."""
-    body = [piece for piece in section.body[:6] if piece.kind != "note"] or section.body
-    position, end = body[0].start, min(body[-1].end, body[0].start + 2000)
+    """The body, less the editor's words."""
+    position, end = section.body[0].start, section.body[-1].end
     for first, last in cuts:
         if last > position and first < end:
             yield text[position : max(position, first)]

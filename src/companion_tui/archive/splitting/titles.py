@@ -30,7 +30,7 @@ def title(section: Section, proposal: Proposal, kept_text: str, *, is_edition: b
         return f"From {proposal.writer}" if proposal.writer else "A letter received"
     described = next(filter(None, map(_description, titles)), "")
     is_addressed = section.parties and section.parties.recipient
-    if proposal.recipient and is_correspondence and (is_addressed or not described):
+    if proposal.recipient and (is_addressed or not described):
         genre = section.parties.genre if section.parties else ""
         opening = proposal.writer if proposal.role == "context" else genre
         return (
@@ -42,21 +42,26 @@ def title(section: Section, proposal: Proposal, kept_text: str, *, is_edition: b
         return described
     if not is_edition:
         return _undated(titles[0]) if titles else ""
-    if any(p.kind == "entry" for p in section.opening) or not (titles or is_correspondence):
-        return "Diary entry" if section.is_dated or proposal.date else ""
-    first_words = " ".join(kept_text.replace("_", "").split()[:8]).rstrip(",;:.")
+    is_bare = all(len(piece.plain) < 60 for piece in section.head) and not titles
+    if not is_correspondence and (is_bare or section.body[0].kind == "entry"):
+        return "Diary entry" if proposal.date else ""
+    first_words = " ".join(kept_text[:400].replace("_", "").split()[:8]).rstrip(",;:.")
     return f"“{first_words}…”" if first_words else ""
 
 
 def _description(piece: Piece) -> str:
     """`Speech at Chicago`: a heading that names a kind of document in its first words."""
-    text = cues.HINDSIGHT.sub("", _undated(piece))
-    if not any(fold(word) in cues.GENRES for word in words_of(text)[:3]):
-        return ""
-    return one_line(text[:1].upper() + text[1:], _WIDTH)
+    parts = re.split(r"(?<=\w{4})\??\. ", cues.HINDSIGHT.sub("", _undated(piece)))
+    for index, part in enumerate(parts):
+        words = words_of(part)[:3]
+        is_named = any(word[-2:] in ("'s", "’s") for word in words)  # "Lincoln's Reply"
+        if any(fold(word) in cues.GENRES for word in words) and not is_named:
+            text = ". ".join(parts[index:])
+            return one_line(text[:1].upper() + text[1:], _WIDTH)
+    return ""
 
 
 def _undated(piece: Piece) -> str:
     text = piece.plain[: piece.date.start] if piece.date and piece.date.start else piece.plain
     text = re.sub(r"(?i)(?:[\s,.;:(\[-]|\b(?:on|of|in|the|dated)\b)+$", "", text[:200])
-    return one_line(in_mixed_case(re.sub(r"\s*\[[^\]]*\]", "", text)), _WIDTH)
+    return one_line(in_mixed_case(re.sub(r"\s*\[[^\]]*\]", "", text)), 160).replace(" .", ".")
