@@ -1,7 +1,7 @@
 """A record kept in a TOML file: versioned, saved atomically, and never over another's change."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Generic
@@ -69,9 +69,9 @@ class StoredFile(Generic[R]):
         self._seen, self._in_our_layout = read_bytes(self.path), False
         return self._seen
 
-    def load(self) -> R:
+    def load(self, parser: Callable[[type[R], bytes, Path], R] = parse) -> R:
         content = read_bytes(self.path)
-        record = parse(self.kind, content, self.path)
+        record = parser(self.kind, content, self.path)
         self._seen, self._in_our_layout = content, False  # a damaged file is never ours to replace
         return record
 

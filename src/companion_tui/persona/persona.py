@@ -7,6 +7,7 @@ from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.archive.shelf import Shelf
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import inside
+from companion_tui.base.parse_cache import parse_cached
 from companion_tui.base.records import R
 from companion_tui.base.stored import StoredFile
 from companion_tui.dates.anchor import Anchor
@@ -68,7 +69,7 @@ class Persona:
         if moment := self.profile.moment(when):
             return moment.as_anchor()
         try:
-            return parse_anchor(when)
+            return parse_anchor(when, (self.profile.born, self.profile.died))
         except InputError as error:
             if not self.profile.moments:
                 raise
@@ -97,7 +98,7 @@ class Persona:
 
     def _load(self, file: StoredFile[R]) -> R:
         path = self.path_to_read(file.path.name)
-        return (file if path == file.path else StoredFile(file.kind, path)).load()
+        return (file if path == file.path else StoredFile(file.kind, path)).load(parse_cached)
 
     def _last_anchor(self) -> Anchor:
         days = [day for day in self.chronology.latest_days if day != NEVER]

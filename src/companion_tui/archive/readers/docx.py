@@ -65,6 +65,9 @@ class _Reader:
         tag, flow = element.tag, self.flow
         if tag in _UNSEEN or (tag == "r" and _is_on(element.find("rPr/vanish"))):
             return
+        merge = element.find("tcPr/vMerge") if tag == "tc" else None
+        if merge is not None and merge.get("val") != "restart":  # covered by the cell above
+            return
         if tag == "t":
             flow.write(element.text)
         elif tag in _CHARACTERS:

@@ -136,9 +136,9 @@ def _restate(proposal: Proposal, part: Part, hints: Hints) -> None:
         on_people = [f"Choose its role: {', '.join(ROLES)}."]
     elif "writer" in stated:
         proposal.hold, on_people = "", []
-        if any(map(me.is_called, proposal.writer.split("; "))):
+        if any(map(me.is_named, proposal.writer.split("; "))):
             proposal.role = "primary"
-        elif any(map(me.is_called, proposal.recipient.split("; "))):
+        elif any(me.is_named(name, addressed=True) for name in proposal.recipient.split("; ")):
             proposal.role = "received"
         else:
             proposal.role, proposal.hold = "context", _BETWEEN_OTHERS
@@ -151,7 +151,10 @@ def _restate(proposal: Proposal, part: Part, hints: Hints) -> None:
 def _redate(proposal: Proposal, part: Part, hints: Hints) -> None:
     wording, life, in_text = part.stated["date"], (hints.born, hints.died), proposal.date
     reading = read_typed(_TIME_OF_DAY.sub("", wording), life)
-    proposal.date, proposal.date_reason = reading.date, f"from {part.origin}"
+    is_sound = not reading.query or reading.query.endswith(
+        "?"
+    )  # a choice is widened; 30 Feb is not
+    proposal.date, proposal.date_reason = reading.date if is_sound else None, f"from {part.origin}"
     proposal.date_wording = one_line(part.stated.get("date_wording", wording), 120)
     if reading.query and wording.lower() not in _NO_DATE:
         proposal.queries.append(reading.query)

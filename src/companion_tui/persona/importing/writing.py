@@ -133,8 +133,10 @@ class _Merger:
                 files = [Attachment(file=waiting.file, sha256=waiting.sha256), *waiting.attachments]
                 source.attachments += [f for f in files if f.sha256 not in hashes_of(source)]
                 del self._sources[waiting.id]
-                keys = [key for key, d in self._documents.items() if d.source == waiting.id]
-                return [self._documents.pop(key) for key in keys][0]
+                empty = [d for d in self._documents.values() if d.source == waiting.id]
+                for document in empty:
+                    del self._documents[document.id]
+                return empty[0]
         return None
 
     def _link(self, translation: Document) -> None:

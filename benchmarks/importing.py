@@ -1,0 +1,68 @@
+"""Importing against FTS5, against itself at ten times the size, and against pypdf."""
+
+import io
+import resource
+import sqlite3
+import sys
+from itertools import count
+from pathlib import Path
+
+from benchmarks.common import SHARED, report, scratch_home, seconds
+from companion_tui.archive.catalog import Catalog
+from companion_tui.base.stored import StoredFile
+from companion_tui.persona.importing.importer import import_new
+from companion_tui.persona.profile import Profile
+from companion_tui.persona.registry import open_persona
+from tests.support.files import pdf
+
+VOLUMES = sorted((SHARED / "corpora/lincoln").glob("papers-vol*.txt"))
+
+
+def index(paragraphs: list[str]) -> None:
+    database = sqlite3.connect(":memory:")
+    database.execute("create virtual table passages using fts5(text, tokenize='porter unicode61')")
+    database.executemany("insert into passages values (?)", zip(paragraphs))
+    database.commit()
+
+
+def main() -> None:
+    with scratch_home() as home:
+        folders = (home / f"persona-{number}" for number in count())
+
+        def importing(paths: list[Path], repeats: int) -> float:
+            profile = Profile(name="Abraham Lincoln")
+            return seconds(lambda: import_new(next(folders), profile, paths), repeats)
+
+        texts = [path.read_text("utf-8") for path in VOLUMES]
+        baseline = seconds(lambda: index("\n\n".join(texts).split("\n\n")), 3)
+        taken = importing(VOLUMES, 1)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+        report("Seven volumes, against FTS5", f"{taken / baseline:.0f}x ({taken:.1f} s)", "100x")
+        report("Peak memory", f"{megabytes:.0f} MB", "300 MB")
+
+        first = home / "persona-0"
+        parsed = seconds(StoredFile(Catalog, first / "catalog.toml").load, 2)
+        warm = seconds(lambda: open_persona(str(first)).catalog)
+        size = len(open_persona(str(first)).catalog.documents)
+        report(f"Opening {size:,} documents, warm", f"{parsed / warm:.0f}x faster ({warm:.3f} s)")
+
+        lines = texts[6].split("\n")[60:-400]
+        for name, copies in (("once.txt", 1), ("tenfold.txt", 10)):
+            (home / name).write_text("\n".join(lines * copies), "utf-8")
+        growth = importing([home / "tenfold.txt"], 1) / importing([home / "once.txt"], 2)
+        report("Ten times the text", f"{growth:.1f}x", "12x")
+
+        import pypdf
+
+        content = pdf(["\n".join(lines[at : at + 48]) for at in range(0, 48 * 100, 48)])
+        (home / "letters.pdf").write_bytes(content)
+        alone = seconds(
+            lambda: [page.extract_text() for page in pypdf.PdfReader(io.BytesIO(content)).pages], 2
+        )
+        ours = importing([home / "letters.pdf"], 3)
+        report("A PDF of 100 pages, against pypdf", f"{alone / ours:.1f}x faster", "5x")
+
+
+if __name__ == "__main__":
+    main()
