@@ -1,8 +1,5 @@
 """Printing turns, for every command that holds a conversation."""
 
-from typing import Any
-
-from companion_tui.base.records import to_table
 from companion_tui.base.text import one_line
 from companion_tui.cli.output import remark, say
 from companion_tui.encounter.encounter import Encounter
@@ -11,28 +8,6 @@ from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.export.notice import notice
 from companion_tui.export.publication import Note
 from companion_tui.providers.events import Waiting, Words
-
-
-def turn_json(turn: Turn) -> dict[str, Any]:
-    return {
-        "turn": turn.number,
-        "speaker": turn.speaker,
-        "anchor": str(turn.anchor),
-        "model": turn.model,
-        "voice": turn.voice,
-        "question": turn.question,
-        "reply": turn.reply,
-        "status": turn.status,
-        "problem": turn.problem,
-        "prompt_cut": turn.prompt_cut,
-        "citations": [{**to_table(c), "document": c.document or None} for c in turn.citations],
-        "flags": [{**to_table(flag), "reason": flag.reason} for flag in turn.flags],
-        "documents": turn.sent,
-        "left_out": turn.left_out_count,
-        "usage": to_table(turn.usage) if turn.usage else None,
-        "remarks": turn.remarks,
-        "notice": notice(turn),
-    }
 
 
 def has_failed(turn: Turn) -> bool:

@@ -11,7 +11,6 @@ from importlib.resources import files
 from pathlib import Path
 
 from companion_tui.base.errors import InputError
-from companion_tui.base.files import read_bytes
 from companion_tui.base.text import clean, one_line, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
@@ -50,16 +49,9 @@ def tabled(title: str, text: str, *, private: bool = False) -> Attachment:
 
 
 def table_file(path: Path) -> Attachment:
-    from companion_tui.archive.readers.extract import ReadOptions
-    from companion_tui.archive.readers.formats import read
+    from companion_tui.persona.importing.importer import text_of_file
 
-    content = read_bytes(path)
-    try:
-        return tabled(path.stem, read(path.name, content, ReadOptions()).text)
-    except InputError as error:
-        raise InputError(
-            f"Cannot lay {path} on the table. {error.cause}", error.next_step
-        ) from None
+    return tabled(path.stem, text_of_file(path))
 
 
 def heard(

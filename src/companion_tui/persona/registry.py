@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from companion_tui.archive.shelf import bundled_dir
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
 from companion_tui.base.home import data_dir
@@ -10,13 +11,6 @@ from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
 
 SAMPLE = "nora"
-
-
-def bundled_dir() -> Path:
-    """Inside the package when installed from a wheel, and at the top of a checkout."""
-    package = Path(__file__).parents[1]
-    installed = package / "personas"
-    return installed if installed.is_dir() else package.parents[1] / "personas"
 
 
 def saved_dir() -> Path:

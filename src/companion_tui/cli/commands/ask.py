@@ -39,9 +39,10 @@ def command(
       companion ask lincoln "May a President make war without Congress?" --at 1848-03-01
       companion ask nora "And now?" --at 1962 --save visit.toml --json
     """
-    from companion_tui.cli.replies import has_failed, print_event, turn_json
+    from companion_tui.cli.replies import has_failed, print_event
     from companion_tui.encounter.configuration import Configuration
     from companion_tui.encounter.resuming import start_or_resume
+    from companion_tui.export.fields import turn_json
 
     persona = options.ready_persona(reference)
     encounter, anchor = start_or_resume(persona, when, save)

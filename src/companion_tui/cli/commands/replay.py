@@ -40,8 +40,9 @@ def command(
       companion replay visit.toml --at 1939 --out earlier.toml
       companion replay visit.toml --model ollama:llama3.2 --prompt strict.md
     """
-    from companion_tui.cli.replies import has_failed, print_remarks, turn_json
+    from companion_tui.cli.replies import has_failed, print_remarks
     from companion_tui.encounter.replay import Replay
+    from companion_tui.export.fields import turn_json
 
     original = options.open_transcript(path, persona)
     template = read_bytes(prompt).decode("utf-8-sig", "replace") if prompt else ""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion_tui.base.files import unused_path
+from companion_tui.base.progress import Progress
 from companion_tui.base.text import count
 from companion_tui.encounter.difference import difference
 from companion_tui.encounter.encounter import Encounter
@@ -13,7 +14,6 @@ from companion_tui.encounter.replay import Replay
 from companion_tui.encounter.verify import CANNOT_PROVE, verify
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
-from companion_tui.tui.dialogs.progress import wait_for
 from companion_tui.tui.diff.screen import DiffScreen
 
 if TYPE_CHECKING:
@@ -44,12 +44,13 @@ async def replay(app: "CompanionApp", path: Path) -> None:
     await app.fetch_sources(persona)
     again = Replay(original, unused_path(path.with_stem(f"{path.stem}-replay")), when=when)
 
-    async def ask() -> None:
-        async for _ in again.turns(app.model()):
-            pass
+    async def ask(progress: Progress) -> None:
+        total = len(original.transcript.turns)
+        progress("Asking again", 0, total)
+        async for turn in again.turns(app.model()):
+            progress("Asking again", turn.number, total)
 
-    heading = f"Asking {count(len(original.transcript.turns), 'question')} again"
-    await app.with_consent(lambda: wait_for(app, heading, ask()))
+    await app.with_consent(lambda: app.run_async_job("Replaying", ask))
     assert again.encounter.path is not None
     await show_difference(app, path, again.encounter.path)
 

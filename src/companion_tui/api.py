@@ -1,0 +1,87 @@
+"""The public Python API. It takes what the commands take, and returns what `--json` prints."""
+
+import asyncio
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from companion_tui.audit.auditor import audit
+from companion_tui.audit.batch import anchor_for
+from companion_tui.audit.report import as_json
+from companion_tui.encounter.configuration import Configuration
+from companion_tui.encounter.resuming import start_or_resume
+from companion_tui.export.fields import turn_json
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.registry import open_persona
+from companion_tui.providers.choice import ModelChoice, connect
+
+T = TypeVar("T")
+
+
+def _ready(reference: str | PathLike[str]) -> Persona:
+    persona = open_persona(str(reference))
+    persona.shelf.fetch()
+    return persona
+
+
+def check(text: str, at: str, *, persona: str | PathLike[str] | None = None) -> dict[str, Any]:
+    """Audit any text at a date or moment. The result has `citations` and `flags`."""
+    subject = _ready(persona) if persona else None
+    return as_json(audit(text, anchor_for(at, subject), subject))
+
+
+class Conversation:
+    """An encounter with a persona. Use it in a `with` block, or `close` it when done."""
+
+    def __init__(
+        self,
+        persona: str | PathLike[str],
+        at: str | None = None,
+        *,
+        save: str | PathLike[str] | None = None,
+        model: str = "archive",
+        base_url: str = "",
+        context_tokens: int = 0,
+        allow_remote: bool = False,
+    ) -> None:
+        self._persona = _ready(persona)
+        path = Path(save) if save else None
+        self._encounter, self._anchor = start_or_resume(self._persona, at, path)
+        self._model = connect(ModelChoice(model, base_url, context_tokens, allow_remote))
+        # A notebook already runs an event loop, so ours needs a thread of its own.
+        self._thread, self._loop = ThreadPoolExecutor(1), asyncio.Runner()
+        self._is_closed = False
+
+    def ask(self, question: str, *, at: str | None = None) -> dict[str, Any]:
+        """Take a turn, first moving the anchor if `at` is given. Look at the result's `status`."""
+        self._anchor = self._persona.anchor(at) if at else self._anchor
+
+        async def take_turn() -> None:
+            configuration = Configuration(self._persona, self._anchor, self._model)
+            async for _ in self._encounter.ask(configuration, question):
+                pass
+
+        self._run(take_turn())
+        result = turn_json(self._encounter.transcript.turns[-1])
+        if notice := self._encounter.save_notice:
+            result["remarks"] = [*result["remarks"], notice]
+        return result
+
+    def close(self) -> None:
+        """Release the model. An embedded one is stopped."""
+        if not self._is_closed:
+            self._is_closed = True
+            self._run(self._model.aclose())
+            self._thread.submit(self._loop.close)
+            self._thread.shutdown()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return self._thread.submit(self._loop.run, work).result()
