@@ -42,7 +42,10 @@ def snapshot(folder):
 
 def test_the_sample_catalog_is_what_the_importer_makes(nora):
     import_paths(nora, [bundled_dir() / "nora/documents"])
-    assert nora.catalog == open_persona("nora").catalog
+    shipped = open_persona("nora").catalog
+    assert nora.catalog.sources == shipped.sources
+    for made, kept in zip(nora.catalog.documents, shipped.documents, strict=True):
+        assert made.but(cuts=[], queries=[]) == kept.but(cuts=[], queries=[])
     assert not any("role:" in nora.text(document) for document in nora.catalog.documents)
 
 

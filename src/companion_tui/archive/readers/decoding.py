@@ -103,7 +103,7 @@ def _oddity(text: str) -> float:
 
 
 def _is_odd(window: str) -> bool:
-    before, character, after = window[-3:]
+    before, character, after = window[-3], window[-2], window[-1]
     if character in _RARE_LETTERS or not any(c.isascii() for c in window[:-1]):
         return True
     if character.isalpha():

@@ -29,7 +29,8 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
     is_mailbox = content.startswith(b"From ")
-    flow, parts, remarks = Flow(), [], []
+    flow, parts = Flow(), []
+    remarks: list[str] = []
     for raw in filter(None, _SEPARATOR.split(content) if is_mailbox else [content]):
         unescaped = re.sub(rb"(?m)^>(>*From )", rb"\1", raw) if is_mailbox else raw
         message = message_from_bytes(unescaped, policy=policy.default)

@@ -41,7 +41,7 @@ def _is_heic(content: bytes) -> bool:
 
 def _can_open_heic() -> bool:
     try:
-        import pi_heif
+        import pi_heif  # type: ignore[import-untyped]
     except ImportError:
         return False
     pi_heif.register_heif_opener()

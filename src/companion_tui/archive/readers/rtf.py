@@ -16,7 +16,8 @@ _NOTE, _END_NOTE, _PAGE = "\uf8f0", "\uf8f1", "\uf8f2"
 
 def read(content: bytes, options: ReadOptions) -> Extract:
     limits.check(len(content), limits.TEXT_BYTES, "bytes of markup")
-    text = rtf_to_text(_marked(content.decode("cp1252", "replace")), errors="replace")
+    marked = _marked(content.decode("cp1252", "replace"))
+    text = rtf_to_text(marked, errors="replace")  # type: ignore[no-untyped-call]
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # pair surrogates
     flow = Flow()
     for index, piece in enumerate(re.split(f"{_NOTE}([^{_END_NOTE}]*){_END_NOTE}", text)):

@@ -6,12 +6,12 @@ The splitter proposes, what the file itself states overrules that, and the curat
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from typing import Any
 
 from companion_tui.archive.catalog import ROLES, Document
 from companion_tui.archive.readers.extract import Extract, Part
 from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.proposal import Hints, Proposal
-from companion_tui.archive.splitting.sequence import check_sequence
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.text import Span, one_line
 from companion_tui.dates.typed import read_typed
@@ -94,7 +94,7 @@ def _documents(
             proposal.end - len(words.lstrip()), proposal.start + len(words.rstrip())
         )
         cuts = [*uncut.cuts, *(uncut.in_source(a, b) for a, b in proposal.cuts if a < b)]
-        fields = vars(proposal) | {"start": start, "end": end}
+        fields: dict[str, Any] = vars(proposal) | {"start": start, "end": end}
         fields["cuts"] = sorted(
             (max(a, start), min(b, end)) for a, b in cuts if a < end and b > start
         )
@@ -160,7 +160,10 @@ def _redate(proposal: Proposal, part: Part, hints: Hints) -> None:
         proposal.queries.append(reading.query)
     if reading.date and in_text and in_text.earliest > reading.date.latest:
         proposal.queries.append(f"Its own text seems to be later: {in_text.words()}.")
-    check_sequence([proposal], [None], life)
+    if reading.date and hints.born and reading.date.latest < hints.born.earliest:
+        proposal.queries.append(f"“{proposal.date_wording}” is before {hints.name} was born.")
+    if reading.date and hints.died and reading.date.earliest > hints.died.latest:
+        proposal.queries.append(f"“{proposal.date_wording}” is after {hints.name} died.")
 
 
 def _overrule(document: Document, options: ImportOptions) -> None:

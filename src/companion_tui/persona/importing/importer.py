@@ -78,7 +78,7 @@ def import_new(
     if not paths or is_persona(folder):
         return create_persona(folder, profile), ImportReport()  # which refuses a second persona
     steps = planned_sources(folder, profile, Catalog(), paths, options, progress)
-    refused = []
+    refused: list[Outcome] = []
     for step in steps:
         if isinstance(step, PlannedSource):
             persona = create_persona(folder, profile)
