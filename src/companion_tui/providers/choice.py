@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from companion_tui.base.errors import InputError
-from companion_tui.base.settings import changing_settings, load_settings
+from companion_tui.base.settings import load_settings
 from companion_tui.providers.model import Model
 from companion_tui.providers.served.endpoint import KINDS, Endpoint
 
@@ -81,9 +81,3 @@ def remembered_choice() -> ModelChoice:
     """What was last chosen in the app. Commands never use it."""
     settings = load_settings()
     return ModelChoice(settings.model or "archive", settings.base_url, settings.context_tokens)
-
-
-def remember_choice(choice: ModelChoice) -> None:
-    with changing_settings() as settings:
-        settings.model, settings.base_url = choice.name, choice.base_url
-        settings.context_tokens = choice.context_tokens

@@ -12,7 +12,7 @@ from companion_tui.providers.request import Request
 THINKING = Waiting("Thinking")
 # No tokenizer makes fewer tokens than there are words, or pairs of letters in an unspaced script.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_AT_LEAST_A_TOKEN = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
+_AT_LEAST_A_TOKEN = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}][^\s{_UNSPACED}]*")
 _USUAL_LIMITS = {2**power - short for power in range(11, 18) for short in (0, 1)}
 
 

@@ -46,6 +46,7 @@ def _values(text: str) -> Iterator[Any]:
         try:
             value, position = decoder.raw_decode(text, opening.start())
         except json.JSONDecodeError as error:
+            # Prose in brackets is passed over. JSON that breaks off ends the search.
             if error.pos > opening.end() and '"' in text[opening.end() : error.pos]:
                 return
             position = opening.end()

@@ -139,9 +139,8 @@ async def stream(
     http: httpx2.AsyncClient, call: Call, request: Request
 ) -> AsyncGenerator[Event, None]:
     reading = _Reading(request)
-    async with await _sdk(http, call).messages.create(
-        stream=True, **_body(call, request)
-    ) as events:
+    messages, body = _sdk(http, call).messages, _body(call, request)
+    async with await messages.create(stream=True, extra_body=call.extras, **body) as events:
         async for raw in events:
             for event in reading.take(raw.to_dict(warnings=False)):
                 yield event

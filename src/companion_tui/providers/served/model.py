@@ -1,7 +1,9 @@
 """A model behind an address, in either wire format."""
 
 import asyncio
+import math
 import re
+import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
@@ -25,6 +27,7 @@ QUICKLY = 4.0  # seconds for a server to answer a question about itself
 _ROOM_TO_THINK = 8000
 _PAUSES = (0.5, 1.5)  # before asking a busy service again, unless it names its own
 _LONGEST_PAUSE = 10
+_FACTS_LAST = 60  # seconds; a server can be restarted with another context size
 _OFFICIAL_CONTEXT = {"anthropic": 200_000, "openai": 128_000}  # until more is known
 _REJECTED: dict[Option, str] = {
     "store": r"\bstore\b",
@@ -45,6 +48,7 @@ class ServedModel(Model):
         self.given_key = ""  # in place of the one kept for this address
         self._given_tokens = context_tokens
         self._learnt_tokens = 0
+        self._learn_after = -math.inf  # by the monotonic clock
 
     async def client(self, timeout: float = 0) -> "httpx2.AsyncClient":
         """A connection that carries this address's key. The slow parts happen in a thread."""
@@ -93,7 +97,8 @@ class ServedModel(Model):
 
     async def context_tokens(self) -> int:
         await self.prepare()
-        if not (self._given_tokens or self._learnt_tokens) and self._may_be_contacted():
+        is_due = not self._given_tokens and time.monotonic() > self._learn_after
+        if is_due and self._may_be_contacted():
             with suppress(CompanionError):
                 await self._learn()
         price = prices.price_of(self.name) if self.service else None
@@ -101,6 +106,14 @@ class ServedModel(Model):
         listed = price.context_tokens if price else 0
         known = self._given_tokens or self._learnt_tokens or listed or assumed
         return known or UNKNOWN_CONTEXT_TOKENS
+
+    def check_consent(self, request: Request) -> None:
+        try:
+            super().check_consent(request)
+        except consent.ConsentNeeded:
+            # A larger context, learnt after a yes, would send more than the user was shown.
+            self._learn_after = math.inf
+            raise
 
     def _may_be_contacted(self) -> bool:
         agreed = (agreement.service == self.service for agreement in consent.agreements())
@@ -111,10 +124,14 @@ class ServedModel(Model):
             from companion_tui.providers.served.survey import facts
 
             found = await facts(http, self.endpoint, self.call.model_id)
-        self._learnt_tokens, self.call.most_output = found.context_tokens, found.most_output
+        self._learnt_tokens = found.context_tokens or self._learnt_tokens
+        self._learn_after = time.monotonic() + _FACTS_LAST
+        self.call.most_output = found.most_output
         self.call.unsupported.update(found.unsupported)
 
     async def _stream(self, request: Request) -> AsyncGenerator[Event, None]:
+        if self._learn_after == math.inf:
+            self._learn_after = -math.inf
         pauses = iter(_PAUSES)
         while True:
             spoke = thought = False

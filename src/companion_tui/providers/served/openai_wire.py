@@ -74,6 +74,7 @@ class _Reading:
         self.is_recognised = False
         self._finish = self._refusal = ""
         self._usage: Usage | None = None
+        self._tenths = -1  # of the prompt, which the embedded server has read
 
     def take(self, chunk: Json) -> list[Event]:
         self.is_recognised |= "choices" in chunk
@@ -86,7 +87,11 @@ class _Reading:
                 cache_write_tokens=number(details.get("cache_write_tokens")),
             )
         if read := chunk.get("prompt_progress"):
-            return [Waiting(f"Reading the documents: {read['processed'] / read['total']:.0%}")]
+            tenths, told = 10 * read["processed"] // read["total"], self._tenths
+            self._tenths = tenths
+            return (
+                [Waiting(f"Reading the documents: {tenths / 10:.0%}")] if told < tenths < 10 else []
+            )
         choice = (chunk.get("choices") or [{}])[0]
         delta = choice.get("delta") or choice.get("message") or {}
         self._finish = choice.get("finish_reason") or self._finish

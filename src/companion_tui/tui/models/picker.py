@@ -25,7 +25,6 @@ from companion_tui.tui.models.consent import review_consent
 from companion_tui.tui.models.service_form import ServiceForm
 from companion_tui.tui.widgets.text import MUTED, model_words, plain
 
-_QUOTES = "'\""  # a terminal puts them round the path of a dragged file
 _SERVERS = Way(
     "servers",
     "Ollama, LM Studio or llama.cpp",
@@ -180,7 +179,10 @@ class ModelPicker(Dialog[ModelChoice]):
 
     async def _model_file(self, again: ModelChoice | None) -> ModelChoice | None:
         def choice_of(typed: str) -> ModelChoice:
-            return ModelChoice(f"local:{Path(typed.strip(_QUOTES)).expanduser().absolute()}")
+            path = Path(
+                typed.strip("'\"").replace("\\ ", " ")
+            )  # as a terminal quotes a dragged file
+            return ModelChoice(f"local:{path.expanduser().absolute()}")
 
         named.require_extra()
         hint = "Type its path, or drag the file into this window."
