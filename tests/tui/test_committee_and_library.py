@@ -63,6 +63,7 @@ async def test_the_library_finds_renames_exports_replays_and_bins(run, tmp_path,
         await until(pilot, "1 of 2 encounters")
         await pilot.press("enter", "r")
         await until(pilot, "Rename")
+        await pilot.press("ctrl+u")
         await type_in(pilot, "Duty [sic] 3[/")
         await pilot.press("enter")
         await until(pilot, lambda: library.recent(1)[0].title == "Duty [sic] 3[/")

@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual import on
+from textual.binding import Binding
+from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Button, Input, OptionList, SelectionList, Static
+from textual.widgets import Button, Input, OptionList, Static
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import unused_path
 from companion_tui.base.text import one_line, slug
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.transcript import Turn
 from companion_tui.export.formats import FORMATS, Format
 from companion_tui.export.publication import Publication
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
@@ -33,6 +36,9 @@ def open_export(app: "CompanionApp", encounter: Encounter) -> None:
 
 class ExportDialog(Dialog[Path]):
     AUTO_FOCUS = "#format"
+    BINDINGS = [
+        Binding("space", "choose_turn", id="export.turn", tooltip="Include this turn or not")
+    ]
     DEFAULT_CSS = """
     ExportDialog {
         & > #frame { width: 78; }
@@ -44,25 +50,26 @@ class ExportDialog(Dialog[Path]):
     def __init__(self, encounter: Encounter) -> None:
         super().__init__("Export", "tab to move · enter to export · esc to cancel")
         self._encounter = encounter
+        self._chosen = {turn.number for turn in encounter.thread()}
+
+    def _row(self, turn: Turn) -> Content:
+        sign = "●" if turn.number in self._chosen else "○"
+        speaker = plain(f"{one_line(turn.speaker)}, {turn.anchor}", MUTED)
+        return joined(f"{sign} {one_line(turn.question, 38)}", speaker)
+
+    @on(OptionList.OptionSelected, "#turns")
+    def action_choose_turn(self) -> None:
+        listing = self.query_one("#turns", OptionList)
+        if listing.has_focus and (place := listing.highlighted) is not None:
+            turn = self._encounter.transcript.turns[place]
+            self._chosen ^= {turn.number}
+            listing.replace_option_prompt_at_index(place, self._row(turn))
 
     def body(self) -> Iterable[Widget]:
         transcript = self._encounter.transcript
-        in_view = {turn.number for turn in self._encounter.thread()}
         yield OptionList(*(plain(each.label) for each in FORMATS.values()), id="format")
         yield Static(plain("Turns (space to include or leave out)", MUTED), classes="gap")
-        yield SelectionList[int](
-            *(
-                (
-                    joined(
-                        plain(one_line(t.question, 44)), plain(f"{t.speaker}, {t.anchor}", MUTED)
-                    ),
-                    t.number,
-                    t.number in in_view,
-                )
-                for t in transcript.turns
-            ),
-            id="turns",
-        )
+        yield OptionList(*map(self._row, transcript.turns), id="turns")
         yield Static(plain("File", MUTED), classes="gap")
         name = slug(transcript.title or f"{transcript.persona.name} {transcript.persona.anchor}")
         yield Input(str(unused_path(Path(f"{name}.html"))), select_on_focus=False)
@@ -86,12 +93,11 @@ class ExportDialog(Dialog[Path]):
 
     @flow
     async def _export(self) -> None:
-        chosen = set(self.query_one(SelectionList).selected)
         name = self.query_one(Input).value.strip()
-        if not chosen or not name:
+        if not self._chosen or not name:
             raise InputError("Nothing has been exported.", "Choose a turn and name a file.")
         path = Path(name).expanduser().absolute()
-        turns = [turn for turn in self._encounter.transcript.turns if turn.number in chosen]
+        turns = [turn for turn in self._encounter.transcript.turns if turn.number in self._chosen]
         publication = Publication(self._encounter, turns)
         doubts = [
             ("Include private documents?", publication.privacy_warning(), "Include them"),

@@ -101,7 +101,7 @@ class LibraryScreen(CompanionScreen):
             for entry in self._entries
             if entry.matches(query) and (entry.open_flags or not self._only_flagged)
         ]
-        options = [Option(_label(entry) + "\n") for entry in self._shown]
+        options = [row for entry in self._shown for row in (Option(_label(entry)), None)]
         listing.set_options(options or [Option(plain(self._emptiness(), MUTED), disabled=True)])
         kept = (place for place, entry in enumerate(self._shown) if entry.file in files)
         listing.highlighted = next(kept, 0) if options else None
