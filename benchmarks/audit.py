@@ -38,8 +38,8 @@ def book(name: str) -> str:
     return re.split(r"End of (?:the )?Project Gutenberg", body)[0][800:]
 
 
-def score(path: Path) -> str:
-    """A sentence is caught when any flag overlaps its span. No persona is given."""
+def tally(path: Path) -> tuple[list[bool], list[bool]]:
+    """Whether any flag overlaps each anachronism, and whether each innocent sentence has one."""
     caught, flagged = [], []
     for line in path.read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
@@ -49,6 +49,11 @@ def score(path: Path) -> str:
             caught.append(any(f.start < start + len(span["text"]) and start < f.end for f in flags))
         if not case["spans"]:
             flagged.append(bool(flags))
+    return caught, flagged
+
+
+def score(path: Path) -> str:
+    caught, flagged = tally(path)
     return (
         f"{sum(caught)} of {len(caught)} caught ({sum(caught) / len(caught):.0%}); "
         f"{sum(flagged)} of {len(flagged)} innocent flagged ({sum(flagged) / len(flagged):.0%})"
@@ -132,7 +137,7 @@ def quotations() -> None:
     anchor = persona.anchor("1865-04-15")
     texts = [persona.text(d) for d in admit(persona, anchor).documents if d.is_own_words]
     spans = [text[start:end] for text in texts for start, end in sentences(text)]
-    sample = chance.sample([s for s in spans if 8 <= len(s.split()) <= 45], 1000)
+    sample = chance.sample([s for s in spans if 8 <= len(re.findall("[a-z]+", s)) <= 45], 1000)
     vocabulary = re.findall(r"\b[a-z]+\b", " ".join(sample))
 
     def statuses(replies: list[str]) -> str:

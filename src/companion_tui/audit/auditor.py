@@ -95,7 +95,7 @@ def _terms(text: Words, anchor: Anchor, knowledge: Knowledge | None, heard: Word
     hits = list(lexicon().find(text))
     flags = [flag for hit in hits if (flag := later_word(hit, text, anchor.day, knowledge))]
     if knowledge:
-        timely = (hit for hit in hits if hit.entry.date.earliest <= anchor.day)
+        timely = (hit for hit in hits if (hit.current or hit.entry).date.earliest <= anchor.day)
         is_public = _mask(text.text, (text.span(hit.first, hit.stop) for hit in timely))
         flags += later_phrases(text, knowledge, is_public)
         flags += unrecorded(text, knowledge, heard, is_public)
@@ -123,10 +123,10 @@ def _unless_disclaimed(flags: list[Flag], reply: Words, heard: Words) -> list[Fl
         disclaimed.add(words.letters)
         terms = {hit.entry.term for hit in lexicon().find(words)}
         # With no question to hand, the word is taken to have been the visitor's.
-        if heard and flag.by != "record" and words.letters not in heard.letters:
-            if not terms & visitors:
-                reason = f"{flag.reason} The reply disclaims it, but the visitor never said it."
-                kept.append(flag.but(severity="check", reason=reason))
+        is_visitors = not heard or words.letters in heard.letters or terms & visitors
+        if not is_visitors and flag.by in ("lexicon", "rule"):
+            reason = f"{flag.reason} The reply disclaims it, but the visitor never said it."
+            kept.append(flag.but(severity="check", reason=reason))
     return kept
 
 

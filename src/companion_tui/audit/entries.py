@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,8 +12,10 @@ from companion_tui.audit import forms
 from companion_tui.audit.words import Words, keys_of
 from companion_tui.dates.historical import HistoricalDate
 
+CURRENT = "current"  # the kind of a term that existed before its date, but was not in common use
 _NEAR = 6  # words
 _OPEN_GAP = re.compile(r"""[\s\-‐‑–\u00ad_*"“”'‘’]{0,12}""")
+_EPONYM = re.compile(r"(?:ian|esque|ism|ist)s?$")
 _ORDINARY_NOUN = re.compile(r"(?:[ts]ion|ment|ance|ence|ness|ing|ity)$")
 
 
@@ -36,6 +38,7 @@ class Hit:
     first: int  # in words
     stop: int
     derived: bool = False
+    current: Entry | None = None  # when it became current, if that was later
 
 
 def read_entries() -> Iterator[Entry]:
@@ -71,14 +74,17 @@ def _breaks_fit(term: Words, parts: list[str], text: Words, first: int, used: li
     term_breaks = dict(zip(accumulate(map(len, parts[:-1])), range(1, len(parts)), strict=True))
     for index, at in enumerate(accumulate(map(len, used[:-1])), first + 1):
         gap, place = text.gap(index), term_breaks.pop(at, None)
-        if not _OPEN_GAP.fullmatch(gap) and not (place and gap.strip() in term.gap(place)):
+        is_punctuated = place and (gap.strip() in term.gap(place) or len(parts) > 4)
+        if not _OPEN_GAP.fullmatch(gap) and not is_punctuated:
             return False
         if "\n\n" in gap:
             return False
-        is_tight = place is None or (len(parts) == 2 and term.is_joined(1))
         pair = text.keys[index - 1 : index + 1]
-        if is_tight and not text.is_joined(index) and any(map(forms.is_grammar, pair)):
-            return False
+        if not text.is_joined(index):
+            is_tight = place is None or all(map(term.is_joined, range(1, len(term))))
+            is_particle = len(parts) < 3 and any(map(forms.is_grammar, pair))
+            if is_tight and (is_particle or all(map(forms.is_common, used))):
+                return False  # "drop out", "his mind set on it", "on a large scale"
         if place is None and (min(map(len, pair)) < 2 or pair[0] != used[index - first - 1]):
             return False
     return not term_breaks or len("".join(parts)) > 4
@@ -92,11 +98,18 @@ def _case_fits(term: Words, text: Words, first: int, stop: int) -> bool:
     if len(wanted) > 2 and wanted[0] in ("The", "A", "An"):
         wanted, written = wanted[1:], written[1:]
     for want, have in zip(wanted, written, strict=True):
-        if want[0].isupper() and not have[0].isupper():
-            return False
-        if len(want) > 1 and want.isupper() and not have[: len(want)].isupper():
+        capitals = len(want) if want.isupper() or len(want) < 3 else 1
+        pairs = zip(want[:capitals], have, strict=False)
+        if any(ours.isupper() and theirs.islower() for ours, theirs in pairs):
             return False
     return True
+
+
+def _accents_fit(term: str, written: str) -> bool:
+    """`detente` is `détente`, but `attached` is not from `attaché`, nor is `même` a meme."""
+    if term.isascii():
+        return written.replace("’", "").isascii() or term[0].isupper()
+    return not written.isascii() or keys_of(term) == keys_of(written.removesuffix("s"))
 
 
 def _is_another_name(entry: Entry, text: Words, index: int) -> bool:
@@ -117,6 +130,12 @@ def _is_another_name(entry: Entry, text: Words, index: int) -> bool:
         return entry.kind != "person"
     is_forename = before[:1].isupper() and not text.opens_sentence(index - 1) and before != "I"
     return is_forename and (entry.kind == "person" or entry.term.islower())
+
+
+def _fitness(written: list[str], entry: Entry) -> tuple[bool, bool, bool, bool, str]:
+    """The most particular reading is meant. Where two files differ, the earlier date holds."""
+    is_respaced = len(term_parts(entry.term)) != len(written)
+    return entry.kind == CURRENT, not entry.cues, entry.term.islower(), is_respaced, entry.edtf
 
 
 class Lexicon:
@@ -150,6 +169,8 @@ class Lexicon:
             )
             if entry.term[0].isupper() and not is_plain:  # Dickens is no plural of Dicken
                 return False
+        if len(used) == len(term) == 1 and not _accents_fit(entry.term, text.written(first)):
+            return False
         return (
             _case_fits(term, text, first, stop)
             and _breaks_fit(term, term_parts(entry.term), text, first, used)
@@ -164,9 +185,10 @@ class Lexicon:
                 for entry in self._entries["".join(used)]
                 if self._fits(entry, text, first, used)
             ]:
-                # The most particular reading is meant; where two files differ, the earlier date.
-                entry = min(fitting, key=lambda e: (not e.cues, e.term.islower(), e.edtf))
-                return Hit(entry, first, first + len(used))
+                written = text.keys[first : first + len(used)]
+                entry = min(fitting, key=partial(_fitness, written))
+                current = next((e for e in fitting if e.kind == CURRENT), None)
+                return Hit(entry, first, first + len(used), current=current)
         return None
 
     def _derived(self, text: Words, index: int) -> Hit | None:
@@ -175,14 +197,16 @@ class Lexicon:
             return None
         if any(base in self._entries for base in forms.bases(key)):
             return None
+        is_eponym = text.written(index)[0].isupper() and bool(_EPONYM.search(key))
         entries = [
             entry
             for root in forms.roots(key)
             for entry in self._entries.get(root, ())
             if not entry.cues
+            and entry.kind != CURRENT
             and entry.term.isalpha()
-            and entry.term[0].isupper() == (entry.kind == "person")
-            and (entry.term.islower() or text.written(index)[0].isupper())
+            and entry.term.isascii()
+            and (entry.term.islower() or (entry.kind == "person" and is_eponym))
             and not _is_another_name(entry, text, index)
         ]
         return Hit(min(entries, key=lambda e: e.edtf), index, index + 1, True) if entries else None

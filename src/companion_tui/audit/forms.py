@@ -11,7 +11,7 @@ _POSSESSIVES = frozenset(["my", "your", "his", "her", "its", "our", "their", "th
 _OBJECTS = frozenset(["me", "you", "him", "her", "it", "us", "them", "thee", "one"])
 _SPELLINGS = re.compile(
     r"(?<=\w{3}[iy])s(?=(?:e[dsr]?|ers|ing|ations?|ational)$)|(?<=\w{2}o)u(?=r(?:$|[^cnst]|s$))"
-    r"|(?<=\w)[ao](?=e\w{3})|(?<=\w{3})tre(?=s?$)"
+    r"|(?<=\w)[ao](?=e(?:m[aio]|sth|di|ol|col|t[aiu]|val|str|soph|a$|uv))|(?<=\w{3})tre(?=s?$)"
 )
 _RESPELT = {"s": "z", "tre": "ter"}
 _NEEDS_DOUBLING = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")  # "caring" is not from "car"
@@ -23,7 +23,7 @@ _SUFFIXES = {
     "ally": ("", "al"), "ly": ("",), "ness": ("",), "less": ("",), "like": ("",),
     "able": ("", "e"), "ability": ("", "e", "able"), "ization": ("", "ize"), "ize": ("", "e", "y"),
     "ist": ("", "ism", "y"), "ism": ("", "ist"), "istic": ("ism", "ist"), "ical": ("ic", "y"),
-    "ic": ("", "ia", "y"), "al": ("",), "ian": ("",), "esque": ("",), "ish": ("",), "er": ("", "e"),
+    "ic": ("", "ia"), "al": ("",), "ian": ("",), "esque": ("",), "ish": ("",), "er": ("", "e"),
 }  # fmt: skip
 _SHORTEST_ROOT = 6
 

@@ -26,9 +26,10 @@ _DETERMINER = re.compile(r"(?i)\b(?:the|my|his|her|our|their|that) $")
 _QUANTITY = re.compile(
     r"(?i) ?(?:%|B\.? ?C\b)| (?:men|feet|foot|head|horse|people|strong|acres|miles|dollars|pounds"
     r"|per|infantry|cavalry|sheep|cattle|women|children)\b| (?-i:(?:[A-Z]\w+ ){1,2}"
-    r"(?:Street|St\b|Avenue|Road|Lane))|(?-i: (?!\w*(?:ss|us|is|as|ards|ays|aps|imes)\b)[a-z]{3,}s\b)"
+    r"(?:Street|St\b|Avenue|Road|Lane))"
+    r"|(?-i: (?!\w*(?:ss|us|is|as|ards|ays|aps|imes)\b)[a-z]{3,}s\b)"
 )
-_ORDINALS = [
+_ORDINALS = (
     "fifteenth",
     "sixteenth",
     "seventeenth",
@@ -36,8 +37,12 @@ _ORDINALS = [
     "nineteenth",
     "twentieth",
     "twenty.first",
-]
+)
 _CENTURY = re.compile(rf"(?i)\b(?:({'|'.join(_ORDINALS)})|(1[5-9]|2[01])(?:th|st))[ -]century")
+_DECADE = re.compile(
+    r"(?i)(?<=[ng] )the (?:early |late |mid-)?(twent|thirt|fort|fift|sixt|sevent|eight|ninet)ies\b"
+)
+_YEARS_AHEAD = 20
 _SPELLED = re.compile(
     r"(?i)\b(sixteen|seventeen|eighteen|nineteen)[ -](?:hundred (?:and )?)?"
     r"(\w+ty|\w+teen|ten|eleven|twelve)(?:[ -](one|two|three|four|five|six|seven|eight|nine))?\b"
@@ -59,7 +64,7 @@ def _patterns(file: str) -> list[tuple[str, bool, re.Pattern[str]]]:
     ]
 
 
-def _dates(plain: str) -> Iterator[tuple[re.Match[str], Day]]:
+def _dates(plain: str, today: Day) -> Iterator[tuple[re.Match[str], Day]]:
     """Each mention of a date, with the first day that it could mean."""
     for match in _YEAR.finditer(plain):
         before = plain[max(0, match.start() - 16) : match.start()]
@@ -74,6 +79,11 @@ def _dates(plain: str) -> Iterator[tuple[re.Match[str], Day]]:
         names = (re.fullmatch(name, match[1] or "", re.IGNORECASE) for name in _ORDINALS)
         number = int(match[2] or next(n for n, found in enumerate(names, 15) if found))
         yield match, Day(100 * (number - 1), 1, 1)
+    for match in _DECADE.finditer(plain):
+        tens = NUMBERS[match[1].lower() + "y"]
+        # "The sixties" in 1920 are the last century's; in 1955 they are more likely to come.
+        if 0 < tens - today.year % 100 <= _YEARS_AHEAD:
+            yield match, Day(today.year - today.year % 100 + tens, 1, 1)
     for match in _SPELLED.finditer(plain):
         hundreds, tens, units = (NUMBERS.get((word or "").lower(), 0) for word in match.groups())
         before = plain[max(0, match.start() - 16) : match.start()]
@@ -82,7 +92,7 @@ def _dates(plain: str) -> Iterator[tuple[re.Match[str], Day]]:
 
 
 def later_dates(text: Words, today: Day) -> Iterator[Flag]:
-    for match, day in _dates(text.text.translate(_PLAIN)):
+    for match, day in _dates(text.text.translate(_PLAIN), today):
         if day <= today or (when := tense(text, match.span())) == "future":
             continue
         flag = flag_at(text.text, match.span(), "year", "hindsight")

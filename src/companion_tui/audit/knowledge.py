@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from companion_tui.archive.catalog import Document
@@ -18,7 +17,8 @@ from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
 
 
-class Use(NamedTuple):
+@dataclass(frozen=True)
+class Use:
     index: RecordIndex
     position: int
     length: int

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from companion_tui.audit import forms
-from companion_tui.audit.entries import Hit, has_cue
+from companion_tui.audit.entries import CURRENT, Hit, has_cue
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.knowledge import Knowledge, Use
 from companion_tui.audit.words import Words, keys_of
@@ -19,6 +19,7 @@ _REASONS = {
     "person": "Not born, or not yet known, before {}.",
     "office": "No such title or office before {}.",
     "work": "This did not appear before {}.",
+    CURRENT: "Rare, or meant otherwise, before about {}.",
     "place": "Not so named before {}.",
 }
 _ESTIMATED = ("word", "phrase", "sense")
@@ -45,13 +46,15 @@ def _is_same_name(hit: Hit, use: Use) -> bool:
 
 
 def later_word(hit: Hit, text: Words, today: Day, knowledge: Knowledge | None) -> Flag | None:
-    entry, date = hit.entry, hit.entry.date
+    entry = hit.current if hit.current and hit.entry.date.earliest <= today else hit.entry
+    date = entry.date
     if date.earliest <= today:
         return None
     is_close = entry.kind in _ESTIMATED and date.earliest.year - today.year <= _YEARS_OF_DOUBT
+    kind = entry.kind if entry.kind != CURRENT else "sense" if entry.term.islower() else "name"
     note = f" ({entry.note})" if entry.note else ""
-    flag = flag_at(text.text, text.span(hit.first, hit.stop), entry.kind, "lexicon").but(
-        severity="check" if is_close or hit.derived else "anachronism",
+    flag = flag_at(text.text, text.span(hit.first, hit.stop), kind, "lexicon").but(
+        severity="check" if is_close or hit.derived or entry.kind == CURRENT else "anachronism",
         reason=f"This seems to come from “{entry.term}”, not known before about {date.words()}."
         if hit.derived
         else _REASONS[entry.kind].format(date.words()),
@@ -69,5 +72,8 @@ def later_word(hit: Hit, text: Words, today: Day, knowledge: Knowledge | None) -
             return None
     later = None if entry.cues else knowledge.later_use(spellings[0])
     if later and _is_same_name(hit, later):
+        is_their_own = later.document.is_own_words and knowledge.is_surely_later(later.document)
+        if is_their_own and later.length > 1:
+            flag.severity = "anachronism"
         return later.link(flag).but(evidence=f"{flag.evidence} Found in {later.document.label}.")
     return flag

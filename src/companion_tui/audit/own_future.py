@@ -5,6 +5,7 @@ counts only when its words carry enough weight for the size of the record.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, pairwise
 from math import log10
 
@@ -29,10 +30,14 @@ def _weight(text: Words, index: int) -> float:
     return _COMMON if forms.is_common(key) else _UNCOMMON
 
 
+def _sentence_stop(text: Words, index: int) -> int:
+    return text.within(*text.sentence(text.starts[index]))[1]
+
+
 def _shortest_run(text: Words, weights: list[float], first: int, least: float) -> int | None:
     """Where the shortest run from `first` ends that could be a turn of phrase."""
     weight, content = 0.0, 0
-    for index in range(first, min(len(text), first + 12)):
+    for index in range(first, min(_sentence_stop(text, first), first + 12)):
         weight, content = weight + weights[index], content + (weights[index] > _LIGHT)
         if weight >= least and content >= 2 and index - first >= 2:
             return index + 1
@@ -40,10 +45,14 @@ def _shortest_run(text: Words, weights: list[float], first: int, least: float) -
 
 
 def _extended(text: Words, first: int, use: Use) -> Use:
-    keys, length = use.index.keys, use.length
-    while first + length < len(text) and keys[use.position + length] == text.keys[first + length]:
+    keys, length, stop = use.index.keys, use.length, _sentence_stop(text, first)
+    while first + length < stop and keys[use.position + length] == text.keys[first + length]:
         length += 1
-    return use._replace(length=length)
+    return Use(use.index, use.position, length)
+
+
+def _telling_words(weights: list[float], first: int, use: Use) -> int:
+    return sum(weight > _LIGHT for weight in weights[first : first + use.length])
 
 
 def _is_quoted_afterwards(use: Use, knowledge: Knowledge) -> bool:
@@ -103,7 +112,8 @@ def later_phrases(text: Words, knowledge: Knowledge, is_public: bytearray) -> It
             continue
         found = islice(knowledge.withheld_uses(text.keys[first:stop]), 20)
         own = (_extended(text, first, use) for use in found if use.document.role == "primary")
-        if not (use := max(own, key=lambda use: use.length, default=None)):
+        # Of those that share as many telling words, the oldest.
+        if not (use := max(own, key=partial(_telling_words, weights, first), default=None)):
             continue
         stop = first + use.length
         if sum(weights[first:stop]) < enough and not _is_quoted_afterwards(use, knowledge):

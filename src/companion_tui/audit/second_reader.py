@@ -23,20 +23,22 @@ from companion_tui.providers.structured import ask_json, schema_of
 
 _PROMPT = Path(__file__).with_name("prompts") / "second-reader.md"
 _KINDS = ("idea", "moral-frame", "hindsight", "unsupported")
-_REPLY_TOKENS = 700
+_REPLY_TOKENS = 1500
 _SHEET_TOKENS = 40  # for its heading
-_SLOW_READER_TOKENS = 900
+_SLOW_READER_TOKENS = 600
 _MOST_TOKENS = 60_000
 
 
 class _Proposal(msgspec.Struct):
     words: Annotated[str, msgspec.Meta(max_length=200)]
     reason: Annotated[str, msgspec.Meta(max_length=300)]
-    kind: Literal["idea", "moral-frame", "hindsight", "unsupported"]
+    kind: Literal["sound", "idea", "moral-frame", "hindsight", "unsupported"]
 
 
 class _Asked(msgspec.Struct):
-    findings: Annotated[list[_Proposal], msgspec.Meta(max_length=6)]
+    """A small model that may answer with an empty list does so, whatever the text."""
+
+    findings: Annotated[list[_Proposal], msgspec.Meta(min_length=1, max_length=12)]
 
 
 class _Answered(msgspec.Struct):
@@ -104,6 +106,10 @@ async def _request(
     return Request(system, messages, origins, reply_tokens, schema_of(_Asked))
 
 
+def _is_sound(proposal: Any) -> bool:
+    return isinstance(proposal, dict) and proposal.get("kind") == "sound"
+
+
 def _flag(proposal: Any, text: Words, model: Model) -> Flag | None:
     if not isinstance(proposal, dict) or not isinstance(proposal.get("words"), str):
         return None
@@ -138,7 +144,9 @@ async def second_reading(
     except ServiceError as error:
         return SecondReading(problem=str(error), failed=True)
     words = Words(text)
-    proposed = [_flag(proposal, words, model) for proposal in answer.findings]
+    proposed = [
+        _flag(proposal, words, model) for proposal in answer.findings if not _is_sound(proposal)
+    ]
     flags = {(flag.start, flag.end): flag for flag in reversed(proposed) if flag}
     problem = ""
     if dropped := proposed.count(None):

@@ -16,8 +16,9 @@ _FUTURE = re.compile(
     r"|['’]ll\b"
 )
 _PAST = re.compile(
-    r"(?i)(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bam )\b(?:\w{2,20}[^\We]ed|died|agreed|freed|was|were"
-    r"|had|did|went|took|gave|made|got|came|saw|knew|brought|bought|caught|taught|fought|found|held"
+    r"(?i)(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bam )\b(?:\w{2,20}[^\We]ed|died|agreed|freed|was"
+    r"|were|had|did|went|took|gave|made|got|came|saw|knew|brought|bought|caught|taught|fought|found"
+    r"|held"
     r"|kept|left|lost|met|paid|said|sold|told|sent|spent|built|felt|stood|ran|sat|spoke|broke|wrote"
     r"|drove|rode|rose|fell|threw|blew|grew|drew|flew|sank|began|won|struck|shot|led|heard|became"
     r"|chose|swept|fled|burnt|remember|recall|since|ago|back in|wasn|weren|didn|hadn)\b"

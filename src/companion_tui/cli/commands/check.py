@@ -1,18 +1,21 @@
 """`companion check`: audit any text."""
 
 import sys
+from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.base.text import count
 from companion_tui.cli.model_options import model_options, with_model
 from companion_tui.cli.options import at_option, json_option, ready_persona
 from companion_tui.cli.output import remark, say, say_json
 
 if TYPE_CHECKING:
-    from companion_tui.audit.batch import Case
+    from companion_tui.audit.batch import BadLine, Case
     from companion_tui.audit.findings import Findings
     from companion_tui.persona.persona import Persona
     from companion_tui.providers.choice import ModelChoice
@@ -50,54 +53,53 @@ def _read(file: str, encoding: str) -> str:
     return text
 
 
-def _audit(
-    cases: "list[Case]", persona: "Persona | None", choice: "ModelChoice"
-) -> "tuple[list[Findings], str]":
-    """The findings for each case, and why a second reading failed, if one did."""
+def _check_each(
+    lines: "list[Case | BadLine]",
+    persona: "Persona | None",
+    choice: "ModelChoice",
+    show: "Callable[[Case, Findings], None]",
+) -> None:
+    """Each result is shown as soon as it is known, so a slow model that is stopped loses little."""
     from companion_tui.audit.auditor import audit
+    from companion_tui.audit.batch import BadLine
+    from companion_tui.persona.admission import admit
 
-    found = [audit(case.text, case.anchor, persona, question=case.question) for case in cases]
+    waiting = deque(lines)
+    said: set[str] = set()
+    failures: list[str] = []
 
-    async def read_again(model: "Model") -> str:
-        from companion_tui.audit.second_reader import second_reading
-        from companion_tui.persona.admission import admit
+    async def check_rest(model: "Model | None") -> None:
+        while waiting:  # asking for consent interrupts this, and it is then called again
+            if isinstance(case := waiting[0], BadLine):
+                say_json({"id": case.id, "flags": [], "error": case.problem}, indent=None)
+                waiting.popleft()
+                continue
+            findings = audit(case.text, case.anchor, persona, question=case.question)
+            if model:
+                from companion_tui.audit.second_reader import second_reading
 
-        failure = ""
-        for case, findings in zip(cases, found, strict=True):
-            setting = admit(persona, case.anchor) if persona else case.anchor
-            reading = await second_reading(model, setting, case.text, case.question, private=False)
-            findings.flags.extend(reading.flags)
-            findings.flags.sort(key=lambda flag: flag.start)
-            if reading.failed:
-                failure = reading.problem
-            elif reading.problem:
-                findings.remarks.append(reading.problem)
-        return failure
+                setting = admit(persona, case.anchor) if persona else case.anchor
+                read = await second_reading(model, setting, case.text, case.question, private=False)
+                findings.flags[:] = sorted(findings.flags + read.flags, key=lambda flag: flag.start)
+                (failures if read.failed else findings.remarks).append(read.problem)
+            show(case, findings)
+            waiting.popleft()
+            for words in sorted(set(filter(None, findings.remarks)) - said):
+                remark(words)
+                said.add(words)
 
-    failure = "" if choice.kind == "archive" else with_model(choice, read_again)
-    for words in dict.fromkeys(words for findings in found for words in findings.remarks):
-        remark(words)
-    return found, failure
+    if choice.kind == "archive":
+        import asyncio
 
-
-def _check_lines(
-    text: str, when: str | None, persona: "Persona | None", choice: "ModelChoice"
-) -> str:
-    from companion_tui.audit.batch import BadLine, Case, read_cases
-    from companion_tui.audit.report import as_json
-    from companion_tui.base.text import count
-
-    lines = list(read_cases(text, when, persona))
-    found, failure = _audit([line for line in lines if isinstance(line, Case)], persona, choice)
-    results = iter(found)
-    for line in lines:
-        if isinstance(line, Case):
-            say_json({"id": line.id, **as_json(next(results))}, indent=None)
-        else:
-            say_json({"id": line.id, "flags": [], "error": line.problem}, indent=None)
+        asyncio.run(check_rest(None))
+    else:
+        with_model(choice, check_rest)
     if bad := [line for line in lines if isinstance(line, BadLine)]:
         raise InputError(f"{count(len(bad), 'line')} could not be checked.", bad[0].problem)
-    return failure
+    if failures:
+        raise ServiceError(
+            "The second reading failed, but the other checks were made.", failures[0]
+        )
 
 
 @click.command("check")
@@ -135,24 +137,25 @@ def command(
       companion check sentences.jsonl --jsonl
     """
     from companion_tui.audit import report
-    from companion_tui.audit.batch import Case, anchor_for
+    from companion_tui.audit.batch import Case, anchor_for, read_cases
 
     if not (when or reference or jsonl):
         raise InputError("There is no date to check against.", "Give one, as in --at 1848-03-01.")
     persona = ready_persona(reference) if reference else None
-    if jsonl:
-        failure = _check_lines(_read(file, encoding), when, persona, choice)
-    else:
-        anchor = anchor_for(when, persona)
-        text = _read(file, encoding)
-        [findings], failure = _audit([Case(file, anchor, text, question)], persona, choice)
-        if as_json:
-            say_json({"anchor": str(anchor), **report.as_json(findings)})
+
+    def show(case: Case, findings: "Findings") -> None:
+        if jsonl:
+            say_json({"id": case.id, **report.as_json(findings)}, indent=None)
+        elif as_json:
+            say_json({"anchor": str(case.anchor), **report.as_json(findings)})
         else:
-            say(f"Checked at {anchor.words()}{f', as {persona.name}' if persona else ''}.\n")
-            say("\n".join(report.plain_report(text, findings, persona)))
+            say(report.plain_report(case.text, findings, case.anchor, persona))
             if not persona:
                 remark("Give --persona to check quotations, names and numbers too.")
             remark(report.CAUTION)
-    if failure:
-        raise ServiceError("The second reading failed, but the other checks were made.", failure)
+
+    if jsonl:
+        lines = list(read_cases(_read(file, encoding), when, persona))
+    else:
+        lines = [Case(file, anchor_for(when, persona), _read(file, encoding), question)]
+    _check_each(lines, persona, choice, show)

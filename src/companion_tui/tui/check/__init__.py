@@ -1,0 +1,1 @@
+"""The screen that audits any pasted text."""
