@@ -1,0 +1,126 @@
+"""The answers of a trial: one file for each unit, written once, and a journal of the asking."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from companion_tui.base.files import explained, inside, read_bytes
+from companion_tui.base.records import Record
+from companion_tui.base.stored import FORMAT, StoredFile
+from companion_tui.base.text import clean, digest, slug
+from companion_tui.providers.events import Reply, Status, Usage
+from companion_tui.providers.model import Model
+from companion_tui.providers.request import Request
+from companion_tui.version import __version__
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def unit_id(key: str, model: str, request_sha256: str, max_tokens: int) -> str:
+    """A changed model, prompt or length limit makes another unit, with an answer of its own."""
+    fingerprint = digest(json.dumps([key, model, request_sha256, max_tokens]))
+    return f"{slug(key, 60)}-{fingerprint[:16]}"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One request, in a conversation of its own. Repeats of a request differ by `key`."""
+
+    key: str
+    model: Model
+    request: Request
+
+    @cached_property
+    def id(self) -> str:
+        return unit_id(self.key, self.model.name, self.request.sha256(), self.request.max_tokens)
+
+
+class Result(Record, kw_only=True):
+    format: int = FORMAT
+    key: str
+    model: str
+    request_sha256: str
+    status: Status
+    problem: str = ""
+    prompt_cut: bool = False
+    answered_at: str = ""
+    version: str = ""
+    batch: str = ""
+    reply: str = ""
+    usage: Usage | None = None
+
+    @property
+    def is_sound(self) -> bool:
+        """Whole, not empty, and written with the whole prompt in view."""
+        return self.status == "complete" and not self.prompt_cut and bool(self.reply.strip())
+
+    @property
+    def sha256(self) -> str:
+        return digest(json.dumps([self.reply, self.status, self.prompt_cut]))
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def _file(self, unit: str) -> StoredFile[Result]:
+        return StoredFile(Result, inside(self.folder, f"{unit}.toml"))
+
+    def has(self, unit: str) -> bool:
+        return self._file(unit).path.exists()
+
+    def get(self, unit: str) -> Result | None:
+        return self._file(unit).load() if self.has(unit) else None
+
+    def keep(self, unit: Unit, reply: Reply, batch: str = "") -> None:
+        """Raises `ConflictError` sooner than replace an answer."""
+        result = Result(
+            key=unit.key,
+            model=unit.model.name,
+            request_sha256=unit.request.sha256(),
+            status=reply.ended.status,
+            problem=clean(reply.ended.problem),
+            prompt_cut=reply.ended.prompt_cut,
+            answered_at=now(),
+            version=__version__,
+            batch=batch,
+            reply=clean(reply.text),
+            usage=reply.ended.usage,
+        )
+        self._file(unit.id).save(result)
+        self.note("answered", unit.id, result.sha256)
+
+    def note(self, event: str, unit: str, detail: str = "") -> None:
+        path = inside(self.folder, "journal.jsonl")
+        entry = {"format": FORMAT, "at": now(), "event": event, "unit": unit, "detail": detail}
+        with explained("save", path):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with path.open("ab") as file:
+                # The line break comes first, so that a line torn by a kill spoils no other.
+                file.write(b"\n" + json.dumps(entry).encode())
+
+    def _journal(self, event: str) -> list[tuple[str, str]]:
+        path = inside(self.folder, "journal.jsonl")
+        entries = []
+        for line in read_bytes(path).splitlines() if path.exists() else []:
+            with suppress(ValueError, KeyError, TypeError, RecursionError):
+                entry = json.loads(line)
+                if entry["event"] == event:
+                    entries.append((str(entry["unit"]), str(entry["detail"])))
+        return entries
+
+    def times_asked(self) -> Counter[str]:
+        """More than once means that a request failed, or was cut off, before an answer came."""
+        return Counter(unit for unit, _ in self._journal("asked"))
+
+    def tampered(self, units: set[str]) -> list[str]:
+        """Those of `units` whose first answer has since been edited or deleted."""
+        first = dict(reversed(self._journal("answered")))
+        kept = {unit: self.get(unit) for unit in sorted(units & first.keys())}
+        return [unit for unit, result in kept.items() if not result or result.sha256 != first[unit]]
