@@ -1,16 +1,16 @@
 """Importing against FTS5, against itself at ten times the size, and against pypdf."""
 
-import io
 import resource
 import sqlite3
 import sys
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from benchmarks.common import SHARED, report, scratch_home, seconds
 from companion_tui.archive.catalog import Catalog
 from companion_tui.base.stored import StoredFile
-from companion_tui.persona.importing.importer import import_new
+from companion_tui.persona.importing.importer import import_new, text_of_file
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import open_persona
 from tests.support.files import pdf
@@ -23,6 +23,12 @@ def index(paragraphs: list[str]) -> None:
     database.execute("create virtual table passages using fts5(text, tokenize='porter unicode61')")
     database.executemany("insert into passages values (?)", zip(paragraphs))
     database.commit()
+
+
+def extract_with_pypdf(path: Path) -> list[str]:
+    import pypdf
+
+    return [page.extract_text() for page in pypdf.PdfReader(path).pages]
 
 
 def main() -> None:
@@ -53,15 +59,14 @@ def main() -> None:
         growth = importing([home / "tenfold.txt"], 1) / importing([home / "once.txt"], 2)
         report("Ten times the text", f"{growth:.1f}x", "12x")
 
-        import pypdf
-
-        content = pdf(["\n".join(lines[at : at + 48]) for at in range(0, 48 * 100, 48)])
-        (home / "letters.pdf").write_bytes(content)
-        alone = seconds(
-            lambda: [page.extract_text() for page in pypdf.PdfReader(io.BytesIO(content)).pages], 2
-        )
-        ours = importing([home / "letters.pdf"], 3)
-        report("A PDF of 100 pages, against pypdf", f"{alone / ours:.1f}x faster", "5x")
+        for kind, text in (("speeches", texts[2]), ("short letters", texts[6])):
+            lines = text.split("\n")[60:]
+            path = home / f"{kind}.pdf"
+            path.write_bytes(pdf(["\n".join(lines[at : at + 48]) for at in range(0, 3840, 48)]))
+            alone = seconds(partial(extract_with_pypdf, path), 2)
+            whole, reading = importing([path], 3), seconds(partial(text_of_file, path), 3)
+            figure = f"{alone / whole:.1f}x faster ({alone / reading:.1f}x before splitting)"
+            report(f"A PDF of 80 pages of {kind}, against pypdf", figure, "5x")
 
 
 if __name__ == "__main__":

@@ -52,9 +52,7 @@ WORD = {
 WITH_NOTES = {
     "a.docx": zipped(WORD),
     "a.odt": zipped(
-        {
-            "content.xml": "<d><body><p>We sail<note><p>He died in 1865.</p></note> Monday.</p></body></d>"
-        }
+        {"content.xml": "<d><body><p>We sail<note>In 1865.</note> Monday.</p></body></d>"}
     ),
     "a.rtf": r"{\rtf1 We sail{\footnote He died in 1865.}{\v hidden} Monday.}",
     "a.md": "We sail[^1] Monday.<!-- hidden -->\n\n[^1]: He died\n    in 1865.\n",
@@ -172,23 +170,8 @@ def test_limits_are_stated_when_they_are_passed(monkeypatch, limit, name, conten
 
 
 SCRAPS = [
-    *[
-        "<p>",
-        "</p>",
-        "<del>",
-        "</del>",
-        "<pre>",
-        "<![",
-        "<!--",
-        "-->",
-        "&#0;",
-        "{",
-        "}",
-        "\\par",
-        "\\footnote",
-        "\\v0",
-        "\\page",
-    ],
+    *("<p>", "</p>", "<del>", "</del>", "<pre>", "<![", "<!--", "-->", "&#0;"),
+    *("{", "}", "\\par", "\\footnote", "\\v0", "\\page"),
     *("<p class=footnote>", "<a class=pagenum>3", "[^1]", "[^1]: ", "---\n", "date: 1943\n"),
     *("text,date\n", '"', ",", ";", "\n", "\r", " ", "word", "é", "\x1b"),
 ]
@@ -206,3 +189,7 @@ def test_any_jumble_is_refused_plainly_or_read_with_true_offsets(reader, scraps)
         assert offsets == sorted(offsets)
         assert all(0 <= offset <= len(extract.text) for offset in offsets)
     assert "\r" not in extract.text
+
+
+def test_rtf_with_raw_utf8_keeps_its_accents():
+    assert seen(read("a.rtf", "{\\rtf1 Grüße aus K\\'f6ln}")) == "Grüße aus Köln"

@@ -174,3 +174,10 @@ def test_the_catalog_cache_follows_edits_and_survives_damage(nora, box, monkeypa
     path = nora.folder / "catalog.toml"
     path.write_text(path.read_text().replace("1943-05-03", "1944-05-03"))
     assert str(open_persona(nora.reference).document("a").date) == "1944-05-03"
+
+
+def test_dates_as_spreadsheets_write_them(nora, box):
+    sheet = "date,text\n19430502,One\n1943-05-02 00:00:00,Two\n15828,Three\n"
+    documents = import_paths(nora, [box({"a.csv": sheet})]).documents
+    assert [str(d.date) for d in documents] == ["1943-05-02", "1943-05-02", "None"]
+    assert "count of days" in documents[2].queries[0]

@@ -54,8 +54,10 @@ def chosen(profile: "Profile", date: str | None, **flags: Any) -> "ImportOptions
 def finish(report: "ImportReport", paths: Sequence[Path], as_json: bool, advice: str) -> None:
     """Print the report. Fail if no text came of it, or a file named outright could not be read."""
     for outcome in report.outcomes:
-        queries = [query for document in outcome.documents for query in document.queries]
-        shown = queries if len(queries) <= _QUERIES_SHOWN and outcome.status == "added" else []
+        queries = list(dict.fromkeys(q for document in outcome.documents for q in document.queries))
+        shown = queries[:_QUERIES_SHOWN] if outcome.status == "added" else []
+        if shown and shown != queries:
+            shown.append(f"The catalog has {len(queries) - len(shown):,} more to look at.")
         if notes := [*outcome.remarks, *shown]:
             remark(f"{outcome.file}: {outcome.status}. {' '.join(notes)}")
     if as_json:

@@ -45,6 +45,8 @@ def read(content: bytes, options: ReadOptions) -> Extract:
             else:
                 flow.write(piece)
         parts.append(Part(start, flow.length, stated, "the email's headers"))
+        if flow.length == start:
+            remarks.append(f"The message “{stated.get('title', '')}” has no text of its own.")
         remarks += [
             f"The attachment {attachment.get_filename()} was not read. Save it and add it."
             for attachment in message.walk()

@@ -16,7 +16,10 @@ _NOTE, _END_NOTE, _PAGE = "\uf8f0", "\uf8f1", "\uf8f2"
 
 def read(content: bytes, options: ReadOptions) -> Extract:
     limits.check(len(content), limits.TEXT_BYTES, "bytes of markup")
-    marked = _marked(content.decode("cp1252", "replace"))
+    try:  # RTF should be ASCII, but some programs write other characters as they stand
+        marked = _marked(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        marked = _marked(content.decode("cp1252", "replace"))
     text = rtf_to_text(marked, errors="replace")  # type: ignore[no-untyped-call]
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # pair surrogates
     flow = Flow()

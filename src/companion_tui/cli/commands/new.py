@@ -29,7 +29,7 @@ def command(
 
     \b
     Examples:
-      companion new nora --name "Nora Whitlock" --born 1917 --alias Mum letters/
+      companion new stewart-letters --name "Elinore Stewart" --born 1876 --alias Elinore box/
       companion new rosher --name "Harold Rosher" war-letters.epub
     """
     from companion_tui.base.errors import InputError
@@ -37,6 +37,7 @@ def command(
     from companion_tui.dates.typed import parse_date
     from companion_tui.persona.importing.importer import import_new
     from companion_tui.persona.profile import Profile
+    from companion_tui.persona.registry import persona_names
 
     profile = Profile(
         name=one_line(clean(name)),
@@ -53,5 +54,7 @@ def command(
         persona, report = import_new(folder, profile, paths, options, progress)
     advice = "Nothing could be read, so no persona was made."
     if persona:
-        advice = f"Made {profile.name} in {folder}. {next_step(folder)}"
+        is_shadowed = str(folder).casefold() in map(str.casefold, persona_names())
+        reference = f"./{folder}" if is_shadowed else folder
+        advice = f"Made {profile.name} in {folder}. {next_step(reference)}"
     finish(report, paths, as_json, advice)

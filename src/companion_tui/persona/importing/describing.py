@@ -18,6 +18,8 @@ from companion_tui.dates.typed import read_typed
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, ImportOptions
 
 _TIME_OF_DAY = re.compile(r",? [0-9]{1,2}:[0-9]{2}(?::[0-9.]+)? ?(?:[AP]M|Z|UTC|[-+][0-9:]+)?$")
+_COMPACT = re.compile(r"^([0-9]{4})([01][0-9])([0-3][0-9])$")
+_DAY_COUNT = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
 _NO_DATE = {"undated", "n.d.", "nd", "unknown", "no date", "?"}
 _BETWEEN_OTHERS = "written by someone else, and not to them"
 
@@ -150,7 +152,11 @@ def _restate(proposal: Proposal, part: Part, hints: Hints) -> None:
 
 def _redate(proposal: Proposal, part: Part, hints: Hints) -> None:
     wording, life, in_text = part.stated["date"], (hints.born, hints.died), proposal.date
-    reading = read_typed(_TIME_OF_DAY.sub("", wording), life)
+    typed = _COMPACT.sub(r"\1-\2-\3", _TIME_OF_DAY.sub("", wording).removesuffix(".0"))
+    reading = read_typed(typed, life)
+    if _DAY_COUNT.fullmatch(typed):  # spreadsheets count from 1900 or 1904, and do not say which
+        advice = f"“{typed}” is a spreadsheet's count of days. Format that column as dates."
+        reading = reading._replace(date=None, query=advice)
     is_sound = not reading.query or reading.query.endswith(
         "?"
     )  # a choice is widened; 30 Feb is not
