@@ -8,7 +8,7 @@ from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
 from companion_tui.encounter.configuration import Configuration
-from companion_tui.encounter.contents import Contents
+from companion_tui.encounter.contents import Contents, attach
 from companion_tui.encounter.excerpting import excerpts_in_reply
 from companion_tui.encounter.fitting import (
     Fit,
@@ -22,7 +22,9 @@ from companion_tui.encounter.history import safe_history
 from companion_tui.encounter.transcript import Attachment, Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.finding import search
+from companion_tui.persona.interpretation import interpretation_for
 from companion_tui.persona.quoting import PASSAGES_READ
+from companion_tui.persona.specification.brief import brief_tokens
 from companion_tui.providers.request import Origin, Request
 
 _USABLE = 0.95  # of the context, since tokens are only estimated
@@ -62,6 +64,27 @@ def _share_out(
     return reply, free - reply
 
 
+def _interpreted(
+    configuration: Configuration, admission: Admission, bare: Contents, context_tokens: int
+) -> tuple[Contents, str]:
+    """With the behavioral specification attached if it is wanted, and a remark on that."""
+    model = configuration.model
+    if not model.generates or any(a.kind == "interpretation" for a in bare.attachments):
+        return bare, ""
+    _, room = _share_out(configuration, bare, context_tokens)
+    budget = min(room // 2, brief_tokens(context_tokens, slow_reader=model.slow_reader))
+    private = not configuration.keeps_private_back
+    brief = interpretation_for(
+        admission, bare.question, configuration.spec, budget, private=private
+    )
+    if brief and brief.text:
+        sheet = attach(
+            "interpretation", brief.title, brief.about, brief.text, private=brief.private
+        )
+        bare = replace(bare, attachments=[sheet, *bare.attachments])
+    return bare, brief.remark if brief else ""
+
+
 def _cuts(documents: Sequence[Document], fit: Fit, turns_dropped: int, why: str) -> list[str]:
     remarks = []
     in_part = {sheet.document for sheet in fit.beside if sheet.kind == "excerpt"}
@@ -98,6 +121,8 @@ def compose(
         remarks.append(f"Left out as private: {count(kept_back, 'document')}.")
 
     bare = Contents(question, attachments=attachments, instruction=instruction)
+    bare, remark = _interpreted(configuration, admission, bare, context_tokens)
+    remarks += filter(None, [remark])
     reply_tokens, room = _share_out(configuration, bare, context_tokens)
     # Documents come before old turns, but a follow-up is lost without the last one.
     last_turn = min(turn_tokens(safe[-1]), room // 6) if safe else 0
@@ -129,7 +154,7 @@ def compose(
     contents = replace(bare, standing=fit.standing, history=history, beside=fit.beside)
     ids = {sheet.document for sheet in (*fit.standing, *fit.beside)}
     sent = tuple(document for document in documents if document.id in ids)
-    private = any(item.private for item in (*sent, *history, *attachments))
+    private = any(item.private for item in (*sent, *history, *bare.attachments))
     request = Request(
         configuration.framing(),
         contents.messages(),

@@ -1,0 +1,98 @@
+"""Asking a model only once. Answers are cached by content, which is also how a job resumes."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.base.files import write_atomic
+from companion_tui.base.home import cache_dir
+from companion_tui.base.stored import FORMAT
+from companion_tui.base.text import digest
+from companion_tui.providers.model import Model
+from companion_tui.providers.request import Request
+from companion_tui.providers.structured import S, ask_json
+
+_LEAST_CONTEXT = 2048
+_FAILURES_IN_A_ROW = 3
+
+
+def require_model(model: Model, purpose: str) -> None:
+    if not model.generates:
+        raise InputError(
+            f"{purpose} needs a model, and the archive voice is not one.",
+            "Choose one with --model, such as local or ollama:ID. `companion models` lists them.",
+        )
+
+
+@dataclass
+class Asker:
+    model: Model
+    context_tokens: int
+    fresh: bool = False  # ask again, whatever is cached
+    asked: int = 0
+    reused: int = 0
+    failures_in_a_row: int = 0
+
+    @classmethod
+    async def of(cls, model: Model, purpose: str, *, fresh: bool = False) -> Self:
+        require_model(model, purpose)
+        context_tokens = await model.context_tokens()
+        await model.prepare()
+        if context_tokens < _LEAST_CONTEXT:
+            raise InputError(
+                f"{purpose} needs a context of {_LEAST_CONTEXT:,} tokens, and {model.name} has "
+                f"{context_tokens:,}.",
+                "Raise it (see --context-tokens), or choose another model.",
+            )
+        return cls(model, context_tokens, fresh)
+
+    @property
+    def is_small(self) -> bool:
+        return self.model.slow_reader or self.context_tokens < 16_000
+
+    @property
+    def has_given_up(self) -> bool:
+        return self.failures_in_a_row >= _FAILURES_IN_A_ROW
+
+    def _path(self, request: Request) -> Path:
+        key = digest(f"{self.model.name}\0{request.sha256()}")
+        return cache_dir() / "spec" / key[:2] / f"{key}.json"
+
+    def cached(self, request: Request, kind: type[S]) -> S | None:
+        if self.fresh:
+            return None
+        try:
+            kept = msgspec.json.decode(self._path(request).read_bytes())
+            return msgspec.convert(kept["answer"], kind) if kept["format"] == FORMAT else None
+        except (OSError, ValueError, KeyError, TypeError, msgspec.MsgspecError):
+            return None
+
+    async def ask(
+        self, request: Request, kind: type[S], worth_keeping: Callable[[S], object] = bool
+    ) -> S:
+        if (answer := self.cached(request, kind)) is not None:
+            self.reused += 1
+            return answer
+        self.asked += 1
+        answer = await ask_json(self.model, request, kind)
+        self.failures_in_a_row = 0
+        if worth_keeping(answer):
+            with suppress(InputError):  # a cache that cannot be written only costs time
+                content = msgspec.json.encode({"format": FORMAT, "answer": answer})
+                write_atomic(self._path(request), content)
+        return answer
+
+    async def ask_or_skip(self, request: Request, kind: type[S]) -> S | ServiceError:
+        """One bad answer does not end a long job. Several in a row do."""
+        try:
+            return await self.ask(request, kind)
+        except ServiceError as error:
+            self.failures_in_a_row += 1
+            if self.has_given_up:
+                raise
+            return error

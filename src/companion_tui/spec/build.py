@@ -1,0 +1,170 @@
+"""Building a specification: extract, author, compose. Only admitted writing is ever read."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from companion_tui.archive.catalog import Document
+from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.base.progress import Progress, no_progress
+from companion_tui.base.stored import StoredFile
+from companion_tui.base.text import count, digest
+from companion_tui.dates.anchor import Anchor
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.persona.admission import admit
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.specification import brief, store
+from companion_tui.persona.specification.corrected import Corrected, Ledger
+from companion_tui.persona.specification.records import Fact, Reading, Specification, Tally
+from companion_tui.providers.model import Model
+from companion_tui.providers.request import Origin, Request
+from companion_tui.spec import extraction
+from companion_tui.spec.asking import Asker
+from companion_tui.spec.authoring import Author, fact_notes, statement_notes, tension_notes
+from companion_tui.spec.correcting import adopt_edits
+from companion_tui.spec.reconciling import Reconciler
+from companion_tui.version import __version__
+
+_AT_ONCE_REMOTE = 4
+_TRY_ANOTHER = "Nothing was saved. Choose a more capable model, or ask afresh with --fresh."
+
+
+class Steps(NamedTuple):
+    extract: Asker
+    author: Asker
+    compose: Asker
+
+
+@dataclass
+class Build:
+    """A build that is ready to be estimated, and then run."""
+
+    persona: Persona
+    anchor: Anchor
+    steps: Steps
+    documents: Sequence[Document]
+    kept_back: int
+    pieces: Sequence[extraction.Piece]
+
+    @classmethod
+    async def plan(
+        cls,
+        persona: Persona,
+        anchor: Anchor,
+        model: Model,
+        *,
+        author: Model | None = None,
+        compose: Model | None = None,
+        fresh: bool = False,
+    ) -> Self:
+        models = model, author or model, compose or author or model
+        purpose = "Building a specification"
+        steps = Steps(*[await Asker.of(each, purpose, fresh=fresh) for each in models])
+        own = [document for document in admit(persona, anchor).documents if document.is_own_words]
+        # Each step reads the work of the one before, so one remote step keeps them from all three.
+        remote = any(each.service for each in models)
+        documents = [document for document in own if not (remote and document.private)]
+        size = extraction.piece_tokens(steps.extract)
+        pieces = await asyncio.to_thread(extraction.pieces, persona, documents, size)
+        if own and not documents:
+            raise InputError(
+                f"All of {persona.name}'s writing by {anchor.words()} is private.",
+                "Choose a model on this computer.",
+            )
+        if not pieces:
+            raise InputError(
+                f"Nothing in {persona.name}'s own words is admitted at {anchor.words()}.",
+                "Choose a later anchor, or check the dates and roles in the catalog.",
+            )
+        return cls(persona, anchor, steps, documents, len(own) - len(documents), pieces)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.persona, tuple(self.documents))
+
+    def check_consent(self) -> None:
+        """For all the documents at once, before any is sent."""
+        for asker in self.steps:
+            asker.model.check_consent(Request("", (), (self.origin,)))
+
+    async def run(self, progress: Progress = no_progress) -> Corrected:
+        self.check_consent()
+        file = StoredFile(Specification, self.persona.path_to_write(store.file_name(self.anchor)))
+        if file.path.exists():
+            adopt_edits(self.persona, file.load())
+        spec = self._empty()
+        spec.facts = await self._facts(spec.tally, progress)
+        await self._author(spec, progress)
+        file.save(spec)
+        return Corrected(spec, store.load_corrections(self.persona))
+
+    def _empty(self) -> Specification:
+        composer = self.steps.compose
+        return Specification(
+            anchor=HistoricalDate(str(self.anchor.day)),
+            since=HistoricalDate(str(self.anchor.since)) if self.anchor.since else None,
+            version=__version__,
+            brief_tokens=brief.brief_tokens(composer.context_tokens, slow_reader=False),
+            models={step: asker.model.name for step, asker in self.steps._asdict().items()},
+            tally=Tally(passages=len(self.pieces), private=self.kept_back),
+            documents=[
+                Reading(id=d.id, title=d.title, date=d.date, sha256=digest(self.persona.text(d)))
+                for d in self.documents
+            ],
+        )
+
+    async def _read(
+        self, pieces: Sequence[extraction.Piece]
+    ) -> list[extraction.Proposals | ServiceError]:
+        requests = [extraction.request_for(self.persona, piece) for piece in pieces]
+        asking = (self.steps.extract.ask_or_skip(r, extraction.Proposals) for r in requests)
+        answers = []
+        for outcome in await asyncio.gather(*asking, return_exceptions=True):
+            if isinstance(outcome, BaseException) and not isinstance(outcome, ServiceError):
+                raise outcome
+            answers.append(outcome)
+        return answers
+
+    async def _facts(self, tally: Tally, progress: Progress) -> list[Fact]:
+        asker = self.steps.extract
+        reconciler = Reconciler(asker, self.origin, tally)
+        at_once = _AT_ONCE_REMOTE if asker.model.service and asker.model.name != "paste" else 1
+        failure = None
+        for first in range(0, len(self.pieces), at_once):
+            progress("Reading for facts", first, len(self.pieces))
+            pieces = self.pieces[first : first + at_once]
+            for piece, answer in zip(pieces, await self._read(pieces), strict=True):
+                if isinstance(answer, ServiceError):
+                    failure, tally.unread = answer, tally.unread + 1
+                    if asker.has_given_up:
+                        raise failure
+                else:
+                    await reconciler.enter(extraction.verified(piece, answer, tally))
+        if not reconciler.facts:
+            raise failure or ServiceError(
+                f"{asker.model.name} found no fact that stands up: it proposed "
+                f"{count(tally.proposed, 'fact')}, and the quotations of {tally.unverified:,} "
+                "are not in the documents.",
+                _TRY_ANOTHER,
+            )
+        return list(reconciler.facts.values())
+
+    async def _author(self, spec: Specification, progress: Progress) -> None:
+        """Core is written from the corrected anchors, and the overview from all that stands."""
+        corrections = store.load_corrections(self.persona)
+        author = Author(self.steps.author, self.origin, spec.tally, progress)
+        ledger, quoted = Ledger(spec.facts), not self.steps.author.is_small
+        facts = fact_notes(ledger, quoted=quoted)
+        spec.statements += await author.layer("anchors", facts)
+        spec.statements += await author.layer("predictions", facts)
+        anchors = [s for s in Corrected(spec, corrections).standing if s.layer == "anchors"]
+        notes = [*tension_notes(ledger, quoted=quoted), *statement_notes(anchors)]
+        spec.statements += await author.layer("core", notes)
+        if not spec.statements:
+            raise ServiceError(
+                f"{author.asker.model.name} wrote no statement that cites a fact.", _TRY_ANOTHER
+            )
+        composer = Author(self.steps.compose, self.origin, spec.tally, progress)
+        layers = [s for s in Corrected(spec, corrections).standing if s.layer != "overview"]
+        spec.statements[:0] = await composer.layer("overview", statement_notes(layers))
