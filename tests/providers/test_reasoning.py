@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,7 +23,7 @@ THOUGHTS = [
 def spoken(text, cuts):
     edges = [0, *sorted(cuts), len(text) + 99]
     sieve = ReasoningFilter()
-    said = "".join(sieve.feed(text[a:b]) for a, b in zip(edges, edges[1:], strict=False))
+    said = "".join(sieve.feed(text[a:b]) for a, b in pairwise(edges))
     return (said + sieve.finish(whole=True))[sieve.retracted :]
 
 

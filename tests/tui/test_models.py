@@ -26,7 +26,7 @@ async def choose(pilot, title):
 
 
 async def test_a_hosted_model_is_set_up_tested_and_remembered(serve, home, monkeypatch):
-    server = serve(Fail(401), "Good day.", hosted=True)
+    serve(Fail(401), "Good day.", hosted=True)
     held, key = use_memory_keyring(monkeypatch), "sk-typed-into-the-picker"
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setattr("companion_tui.providers.keys._for_now", {})

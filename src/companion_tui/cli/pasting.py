@@ -69,13 +69,17 @@ def _typed() -> str:
         import readline  # noqa: F401 - without it, a terminal cuts a long pasted paragraph
 
     lines = []
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    loops_own = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with suppress(EOFError):
             while (line := input()).strip() != ".":
                 lines.append(line)
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, loops_own)
+        signal.raise_signal(signal.SIGINT)  # which stops the command in good order
+        return ""
     finally:
-        signal.signal(signal.SIGINT, previous)
+        signal.signal(signal.SIGINT, loops_own)
     return "\n".join(lines)
 
 

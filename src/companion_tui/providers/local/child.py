@@ -23,7 +23,7 @@ def _serve(settings: dict[str, Any]) -> Any:
     params.ui = params.endpoint_slots = params.warmup = False
     params.offline = True
     params.n_parallel = 1  # one slot, which keeps the last prompt warm
-    params.cache_ram_mib = 1024  # and a few others, for a committee's speakers
+    params.cache_ram_mib = 512  # and a few others, for a committee's speakers
     params.n_batch = params.n_ubatch = 128  # progress is reported, and Stop heard, between batches
     params.verbosity = 1  # errors alone, so that no prompt is logged
     if hasattr(os, "sched_getaffinity"):

@@ -78,7 +78,7 @@ _MODELS = [
         },
         download_bytes=6_170_000_000,
         kept_bytes=1_870_000_000,
-        memory_bytes=4_000_000_000,
+        memory_bytes=4_500_000_000,
         quantization="Q4_0",
         pre_tokenizer="smaug-bpe",
         reply_opening="<think>\\n\\n</think>\\n",  # an empty thought turns its reasoning off

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from textual.containers import VerticalScroll
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import Button, Static
 
 from companion_tui.providers import consent
 from companion_tui.tui.dialogs.choice import ChoiceDialog
@@ -38,6 +38,9 @@ class ConsentDialog(ConfirmDialog):
         yield VerticalScroll(Static(plain("\n".join(documents))), id="documents", can_focus=False)
         yield Static(plain(last))
         yield buttons(yes="Send, and remember", cancel="Keep it here")
+
+    def on_mount(self) -> None:
+        self.query_one("#yes", Button).variant = "default"  # only the focused answer stands out
 
     def action_scroll_documents(self, rows: int) -> None:
         self.query_one("#documents").scroll_relative(y=rows, animate=False)

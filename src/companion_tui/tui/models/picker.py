@@ -93,6 +93,13 @@ class ModelPicker(Dialog[ModelChoice]):
     def on_mount(self) -> None:
         self._fill()
 
+    def on_screen_suspend(self) -> None:
+        self.query("#frame").set(visible=False)  # its edges would show round the next dialog
+
+    def on_screen_resume(self) -> None:
+        self.query("#frame").set(visible=True)
+        self.query(OptionList).focus()
+
     @work
     async def _fill(self) -> None:
         try:

@@ -1,6 +1,7 @@
 """Setting up a model that lies behind an address: its key, its id, and a trial."""
 
 import asyncio
+import re
 from collections.abc import Iterable
 
 from textual import on, work
@@ -42,13 +43,17 @@ class ServiceForm(Dialog[ModelChoice]):
 
         start = self._start
         if self._has_address:
-            yield Static(plain("Any server that speaks OpenAI's language, here or elsewhere."))
+            yield Static(plain("Any server with an OpenAI-compatible API, here or elsewhere."))
             yield field("Address", "address", start.base_url, "such as http://127.0.0.1:8000/v1")
             key_hint = "if it needs one; it goes to this address alone"
         else:
             site = _WHERE_KEYS_ARE_MADE[start.kind]
-            yield Static(plain(f"Make an API key at {site}. A chat subscription is not one."))
-            key_hint = "already set; leave empty to keep it" if self._has_key else "paste it here"
+            yield Static(plain(f"Make an API key at {site}, and paste it here."))
+            key_hint = (
+                "already set; leave empty to keep it"
+                if self._has_key
+                else "it is never saved in a file"
+            )
         yield field("Key", "key", "", key_hint)
         yield field("Model", "model", start.model_id, "its id, or list them below")
         size = str(start.context_tokens or "")
@@ -61,6 +66,11 @@ class ServiceForm(Dialog[ModelChoice]):
 
     def _say(self, text: str, style: str = MUTED) -> None:
         self.query_one("#state", Static).update(plain(text, style))
+
+    def _fail(self, error: CompanionError) -> None:
+        # The advice for a command line is no use to someone who has a field for the key.
+        advice = re.sub(r"Set \w+, or run `companion models key .*", "Paste it above.", str(error))
+        self._say(advice, "$error")
 
     def _read(self, model_id: str) -> tuple[ModelChoice, ServedModel]:
         size = self._typed("size").replace(",", "") or "0"
@@ -88,7 +98,7 @@ class ServiceForm(Dialog[ModelChoice]):
             self._say("Testing…")
             outcome = await try_out(model)
         except CompanionError as error:
-            self._say(str(error), "$error")
+            self._fail(error)
             return
         if model.given_key:
             outcome += " " + await asyncio.to_thread(
@@ -105,7 +115,7 @@ class ServiceForm(Dialog[ModelChoice]):
             self._say("Asking…")
             ids = await model.model_ids()
         except CompanionError as error:
-            self._say(str(error), "$error")
+            self._fail(error)
             return
         self._say("" if ids else "It lists no models. Type the id yourself.")
         dialog = ChoiceDialog("Its models", [(name, name) for name in ids], self._typed("model"))
