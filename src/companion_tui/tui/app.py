@@ -57,7 +57,6 @@ class CompanionApp(App[None]):
     ]
     PALETTE = [
         Command("Light or dark", "toggle_theme", "Switch the colours"),
-        Command("Choose a model", "choose_model", "Who writes the replies"),
         Command("Your name", "name_curator", "It goes on your flags and reviews"),
     ]
 

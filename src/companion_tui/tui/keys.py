@@ -29,9 +29,13 @@ def key_name(key: str) -> str:
     from textual.keys import format_key
 
     *modifiers, name = key.split("+")
-    shown = name if name in ("enter", "tab", "space", "delete") else format_key(name)
+    shown = name if name in ("enter", "tab", "space", "delete", "backspace") else format_key(name)
     shown = _KEY_NAMES.get(name, shown.upper() if name[0] == "f" and name[1:].isdigit() else shown)
     return "+".join([*modifiers, shown])
+
+
+def keys_words(binding: Binding) -> str:
+    return " or ".join(key_name(key.strip()) for key in binding.key.split(","))
 
 
 def own_bindings(node: DOMNode) -> list[Binding]:
@@ -58,9 +62,8 @@ def key_for(node: DOMNode, binding_id: str) -> str:
 def offers(nodes: Iterable[DOMNode]) -> Iterator[Offer]:
     for node in dict.fromkeys(nodes):
         for binding in own_bindings(node):
-            keys = " or ".join(key_name(key.strip()) for key in binding.key.split(","))
             title = binding.tooltip or binding.description.capitalize()
-            yield Offer(node, binding.action, keys, title)
+            yield Offer(node, binding.action, keys_words(binding), title)
         for command in getattr(node, "PALETTE", ()):
             yield Offer(node, command.action, "", command.title, command.help)
 
@@ -69,6 +72,6 @@ def applies(offer: Offer) -> bool:
     from textual.actions import parse
 
     namespace, name, parameters = parse(offer.action)
-    targets = {"": lambda: offer.node, "app": lambda: offer.node.app}
-    target = targets.get(namespace, lambda: offer.node.screen)()
+    node = offer.node
+    target = {"app": node.app, "screen": node.app.screen}.get(namespace, node)
     return bool(target.check_action(name, parameters))

@@ -7,19 +7,29 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 from textual.dom import DOMNode
 
 if TYPE_CHECKING:
+    from textual.message_pump import MessagePump
+
     from companion_tui.tui.app import CompanionApp
 
 P = ParamSpec("P")
 Node = TypeVar("Node", bound=DOMNode)
 
 
-class Wired:
-    """Put first among a widget's bases, it gives `self.app` its real type."""
+if TYPE_CHECKING:
 
-    if TYPE_CHECKING:
-
+    class Wired(MessagePump):
         @property
-        def app(self) -> CompanionApp: ...
+        def app(self) -> CompanionApp: ...  # type: ignore[override]
+
+else:
+
+    class Wired:
+        """Put first among a widget's bases, it gives `self.app` its real type."""
+
+
+def restart(node: DOMNode, group: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Begin `work` beside the screen, dropping whatever of its group is unfinished."""
+    node.run_worker(cast("Any", work), group=group, exclusive=True)
 
 
 def flow(

@@ -39,9 +39,7 @@ def _review(turn: Turn) -> Content:
     if turn.reviewed_by:
         return plain(f"✓ reviewed by {turn.reviewed_by}", "$success")
     if waiting := open_flags(turn):
-        return tagged(
-            plain(f"{count(len(waiting), 'suggestion')} to review", "$warning"), action="review"
-        )
+        return tagged(plain(f"⚐ {len(waiting)} to review", "$warning"), action="review")
     return plain("unreviewed" if turn.reply.strip() else "", MUTED)
 
 

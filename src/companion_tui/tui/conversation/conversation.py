@@ -1,5 +1,6 @@
 """The turns of the branch in view. Only a window of them is on the screen at once."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from textual import events
@@ -46,6 +47,7 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
         self._start = self._stop = 0
         self._live: TurnView | None = None
         self._draw_is_due = False
+        self._rearranging: list[Awaitable[None]] = []
         self._earlier, self._later = Static(classes="more"), Static(classes="more")
         self._column = VerticalGroup()
 
@@ -70,13 +72,14 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
         self._start, self._stop = start, stop = max(0, start), min(stop, len(self.turns))
         old = {id(view.turn): view for view in self._views}
         transcript, wanted = self.encounter.transcript, self.turns[start:stop]
-        self._views = [old.pop(id(turn), None) or TurnView(transcript, turn) for turn in wanted]
-        self._column.remove_children(old.values())
+        self._views = [old.pop(id(t)) if id(t) in old else TurnView(transcript, t) for t in wanted]
+        self._rearranging = [self._column.remove_children(old.values())]
         askers = question_askers(self.turns)
         for index, view in enumerate(self._views):
             if view.parent is None:
                 after = self._views[index - 1] if index else None
-                self._column.mount(view, after=after, before=None if after else 0)
+                mounted = self._column.mount(view, after=after, before=None if after else 0)
+                self._rearranging.append(mounted)
             others = [] if view.is_live else siblings(transcript, view.turn)
             view.show_question(others, shown=not index or view.turn.number in askers)
         for link, number, words, step in (
@@ -98,13 +101,25 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
             if view.turn is turn:
                 view.redraw()
 
-    def enter(self, turn: Turn) -> ReplyView:
-        """Give a turn's reply the focus."""
+    def enter(self, turn: Turn, then: Callable[[ReplyView], object] | None = None) -> None:
+        """Give a turn's reply the focus, and once it is in view do `then` with it."""
         self.release_anchor()
         self.current, view = turn, self.view_of(turn)
-        view.reply.focus(scroll_visible=False)
-        self.call_after_refresh(self.scroll_to_widget, view, animate=False, immediate=True)
-        return view.reply
+
+        async def arrive() -> None:
+            while self._rearranging:
+                await self._rearranging.pop()
+            self.screen.set_focus(view.reply, scroll_visible=False)
+            self.call_after_refresh(bring_into_view)
+
+        def bring_into_view() -> None:
+            if view.is_attached:
+                if not view.reply.picked:
+                    self.scroll_to_widget(view, animate=False, immediate=True)
+                if then:
+                    then(view.reply)
+
+        self.call_next(arrive)
 
     def neighbour(self, step: int) -> Turn | None:
         index = next((i for i, turn in enumerate(self.turns) if turn is self.current), -2) + step

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Static
@@ -32,24 +31,10 @@ class Desk(Wired, Horizontal):
     DEFAULT_CSS = """
     Desk {
         #talk { width: 11fr; }
-        #page { padding: 0; }
         #notices { padding: 0 1; max-height: 8; }
         SourcePanel { width: 9fr; min-width: 38; }
     }
     """
-    BINDINGS = [
-        Binding(key, action, label, bool(label), priority=True, id=f"desk.{name}", tooltip=tooltip)
-        for name, key, action, label, tooltip in (
-            ("source", "ctrl+g", "source", "source", "Go to the next quotation's source"),
-            ("flag", "ctrl+f", "flag", "flag", "Flag words in the reply"),
-            ("review", "ctrl+n", "review", "next", "Review the next flag"),
-            ("documents", "f2", "tab('Documents')", "", "Browse the documents"),
-            ("search", "f3", "tab('Search')", "", "Search the admitted documents"),
-            ("flags", "f4", "tab('Flags')", "", "List the flags"),
-            ("context", "f5", "tab('Context')", "", "Context: see what is sent to the model"),
-            ("save", "ctrl+s", "save", "", "Save now (every change is saved anyway)"),
-        )
-    ]
 
     @dataclass
     class SaveStateChanged(Message):
@@ -116,7 +101,7 @@ class Desk(Wired, Horizontal):
                 self.conversation.finish()
                 self._follow_current()
         if failure:
-            self.notice("failure", f"! {failure}", "$error")
+            self.app.report(failure)
             self.save()
 
     def _follow_current(self) -> None:
@@ -227,10 +212,7 @@ class Desk(Wired, Horizontal):
 
     def action_flag(self) -> None:
         if turn := self.conversation.current:
-            self.conversation.enter(turn).action_flag()
+            self.conversation.enter(turn, ReplyView.action_flag)
 
     def action_review(self) -> None:
         self.conversation.action_review()
-
-    def action_tab(self, name: str) -> None:
-        self.sources.open_tab(name)

@@ -29,7 +29,7 @@ class Review(Conversation):
         Binding(key, action, label, bool(label), id=f"turn.{name}", tooltip=tooltip)
         for name, key, action, label, tooltip in (
             ("again", "r", "again", "ask again", "Ask again"),
-            ("copy", "c", "copy", "copy", "Copy the reply, or the picked words"),
+            ("copy", "c,ctrl+c", "copy", "copy", "Copy the reply, or the picked words"),
             ("reviewed", "m", "reviewed", "reviewed", "Mark the reply as reviewed, or unmark it"),
             ("reword", "w", "again('reword')", "reword", "Edit the question, and ask it again"),
             ("avoid", "a", "again('avoiding')", "avoid these", "Ask again, avoiding these flags"),
@@ -135,7 +135,7 @@ class Review(Conversation):
             self.app.tell("There are no flags here. That means unreviewed, not clean.")
 
     def show_flag(self, turn: Turn, flag: Flag) -> None:
-        self.call_after_refresh(self.enter(turn).open_mark, flag)
+        self.enter(turn, lambda reply: reply.open_mark(flag))
 
     def action_review(self) -> None:
         """Step to the next flag, beginning with those that wait for a verdict."""
@@ -144,7 +144,7 @@ class Review(Conversation):
             if not isinstance(reply.current, Flag) and (waiting := flagging.open_flags(turn)):
                 self.show_flag(turn, min(waiting, key=lambda flag: flag.start))
             else:
-                self.enter(turn).action_step_flag(1)
+                self.enter(turn, lambda reply: reply.action_step_flag(1))
 
     def action_reviewed(self) -> None:
         if turn := self.current:

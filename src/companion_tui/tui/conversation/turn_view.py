@@ -40,7 +40,7 @@ class TurnView(VerticalGroup):
         self.transcript, self.turn = transcript, turn
         self.reply = ReplyView(label=self._label).add_class("reply")
         self._question = Static(classes="question")
-        self._standing = Static(classes="reply")
+        self._standing = Static(classes="reply standing")
         self._labels: dict[str, str] | None = None
 
     def compose(self) -> ComposeResult:

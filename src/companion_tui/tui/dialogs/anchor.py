@@ -48,7 +48,7 @@ class AnchorDialog(Dialog[Anchor]):
     AnchorDialog {
         & > #frame { width: 74; }
         OptionList { margin-top: 1; max-height: 6; text-wrap: nowrap; text-overflow: ellipsis; }
-        Timeline { margin: 1 0; padding: 0; }
+        Timeline { height: 2; margin-bottom: 1; padding: 0; }
         #account { height: 6; }
         #account.-tidy { text-wrap: nowrap; text-overflow: ellipsis; }
     }

@@ -34,7 +34,6 @@ async def warn_of_question(desk: Desk, persona: Persona, anchor: Anchor) -> None
 
 async def preview(desk: Desk, configuration: Configuration, after: int | None) -> None:
     context = desk.sources.context
-    desk.workers.cancel_group(desk.sources, "context")
     if question := desk.box.text:
         await asyncio.sleep(PAUSE_IN_TYPING)
     else:
@@ -45,4 +44,5 @@ async def preview(desk: Desk, configuration: Configuration, after: int | None) -
         context.say(str(error))
     else:
         turn = open_turn(configuration, composition)
+        turn.remarks.append(composition.search_method)
         context.show(turn, configuration.persona, composition.request)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.widget import Widget
 
 from companion_tui.base.errors import InputError
@@ -18,6 +19,25 @@ from companion_tui.tui.wiring import flow
 
 class ReadingScreen(CompanionScreen):
     AUTO_FOCUS = "QuestionBox"
+    BINDINGS = [
+        Binding(key, action, label, bool(label), priority=True, id=f"desk.{name}", tooltip=tooltip)
+        for name, key, action, label, tooltip in (
+            (
+                "source",
+                "ctrl+g",
+                "at_desk('source')",
+                "source",
+                "Go to the next quotation's source",
+            ),
+            ("flag", "ctrl+f", "at_desk('flag')", "flag", "Flag words in the reply"),
+            ("review", "ctrl+n", "at_desk('review')", "next", "Review the next flag"),
+            ("documents", "f2", "tab('Documents')", "", "Browse the documents"),
+            ("search", "f3", "tab('Search')", "", "Search the admitted documents"),
+            ("flags", "f4", "tab('Flags')", "", "List the flags"),
+            ("context", "f5", "tab('Context')", "", "Context: see what is sent to the model"),
+            ("save", "ctrl+s", "at_desk('save')", "", "Save now (every change is saved anyway)"),
+        )
+    ]
     PALETTE = [
         Command("Export", "export", "As a web page, Markdown or CSV"),
         Command("Save as", "save_as", "Go on in a file of your choosing"),
@@ -48,7 +68,7 @@ class ReadingScreen(CompanionScreen):
         self.header.show_state(event.state)
 
     def palette_widgets(self) -> Iterable[Widget]:
-        return self.desk, self.desk.conversation, self.desk.sources.view
+        return self.desk.conversation, self.desk.sources.view
 
     async def may_leave(self) -> bool:
         return await self.desk.may_leave()
@@ -58,7 +78,15 @@ class ReadingScreen(CompanionScreen):
             super().action_back()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "at_desk":
+            return self.desk.check_action(str(parameters[0]), ())
         return bool(self.encounter.transcript.turns) if action in ("export", "save_as") else True
+
+    async def action_at_desk(self, action: str) -> None:
+        await self.desk.run_action(action)
+
+    def action_tab(self, name: str) -> None:
+        self.desk.sources.open_tab(name)
 
     def action_export(self) -> None:
         from companion_tui.tui.exporting.screen import open_export

@@ -1,6 +1,6 @@
 """What goes to the model and what does not: for the next question, or for a turn already taken."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +15,9 @@ from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.row_list import spread
 from companion_tui.tui.widgets.text import MUTED, model_words, plain
 from companion_tui.tui.widgets.wrapping import wrap
+
+_NO_MODEL = "No model is used, so nothing leaves this computer."
+_PROMPT_CUT = "The server seems to have cut the prompt short."
 
 
 class _Line(NamedTuple):
@@ -45,28 +48,30 @@ def _spending(turn: Turn) -> Iterator[str]:
             yield f"Cost: about ${dollars:.4f}"
 
 
-def _account(turn: Turn, request: Request | None, width: int) -> Iterator[_Line]:
-    if turn.voice == "excerpts":
-        facts = ["No model, so nothing is sent. The archive searches every admitted document."]
-    else:
-        counted = turn.usage.input_tokens if turn.usage else 0
-        used = counted or (request.estimated_tokens() if request else 0)
-        yield _Line(gauge(used, turn.context_tokens, width))
-        where = f"to {turn.service}" if turn.service else "on this computer"
-        facts = [
-            f"{'' if counted else 'About '}{used:,} of {turn.context_tokens:,} tokens",
-            f"{len(turn.documents) + len(turn.chosen)} whole, "
-            f"{count(len(turn.excerpts), 'excerpt')}, {turn.left_out_count:,} left out",
-            *([count(len(turn.history), "earlier turn")] if turn.history else []),
-            *_spending(turn),
-            "By copy and paste"
-            if turn.voice == "pasted"
-            else f"{model_words(turn.model)}, {where}",
-        ]
-    cut = ["The server seems to have cut the prompt short."] if turn.prompt_cut else []
-    for style, texts in (("$error", cut), (MUTED, facts), ("$warning", turn.remarks)):
-        for text in texts:
-            yield from (_Line(plain(text[a:b], style)) for a, b in wrap(text, width))
+def _wrapped(texts: Iterable[str], style: str, width: int) -> Iterator[_Line]:
+    for text in filter(None, texts):
+        yield from (_Line(plain(text[a:b], style)) for a, b in wrap(text, width))
+
+
+def _size(turn: Turn, request: Request | None, width: int) -> Iterator[_Line]:
+    counted = turn.usage.input_tokens if turn.usage else 0
+    used = counted or (request.estimated_tokens() if request else 0)
+    yield _Line(gauge(used, turn.context_tokens, width))
+    shares = [
+        f"{len(turn.documents) + len(turn.chosen)} whole",
+        *([count(len(turn.excerpts), "excerpt")] if turn.excerpts else []),
+        f"{turn.left_out_count:,} left out" if turn.left_out_count else "none left out",
+    ]
+    tokens = f"{'' if counted else 'About '}{used:,} of {turn.context_tokens:,} tokens"
+    yield from _wrapped([tokens, ", ".join(shares)], "", width)
+
+
+def _details(turn: Turn) -> Iterator[str]:
+    where = f"sent to {turn.service}" if turn.service else "on this computer"
+    yield "By copy and paste" if turn.voice == "pasted" else f"{model_words(turn.model)}, {where}"
+    if turn.history:
+        yield f"With {count(len(turn.history), 'earlier turn')}"
+    yield from _spending(turn)
 
 
 def _documents(turn: Turn, persona: Persona | None) -> Iterator[_Line]:
@@ -119,17 +124,20 @@ class ContextTab(Tab):
         width = max(20, self.size.width - 3)
         heading = f"Turn {turn.number}" if turn.number else "Next question"
         lines = [_Line(plain(heading, "bold"), "as asked" if turn.number else "not sent yet")]
-        lines += _account(turn, self._request, width)
+        trouble = [self._problem, _PROMPT_CUT * turn.prompt_cut]
+        lines += _wrapped(trouble, "$error", width)
+        uses_model = turn.voice != "excerpts"
         lines += (
-            _Line(plain(self._problem[a:b], "$warning")) for a, b in wrap(self._problem, width) if b
+            _size(turn, self._request, width) if uses_model else _wrapped([_NO_MODEL], "", width)
         )
-        if self._request and turn.voice != "excerpts":
+        if self._request and uses_model:
             lines.append(_Line(plain("› Read the exact text", "$primary"), action=self._read))
         if turn.number:
             wanted = plain("› See what would go next", "$primary")
             lines.append(_Line(wanted, action=lambda: self.post_message(self.PreviewWanted())))
-        if turn.voice != "excerpts":
-            lines += _documents(turn, self._persona)
+        lines += _wrapped(turn.remarks, "$secondary", width)
+        lines += _wrapped(_details(turn) if uses_model else (), MUTED, width)
+        lines += _documents(turn, self._persona)
         self._lines = lines
         self.rows.show(len(lines), self._row)
 

@@ -28,7 +28,7 @@ from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.marks import Mark
 from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
-from companion_tui.tui.wiring import Wired
+from companion_tui.tui.wiring import Wired, restart
 
 _ABSENT = "These words were not found in any document. They must not be quoted as the person's."
 _CHANGED = "Something has changed since, so this is not exactly what was sent."
@@ -50,7 +50,7 @@ class SourcePanel(Wired, Vertical):
     DEFAULT_CSS = """
     SourcePanel {
         SourceView { height: 3fr; }
-        #tabs { height: 2fr; max-height: 18; padding: 0; }
+        #tabs { height: 2fr; max-height: 18; }
     }
     """
 
@@ -121,7 +121,7 @@ class SourcePanel(Wired, Vertical):
         self._turn = turn
         self.documents.mark_cited({c.document for c in turn.citations} if turn else ())
         if self.tab == "Context" and turn:
-            self.run_worker(partial(self._show_sent, turn), group="context", exclusive=True)
+            restart(self, "context", partial(self._show_sent, turn))
         elif self.tab == "Context":
             self.context.say("Nothing has been sent yet.")
 
@@ -141,6 +141,9 @@ class SourcePanel(Wired, Vertical):
 
     def open_mark(self, turn: Turn, mark: Mark) -> None:
         """Open the document behind a citation or a flag, with the words lit."""
+        if not isinstance(mark, Citation) and mark.kind == "quotation":
+            span = mark.start, mark.end
+            mark = next((c for c in turn.citations if (c.start, c.end) == span), mark)
         words = (mark.source_text or mark.quote) if isinstance(mark, Citation) else mark.text
         if not mark.document:
             if isinstance(mark, Citation):
@@ -148,7 +151,7 @@ class SourcePanel(Wired, Vertical):
             return
         receipt = self.encounter.transcript.receipts(turn).get(mark.document)
         persona, text = self._persona_of(turn), None
-        document = persona and persona.document(mark.document)
+        document = persona.document(mark.document) if persona else None
         with suppress(CompanionError):
             text = persona.text(document) if persona and document else None
         if persona is None or document is None or text is None:

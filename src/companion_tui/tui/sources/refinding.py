@@ -1,4 +1,4 @@
-"""Where a citation's or a flag's words stand in a document now. It may have been corrected since."""
+"""Where a citation's or a flag's words stand now, in a document that may have been corrected."""
 
 from companion_tui.audit.findings import Citation, Flag
 from companion_tui.base.text import Span, digest

@@ -14,14 +14,17 @@ from companion_tui.base.text import count, one_line
 from companion_tui.persona.admission import Admission
 from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.text import MUTED, plain
+from companion_tui.tui.wiring import restart
 
 _PAUSE_IN_TYPING = 0.25
 
 
-def _find(admission: Admission, query: str) -> list[Passage]:
-    from companion_tui.persona.finding import find_passages
+def _find(admission: Admission, query: str) -> tuple[list[Passage], str]:
+    """The passages, and any reason why the search may have failed."""
+    from companion_tui.persona.finding import search
 
-    return find_passages(admission, query, 30)
+    found = search(admission.persona, admission.documents, query, 30)
+    return found.passages, found.warning
 
 
 class _Field(Input):
@@ -62,7 +65,7 @@ class SearchTab(Tab):
         self.workers.cancel_node(self)
         if self._admission and self._field.value.strip():
             self._show_found([], "Searching…")
-            self.run_worker(self._search)
+            restart(self, "search", self._search)
         elif self._admission:
             admitted = count(self._admission.admitted_count, "admitted document")
             self._show_found([], f"Type to search the {admitted}.")
@@ -71,11 +74,13 @@ class SearchTab(Tab):
         await asyncio.sleep(_PAUSE_IN_TYPING)
         assert self._admission
         try:
-            found = await asyncio.to_thread(_find, self._admission, self._field.value)
+            found, warning = await asyncio.to_thread(_find, self._admission, self._field.value)
         except CompanionError as error:
             self._show_found([], str(error))
             return
-        self._show_found(found, "Nothing admitted speaks of that. Try other words, or a later day.")
+        self._show_found(found, warning or "Nothing admitted speaks of that. Try other words.")
+        if found and warning:
+            self.app.tell(warning)
         if self._field.has_focus:
             self.pick(0, enter=False)
 

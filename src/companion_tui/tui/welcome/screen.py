@@ -15,15 +15,16 @@ from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.library import Entry, recent
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona, persona_references
+from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.row_list import RowList, spread
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
 _MASTHEAD = Content.assemble(
     plain("C O M P A N I O N\n", "bold"),
-    plain("──▂▃─▅▂──▃▆▃─▂", "$primary"),
+    plain("▁▁▃▄▁▅▃▁▁▄▆▄▁▃", "$primary"),
     plain("●", "bold"),
-    plain("┄▂▅┄┄▃▂┄┄▅▃┄┄┄\n", "$foreground 25%"),
+    plain("▁▃▅▁▁▄▃▁▁▅▄▁▁▁\n", "$foreground 25%"),
     plain("Converse with someone who is given only what was written by then.", MUTED),
 )
 _ABOUT_NEW = joined(
@@ -67,6 +68,7 @@ class WelcomeScreen(CompanionScreen):
         Binding("l", "app.go('library')", "library", id="welcome.library", tooltip="Library"),
         Binding("q", "app.quit", "quit", id="welcome.quit", tooltip="Quit"),
     ]
+    PALETTE = [Command("Choose a model", "app.choose_model", "Who writes the replies")]
 
     def compose(self) -> ComposeResult:
         with Vertical(id="page"):

@@ -43,10 +43,13 @@ def sign(mark: Mark) -> Content:
     return plain({"suggested": "⚐", "confirmed": "⚑", "dismissed": "–"}[mark.status], colour(mark))
 
 
-def raised(citation: Citation, number: int) -> Content:
+def number(citation: Citation, place: int) -> Content:
+    return plain(str(place).translate(_RAISED), f"not italic {colour(citation)}")
+
+
+def raised(citation: Citation, place: int) -> Content:
     """What follows a quotation: its number, and a warning sign unless it is exact."""
-    digits = plain(str(number).translate(_RAISED), f"not italic {colour(citation)}")
-    return digits if citation.status == "exact" else digits + sign(citation)
+    return number(citation, place) + ("" if citation.status == "exact" else sign(citation))
 
 
 def flag_standing(flag: Flag) -> str:
@@ -55,22 +58,26 @@ def flag_standing(flag: Flag) -> str:
     return _JUDGES[flag.judge] if flag.status == "suggested" else flag.status
 
 
-def note(mark: Mark, label: Labeller) -> Content:
-    """What is said beside the text about one mark."""
-    where = plain(one_line(label(mark.document)) if mark.document else "", MUTED)
-    if isinstance(mark, Citation):
-        status = plain(_CITATIONS[mark.status][1], colour(mark))
-        if mark.status == "altered" and mark.source_text:
-            from companion_tui.audit.matching import difference
+def citation_note(citation: Citation, label: Labeller) -> Content:
+    status = plain(_CITATIONS[citation.status][1], colour(citation))
+    if citation.status == "altered" and citation.source_text:
+        from companion_tui.audit.matching import difference
 
-            status += plain(f": {difference(mark.quote, mark.source_text)}")
-        page = plain(f"page {mark.page}" if mark.page else "", MUTED)
-        return joined(status, where, page, plain(one_line(mark.note), MUTED))
-    words = plain(one_line(mark.text, 40), colour(mark))
-    standing = plain(f"{mark.kind.replace('-', ' ')}, {flag_standing(mark)}", MUTED)
-    if mark.kind == "quotation" and mark.judge == "audit":  # its citation's note says the rest
-        return joined(plain(one_line(mark.note), MUTED), standing)
-    if mark.status == "dismissed":
-        return joined(words, standing)
-    reasons = [one_line(text) for text in (mark.reason, mark.evidence, mark.note)]
-    return joined(words, *(plain(text, MUTED) for text in dict.fromkeys(reasons)), standing)
+        status += plain(f": {difference(citation.quote, citation.source_text)}")
+    facts = (
+        label(citation.document) if citation.document else "",
+        f"page {citation.page}" if citation.page else "",
+        citation.note,
+    )
+    return joined(status, *(plain(one_line(fact), MUTED) for fact in facts))
+
+
+def flag_note(flag: Flag, *, in_full: bool) -> Content:
+    """The evidence is shown only `in_full`, for the flag that the curator is on."""
+    reasons = [flag.reason, flag.evidence * in_full, flag.note]
+    if flag.status == "dismissed" and not in_full:
+        reasons = []
+    said = " ".join(dict.fromkeys(one_line(reason) for reason in reasons if reason))
+    standing = f"({flag.kind.replace('-', ' ')}, {flag_standing(flag)})"
+    words = plain(one_line(flag.text, 40) + ":" * bool(said), colour(flag))
+    return joined(words, plain(said, "" if in_full else MUTED), plain(standing, MUTED), between=" ")

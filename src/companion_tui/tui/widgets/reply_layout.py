@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from companion_tui.audit.findings import Citation
-from companion_tui.base.text import Span, for_display, reflow
+from companion_tui.audit.findings import Citation, Flag
+from companion_tui.base.text import Span, for_display, one_line, reflow
 from companion_tui.tui.widgets import marks as look
 from companion_tui.tui.widgets.marks import Labeller, Mark
+from companion_tui.tui.widgets.text import MUTED, joined
 from companion_tui.tui.widgets.wrapping import index_at_cell, wrap
 
-_NOTE_INDENT = 3
 _CLOSING_MARKS = re.compile("""["'”’»]{0,2}""")
 
 
@@ -22,7 +22,10 @@ _CLOSING_MARKS = re.compile("""["'”’»]{0,2}""")
 class Row:
     content: Content
     offsets: Sequence[int] = ()  # where in the reply each character stands; none in a note
-    mark: Mark | None = None  # whose note this is
+    marks: Sequence[Mark] = ()  # whose note this is
+
+    def is_note_of(self, mark: Mark) -> bool:
+        return any(mark is own for own in self.marks)
 
     def offset_at(self, cell: int) -> int:
         return self.offsets[min(index_at_cell(self.content.plain, cell), len(self.offsets) - 1)]
@@ -32,15 +35,35 @@ class Row:
         return self.content.stylize(style, start, end) if start < end else self.content
 
 
-def _note_rows(mark: Mark, number: int, label: Labeller, width: int) -> Iterator[Row]:
-    lead = look.raised(mark, number) if isinstance(mark, Citation) else look.sign(mark)
-    if isinstance(mark, Citation) and mark.status == "exact":
-        lead += look.sign(mark)
-    indent = max(_NOTE_INDENT, lead.cell_length + 1)
-    note = look.note(mark, label)
-    for start, end in wrap(note.plain, width - indent):
-        yield Row(lead.pad_right(indent - lead.cell_length) + note[start:end], mark=mark)
-        lead = Content()
+def _is_about(flag: Mark, citation: Mark) -> bool:
+    """The audit flags each doubtful quotation. The two share one note."""
+    is_pair = isinstance(flag, Flag) and flag.kind == "quotation" and isinstance(citation, Citation)
+    return is_pair and (flag.start, flag.end) == (citation.start, citation.end)
+
+
+def _note_rows(
+    notes: Sequence[tuple[Mark, int]], label: Labeller, current: Mark | None, width: int
+) -> Iterator[Row]:
+    for mark, number in notes:
+        flags = [f for f, _ in notes if isinstance(f, Flag) and _is_about(f, mark)]
+        if isinstance(mark, Citation):
+            lead, note = (
+                look.number(mark, number) + look.sign(mark),
+                look.citation_note(mark, label),
+            )
+            for flag in flags:
+                standing = joined(one_line(flag.note), look.flag_standing(flag)).stylize(MUTED)
+                note = joined(note, look.sign(flag) + "\N{NO-BREAK SPACE}" + standing)
+        elif any(_is_about(mark, other) for other, _ in notes):
+            continue
+        else:
+            lead, note = " " + look.sign(mark), look.flag_note(mark, in_full=mark is current)
+        indent = lead.cell_length + 1
+        for start, end in wrap(note.plain, width - indent):
+            yield Row(
+                lead.pad_right(indent - lead.cell_length) + note[start:end], (), [*flags, mark]
+            )
+            lead = Content()
 
 
 def _text_rows(
@@ -60,7 +83,9 @@ def _text_rows(
         yield Row(content[a:b] if a < b else Content(), offsets[a:b] or [start])
 
 
-def lay_out(text: str, marks: Sequence[Mark], label: Labeller, width: int) -> list[Row]:
+def lay_out(
+    text: str, marks: Sequence[Mark], label: Labeller, current: Mark | None, width: int
+) -> list[Row]:
     text = reflow(for_display(text)).rstrip()
     citations = (mark for mark in marks if isinstance(mark, Citation))
     numbers = {id(citation): number for number, citation in enumerate(citations, 1)}
@@ -70,6 +95,9 @@ def lay_out(text: str, marks: Sequence[Mark], label: Labeller, width: int) -> li
         paragraph_end = text.find("\n\n", mark.end - 1) if mark.end else -1
         notes_after[len(text) if paragraph_end < 0 else paragraph_end].append((mark, number))
 
+    def label_unless_said(document: str) -> str:
+        return "" if f"— {label(document)}" in text else label(document)
+
     rows: list[Row] = []
     start = 0
     for line in text.split("\n"):
@@ -77,7 +105,6 @@ def lay_out(text: str, marks: Sequence[Mark], label: Labeller, width: int) -> li
         if line or rows:
             here = [pair for pair in numbered if pair[0].start < end and pair[0].end > start]
             rows += _text_rows(line, start, here, width)
-        for mark, number in notes_after.get(end, ()):
-            rows += _note_rows(mark, number, label, width)
+        rows += _note_rows(notes_after.get(end, ()), label_unless_said, current, width)
         start = end + 1
     return rows

@@ -18,7 +18,7 @@ from companion_tui.tui.widgets.reply_layout import Row, lay_out
 from companion_tui.tui.widgets.text import to_strip
 from companion_tui.tui.widgets.word_cursor import WordCursor
 
-_LIT = "bold on $primary 18%"
+_LIT, _NOTE_LIT = "bold on $primary 20%", "on $primary 10%"
 _NEEDS_FLAG = ("judge", "keep_rule", "edit_flag", "remove_flag")
 
 
@@ -125,9 +125,8 @@ class ReplyView(Widget, can_focus=True):
     def _take(self, text: str, citations: Sequence[Citation], flags: Sequence[Flag]) -> None:
         self._cursor = WordCursor(text)
         self.citations, self.flags = list(citations), sorted(flags, key=lambda f: (f.start, f.end))
-        self._marks = sorted(
-            [*self.citations, *self.flags], key=lambda m: m.start if m.end else 1e9
-        )
+        marks: list[Mark] = [*self.citations, *self.flags]
+        self._marks = sorted(marks, key=lambda mark: mark.start if mark.end else len(text))
         self._laid_out: dict[int, list[Row]] = {}
 
     def show(
@@ -147,7 +146,7 @@ class ReplyView(Widget, can_focus=True):
     def _rows(self, width: int = 0) -> list[Row]:
         width = width or self.size.width or 40
         if width not in self._laid_out:
-            self._laid_out[width] = lay_out(self.text, self._marks, self.label, width)
+            self._laid_out[width] = lay_out(self.text, self._marks, self.label, self.current, width)
         return self._laid_out[width]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -160,9 +159,9 @@ class ReplyView(Widget, can_focus=True):
         if self.picked:
             content = row.lit(self.picked, "reverse")
         elif mark := self.current:
-            is_its_note = row.mark is mark
+            is_its_note = row.is_note_of(mark)
             content = (
-                content.stylize(_LIT) if is_its_note else row.lit((mark.start, mark.end), _LIT)
+                content.stylize(_NOTE_LIT) if is_its_note else row.lit((mark.start, mark.end), _LIT)
             )
         return to_strip(self, content, self.size.width)
 
@@ -171,7 +170,8 @@ class ReplyView(Widget, can_focus=True):
         return max((y for y, row in rows if row.offsets and row.offsets[0] <= offset), default=0)
 
     def _changed(self) -> None:
-        self.refresh()
+        self._laid_out.clear()
+        self.refresh(layout=len(self._rows()) != self.size.height)
         self.refresh_bindings()
         self.call_after_refresh(self._keep_in_view)
 
@@ -179,7 +179,7 @@ class ReplyView(Widget, can_focus=True):
         if self.picked:
             top = bottom = self._row_of(self._cursor.offset)
         elif mark := self.current:
-            notes = [y for y, row in enumerate(self._rows()) if row.mark is mark]
+            notes = [y for y, row in enumerate(self._rows()) if row.is_note_of(mark)] or [0]
             top, bottom = self._row_of(mark.start) if mark.end else notes[0], notes[-1]
         else:
             return
@@ -292,27 +292,32 @@ class ReplyView(Widget, can_focus=True):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         row, cell = self._under(event)
-        if row.mark:
-            self.open_mark(row.mark)
+        if row.marks:
+            self.open_mark(row.marks[0])
             return
-        self._cursor.held, self.current, self._dragging = False, None, True
+        # The current mark stays for now: folding its note would move the words under the pointer.
+        self._cursor.held, self._dragging = False, True
         self._cursor.go_to(row.offset_at(cell))
         self.capture_mouse()
-        self._changed()
+        self.refresh()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         row, cell = self._under(event)
         if self._dragging and row.offsets:
             self._cursor.go_to(row.offset_at(cell), extend=True)
-            self._changed()
+            self.refresh()
 
     def on_mouse_up(self, event: events.MouseUp) -> None:
         was_dragging, self._dragging = self._dragging, False
         self.release_mouse()
         row, cell = self._under(event)
-        if was_dragging and row.offsets:
-            self._cursor.go_to(at := row.offset_at(cell), extend=True)
+        if not was_dragging:
+            return
+        at = row.offset_at(cell) if row.offsets else self._cursor.offset
+        self._cursor.go_to(at, extend=True)
+        under = [mark for mark in self._marks if mark.start <= at < mark.end]
+        if under and self._cursor.is_one_word and event.button == 1:
+            self.open_mark(under[-1])
+        else:
+            self.current = None
             self._changed()
-            under = [m for m in (*self.flags, *self.citations) if m.start <= at <= m.end > 0]
-            if under and self._cursor.is_one_word:
-                self.open_mark(under[0])

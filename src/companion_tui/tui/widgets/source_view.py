@@ -49,7 +49,6 @@ class SourceView(Wired, TextView):
             self.say(str(error), document.label)
             return
         self.persona, self.document, self._note = persona, document, note
-        self.border_title = plain(one_line(document.label))
         self.show_text(text, lit)
         self._label(lit[0] if lit else 0)
         self.refresh_bindings()
@@ -61,8 +60,7 @@ class SourceView(Wired, TextView):
         self.show_text(text, lit)
         self.refresh_bindings()
 
-    def set_note(self, note: str) -> None:
-        self._note = note
+    def on_resize(self) -> None:
         self._label(self.lit[0] if self.lit else self.top_offset)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
@@ -72,13 +70,16 @@ class SourceView(Wired, TextView):
 
     def _label(self, offset: int) -> None:
         if self.persona and self.document:
+            date = self.document.date_words  # of a long label, the date is the part to keep
+            title = one_line(self.document.title, max(8, self.outer_size.width - 8 - len(date)))
+            self.border_title = plain(f"{title}, {date}")
             page = self.persona.shelf.page(self.document, offset)
-            self.border_subtitle = joined(
-                plain(self._note, "$warning"),
+            labels = joined(
                 *document_labels(self.document),
                 "fiction" if self.persona.profile.fiction else "",
                 f"page {page}" if page else "",
             )
+            self.border_subtitle = joined(plain(self._note, "$warning"), labels)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self.document is not None if action == "open_original" else True

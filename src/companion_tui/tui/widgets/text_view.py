@@ -24,7 +24,6 @@ class TextView(ScrollView, can_focus=True):
         & > .text-view--lit { background: $primary 22%; text-style: bold; }
         & > .text-view--bar { color: $primary; }
     }
-    TextView.panel, TextView.panel:focus { padding: 0; }
     """
 
     text = ""

@@ -15,7 +15,8 @@ from companion_tui.dates.day import NEVER, Day, year_words
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.widgets.text import MUTED, plain
 
-_BARS = "▂▃▄▅▆▇"
+_BARS = "▃▄▅▆▇█"
+_FUTURE = "$foreground 22%"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class _Scale:
 class Timeline(Widget, can_focus=True):
     HELP = """
     The timeline. Bars are documents, and ● is the persona's today.
-    Nothing to the right of it is given to the persona. Click or drag to move it.
+    Nothing to the right of it is given to the persona. Click or drag to move it. ◇ is a named moment.
     """
     ALLOW_SELECT = False
     DEFAULT_CSS = """
@@ -54,6 +55,8 @@ class Timeline(Widget, can_focus=True):
             ("later", "right", "step(1)", "later", "Forward one document"),
             ("year-earlier", "pageup", "year(-1)", "year back", "Back one year"),
             ("year-later", "pagedown", "year(1)", "year on", "Forward one year"),
+            ("moment-earlier", "up", "moment(-1)", "", "To the moment before"),
+            ("moment-later", "down", "moment(1)", "next moment", "To the next moment"),
             ("first", "home", "end(0)", "", "To the first document"),
             ("last", "end", "end(-1)", "", "To the last document"),
         )
@@ -65,10 +68,14 @@ class Timeline(Widget, can_focus=True):
 
     _anchor: Anchor | None = None
     _days: list[Day] = []
+    _moments: list[Anchor] = []
     _dragged_on: _Scale | None = None  # the scale holds still under the pointer
 
     def show(self, persona: Persona, anchor: Anchor) -> None:
         self._days, self._anchor = persona.chronology.latest_days, anchor
+        self._moments = sorted(
+            (m.as_anchor() for m in persona.profile.moments), key=lambda a: a.day
+        )
         self.refresh()
 
     @property
@@ -91,28 +98,47 @@ class Timeline(Widget, can_focus=True):
         most = max(6, *counts)
         today = min(bisect_left(ends, anchor.day), len(ends) - 1)
         since = bisect_left(ends, anchor.since) if anchor.since else 0
+        since = min(since, today)
+        heights = [ceil(sqrt(number / most) * len(_BARS)) for number in counts]
+        first, last = (plain(label, MUTED) for label in scale.labels)
 
-        def stretch(start: int, stop: int, rule: str, bar_style: str, rule_style: str) -> Content:
-            bars = [ceil(sqrt(n / most) * len(_BARS)) for n in counts[start:stop]]
-            text = "".join(_BARS[height - 1] if height else rule for height in bars)
-            drawn = plain(text, rule_style)
-            return drawn.highlight_regex(f"[{_BARS}]+", style=bar_style)
+        def shaded(cells: list[str]) -> Content:
+            return Content.assemble(
+                plain("".join(cells[:since]), _FUTURE),
+                plain("".join(cells[since : today + 1]), "$primary"),
+                plain("".join(cells[today + 1 :]), _FUTURE),
+            )
 
-        first, last = scale.labels
-        return Content.assemble(
-            plain(first, MUTED),
-            stretch(0, min(since, today), "┄", "$foreground 25%", "$foreground 25%"),
-            stretch(since, today, "─", "$primary", "$primary 45%"),
-            plain("●", "bold $foreground"),
-            stretch(today + 1, len(ends), "┄", "$foreground 22%", "$foreground 25%"),
-            plain(last, MUTED),
-        )
+        if self.size.height < 2:
+            line = [_BARS[height - 1] if height else "▁" for height in heights]
+            above = Content()
+        else:
+            line = ["━" if since <= cell < today else "┄" for cell in range(len(ends))]
+            for moment in self._moments:
+                if scale.first_year <= moment.day.year <= scale.last_year:
+                    line[bisect_left(ends, moment.day)] = "◇"
+            bars = shaded([_BARS[height - 1] if height else " " for height in heights])
+            above = bars.pad_left(len(first)) + "\n"
+        line[today] = "●"
+        return above + first + shaded(line).stylize("bold $foreground", today, today + 1) + last
 
     def _move(self, day: Day) -> None:
         if self._anchor and day != self._anchor.day:
-            self._anchor = Anchor(day)
-            self.refresh()
-            self.post_message(self.Moved(self._anchor))
+            self._take(Anchor(day))
+
+    def _take(self, anchor: Anchor) -> None:
+        self._anchor = anchor
+        self.refresh()
+        self.post_message(self.Moved(anchor))
+
+    def action_moment(self, step: int) -> None:
+        if self._anchor:
+            today = self._anchor.day.ordinal
+            if onward := [m for m in self._moments[::step] if (m.day.ordinal - today) * step > 0]:
+                self._take(onward[0])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return bool(self._moments) if action == "moment" else True
 
     def action_step(self, step: int) -> None:
         if self._anchor:

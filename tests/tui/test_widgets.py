@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from companion_tui.audit.findings import Citation, Flag
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import for_display
+from companion_tui.tui import desktop
+from companion_tui.tui.widgets.reply_layout import lay_out
+from companion_tui.tui.widgets.wrapping import LazyRows, wrap
+from tests.support.desk import at_desk
+from tests.support.personas import letter
+from tests.support.tui import screen_text, until, words_in
+
+texts = st.text(st.sampled_from("ab  \n東\u0308[/\t\x1b”."), max_size=120)
+
+
+@given(texts, st.integers(2, 30))
+def test_wrapping_loses_nothing_and_every_row_fits(text, width):
+    text = for_display(text)
+    rows = [text[start:end] for start, end in wrap(text, width)]
+    assert "".join(rows) == text.replace("\n", "")
+    assert all(cell_len(row.rstrip()) <= width for row in rows)
+
+
+@given(texts, st.integers(8, 30), st.integers(0, 130), st.integers(0, 130))
+def test_each_shown_letter_of_a_reply_knows_its_own_offset(text, width, one, other):
+    start, end = sorted((one, other))  # a transcript edited by hand may point past the end
+    marks = [
+        Citation(quote="", status="absent", start=start, end=end),
+        Flag(text="", start=start // 2, end=end, kind="word"),
+    ]
+    rows = lay_out(text, marks, str, None, width)
+    shown = [
+        (offset, letter)
+        for row in rows
+        for offset, letter in zip(row.offsets, row.content.plain, strict=False)
+        if letter in "ab東"
+    ]
+    assert shown == [(offset, letter) for offset, letter in enumerate(text) if letter in "ab東"]
+    assert all(any(row.is_note_of(mark) for row in rows) for mark in marks)
+
+
+def test_scrolling_back_through_unwrapped_text_skips_and_repeats_no_row():
+    text = "\n\n".join(f"Paragraph {n}. " + "word " * (n % 90) for n in range(400))
+    rows = LazyRows(text, 30)
+    y, offsets = rows.settle(rows.y_of(len(text)), 10), []
+    while True:
+        offsets.append(rows.row(y)[0])
+        if y == 0:
+            break
+        y = rows.settle(y - 1, 10)
+    assert offsets[::-1] == [start for start, _ in wrap(text, 30)]
+
+
+async def test_the_source_shows_lit_words_deep_in_a_long_text_with_page_and_labels(make_persona):
+    text = "Filler and more filler.\n\n" * 8000 + "The needle is here.\n\n" + "After.\n\n" * 900
+    persona = make_persona(letter("1941", text, unchecked=True, translation_of="other"))
+    persona.catalog.sources[0].pages = [0, 1000, 150_000]
+    at = text.index("needle")
+    async with at_desk(persona, size=(120, 30)) as pilot:
+        view = pilot.app.screen.desk.sources.view
+        view.show(persona, persona.catalog.documents[0], (at, at + 6))
+        await until(pilot, "▌The needle is here.")
+        assert "translation · unchecked · page 3" in screen_text(pilot.app)
+        await pilot.resize_terminal(80, 24)
+        await until(pilot, lambda: view.size.width < 40 and "needle" in words_in(view))
+
+
+@pytest.mark.parametrize(("name", "suffix"), [("Scan 1.PDF", ".pdf"), ("letter.command", ".txt")])
+def test_an_original_opens_as_a_copy_and_never_as_a_program(tmp_path, monkeypatch, name, suffix):
+    original, launched = tmp_path / "original", []
+    original.write_bytes(b"content")
+    monkeypatch.setattr(desktop.sys, "platform", "linux")
+    monkeypatch.setattr(desktop.subprocess, "Popen", lambda command, **_: launched.append(command))
+    monkeypatch.setattr(desktop.shutil, "which", lambda _: "viewer")
+    desktop.open_original(original, name)
+    ((_, copy),) = launched
+    assert copy != original and copy.suffix == suffix and copy.read_bytes() == b"content"
+    monkeypatch.setattr(desktop.shutil, "which", lambda _: None)
+    with pytest.raises(InputError, match="No viewer"):
+        desktop.open_original(original, name)
