@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from companion_tui.archive.readers import scans
+from companion_tui.archive.readers.extract import Page
 from companion_tui.base.home import cache_dir
 from companion_tui.base.progress import Cancelled
 from companion_tui.dates.historical import HistoricalDate
@@ -181,3 +183,31 @@ def test_dates_as_spreadsheets_write_them(nora, box):
     documents = import_paths(nora, [box({"a.csv": sheet})]).documents
     assert [str(d.date) for d in documents] == ["1943-05-02", "1943-05-02", "None"]
     assert "count of days" in documents[2].queries[0]
+
+
+def test_a_picture_added_later_joins_its_transcript(nora, box):
+    import_paths(nora, [box({"card.txt": note(3)})])
+    import_paths(nora, [box({"card.png": picture()}) / "card.png"], NO_OCR)
+    (source,) = nora.catalog.sources
+    assert [path.name for path in nora.shelf.originals(source)] == ["card.txt", "card.png"]
+
+
+def test_unread_pages_come_in_once_ocr_is_there_and_corrections_stay(nora, box, monkeypatch):
+    folder = box({"a.pdf": pdf([note(3), None])})
+    (letter,) = import_paths(nora, [folder], NO_OCR).documents
+    assert "Page 2" in letter.queries[0]
+    nora.save_catalog(nora.catalog.but(documents=[letter.but(title="Corrected")]))
+    scanned = Page("P.S. So did the wall.", machine_read=True)
+    monkeypatch.setattr(scans, "is_available", lambda: True)
+    monkeypatch.setattr(scans, "read_scan", lambda _, o: scanned if o.ocr else Page(unread=True))
+    import_paths(nora, [folder])
+    (letter,) = nora.catalog.documents
+    assert (letter.title, letter.unchecked, letter.queries) == ("Corrected", True, [])
+    assert nora.shelf.page(letter, nora.text(letter).index("the wall")) == 2
+
+
+@pytest.mark.skipif(not scans.is_available(), reason="the ocr extra is not installed")
+def test_typescript_is_read_by_machine_and_marked_unchecked(nora, shared):
+    (recipe,) = import_paths(nora, [shared / "formats/typewritten.png"]).documents
+    assert recipe.unchecked
+    assert nora.text(recipe).startswith("Linzensoep à la Waterman")

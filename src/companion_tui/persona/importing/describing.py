@@ -15,7 +15,7 @@ from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.text import Span, one_line
 from companion_tui.dates.typed import read_typed
-from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, ImportOptions
+from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, UNREAD_PAGE, ImportOptions
 
 _TIME_OF_DAY = re.compile(r",? [0-9]{1,2}:[0-9]{2}(?::[0-9.]+)? ?(?:[AP]M|Z|UTC|[-+][0-9:]+)?$")
 _COMPACT = re.compile(r"^([0-9]{4})([01][0-9])([0-3][0-9])$")
@@ -62,7 +62,7 @@ def describe(extract: Extract, name: str, hints: Hints, options: ImportOptions) 
         )
         for page in extract.unread_pages:
             if document.start <= extract.pages[page - 1] <= document.end:
-                document.queries.append(f"Page {page} is a picture that has not been read.")
+                document.queries.append(f"Page {page} {UNREAD_PAGE}")
         if extract.encoding:
             line += extract.text.count("\n", position, document.start)
             document.line, position = line, document.start

@@ -52,6 +52,11 @@ def _reader(item: Item) -> str:
     return formats.READERS.get(formats.suffix_of(item.name), "")
 
 
+def is_typed(file_name: str) -> bool:
+    """Whether a file of this name could be the transcript of a picture."""
+    return formats.READERS.get(formats.suffix_of(file_name)) in _TYPED
+
+
 def _is_scan(item: Item) -> bool:
     with suppress(InputError):
         extract = formats.read(item.name, item.read(), ReadOptions(ocr=False))
@@ -61,7 +66,7 @@ def _is_scan(item: Item) -> bool:
 
 def group(items: Sequence[Item], known_names: set[str]) -> list[Group]:
     """Translations come last, so that their originals are there to be linked to."""
-    typed = {(i.folder, stem(i.name).casefold()) for i in items if _reader(i) in _TYPED}
+    typed = {(i.folder, stem(i.name).casefold()) for i in items if is_typed(i.name)}
     letters: dict[tuple[str, str], Group] = {}
     groups = []
     for item in sorted(items, key=lambda item: _place(item, typed)[1]):
@@ -72,7 +77,7 @@ def group(items: Sequence[Item], known_names: set[str]) -> list[Group]:
         )
         letter = letters.get(key)
         is_second_copy = letter and letter.texts and not page
-        if not is_picture and (_reader(item) not in _TYPED or is_second_copy):
+        if not is_picture and (not is_typed(item.name) or is_second_copy):
             groups.append(Group(stem(item.name), [item]))
             continue
         if letter is None:

@@ -11,6 +11,7 @@ from companion_tui.base.text import count
 from companion_tui.dates.historical import HistoricalDate
 
 AWAITING_TRANSCRIPT = "a picture that awaits its transcript"
+UNREAD_PAGE = "is a picture that has not been read."
 Status = Literal["added", "awaiting", "unchanged", "skipped", "failed"]
 
 
@@ -56,7 +57,7 @@ class PlannedSource:
     items: list[Item]  # the main file, then its attachments
     hashes: list[str]
     name: str
-    extract: Extract | None  # None when the main file is known, and only attachments are new
+    extract: Extract | None  # None when these only add pictures to a source that is here
     documents: list[Document]  # offsets count in `extract.text`; ids are given on writing
 
 

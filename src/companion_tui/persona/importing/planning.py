@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from companion_tui.archive.catalog import Catalog
-from companion_tui.archive.readers import formats
+from companion_tui.archive.readers import formats, scans
 from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.base.errors import InputError
@@ -13,9 +13,15 @@ from companion_tui.base.progress import Progress
 from companion_tui.base.text import digest
 from companion_tui.persona.importing.describing import awaiting_transcript, describe
 from companion_tui.persona.importing.gathering import gather, left_out
-from companion_tui.persona.importing.grouping import Group, group, letter_name
-from companion_tui.persona.importing.plan import ImportOptions, Item, Outcome, PlannedSource
-from companion_tui.persona.importing.writing import awaiting_sources, hashes_of
+from companion_tui.persona.importing.grouping import Group, group, is_typed, letter_name
+from companion_tui.persona.importing.merging import awaiting_sources, hashes_of
+from companion_tui.persona.importing.plan import (
+    UNREAD_PAGE,
+    ImportOptions,
+    Item,
+    Outcome,
+    PlannedSource,
+)
 from companion_tui.persona.profile import Profile
 
 _STEPS = 100  # of progress within one source
@@ -54,6 +60,18 @@ class _Planner:
         self.options = options
         self.known = {sha: source.name for source in catalog.sources for sha in hashes_of(source)}
         self.awaiting = {sha for source in awaiting_sources(catalog) for sha in hashes_of(source)}
+        self.transcripts = {
+            letter_name(s.name) for s in catalog.sources if is_typed(s.name) and not s.attachments
+        }
+        gaps = {d.source for d in catalog.documents if any(UNREAD_PAGE in q for q in d.queries)}
+        self.partly_read = {s.sha256: s.text_sha256 for s in catalog.sources if s.id in gaps}
+
+    def _has_more_to_read(self, item: Item, sha256: str) -> bool:
+        """It came in without OCR, which is here now, and nobody has corrected its text since."""
+        if sha256 not in self.partly_read or not (self.options.ocr and scans.is_available()):
+            return False
+        bare = formats.read(item.name, item.read(), ReadOptions(self.options.password, ocr=False))
+        return digest(bare.text) == self.partly_read[sha256]
 
     def plan(self, letter: Group, progress: Progress) -> PlannedSource | Outcome:
         items = [*letter.texts, *letter.pictures]
@@ -63,9 +81,14 @@ class _Planner:
         as_before = Outcome(items[0].label, "unchanged")
         if self.known.get(hashes[0], items[0].name) != items[0].name:
             as_before.remarks.append(f"It is the same file as {self.known[hashes[0]]}.")
-        if is_known and hashes[0] not in self.awaiting:
+        if is_known and not (
+            hashes[0] in self.awaiting or self._has_more_to_read(items[0], hashes[0])
+        ):
             return as_before
-        if not is_known and all(sha in self.known for sha in hashes[: len(to_read)]):
+        is_transcribed = not letter.texts and letter.name.casefold() in self.transcripts
+        if not is_known and (
+            is_transcribed or all(sha in self.known for sha in hashes[: len(to_read)])
+        ):
             return PlannedSource(items, hashes, letter.name, None, [])
         options = replace(
             self.options, translation_of=self.options.translation_of or letter.translation_of

@@ -1,0 +1,169 @@
+"""Fits new sources into a catalog, leaving what the curator has decided as it is."""
+
+from itertools import count
+
+from companion_tui.archive.catalog import Attachment, Catalog, Document, Source
+from companion_tui.base.text import slug
+from companion_tui.persona.importing.grouping import is_typed, letter_name
+from companion_tui.persona.importing.plan import (
+    AWAITING_TRANSCRIPT,
+    UNREAD_PAGE,
+    Outcome,
+    PlannedSource,
+)
+
+
+def _files(source: Source) -> list[Attachment]:
+    return [Attachment(file=source.file, sha256=source.sha256), *source.attachments]
+
+
+def hashes_of(source: Source) -> list[str]:
+    return [file.sha256 for file in _files(source)]
+
+
+def awaiting_sources(catalog: Catalog) -> list[Source]:
+    ids = {d.source for d in catalog.documents if d.hold == AWAITING_TRANSCRIPT}
+    return [source for source in catalog.sources if source.id in ids]
+
+
+class Merger:
+    def __init__(self, catalog: Catalog) -> None:
+        self._before = catalog
+        self._sources = {source.id: source for source in catalog.sources}
+        self._documents = {document.id: document for document in catalog.documents}
+        self._by_hash = {source.sha256: source.id for source in catalog.sources}
+        self._by_name = {letter_name(source.name): source.id for source in catalog.sources}
+        self._awaiting = awaiting_sources(catalog)
+        self._new: list[str] = []
+
+    def catalog(self) -> Catalog:
+        for key in self._new:
+            if self._documents[key].translation_of:
+                self._link(self._documents[key])
+        sources, documents = list(self._sources.values()), list(self._documents.values())
+        return self._before.but(sources=sources, documents=documents)
+
+    def merge(self, planned: PlannedSource, source: Source, outcome: Outcome) -> None:
+        placeholder = self._take_placeholder(planned, source)
+        same = self._sources.get(self._by_hash.get(source.sha256, ""))
+        earlier = self._sources.get(self._by_name.get(letter_name(source.name), ""))
+        if planned.extract is None:
+            self._attach(source, same or earlier, outcome)
+            return
+        if same and set(hashes_of(source)) <= set(hashes_of(same)):
+            self._fill_in(planned, source, same, outcome)
+            return
+        source.id = _unused(slug(planned.name) or "source", self._sources)
+        self._sources[source.id] = source
+        self._by_hash[source.sha256] = self._by_name[letter_name(source.name)] = source.id
+        outcome.documents = []
+        for proposed in planned.documents:
+            document = proposed.but(source=source.id, queries=list(proposed.queries))
+            wanted = source.id if len(planned.documents) == 1 else _descriptive_id(document)
+            if placeholder:
+                wanted = placeholder.id if len(planned.documents) == 1 else wanted
+                _keep_corrections(document, placeholder)
+            elif earlier and (earlier.name == source.name or not is_typed(earlier.name)):
+                document.queries.append(f"{earlier.name} came in before. Keep both?")
+            document.id = _unused(wanted, self._documents)
+            self._documents[document.id] = document
+            self._new.append(document.id)
+            outcome.documents.append(document)
+
+    def _attach(self, pictures: Source, known: Source | None, outcome: Outcome) -> None:
+        if known is None:
+            outcome.status, outcome.remarks = "failed", ["Its transcript is gone. Add it again."]
+            return
+        new = [file for file in _files(pictures) if file.sha256 not in hashes_of(known)]
+        self._sources[known.id] = known.but(attachments=[*known.attachments, *new])
+        outcome.remarks = [f"The pictures are kept with {known.name}."]
+
+    def _fill_in(self, planned: PlannedSource, new: Source, old: Source, outcome: Outcome) -> None:
+        """Take up pages that OCR has now read. The documents keep their ids and corrections."""
+        before = [d for d in self._documents.values() if d.source == old.id]
+        outcome.status, outcome.documents = "unchanged", []
+        if new.text_sha256 == old.text_sha256:
+            return
+        if len(before) != len(planned.documents):
+            outcome.remarks = ["With its scans read it splits differently; try a new persona."]
+            return
+        outcome.status = "added"
+        self._sources[old.id] = old.but(
+            text_file=new.text_file, text_sha256=new.text_sha256, pages=new.pages
+        )
+        for kept, read in zip(
+            sorted(before, key=lambda d: d.start), planned.documents, strict=True
+        ):
+            queries = [q for q in kept.queries if UNREAD_PAGE not in q or q in read.queries]
+            document = kept.but(start=read.start, end=read.end, cuts=read.cuts, queries=queries)
+            document.unchecked = read.unchecked
+            if read.date and kept.date and read.date.latest > kept.date.latest:
+                document.hold = f"its newly read pages suggest a later date, {read.date_words}"
+            self._documents[kept.id] = document
+            outcome.documents.append(document)
+
+    def _take_placeholder(self, planned: PlannedSource, source: Source) -> Document | None:
+        """Remove the empty document of pictures that this source transcribes, and keep them."""
+        has_text = any(document.end > document.start for document in planned.documents)
+        for waiting in self._awaiting if planned.extract else ():
+            is_named = has_text and not planned.items[1:] and not source.pages
+            if waiting.sha256 in planned.hashes or (
+                is_named and letter_name(waiting.name) == letter_name(source.name)
+            ):
+                self._awaiting.remove(waiting)
+                files = _files(waiting)
+                source.attachments += [f for f in files if f.sha256 not in hashes_of(source)]
+                del self._sources[waiting.id]
+                empty = [d for d in self._documents.values() if d.source == waiting.id]
+                for document in empty:
+                    del self._documents[document.id]
+                return empty[0]
+        return None
+
+    def _link(self, translation: Document) -> None:
+        """A translation is known when its original is, so it takes the original's particulars."""
+        named = translation.translation_of
+        source = self._by_name.get(letter_name(named))
+        candidates = [
+            document
+            for document in self._documents.values()
+            if document.source == source and document.role != "editorial"
+        ]
+        original = self._documents.get(named) or (candidates[0] if len(candidates) == 1 else None)
+        if original is None or original is translation:
+            translation.queries.append(f"It translates {named}. Which document is that?")
+            return
+        translation.translation_of, translation.title = (
+            original.id,
+            f"{original.title} (translation)",
+        )
+        translation.writer, translation.recipient = original.writer, original.recipient
+        translation.role = original.role
+        translation.private |= original.private
+        if original.hold != AWAITING_TRANSCRIPT:
+            translation.hold = original.hold
+        if original.date:
+            translation.date, translation.date_reason = original.date, "the date of its original"
+
+
+def _keep_corrections(document: Document, placeholder: Document) -> None:
+    document.private |= placeholder.private
+    document.pinned |= placeholder.pinned
+    document.note = placeholder.note or document.note
+    if not placeholder.source.startswith(slug(placeholder.title)):  # no longer the file's name
+        document.title = placeholder.title
+    if placeholder.writer or placeholder.recipient or placeholder.role != "primary":
+        document.role, document.writer = placeholder.role, placeholder.writer
+        document.recipient = placeholder.recipient
+    if placeholder.date and (not document.date or "file" not in placeholder.date_reason):
+        document.date, document.date_reason = placeholder.date, placeholder.date_reason
+
+
+def _descriptive_id(document: Document) -> str:
+    when = "editorial" if document.role == "editorial" else str(document.date or "undated")
+    return slug(f"{when.rpartition('/')[2]} {document.title}")
+
+
+def _unused(wanted: str, taken: dict[str, Source] | dict[str, Document]) -> str:
+    others = (f"{wanted}-{number}" for number in count(2))
+    return wanted if wanted not in taken else next(key for key in others if key not in taken)
