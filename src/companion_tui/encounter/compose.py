@@ -85,6 +85,10 @@ def _interpreted(
     return bare, brief.remark if brief else ""
 
 
+def _holds_private(contents: Contents) -> bool:
+    return any(t.private for t in contents.history) or any(a.private for a in contents.attachments)
+
+
 def _cuts(documents: Sequence[Document], fit: Fit, turns_dropped: int, why: str) -> list[str]:
     remarks = []
     in_part = {sheet.document for sheet in fit.beside if sheet.kind == "excerpt"}
@@ -154,7 +158,7 @@ def compose(
     contents = replace(bare, standing=fit.standing, history=history, beside=fit.beside)
     ids = {sheet.document for sheet in (*fit.standing, *fit.beside)}
     sent = tuple(document for document in documents if document.id in ids)
-    private = any(item.private for item in (*sent, *history, *bare.attachments))
+    private = any(d.private for d in sent) or _holds_private(contents)
     request = Request(
         configuration.framing(),
         contents.messages(),

@@ -18,6 +18,7 @@ _MOST_PASSAGES = 200
 _TOKENS_A_MESSAGE = 8
 _LEAST_EXCERPT_TOKENS = 40
 _FILLERS_TRIED = 12
+_MOST_CHARACTERS_A_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -80,14 +81,22 @@ class _Packing:
         self.persona, self.room = persona, room
         self.whole: dict[str, Sheet] = {}
         self.excerpts: dict[str, list[Sheet]] = {}
+        self._texts: dict[str, str] = {}
+
+    def _text(self, document: Document) -> str:
+        if document.id not in self._texts:
+            self._texts[document.id] = self.persona.text(document)
+        return self._texts[document.id]
 
     def add_whole(self, document: Document, share: float = 1.0) -> bool:
         """Add it in place of its excerpts, if it takes no more than `share` of the room left."""
         if document.id in self.whole:
             return True
-        sheet = _whole(self.persona, document)
         room = self.room + sum(map(sheet_tokens, self.excerpts.get(document.id, ())))
-        if estimate_tokens(sheet.text) > room * share or sheet_tokens(sheet) > room:
+        if len(self._text(document)) > room * share * _MOST_CHARACTERS_A_TOKEN:
+            return False
+        sheet = _whole(self.persona, document)
+        if sheet_tokens(sheet) > room:
             return False
         self.whole[document.id], self.room = sheet, room - sheet_tokens(sheet)
         self.excerpts.pop(document.id, None)
@@ -95,7 +104,7 @@ class _Packing:
 
     def add_excerpt(self, document: Document, start: int, end: int) -> bool:
         """Add it, joined to any excerpt that it meets."""
-        text, old = self.persona.text(document), self.excerpts.get(document.id, [])
+        text, old = self._text(document), self.excerpts.get(document.id, [])
         met = [s for s in old if s.start <= end + 4 and start <= s.start + len(s.text) + 4]
         start = min([start, *(sheet.start for sheet in met)])
         end = max([end, *(sheet.start + len(sheet.text) for sheet in met)])
@@ -111,7 +120,7 @@ class _Packing:
 
     def add_opening(self, document: Document, start: int = 0) -> None:
         """As many whole sentences from `start` as there is room for."""
-        text = self.persona.text(document)[start : start + 4 * max(0, self.room)]
+        text = self._text(document)[start:][: _MOST_CHARACTERS_A_TOKEN * max(0, self.room)]
         ends = [end for _, end in sentences(text)[:-1]] or [len(text) // 4]
         while ends and ends[-1] and not self.add_excerpt(document, start, start + ends[-1]):
             del ends[len(ends) * 9 // 10 :]

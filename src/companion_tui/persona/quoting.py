@@ -22,7 +22,8 @@ PASSAGES_READ = 20
 _SENTENCES_EMBEDDED = 25
 _MOST_QUOTATIONS = 3
 _ENOUGH_WORDS, _MOST_WORDS = 45, 120
-_LEAST_COVER = 0.6  # of the question's weight, for a sentence to count as an answer
+# The share of a question's weight that an answer must have, by the number of its subjects.
+_LEAST_COVER = (0.6, 0.6, 0.6, 0.55, 0.5, 0.45)
 _LEAST_LIKENESS = 0.5  # or its cosine with the question
 _LEAST_BESIDE_BEST = 0.8
 # What a term is worth when it is not in the sentence itself.
@@ -32,13 +33,13 @@ _LEANS_BACK = re.compile(
     r"|(?:[\w,]+ ){1,3}(?:it|them|him|this|that)[ ,.]"
 )
 _TAKES_A_STAND = re.compile(
-    r"(?i)\b(?:I (?:do not |did not |still )?(?:believe|think|hold|prefer|hate|oppose)\b(?! that he)"
+    r"(?i)\b(?:I (?:do not |did not |still )?(?:believe|think|hold|prefer|hate|oppose)"
     r"|I (?:was wrong|would myself|will never|am opposed|have no purpose)|my (?:own )?opinion)\b"
 )
 _REPORTS_ANOTHER = re.compile(
-    r"\b(?:(?:[Hh]e|[Tt]hey|[Yy]ou|Judge(?: \w+)?|gentleman) (?:ha[sd] |have )?(?:sa(?:ys?|id)|asks?"
-    r"|assumes?|declare[sd]?|charge[sd]?|thinks?|insists?|alleges?|means)"
-    r"|(?:your|his|their) (?:only )?(?:position|argument|view)s?|my having said)\b"
+    r"\b(?:(?:[Hh]e|[Tt]hey|[Yy]ou|[A-Z]\w+|gentleman) (?:ha[sd] |have )?"
+    r"(?:sa(?:ys?|id)|tells? us|asks?|assumes?|declare[sd]?|charge[sd]?|thinks?|insists?|alleges?|means)"
+    r"|(?i:your|his|their) (?:only )?(?:position|argument|view)s?|my having said)\b"
 )
 
 
@@ -110,13 +111,18 @@ def _weigh_words(found: Found, sentences: Sequence[_Sentence]) -> None:
     asked = sum(weight for term, weight in weights.items() if not term.carried)
     for term, weight in weights.items():
         titled, share = labels.having([term.text]), weight / sum(weights.values())
+        names_one = len({sentences[row].passage.document.id for row in titled}) == 1
         for row, has in enumerate(_presence(term, sentences, table)):
             sentence, worth = sentences[row], max(has, _IN_TITLE * (row in titled))
             sentence.cover += 0 if term.carried else worth * weight / asked
             opens_titled = row in titled and sentence.start < 400 and sentence.before is None
             sentence.is_pointed |= has >= _AS_KIN or opens_titled
-            crispness = min(1.0, 5 * len(weights) / sentence.size) * (sentence.size > 5)
-            sentence.score += share * (worth + 0.1 * (row in titled) + 0.2 * opens_titled)
+            crispness = min(1.0, 5 * len(weights) / sentence.size) * (
+                sentence.size > 5 and share < 1
+            )
+            sentence.score += share * (
+                worth**2 + 0.1 * (row in titled) + (0.6 if names_one else 0.2) * opens_titled
+            )
             sentence.score += share * 0.1 * crispness * (has == 1)
     for phrase in found.query.phrases:
         for row in table.having([phrase]):
@@ -227,10 +233,12 @@ def choose_quotations(persona: Persona, found: Found, said: str = "") -> list[Pa
         return []
     _weigh(found, sentences, texts)
     used = {sentence.text for sentence in sentences if sentence.text in said}
+    subjects = sum(term.weight == 1 for term in found.query.terms)
+    least_cover = _LEAST_COVER[min(subjects, len(_LEAST_COVER) - 1)]
     answers = [
         s
         for s in sentences
-        if s.likeness >= _LEAST_LIKENESS or (s.cover >= _LEAST_COVER and (s.is_pointed or said))
+        if s.likeness >= _LEAST_LIKENESS or (s.cover >= least_cover and (s.is_pointed or said))
     ]
     quotations: list[Passage] = []
     for _ in range(_MOST_QUOTATIONS):

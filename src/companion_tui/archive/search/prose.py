@@ -18,26 +18,29 @@ _CLOSING = re.compile(
     r"(?i)\W*(?:(?:very |most |ever |always |I (?:am|remain),? )*(?:yours|respectfully|sincerely"
     r"|affectionately|faithfully|truly|your (?:\w+ ){0,3}(?:servant|friend|son|daughter|sister"
     r"|brother|wife|husband|mother|father))|(?:with )?(?:much |best |all my )?love)"
-    r"(?:,|\W*$| (?:very|truly|ever|as ever|sincerely|respectfully|faithfully|affec\w+|from|etc)\b)"
+    r"(?:,(?! (?-i:[a-z]))|\W*$|,? (?:your|very|truly|ever|as ever|sincerely|respectfully|faithfully|affec\w+|from|etc)\b)"
 )
 _SHOUTED_LEAD = re.compile(r"[ \t]*[A-Z][A-Z .,'’-]{5,120}(?::(?:--|—)?|[.,](?:--|—))[ \t]*")
 
 
 def _is_furniture(line: str, stands_alone: bool) -> bool:
-    if line.isupper() or line.lstrip().startswith("#") or not any(map(str.isalpha, line)):
+    if line.lstrip().startswith("#") or not any(map(str.isalpha, line)):
         return True
     words = re.findall(r"[^\W\d_]{2,}", line)
-    plain = [word for word in words if not word[0].isupper() and len(word) > 2]
+    plain = [word for word in words if not word[0].isupper() and len(word) > 3]
     if len(line) <= _SHORT_LINE and _CLOSING.match(line):
         return True
-    if re.search(r"\b\d{4}\W*$", line) and len(plain) * 3 <= len(words):  # a dateline
+    if re.search(r"\b\d{4}\W*$", line) and len(plain) * 6 <= len(words):  # a dateline
         return stands_alone or len(line) <= _SHORT_LINE
+    is_title = all(word[0].isupper() for word in words)
     is_short = stands_alone and len(line) <= _SHORT_LINE
-    return is_short and (not plain or not _ENDS_SENTENCE.search(line))
+    return is_short and (is_title or (len(words) < 7 and not _ENDS_SENTENCE.search(line)))
 
 
 def _without_furniture(text: str) -> str:
     """The same length, with line breaks in place of all that is not prose."""
+    if text.isupper():  # a telegram
+        return text
     kept, position, may_start = [], 0, True
     for match in _LINE.finditer(text):
         line, gap = match[0], text[position : match.start()]
@@ -49,7 +52,7 @@ def _without_furniture(text: str) -> str:
         if opens or may_start:
             lead = _SALUTATION.match(line) or _SHOUTED_LEAD.match(line)
             hidden = lead.end() if lead else 0
-            if not lead and _is_furniture(line, opens and closes):
+            if not lead and (line.isupper() or _is_furniture(line, opens and closes)):
                 hidden = len(line)
         kept += [gap, "\n" * hidden, line[hidden:]]
         position = match.end()

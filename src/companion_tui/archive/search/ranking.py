@@ -22,7 +22,7 @@ def rank(
 ) -> list[Passage]:
     """`words` scores the pieces that match. `likeness`, if given, scores all by their meaning."""
     if likeness is None:
-        scores, borrowing = [0.0] * len(index), 2.0
+        scores, borrowing = [0.0] * len(index), 1.0
         candidates = list(words)
         word_weight = 1.0
     else:

@@ -1,0 +1,142 @@
+import json
+
+import pytest
+
+from companion_tui.archive.search.prose import prose_sentences
+from companion_tui.base.text import one_line
+from companion_tui.encounter.configuration import Configuration
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.persona.registry import open_persona
+from companion_tui.providers.archive_voice import ArchiveVoice
+from tests.support.models import take_turn
+from tests.support.personas import letter
+
+
+async def converse(persona, when, *questions):
+    anchor = persona.anchor(when)
+    encounter, configuration = (
+        Encounter.start(persona, anchor),
+        Configuration(persona, anchor, ArchiveVoice()),
+    )
+    return [await take_turn(encounter, configuration, question) for question in questions]
+
+
+def test_lincoln_answers_on_the_war_power_from_the_herndon_letter(run, shared):
+    question = "May a President make war without Congress?"
+    answer = json.loads(run("ask", "lincoln", question, "--at", "1848-03-01", "--json").stdout)
+    assert answer["citations"][0]["document"].startswith("1848-02-15")
+    assert {citation["status"] for citation in answer["citations"]} == {"exact"}
+    assert "kings had always been involving" in answer["reply"]
+    assert "15 February 1848" in answer["reply"]
+    for day, is_there in (("1848-02-15", True), ("1848-02-14", False)):
+        context = run("context", "lincoln", "--at", day, "--question", question).stdout
+        assert ("kingly" in context) == is_there
+
+
+@pytest.mark.parametrize("name", ["nora", "lincoln"])
+async def test_every_suggested_question_gets_verified_words(name, shared):
+    persona = open_persona(name)
+    persona.shelf.fetch()
+    for moment in persona.profile.moments:
+        for turn in await converse(persona, moment.id, *moment.questions):
+            assert turn.citations[0].status == "exact", turn.question
+            assert not turn.flags
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What do you think of the internet?",
+        "Does your mother send email to Arthur at the mill?",
+        "What does Mother say of Elvis?",
+        "Do you keep bees?",
+        "How did you die?",
+    ],
+)
+async def test_silence_is_said_and_no_weak_match_is_echoed(question):
+    (turn,) = await converse(open_persona("nora"), "victory", question)
+    assert turn.reply.startswith("The record does not say.")
+    assert not turn.citations
+    assert not turn.flags
+
+
+async def test_a_changed_mind_is_shown_with_the_later_view_first():
+    (turn,) = await converse(
+        open_persona("nora"), "cuba-week", "What does a daughter owe her mother?"
+    )
+    assert turn.reply.index("owes her mother nothing") < turn.reply.index("owes her mother a home")
+
+
+async def test_the_words_of_others_are_labelled_as_theirs(make_persona):
+    persona = make_persona(
+        letter("1940", "The barometer is broken.", role="received", writer="Wilf")
+    )
+    (turn,) = await converse(persona, "1940", "Is the barometer broken?")
+    assert "1940 (the words of Wilf, not of A Writer)" in turn.reply
+    assert turn.citations[0].status == "not-theirs"
+
+
+async def test_a_quotation_within_a_speech_is_marked(make_persona):
+    persona = make_persona(letter("1858", 'He wrote:\n\n"I am sure. The tariff is a blessing."'))
+    (turn,) = await converse(persona, "1858", "Is the tariff a blessing?")
+    assert "(a quotation within it)" in turn.reply
+
+
+async def test_asking_for_more_goes_on_without_repeating_and_then_stops():
+    turns = await converse(open_persona("nora"), "cuba-week", "The barometer?", *["Go on."] * 5)
+    quotes = [citation.quote for turn in turns for citation in turn.citations]
+    assert "barometer" in turns[1].reply
+    assert len(quotes) == len(set(quotes))
+    assert turns[-1].reply == "The record does not say any more about this."
+
+
+async def test_a_pronoun_takes_its_subject_from_the_question_before(make_persona):
+    persona = make_persona(
+        letter("1940", "Wilf has married a weaver at last."),
+        letter("1941", "Edith has married a doctor at last."),
+    )
+    for name, pronoun in (("Wilf", "he"), ("Edith", "she")):
+        turns = await converse(persona, "1941", f"Who is {name}?", f"Did {pronoun} marry?")
+        assert turns[1].citations[0].quote.startswith(name)
+
+
+async def test_a_greeting_gets_their_latest_words():
+    turns = await converse(open_persona("nora"), "victory", "Who is Wilf?", "How are you?")
+    assert turns[1].citations[0].quote.startswith("Well, it is over")
+
+
+async def test_with_nothing_admitted_it_says_so():
+    (turn,) = await converse(open_persona("nora"), "1930", "Who is Wilf?")
+    assert "No document is admitted" in turn.reply
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TO A FRIEND.\n\nWASHINGTON, February 15, 1848.\n\nDEAR SIR:--The roof held.\n\n"
+        "Yours truly,\n\nA. LINCOLN.",
+        "14 Tenter Row, Todmorden\n\n9th May 1945\n\nMy dear Arthur,\n\nThe roof held.\n\n"
+        "Your loving wife,\n\nNora",
+        "# A letter\nDear Arthur,\nThe roof held.\nYours, Nora",
+        "MY FELLOW-CITIZENS:--The roof\nheld.",
+        "Dear Arthur, The roof held.",
+    ],
+)
+def test_headings_salutations_and_signatures_are_not_prose(text):
+    found = [one_line(text[start:end]) for start, end in prose_sentences(text, 0, len(text))]
+    assert found == ["The roof held."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dear little Jean has been very poorly with her chest all this week.",
+        "Love, they say, is blind.",
+        "Your mother came to tea.",
+        "I went to Leeds in May 1940.",
+        "the roof held and we are all well",
+        "WILF MISSING STOP COME HOME.",
+    ],
+)
+def test_prose_that_resembles_them_is_kept(text):
+    assert prose_sentences(text, 0, len(text)) == [(0, len(text))]

@@ -1,0 +1,146 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from companion_tui.archive.search.language import language_of
+from companion_tui.archive.search.pieces import Pieces
+from companion_tui.archive.search.query import read_query
+from companion_tui.persona.admission import admit
+from companion_tui.persona.finding import find_passages, knowable, search
+from companion_tui.persona.registry import open_persona
+from tests.support.personas import letter
+
+
+def results(persona, when, query, **options):
+    passages = find_passages(admit(persona, persona.anchor(when)), query, **options)
+    return [(p.document.id, p.start, p.end, p.score) for p in passages]
+
+
+def test_withheld_documents_change_no_score_even_after_being_searched(make_persona):
+    early = [
+        letter("1940", text) for text in ("The pear fell.", "The apple fell.", "Rain.", "Sun.")
+    ]
+    alone = make_persona(*early, folder="alone")
+    with_later = make_persona(*early, letter("1950", "Apple, apple, apple."))
+    assert results(with_later, "1950", "apple")[0][0] == "letter-5"
+    assert results(with_later, "1940", "pear apple") == results(alone, "1940", "pear apple")
+
+
+def test_threads_at_different_anchors_get_what_a_fresh_index_gives():
+    moments = ["last-summer", "cuba-week", "victory", "staying-behind"]
+    fresh = [results(open_persona("nora"), moment, "German pear") for moment in moments]
+    nora = open_persona("nora")
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda m: results(nora, m, "German pear"), moments * 5)) == fresh * 5
+
+
+def test_among_cannot_let_a_withheld_document_in(make_persona):
+    persona = make_persona(letter("1940", "A pear."), letter("1950", "Another pear."))
+    found = results(persona, "1945", "pear", among=persona.catalog.documents)
+    assert [result[0] for result in found] == ["letter-1"]
+
+
+def test_a_corrected_catalog_is_searched_as_corrected(make_persona):
+    persona = make_persona(letter("1940", "A pear. An editor's quince."))
+    assert results(persona, "1940", "quince")
+    cut = persona.catalog.documents[0].but(end=7)
+    persona.save_catalog(persona.catalog.but(documents=[cut]))
+    assert not results(persona, "1940", "quince")
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("The ﬁrst frost came.", "first"),
+        ("Self-government is right.", "what's self-government?"),
+        ("Grüße aus Köln.", "Koln"),
+        ("我们昨天到了东京，天气很好。", "东京"),
+        ("The aeroplane came over.", "airplanes"),
+        ("To be or not to be.", "to be"),
+        ("The mill is NEAR us.", 'NEAR( "mill* AND'),
+    ],
+)
+def test_words_are_found_however_they_are_written(make_persona, text, query):
+    persona = make_persona(letter("1940", "Nothing here."), letter("1940", text))
+    assert results(persona, "1940", query)[0][0] == "letter-2"
+
+
+def test_any_query_gives_separate_exact_passages_of_at_most_200_words():
+    nora = open_persona("nora")
+
+    @given(st.text(max_size=30))
+    def check(noise):
+        passages = search(nora, knowable(nora), f"mother {noise}", 20).passages
+        assert passages
+        for one in passages:
+            assert one.text == nora.text(one.document)[one.start : one.end]
+            assert len(one.text.split()) <= 200
+            others = [p for p in passages if p.document is one.document and p is not one]
+            assert all(p.end <= one.start or one.end <= p.start for p in others)
+
+    check()
+
+
+@pytest.mark.parametrize(
+    "text", ["word " * 1_000, "x" * 9_000, "a " * 500 + "y" * 9_000, "Go. " * 300]
+)
+def test_pieces_are_short_and_lose_nothing(text):
+    pieces = Pieces(text).texts()
+    assert "".join("".join(pieces).split()) == "".join(text.split())
+    assert all(len(piece.split()) <= 66 and len(piece) < 4_100 for piece in pieces)
+
+
+@pytest.mark.parametrize(
+    ("question", "sentence"),
+    [
+        ("Does Lincoln trust his generals?", "Does I trust my generals?"),
+        ("Who was the author's partner?", "Who was my partner?"),
+        ("Do you trust your generals?", "Do I trust my generals?"),
+        ("Is Mary Lincoln with her sons?", "Is Mary Lincoln with her sons?"),
+    ],
+)
+def test_a_question_about_the_writer_is_put_in_the_first_person(question, sentence):
+    assert read_query(question, ["Abraham Lincoln"]).sentence == sentence
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Was denkst du über den Krieg?", "German"),
+        ("Que pensez-vous de la guerre?", "French"),
+        ("What was the war for?", "English"),
+        ("Что вы думаете о войне?", "a language written in Cyrillic"),
+        ("Munich", ""),
+    ],
+)
+def test_the_language_is_named_only_when_it_shows(text, language):
+    assert language_of(text) == language
+
+
+def test_search_says_when_the_languages_differ(run):
+    result = run("search", "nora", "Was denkst du über den Krieg?")
+    assert "in German, and the documents in English" in result.stderr
+
+
+def test_search_without_an_anchor_covers_all_but_later_hands(run, make_persona):
+    persona = make_persona(
+        letter("1940", "A pear."),
+        letter(None, "An undated pear."),
+        letter("1990", "Her pear.", role="biography"),
+    )
+
+    def found(*options):
+        output = run("search", persona.folder, "pear", "--json", *options).stdout
+        return {result["document"]: result["text"] for result in json.loads(output)}
+
+    assert found() == {"letter-1": "A pear.", "letter-2": "An undated pear."}
+    assert found("--at", "1995") == {"letter-1": "A pear."}
+    assert found("--at", "1930") == {}
+    assert len(found("--limit", 1)) == 1
+
+
+def test_an_empty_query_is_refused(run):
+    assert run("search", "nora", " ").exit_code == 2

@@ -1,0 +1,114 @@
+"""The cache and the fallbacks, with a stand-in for the model. The benchmark runs the real one."""
+
+import pytest
+
+from companion_tui.archive.search import meaning as availability
+from companion_tui.base.home import cache_dir
+from companion_tui.base.progress import Cancelled
+from companion_tui.persona import finding
+from companion_tui.persona.finding import knowable, prepare_meaning, search
+from companion_tui.persona.registry import open_persona
+from tests.support.personas import letter
+
+np = pytest.importorskip("numpy")
+
+from companion_tui.archive.search.embedding import Embedder  # noqa: E402
+from companion_tui.archive.search.vectors import Meaning  # noqa: E402
+
+
+class FruitEmbedder(Embedder):
+    """It knows one thing: that a pear is a fruit."""
+
+    def __init__(self):
+        self.key, self.width, self.read = "fruit", 2, []
+
+    def embed(self, text):
+        self.read.append(text)
+        return np.array([1, 0] if "pear" in text or "fruit" in text else [0, 1], np.float32)
+
+
+@pytest.fixture
+def embedder(monkeypatch):
+    embedder = FruitEmbedder()
+    monkeypatch.setattr(finding, "open_meaning", lambda download=None: Meaning(embedder))
+    return embedder
+
+
+@pytest.fixture
+def folder(make_persona):
+    return str(make_persona(letter("1940", "It rained."), letter("1941", "We had a pear.")).folder)
+
+
+def fruit(folder):
+    persona = open_persona(folder)
+    return [p.text for p in search(persona, knowable(persona), "fruit").passages]
+
+
+def test_meaning_finds_what_words_cannot_and_embeds_each_text_once(embedder, folder):
+    assert fruit(folder) == fruit(folder) == ["We had a pear."]
+    assert embedder.read.count("We had a pear.") == 1
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-1], lambda b: b[:4] + b[:3:-1]])
+def test_a_damaged_cache_is_made_again(embedder, folder, damage):
+    fruit(folder)
+    for path in cache_dir().glob("vectors-*/*/*"):
+        path.write_bytes(damage(path.read_bytes()))
+    assert fruit(folder) == ["We had a pear."]
+    assert embedder.read.count("We had a pear.") == 2
+
+
+def test_a_cache_that_cannot_be_written_is_harmless(embedder, folder):
+    cache_dir().mkdir(exist_ok=True)
+    (cache_dir() / "vectors-1").write_text("A file is in the way.")
+    assert fruit(folder) == ["We had a pear."]
+
+
+def test_a_large_corpus_is_never_embedded_unannounced(embedder, make_persona):
+    persona = make_persona(
+        letter("1940", " ".join(f"A pear fell on day {n}." for n in range(3_000)))
+    )
+    found = search(persona, knowable(persona), "fruit")
+    assert "words alone" in found.method
+    assert not embedder.read
+
+    def stop_midway(label, done, total):
+        if done:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        prepare_meaning(persona, knowable(persona), stop_midway)
+    prepare_meaning(persona, knowable(persona))
+    assert len(embedder.read) == len(set(embedder.read))
+    assert search(persona, knowable(persona), "fruit").passages
+
+
+def test_without_the_extra_words_still_work_and_search_says_so(run, monkeypatch):
+    monkeypatch.setattr(availability, "is_installed", lambda: False)
+    result = run("search", "nora", "barometer")
+    assert "barometer" in result.stdout
+    assert "words alone" in result.stderr
+    assert "`meaning` extra" in result.stderr
+    assert run("search", "nora", "barometer", "--meaning").exit_code == 2
+
+
+def test_a_failed_download_falls_back_on_words(run):
+    result = run("search", "nora", "barometer")
+    assert result.exit_code == 0
+    assert "barometer" in result.stdout
+    assert "words alone" in result.stderr
+
+
+def test_a_turn_never_downloads(run, monkeypatch):
+    monkeypatch.setattr(availability.downloads, "fetch", lambda *_: pytest.fail("downloaded"))
+    assert "barometer" in run("ask", "nora", "What of the barometer?", "--at", "victory").stdout
+
+
+def test_a_chosen_model_is_checked_and_remembered(run, tmp_path):
+    pytest.importorskip("onnxruntime")
+    assert run("search", "nora", "pear", "--embedding-model", tmp_path).exit_code == 2
+    for name in ("model.onnx", "tokenizer.json"):
+        (tmp_path / name).write_text("broken")
+    run("search", "nora", "pear", "--embedding-model", tmp_path)
+    assert "model.onnx cannot be used" in run("search", "nora", "pear").stderr
+    assert "turned off" in run("search", "nora", "pear", "--embedding-model", "none").stderr
