@@ -87,8 +87,9 @@ class SeatingDialog(Dialog[list[Member]]):
         old = self._members[place] if place < len(self._members) else None
         if persona := old.persona if old else await self._choose_persona():
             await self.app.fetch_sources(persona)
-            if anchor := await self.app.push_screen_wait(AnchorDialog(persona, old and old.anchor)):
-                self._members[place : place + 1] = [Member(persona, anchor, old and old.choice)]
+            anchor, choice = (old.anchor, old.choice) if old else (None, None)
+            if anchor := await self.app.push_screen_wait(AnchorDialog(persona, anchor)):
+                self._members[place : place + 1] = [Member(persona, anchor, choice)]
                 self._show(place + 1)
 
     async def _choose_persona(self) -> Persona | None:
