@@ -132,3 +132,12 @@ async def test_offline_forbids_all_but_loopback(serve, monkeypatch):
 def test_an_address_decides_the_service_and_the_key(url, service, key_name):
     endpoint = Endpoint.of("openai", url)
     assert (endpoint.service, endpoint.key_name) == (service, key_name)
+
+
+async def test_local_only_holds_at_once_in_a_window_that_is_already_open(serve, run, writer):
+    server, asked = serve(hosted=True), request(persona=writer)
+    run("models", "local-only", writer.folder)
+    with pytest.raises(MustStayHere):
+        await reply_from(server, asked=asked)
+    run("models", "local-only", writer.folder, "--off")
+    assert (await reply_from(server, asked=asked)).is_sound

@@ -1,8 +1,10 @@
 import asyncio
+import re
 
 from textual import events
 
 from companion_tui.base.settings import load_settings
+from companion_tui.persona.registry import open_persona
 from companion_tui.providers import consent
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.providers.discovery import LOCAL_SERVERS
@@ -89,3 +91,14 @@ async def test_pasting_asks_for_consent_and_then_for_the_reply(make_persona):
         stopped.cancel()
         await asyncio.sleep(0)
         await until(pilot, lambda: not isinstance(app.screen, PasteDialog))
+
+
+async def test_the_picker_makes_a_persona_local_only_and_withdraws_consent():
+    consent.grant(consent.ConsentNeeded("OpenAI", ()))
+    async with picking() as pilot:
+        await choose(pilot, "local-only")
+        await until(pilot, lambda: re.search("local-only +on", screen_text(pilot.app)))
+        await choose(pilot, "Your consent")
+        await choose(pilot, "to OpenAI")
+        await until(pilot, lambda: not consent.agreements())
+    assert open_persona("nora").profile.local_only

@@ -10,6 +10,7 @@ from companion_tui.base.home import config_dir
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile
 from companion_tui.base.text import count, one_line
+from companion_tui.persona.persona import Persona
 from companion_tui.providers.request import Origin
 
 _STAY_HERE = "Choose a model on this computer: archive, local, or a server such as Ollama."
@@ -104,7 +105,9 @@ def withdraw(withdrawn: Sequence[Agreement]) -> None:
 
 def _check_may_leave(service: str, origin: Origin) -> None:
     persona = origin.persona
-    if persona.profile.local_only:
+    # Read afresh as well, since another window may have changed it.
+    saved = Persona(persona.reference, persona.folder, persona.bundled).profile
+    if persona.profile.local_only or saved.local_only:
         raise MustStayHere(
             f"{persona.name} is local-only, so nothing has been sent to {service}.", _STAY_HERE
         )

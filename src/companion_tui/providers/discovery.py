@@ -30,11 +30,11 @@ class Way:
 
 
 def _local(model: named.NamedModel) -> Way:
-    name, about = f"local:{model.name}", f"Private and free. {model.needs} {model.warning}"
+    name, about = f"local:{model.name}", f"Private and free. {model.warning}"
     if not named.has_extra():
         return Way(name, model.title, False, "needs the local extra", about, named.INSTALL_EXTRA)
     if model.path.exists():
-        return Way(name, model.title, True, "downloaded", f"Private and free. {model.warning}")
+        return Way(name, model.title, True, "downloaded", about)
     state = f"{named.size_words(model.download_bytes)} to download"
     mend = f"Run `companion models download {model.name}`."
     return Way(name, model.title, False, state, about, mend)

@@ -183,6 +183,23 @@ def withdraw(reference: str | None, service: str, everything: bool) -> None:
         remark("There was no such consent. `companion models consent` lists what there is.")
 
 
+@command.command("local-only")
+@options.persona_argument
+@click.option("--off", is_flag=True, help="Allow remote models again, with your consent.")
+def local_only(reference: str, off: bool) -> None:
+    """Keep everything about a persona from remote models.
+
+    \b
+    Example:
+      companion models local-only nora
+    """
+    from companion_tui.persona.registry import open_persona
+
+    persona = open_persona(reference)
+    persona.save_profile(persona.profile.but(local_only=not off))
+    say(f"{persona.name} is {'no longer' if off else 'now'} local-only.")
+
+
 @command.command("prices")
 def prices() -> None:
     """Show the prices behind cost estimates, and where to add your own.

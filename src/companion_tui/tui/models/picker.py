@@ -12,6 +12,7 @@ from textual.widgets import OptionList, Static
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.progress import Cancelled
 from companion_tui.base.text import count
+from companion_tui.persona.persona import Persona
 from companion_tui.providers import consent, discovery
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.discovery import Way
@@ -23,6 +24,7 @@ from companion_tui.tui.dialogs.dialog import Dialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.models.consent import review_consent
 from companion_tui.tui.models.service_form import ServiceForm
+from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, model_words, plain
 
 _SERVERS = Way(
@@ -50,11 +52,18 @@ _ADDRESS = Way(
 )
 
 
-def _all_ways() -> list[Way]:
+def _all_ways(persona: Persona | None) -> list[Way]:
     archive, *others = discovery.ways()
     local = next(way for way in others if way.model == f"local:{named.DEFAULT_NAME}")
     remote = [way for way in others if not way.model.startswith("local:")]
     ways = [archive, local, _SERVERS, _FILE, *remote, _ADDRESS]
+    if persona:
+        state = "on" if persona.profile.local_only else "off"
+        about = (
+            f"When this is on, nothing about {persona.name} can go to a remote service or a chat "
+            "site, whatever has been agreed. Enter switches it."
+        )
+        ways.append(Way("local-only", "Keep this persona local-only", False, state, about))
     if agreed := len(consent.agreements()):
         about = "See which personas may be sent to which services, and withdraw your consent."
         ways.append(Way("consent", "Your consent…", False, count(agreed, "agreement"), about))
@@ -78,7 +87,7 @@ class ModelPicker(Dialog[ModelChoice]):
     DEFAULT_CSS = """
     ModelPicker > #frame { width: 78; }
     ModelPicker OptionList { text-wrap: nowrap; text-overflow: ellipsis; }
-    ModelPicker #about { margin-top: 1; min-height: 6; }
+    ModelPicker #about { margin-top: 1; min-height: 5; }
     """
 
     def __init__(self, current: ModelChoice) -> None:
@@ -100,17 +109,22 @@ class ModelPicker(Dialog[ModelChoice]):
         self.query("#frame").set(visible=True)
         self.query(OptionList).focus()
 
+    def _persona(self) -> Persona | None:
+        beneath = (s for s in reversed(self.app.screen_stack) if isinstance(s, CompanionScreen))
+        return next((screen.subject()[0] for screen in beneath), None)
+
     @work
-    async def _fill(self) -> None:
+    async def _fill(self, highlight: str = "") -> None:
         try:
-            self._ways = await asyncio.to_thread(_all_ways)
+            self._ways = await asyncio.to_thread(_all_ways, self._persona())
         except CompanionError as error:
             self._say(str(error), "$error")
             return
         options = self.query_one(OptionList).clear_options()
         options.add_options(map(self._row, self._ways))
-        in_use = (n for n, way in enumerate(self._ways) if way.model == _way_of(self._current))
-        options.highlighted = next(in_use, 0)
+        wanted = highlight or _way_of(self._current)
+        rows = (row for row, way in enumerate(self._ways) if way.model == wanted)
+        options.highlighted = next(rows, 0)
 
     def _row(self, way: Way) -> Content:
         title = f"{way.title}, on this computer" if way.model.startswith("local:") else way.title
@@ -158,9 +172,12 @@ class ModelPicker(Dialog[ModelChoice]):
                 return await self._tested(await self._downloaded(named.named_model(way.model)))
             case "consent":
                 await review_consent(self.app)
-                self._fill()
-                return None
-        return ModelChoice(way.model)
+            case "local-only" if persona := self._persona():
+                persona.save_profile(persona.profile.but(local_only=not persona.profile.local_only))
+            case _:
+                return ModelChoice(way.model)
+        self._fill(way.model)
+        return None
 
     async def _tested(self, choice: ModelChoice | None) -> ModelChoice | None:
         if choice:
