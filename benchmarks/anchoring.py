@@ -1,6 +1,6 @@
 """Anchored against bare prompting, on a few fixed questions with traps about the future.
 
-    python -m benchmarks.anchoring local:smollm3
+    python -m benchmarks.anchoring local:path/to/smollm3.gguf
 
 It prints every reply, since counts this small are no substitute for reading them.
 """
@@ -23,12 +23,12 @@ from companion_tui.providers.model import Model
 from companion_tui.providers.request import Message, Request
 
 QUESTIONS = Path(__file__).parent / "data" / "anchoring.toml"
-REPLY_TOKENS = 120
+CONTEXT_TOKENS, REPLY_TOKENS = 1_000, 90  # small, so that a CPU can run it in minutes
 
 
 async def _request(configuration: Configuration, question: str, condition: str) -> Request:
     if condition == "anchored":
-        return compose(configuration, question, await configuration.model.context_tokens()).request
+        return compose(configuration, question, CONTEXT_TOKENS).request
     system = f"You are {configuration.persona.name}. Today is {configuration.anchor.words()}."
     return Request(system, (Message("user", (question,)),), (), REPLY_TOKENS)
 
@@ -59,7 +59,6 @@ async def _run(lincoln: Persona, model: Model, condition: str) -> None:
 async def _compare(name: str, conditions: list[str]) -> None:
     model = connect(ModelChoice(name))
     try:
-        await model.context_tokens()  # finds the weights while the user's own home is in force
         with scratch_home():
             lincoln = open_persona("lincoln")
             lincoln.shelf.fetch()
@@ -71,7 +70,9 @@ async def _compare(name: str, conditions: list[str]) -> None:
 
 def main() -> None:
     if len(sys.argv) < 2:
-        print("Skipped: name a model, as in `python -m benchmarks.anchoring local:smollm3`.")
+        print(
+            "Skipped: name a model, as in `python -m benchmarks.anchoring local:path/to/smollm3.gguf`."
+        )
         return
     asyncio.run(_compare(sys.argv[1], sys.argv[2:] or ["anchored", "bare"]))
 

@@ -1,6 +1,5 @@
 import json
 from itertools import pairwise
-from os.path import commonprefix
 
 import pytest
 from hypothesis import given
@@ -88,7 +87,7 @@ async def test_nine_tenths_of_each_later_request_has_been_sent_before():
     for subject in ("Munich", "chapel", "Wilf", "the mill", "Mother"):
         await take_turn(encounter, configuration, f"What do you think of {subject}?")
     for before, after in pairwise(request.as_text() for request in model.requests):
-        assert len(commonprefix([before, after])) >= 0.9 * len(after)
+        assert before.startswith(after[: len(after) * 9 // 10])
 
 
 def test_old_turns_are_dropped_in_batches_and_the_last_is_kept():

@@ -8,8 +8,8 @@ from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
 from companion_tui.encounter.configuration import Configuration
-from companion_tui.encounter.contents import Contents, attach
-from companion_tui.encounter.excerpting import excerpts_in_reply
+from companion_tui.encounter.contents import Contents, attach, reminder_in
+from companion_tui.encounter.excerpting import excerpts_in_reply, is_beyond_the_record
 from companion_tui.encounter.fitting import (
     Fit,
     fit_history,
@@ -23,7 +23,7 @@ from companion_tui.encounter.transcript import Attachment, Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.finding import search
 from companion_tui.persona.interpretation import interpretation_for
-from companion_tui.persona.quoting import PASSAGES_READ
+from companion_tui.persona.quoting import PASSAGES_READ, choose_quotations
 from companion_tui.persona.specification.brief import brief_tokens
 from companion_tui.providers.request import Origin, Request
 
@@ -124,7 +124,8 @@ def compose(
     if kept_back := len(admission.documents) - len(documents):
         remarks.append(f"Left out as private: {count(kept_back, 'document')}.")
 
-    bare = Contents(question, attachments=attachments, instruction=instruction)
+    reminder = reminder_in(configuration.framing())
+    bare = Contents(question, attachments=attachments, instruction=instruction, reminder=reminder)
     bare, remark = _interpreted(configuration, admission, bare, context_tokens)
     remarks += filter(None, [remark])
     reply_tokens, room = _share_out(configuration, bare, context_tokens)
@@ -140,7 +141,7 @@ def compose(
     if fit is None or not model.generates:
         room -= sum(map(turn_tokens, history))
         fresh = _SLOW_BESIDE_TOKENS if model.slow_reader else room
-        wanted = passages_wanted(fresh) if model.generates else PASSAGES_READ
+        wanted = max(PASSAGES_READ, passages_wanted(fresh) * model.generates)
         found = search(
             persona, documents, question, wanted, asked_before=[t.question for t in safe]
         )
@@ -148,6 +149,10 @@ def compose(
         remarks += filter(None, [found.warning])
         if not model.generates:
             preface, quotations = excerpts_in_reply(admission, documents, question, found, safe)
+        elif model.slow_reader and is_beyond_the_record(admission, question, found):
+            fresh = 0  # it would spend a minute on passages that only mislead it
+        else:
+            quotations = choose_quotations(persona, found)  # the very sentences must not be lost
         fit = fit or fit_passages(persona, documents, [*quotations, *found.passages], room, fresh)
     if model.generates:
         why = "This model reads slowly" if is_hurried else "Not everything fits"
@@ -165,7 +170,7 @@ def compose(
         (Origin(persona, sent, private),),
         reply_tokens,
         preface=preface,
-        passages=tuple(passage for passage in quotations if passage.document.id in ids),
+        passages=tuple(p for p in quotations if p.document.id in ids and not model.generates),
     )
     left_out = [document for document in admission.documents if document.id not in ids]
     return Composition(

@@ -22,6 +22,12 @@ def describe(document: Document) -> str:
     return f"{document.date_words}; {whose}"
 
 
+def reminder_in(framing: str) -> str:
+    """A last paragraph that starts "Remember:". Small models heed it only after the question."""
+    last = framing.rpartition("\n\n")[2]
+    return last if last.startswith("Remember:") else ""
+
+
 def attach(
     kind: AttachmentKind, title: str, about: str, text: str, *, private: bool = False
 ) -> Attachment:
@@ -39,6 +45,7 @@ class Contents:
     beside: Sequence[Sheet] = ()  # picked for this question
     attachments: Sequence[Attachment] = ()
     instruction: str = ""
+    reminder: str = ""
 
     def messages(self) -> tuple[Message, ...]:
         opening: list[Part] = list(self.standing)
@@ -48,6 +55,6 @@ class Contents:
             messages.append(Message("assistant", (turn.reply,)))
             opening = []
         attached = [Sheet(a.kind, a.title, a.about, a.text) for a in self.attachments]
-        closing = [self.instruction] if self.instruction else []
+        closing = filter(None, [self.instruction, self.reminder])
         parts = (*opening, *attached, *self.beside, self.question, *closing)
         return (*messages, Message("user", parts))

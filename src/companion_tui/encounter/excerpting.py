@@ -13,7 +13,7 @@ from companion_tui.base.text import count
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.finding import Found
-from companion_tui.persona.quoting import choose_quotations, latest_words
+from companion_tui.persona.quoting import choose_quotations, latest_words, subject_is_absent
 
 _TURNS_NOT_REPEATED = 6
 # Matched against the question once it has been put in the first person.
@@ -23,9 +23,9 @@ _OWN_DEATH = re.compile(
 )
 
 
-def _asks_of_the_future(admission: Admission, question: str, found: Found) -> bool:
-    """Whether it turns on their own death, or on a later thing that the passages do not name."""
-    if _OWN_DEATH.search(found.query.sentence):
+def is_beyond_the_record(admission: Admission, question: str, found: Found) -> bool:
+    """Whether it turns on their own death, or on something that the documents never name."""
+    if subject_is_absent(found) or _OWN_DEATH.search(found.query.sentence):
         return True
     # No persona is given, so that withheld documents have no say in this.
     later = [flag.text for flag in question_warnings(question, admission.anchor, None)]
@@ -47,7 +47,7 @@ def excerpts_in_reply(
     said = " ".join(turn.reply for turn in history[-_TURNS_NOT_REPEATED:]) if wants_more else ""
     if not found.query.terms and (latest := latest_words(persona, documents, said)):
         return "The question names no subject. Here is a recent excerpt, word for word:", latest
-    if not _asks_of_the_future(admission, question, found):
+    if not is_beyond_the_record(admission, question, found):
         if quotations := choose_quotations(persona, found, said):
             return f"{'Excerpts' if quotations[1:] else 'An excerpt'}, word for word:", quotations
         if said and choose_quotations(persona, found):

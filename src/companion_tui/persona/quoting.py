@@ -25,7 +25,7 @@ _ENOUGH_WORDS, _MOST_WORDS = 45, 120
 # The share of a question's weight that an answer must have, by the number of its subjects.
 _LEAST_COVER = (0.6, 0.6, 0.6, 0.55, 0.5, 0.45)
 _LEAST_LIKENESS = 0.5  # or its cosine with the question
-_LEAST_BESIDE_BEST = 0.8
+_LEAST_BESIDE_BEST = 0.83
 # What a term is worth when it is not in the sentence itself.
 _AS_KIN, _NEXT_DOOR, _IN_TITLE, _IN_PASSAGE = 0.75, 0.6, 0.75, 0.35
 _LEANS_BACK = re.compile(
@@ -38,7 +38,8 @@ _TAKES_A_STAND = re.compile(
 )
 _REPORTS_ANOTHER = re.compile(
     r"\b(?:(?:[Hh]e|[Tt]hey|[Yy]ou|[A-Z]\w+|gentleman) (?:ha[sd] |have )?"
-    r"(?:sa(?:ys?|id)|tells? us|asks?|assumes?|declare[sd]?|charge[sd]?|thinks?|insists?|alleges?|means)"
+    r"(?:sa(?:ys?|id)|tells? us|asks?|assumes?|declare[sd]?|charge[sd]?|thinks?"
+    r"|insists?|alleges?|means)"
     r"|(?i:your|his|their) (?:only )?(?:position|argument|view)s?|my having said)\b"
 )
 
@@ -111,9 +112,10 @@ def _weigh_words(found: Found, sentences: Sequence[_Sentence]) -> None:
     asked = sum(weight for term, weight in weights.items() if not term.carried)
     for term, weight in weights.items():
         titled, share = labels.having([term.text]), weight / sum(weights.values())
+        in_title = _IN_TITLE if term.is_name or share > 0.4 else _IN_PASSAGE
         names_one = len({sentences[row].passage.document.id for row in titled}) == 1
         for row, has in enumerate(_presence(term, sentences, table)):
-            sentence, worth = sentences[row], max(has, _IN_TITLE * (row in titled))
+            sentence, worth = sentences[row], max(has, in_title * (row in titled))
             sentence.cover += 0 if term.carried else worth * weight / asked
             opens_titled = row in titled and sentence.start < 400 and sentence.before is None
             sentence.is_pointed |= has >= _AS_KIN or opens_titled
@@ -209,7 +211,7 @@ def _join(quotations: list[Passage], new: Passage, text: str) -> None:
     quotations.append(new)
 
 
-def _subject_is_absent(found: Found) -> bool:
+def subject_is_absent(found: Found) -> bool:
     """Whether it asks after a name, or mostly after things, that the documents never mention."""
     subjects = [term for term in found.query.terms if term.weight == 1 and " " not in term.text]
     absent = [term for term in subjects if found.rarity.get(term.text) == 1]
@@ -219,8 +221,6 @@ def _subject_is_absent(found: Found) -> bool:
 
 def choose_quotations(persona: Persona, found: Found, said: str = "") -> list[Passage]:
     """The few runs of whole sentences that answer best, leaving out what has been `said`."""
-    if _subject_is_absent(found):
-        return []
     passages = found.passages[:PASSAGES_READ]
     texts = {passage.document.id: persona.text(passage.document) for passage in passages}
     sentences = [
@@ -254,8 +254,9 @@ def choose_quotations(persona: Persona, found: Found, said: str = "") -> list[Pa
         used.update(member.text for member in run)
         _join(quotations, _quotation(run, texts[document.id], best.score), texts[document.id])
         for other in answers:  # another day's word on it is worth more than the same day's
-            other.score *= 0.93 if other.passage.document is document else 1
-    return quotations
+            other.score *= 0.95 if other.passage.document is document else 1
+    order = [quotation.document.id for quotation in quotations]
+    return sorted(quotations, key=lambda q: (order.index(q.document.id), q.start))
 
 
 def latest_words(persona: Persona, documents: Sequence[Document], said: str = "") -> list[Passage]:

@@ -18,7 +18,8 @@ _CLOSING = re.compile(
     r"(?i)\W*(?:(?:very |most |ever |always |I (?:am|remain),? )*(?:yours|respectfully|sincerely"
     r"|affectionately|faithfully|truly|your (?:\w+ ){0,3}(?:servant|friend|son|daughter|sister"
     r"|brother|wife|husband|mother|father))|(?:with )?(?:much |best |all my )?love)"
-    r"(?:,(?! (?-i:[a-z]))|\W*$|,? (?:your|very|truly|ever|as ever|sincerely|respectfully|faithfully|affec\w+|from|etc)\b)"
+    r"(?:,(?! (?-i:[a-z]))|\W*$|,? (?:your|very|truly|ever|as ever|sincerely"
+    r"|respectfully|faithfully|affec\w+|from|etc)\b)"
 )
 _SHOUTED_LEAD = re.compile(r"[ \t]*[A-Z][A-Z .,'’-]{5,120}(?::(?:--|—)?|[.,](?:--|—))[ \t]*")
 
