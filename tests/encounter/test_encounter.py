@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from companion_tui.base.errors import InputError
 from companion_tui.base.settings import changing_settings
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter import flagging, library
@@ -164,3 +165,14 @@ def test_the_plain_conversation_asks_moves_flags_and_saves(run, persona, path):
     assert "End of document." in result.stdout and "2 admitted, 0 withheld" in result.stdout
     assert "June" in result.stderr
     assert Encounter.open(path).transcript.turns[0].flags[-1].reason == "doubtful"
+
+
+def test_a_strangers_transcript_cannot_lead_to_a_folder_elsewhere(persona, tmp_path, run):
+    path = converse(persona, tmp_path / "inbox/from/visit.toml", ("1945", "The roof?")).path
+    assert run("verify", path).exit_code == 0
+    shutil.copytree(persona.folder, tmp_path / "unopened")
+    for reference in ("../../unopened/", str(tmp_path / "unopened")):
+        path.with_stem("sent").write_text(path.read_text().replace("../../writer/", reference))
+        with pytest.raises(InputError, match="--persona"):
+            Encounter.open(path.with_stem("sent")).persona()
+    assert run("verify", path.with_stem("sent"), "--persona", tmp_path / "unopened").exit_code == 0

@@ -1,11 +1,11 @@
 """A conversation and its file. Every turn and every change is saved without being asked."""
 
 import asyncio
-import os
 import threading
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from companion_tui.base import bookmarks
@@ -20,6 +20,7 @@ from companion_tui.encounter.compose import Composition, compose
 from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.history import branch_point
 from companion_tui.encounter.receipts import add_turn
+from companion_tui.encounter.references import follow_reference, moved_reference, reference_to
 from companion_tui.encounter.transcript import (
     Attachment,
     DocumentReceipt,
@@ -31,7 +32,6 @@ from companion_tui.encounter.transcript import (
 from companion_tui.encounter.turn import Composed, Finished, TurnEvent, answer, open_turn
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.registry import is_persona, open_persona
 
 
 def new_transcript_path(persona: Persona, anchor: Anchor) -> Path:
@@ -54,7 +54,7 @@ class Encounter:
         day = HistoricalDate(str(anchor.day))
         subject = Subject(name=persona.name, anchor=day, fiction=persona.profile.fiction)
         encounter = cls(Transcript(persona=subject), StoredFile(Transcript, path) if path else None)
-        subject.reference = encounter.reference_to(persona)
+        subject.reference = reference_to(persona, path)
         encounter._personas[subject.reference] = persona
         return encounter
 
@@ -70,44 +70,29 @@ class Encounter:
     def thread(self) -> list[Turn]:
         return self.transcript.thread(self.head)
 
-    def reference_to(self, persona: Persona) -> str:
-        """A folder is named relative to the transcript, so that the two can move together."""
-        if self.path and Path(persona.reference).is_absolute():
-            with suppress(ValueError):  # on Windows, another drive
-                relative = Path(os.path.relpath(persona.folder, self.path.resolve().parent))
-                return relative.as_posix() + "/"
-        return persona.reference
-
     def persona(self, speaker: Turn | Seat | None = None) -> Persona:
         """Open the persona of the encounter, or of one speaker. It may have moved or be absent."""
         reference = (speaker and speaker.persona) or self.transcript.persona.reference
         if reference not in self._personas:
-            self._personas[reference] = open_persona(self._locate(reference))
+            name = self.transcript.persona.name
+            if speaker and speaker.persona:
+                name = speaker.name if isinstance(speaker, Seat) else speaker.speaker
+            self._personas[reference] = follow_reference(reference, self.path, name)
         return self._personas[reference]
 
     def adopt(self, persona: Persona) -> None:
         """Take `persona` as the encounter's own, as when its folder has moved."""
         subject = self.transcript.persona
         if self.persona_key(persona):
-            subject.reference = self.reference_to(persona)
+            subject.reference = reference_to(persona, self.path)
         self._personas[subject.reference] = persona
-
-    def _locate(self, reference: str) -> str:
-        if not self.path:
-            return reference
-        here = self.path.resolve().parent
-        if reference.endswith("/"):
-            return str(here / reference)
-        if reference:
-            return reference
-        return str(here.parent) if is_persona(here.parent) else self.transcript.persona.name
 
     def persona_key(self, persona: Persona) -> str:
         """What `Turn.persona` holds for this persona: nothing, if it is the encounter's own."""
         with suppress(InputError):
             if self.persona().folder.resolve() == persona.folder.resolve():
                 return ""
-        key = self.reference_to(persona)
+        key = reference_to(persona, self.path)
         self._personas.setdefault(key, persona)
         return key
 
@@ -219,10 +204,7 @@ class Encounter:
         if self.path is None or self.path.resolve().parent == path.resolve().parent:
             return
 
-        def fixed(reference: str) -> str:
-            is_relative = reference.endswith("/")
-            return str(Path(self._locate(reference)).resolve()) if is_relative else reference
-
+        fixed = partial(moved_reference, old=self.path, new=path)
         self.transcript.persona.reference = fixed(self.transcript.persona.reference)
         holders: list[Turn | Seat | DocumentReceipt] = []
         holders += [*self.transcript.turns, *self.transcript.seats, *self.transcript.documents]

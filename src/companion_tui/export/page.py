@@ -13,6 +13,7 @@ def to_html(publication: Publication) -> str:
     return render_page(
         "companion_tui.export",
         "encounter.html",
+        paper=render_page("companion_tui.trials", "paper.css"),
         publication=publication,
         sources=sources,
         lit={
