@@ -1,9 +1,11 @@
 """Write the catalogs of the larger bundled personas: `python scripts/write_catalogs.py [NAME…]`.
 
 Each is the splitter's proposal for its pinned sources, amended by the review in `catalogs/`.
-A review's `[[source.document]]` is known by the line on which it starts. With `last_line` it
+A review's `document` is known by the line on which it starts. With `last_line` it
 replaces whatever was proposed for those lines, and without it changes the proposal that starts
-there. `cut` lists more lines to leave out, as [first, last].
+there. `cut` lists more lines to leave out, as [first, last]. A source with `only_listed` is not
+split at all, and one with `all_seen` holds nothing back for being by another writer. A review
+that `extends` a persona begins with that persona's catalog.
 """
 
 import re
@@ -40,6 +42,8 @@ class Volume:
         self.proposals = [] if review.get("only_listed") else propose(self.text, hints)
         for change in review.get("document", []):
             self._amend(dict(change))
+        for proposal in self.proposals if review.get("all_seen") else []:
+            proposal.hold = ""
 
     def _span(self, first: int, last: int) -> tuple[int, int]:
         return self.starts[first], self.starts[last + 1] - 1
@@ -73,11 +77,7 @@ class Volume:
                 earlier.cuts = [
                     (a, min(b, earlier.end)) for a, b in earlier.cuts if a < earlier.end
                 ]
-        notes = [
-            (a, b)
-            for a, b in brackets(self.text, start, end)
-            if not self.text[a + 1 : b - 1].islower() or " " in self.text[a:b]
-        ]
+        notes = [span for span in brackets(self.text, start, end) if not _is_word(self.text, span)]
         page_marks = re.compile(r"\{\d+\}|<[\dxvi]+>").finditer(self.text, start, end)
         self.proposals.append(Proposal(start, end, cuts=notes + [m.span() for m in page_marks]))
         return self.proposals[-1]
@@ -95,12 +95,22 @@ class Volume:
         ]
 
 
+def _is_word(text: str, bracket: tuple[int, int]) -> bool:
+    """A supplied word such as [the], which belongs to the sentence."""
+    inside = text[bracket[0] + 1 : bracket[1] - 1]
+    return inside.isalpha() and inside.islower()
+
+
 def catalog(name: str) -> Catalog:
     profile = StoredFile(Profile, PERSONAS / name / "persona.toml").load()
     hints = Hints(profile.name, profile.aliases, profile.born, profile.died)
     pinned = tomllib.loads((REVIEWS / "sources.toml").read_text("utf-8"))
-    sources, documents = [], {}
-    for review in tomllib.loads((REVIEWS / f"{name}.toml").read_text("utf-8"))["source"]:
+    reviews = tomllib.loads((REVIEWS / f"{name}.toml").read_text("utf-8"))
+    base = Catalog()
+    if "extends" in reviews:
+        base = StoredFile(Catalog, PERSONAS / reviews["extends"] / "catalog.toml").load()
+    sources, documents = list(base.sources), {document.id: document for document in base.documents}
+    for review in reviews["source"]:
         sources.append(from_table(Source, {"id": review["id"], **pinned[review["id"]]}))
         for document in Volume(sources[-1], hints, review).documents():
             if document.role == "primary":

@@ -31,10 +31,10 @@ MONTH = _numbered("""
     june jun juni juin junio,
     july jul juli juillet juil juill julio,
     august aug augt augst aout aoust agosto ago,
-    september sept sep septr septembre septiembre setiembre 7bre 7ber,
-    october oct octr oktober okt octobre octubre 8bre 8ber,
-    november nov novr novembre noviembre 9bre 9ber,
-    december dec decr dezember dez decembre diciembre dic xbre 10bre 10ber""")
+    september sept sep septr septbr septembre septiembre setiembre 7bre 7ber,
+    october oct octr octbr oktbr oktober okt octobre octubre 8bre 8ber,
+    november nov novr novbr novembre noviembre 9bre 9ber,
+    december dec decr decbr dezbr dezember dez decembre diciembre dic xbre 10bre 10ber""")
 REPUBLICAN_MONTH = _numbered("""vendemiaire, brumaire, frimaire, nivose, pluviose, ventose,
     germinal, floreal, prairial, messidor, thermidor, fructidor""")
 WEEKDAY = _numbered("""

@@ -20,6 +20,7 @@ _EDITORS_HAND = re.compile(
     r"(?i)\b(?:1[0-9]{3}|20\d\d|(?:foot|side)?note|illustration|eds?\.|editor|later|afterwards"
     r"|died|killed|anm\.|anmerkung|hrsg|nota)(?!\w)"
 )
+_SIGNED_ASIDE = re.compile(r"\([^()]{0,600}[ -](?:Eds?|Editor|Tr|Hrsg)\.?\)")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ii]ch|mir|mich|[Jj]e|[Yy]o)\b")
 _BY = re.compile(r"(?:^|, |(?i:essay|address|memoir|introduction) )(?:BY|By|by) ([A-Z].{3,60})")
 
@@ -60,6 +61,7 @@ def _speaks(text: str) -> bool:
 def mark_editorial(found: list[Section], me: Self) -> None:
     """Prefaces and essays, and all that stands before the first document of a collection."""
     is_front = True
+    is_flush = 2 * sum(section.body[0].is_inset for section in found) < len(found)
     for section in found:
         text = " ".join(piece.raw for piece in section.body if piece.kind == "prose")
         is_own = any(me.is_named(piece.signature) for piece in section.body if piece.signature)
@@ -69,16 +71,25 @@ def mark_editorial(found: list[Section], me: Self) -> None:
             section.is_editorial = True
         elif section.is_letter or section.is_dated:
             is_front = False
+        elif is_flush and section.body[0].is_inset and len(text) > 200 and not _speaks(text):
+            section.is_editorial = not is_own and not any(map(_is_verse, section.body))
         elif section.is_chapter or is_own:
             section.is_editorial = not is_own and speaks_of(me, text)
             is_front = is_front and section.is_editorial
-        elif any(piece.date and piece.date.month for piece in section.opening) and len(text) > 200:
+        elif any(
+            p.date and p.date.month and (p.kind == "marker" or len(text) > 200)
+            for p in section.opening
+        ):
             is_front = False
         else:
             is_unmarked = is_front and section.marker is None and not _is_delivered(section)
             is_essay = section.marker is None and len(text) > 2500 and not _speaks(text)
             section.is_editorial = is_unmarked or is_essay or speaks_of(me, text)
             is_front = is_unmarked
+
+
+def _is_verse(piece: Piece) -> bool:
+    return piece.gap == 0 and piece.indent > 1
 
 
 def _is_delivered(section: Section) -> bool:
@@ -97,6 +108,7 @@ def cuts(
     ]
     datelines = [p for p in section.head if p.kind in ("dateline", "marker") and p.is_short]
     spans = [s for s in spans if not any(_is_supplied(text, s, p) for p in datelines)]
+    spans += [match.span() for match in _SIGNED_ASIDE.finditer(text, start, end)]
     if is_edition:
         spans += [(piece.start, piece.end) for piece in _headings(section) + _headnotes(section)]
     spans += _notes(section, me, is_edition, is_narrated)
@@ -132,7 +144,9 @@ def _headings(section: Section) -> list[Piece]:
 def _headnotes(section: Section) -> list[Piece]:
     """An editor's paragraph, in italics or above the greeting, before the document begins."""
     notes = []
-    is_greeted_below = not section.greeting and any(p.greeting for p in section.body[:4])
+    is_greeted_below = not any(p.greeting for p in section.head) and any(
+        p.greeting for p in section.body[:5]
+    )
     for piece in section.body[:3]:
         is_italic = piece.raw.startswith("_") and piece.raw.rstrip(". ").endswith("_")
         is_apart = piece.kind == "prose" and len(piece.raw) > 80 and (is_italic or is_greeted_below)
@@ -145,8 +159,11 @@ def _headnotes(section: Section) -> list[Piece]:
 
 def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> list[Span]:
     """Footnotes wherever they fall, and whatever an editor adds under the signature."""
-    spans = []
+    spans: list[Span] = []
+    if not section.body:
+        return spans
     signed_at = max((i for i, p in enumerate(section.body) if p.signature), default=None)
+    is_flush = not section.body[0].is_inset
     note: Piece | None = None
     is_rest_cut = in_postscript = False
     for index, piece in enumerate(section.body):
@@ -160,7 +177,7 @@ def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> l
         elif is_below and piece.kind == "prose" and is_edition:
             is_set_apart = piece.raw.startswith(("_", "* ")) or (is_narrated and not in_postscript)
             is_told = me.mentions(piece.raw) > 0 and not _speaks(piece.raw)
-            is_rest_cut |= is_set_apart or bool(note) or is_told
+            is_rest_cut |= is_set_apart or bool(note) or is_told or (is_flush and piece.is_inset)
         if piece.kind == "note":
             if not piece.raw.rstrip("._ ").endswith("]") or piece.raw.count("[") > 1:
                 note = piece

@@ -85,7 +85,8 @@ class Attribution:
             return False
         words = [fold(word) for word in words_of(headed.writer)] or ["-"]
         is_signer = any(words[-1] in name_parts(name) for name in signatures)
-        is_person = words[0] in cues.HONORIFICS - {"the"} or any(len(word) == 1 for word in words)
+        is_titled = words[0] in cues.HONORIFICS - {"the"} or any(len(word) == 1 for word in words)
+        is_person = is_titled and looks_like_name(headed.writer)
         return is_signer or is_person or self.names_both
 
     def _is_party(self, headed: Parties) -> bool:

@@ -33,19 +33,20 @@ POSTSCRIPT = _opening(r"P\.?\ ?(?:P\.?\ ?)?[SD]\.?|N\.\ ?B\.?|post-?script\w*|na
 NO_DATE = _opening(
     r"no\ date|undated|n\.\ ?d\.|date\ unknown|ohne\ datum|undatiert|sans\ date|sin\ fecha"
 )
-CHAPTER = _opening(r"chap(?:ter|\.)|kapitel|chapitre|cap[ií]tulo|(?:\w+\ )?kapitel")
-DIVISION = _opening(r"part|book|vol(?:ume|\.)|section|teil|buch|band|partie|livre|tome|parte|libro")
+CHAPTER = _opening(r"""chap(?:ter|\.)|chapitre|cap[ií]tulo|(?:\w+\ )?kapitel
+    |(?:part|book|teil|partie|parte)\ (?:[ivx]+|\d+|one|two|three|four|five)""")
 _NUMERAL = r"(?:(?=[MDCLXVI])M*(?:C[MD]|D?C{0,4})(?:X[CL]|L?X{0,4})(?:I[XV]|V?I{0,4})|\d{1,4})"
 NUMBER = re.compile(
     rf"""(?:(?i:letter|lettre|brief|carta)\ {_NUMERAL}\b[.:]?|(?i:no|nr)\.\ {_NUMERAL}(?:[.:]|$)
-    |{_NUMERAL}(?:\.?$|\.(?=--|—|\ (?i:to|from|an|à|a)\ )))(?:\ ?(?:--|—|–|-))?\ ?""",
+    |{_NUMERAL}(?:\.?$|\.(?=--|—|\ (?i:to|from|an|à|a)\ 
+        |\ [^.\d]{{2,40}}\ (?i:to|an|à)\ [A-Z])))(?:\ ?(?:--|—|–|-))?\ ?""",
     re.VERBOSE,
 )
 APPARATUS = _opening(
     r"""(?:(?:the|a|an|author|editor|publisher|translator|transcriber|general|biographical
     |editorial|prefatory|introductory)(?:['’]s|s['’])?\ )*
     (?:preface|foreword|introduction|introductory|(?:table\ of\ )?contents|index|dedication|errata
-    |(?:list\ of\ )?(?:illustrations|portraits)|bibliography|glossary|chronolog\w+|afterword
+    |(?:list\ of\ )?(?:illustrations|portraits)|bibliography|glossary|chronolog(?:y|ical)|afterword
     |acknowledge?ments|the\ end\W*$|finis|end\ of\ vol\w*|advertisements?\W*$|notes?\W*$|notes\ to
     |biographical\ (?:sketch|notice)|memoir\ of|vorwort|vorrede|einleitung|inhalt\w*|nachwort
     |anmerkungen|register\W*$|préface|avant-propos|table\ des\ matières|prólogo|introducción|índice)"""
@@ -66,6 +67,7 @@ GENRES = words("""
     indorsement endorsement instructions interview eulogy testament postcard draft extract extracts
     announcement recommendation pardon veto call pass certificate appointment diary journal entry
     brief rede telegramm postkarte tagebuch lettre discours billet carta discurso telegrama diario""")
+DIARIES = words("diary journal entry extract extracts tagebuch diario")
 # Only someone who knew what came after could have used these in a heading.
 HINDSIGHT = re.compile(
     r"(?i)\b(?:first|last|final|preliminary|famous|celebrated|earliest|fatal|only)\b ?"

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.sections import Section
 from companion_tui.dates.calendars import weekday
@@ -39,7 +40,7 @@ class Calendar:
         start = reading.date
         reading = self._with_instalments(section, reading, start)
         if start.latest.ordinal - start.earliest.ordinal < 32:
-            self.last = start.latest
+            self.last = start.earliest
         self.near = start.earliest.year if start.earliest.year > 0 else self.near
         return reading
 
@@ -81,7 +82,17 @@ class Calendar:
         return max(best, rival, key=lambda r: r.date.latest if r.date else ())._replace(query=query)
 
     def _from_foot(self, section: Section) -> Reading | None:
-        for piece in reversed(section.body[-6:]):
+        for piece in reversed(section.body[-8:]):
+            if (
+                section.is_chapter
+                or piece.greeting
+                or (
+                    piece.is_body
+                    and len(piece.raw) > 200
+                    and not cues.POSTSCRIPT.match(piece.plain)
+                )
+            ):
+                break
             is_dated = piece.date and piece.date.month and piece.kind != "entry"
             if is_dated and (reading := self.read(piece, "the date at the foot")):
                 return reading
@@ -141,9 +152,10 @@ def _is_own(piece: Piece, section: Section) -> bool:
         return not any(p.date and p.date.day for p in section.head)
     if section.is_chapter:
         return False
-    if piece.date.month or piece.date.day or section.is_letter:
+    if piece.date.month or piece.date.day or section.is_letter or section.parties:
         return True
-    return not piece.date.until and (piece.kind == "title" or section.is_signed)
+    is_placed = piece.kind == "dateline" and section.is_signed
+    return not piece.date.until and (piece.kind == "title" or is_placed)
 
 
 def _fullness(piece: Piece) -> tuple[bool, bool]:

@@ -1,6 +1,7 @@
 """Reading who wrote to whom from a heading, and spelling an editor's capitals as a name."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from companion_tui.archive.splitting import cues
@@ -22,7 +23,7 @@ _FORMS = [
     )
 ]
 # A full stop after a whole word ends the name: "TO J. F. SPEED. SPRINGFIELD, May 18".
-_END_OF_NAME = re.compile(r"(?<=\w)--|—|[(\[;:]|,? (?i:on|about|concerning|regarding) |\.(?= )|$")
+_END_OF_NAME = re.compile(r"(?<=\w)--|—|[(\[;:]|,? (?i:on|about|concerning|regarding) |\.(?=,? )|$")
 _SHORT_FORMS = cues.HONORIFICS | {"gouv", "alex", "thos", "chas", "benj", "messrs", "brig", "secy"}
 
 
@@ -33,6 +34,7 @@ class Parties(NamedTuple):
     is_certain: bool = True  # "Hamilton to Jay" has the same shape as "Welcome to Kossuth"
 
 
+@lru_cache(maxsize=4096)
 def parties(heading: str) -> Parties | None:
     match = next(filter(None, (form.fullmatch(heading) for form in _FORMS)), None)
     if match is None:
@@ -87,6 +89,7 @@ def _is_surname(text: str, stop: re.Match[str]) -> bool:
     return len(parts) > 1 and len(parts[-1]) == 3
 
 
+@lru_cache(maxsize=4096)
 def in_mixed_case(text: str, *, opens: bool = True) -> str:
     """`TO GENERAL G. B. McCLELLAN` as `To General G. B. McClellan`."""
 
@@ -100,4 +103,5 @@ def in_mixed_case(text: str, *, opens: bool = True) -> str:
         is_small = word.lower() in cues.SMALL_WORDS or word.lower() in ("his", "her")
         return word.lower() if is_small and (match.start() or not opens) else word.capitalize()
 
-    return re.sub(r"(?<!\d)[^\W\d_]+(?:['’][^\W\d_]+)?", respell, text)
+    text = re.sub(r"(?<=\d)(?:ST|ND|RD|TH)\b", lambda match: match[0].lower(), text)
+    return re.sub(r"(?<!\w)[^\W\d_]+(?:['’][^\W\d_]+)?", respell, text)

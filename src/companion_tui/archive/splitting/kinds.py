@@ -19,7 +19,7 @@ _DATE_OPENERS = frozenset(
 )
 # Lower-case words that a dateline may hold without being a sentence.
 _OF_TIME_AND_PLACE = cues.SMALL_WORDS | vocabulary.words("""
-    morning evening night noon afternoon midnight o'clock past half miles mile board sea camp later
+    morn eve morning evening night noon afternoon midnight o'clock past half miles mile board sea camp later
     abends morgens nachts früh soir matin noche tarde received postmark postmarked dated written
     somewhere home one two three four five six seven eight nine ten eleven twelve""")
 
@@ -108,12 +108,10 @@ def _short_kind(piece: Piece) -> Kind | None:
         return None
     before = re.sub(r"^\([^)]*\)\W*", "", before) if date else before
     after = text[date.end :] if date else ""
-    is_dashed = re.match(r"\W*(?:--|—)\W*[A-Z][a-z]", after)
-    is_entry = _AFTER_ENTRY_DATE.match(after) and (is_dashed or _is_sentence(after, 0))
-    if date and not before and is_entry and not is_marked:
+    if date and not is_marked and _runs_into_prose(before, after):
         return None
     is_caps = _is_capitals(before)
-    if not is_marked and (_is_sentence(before, 3 if date else 1) or _is_sentence(after, 2)):
+    if not is_marked and (_is_sentence(before, 2 if date else 1) or _is_sentence(after, 2)):
         if not (number or _is_addressed(before)):
             return None
     elif not is_marked and text.startswith(('"', "“")) and not is_caps:
@@ -143,8 +141,18 @@ def _undated_kind(piece: Piece, is_heading: bool) -> Kind | None:
     return "title" if is_heading else "label"
 
 
+def _runs_into_prose(before: str, after: str) -> bool:
+    """Whether a date opens a diary's sentence, or stands in the middle of one."""
+    if not before and _AFTER_ENTRY_DATE.match(after):
+        return bool(re.match(r"\W*(?:--|—|:)\W*[A-Z][a-z].*[.!]", after)) or _is_sentence(after, 0)
+    if _is_capitals(before) or any(fold(word) in cues.GENRES for word in words_of(before)[:3]):
+        return False
+    is_governed = re.search(r"(?i)\b(?:of|on|since|until|by|before|after)(?: the)?$", before)
+    return bool(is_governed or (re.match(r" [a-z]", after) and _is_sentence(after, 0)))
+
+
 def _is_table_row(piece: Piece) -> bool:
-    return len(re.findall(r"\S {3,}\S", piece.raw)) > 1
+    return len(re.findall(r"\S {3,}\S", piece.raw)) > 1 or len(re.findall(r"\d{4}", piece.raw)) > 2
 
 
 def _is_capitals(text: str) -> bool:
@@ -228,11 +236,14 @@ def _find_signature(piece: Piece, above: Piece | None, me: Self) -> None:
     if piece.kind == "prose" and not piece.greeting:
         ending = re.search(r"(?<=[a-z][,.]) +([A-Z][A-Z. ]{3,30})$", piece.raw[-40:].rstrip())
         piece.signature = ending[1] if ending and me.is_named(ending[1]) else ""
+    if piece.kind == "marker" and above and above.kind == "closing" and text.strip(".").isalpha():
+        piece.kind, piece.date = "label", None  # May, June and August are also names
     if piece.kind not in ("title", "label", "dateline") or not above or piece.gap > 2:
         return
     name = text[: piece.date.start].rstrip(" ,") if piece.date else text
-    is_expected = above.kind == "closing" and not above.signature and not piece.date
+    is_farewell = above.kind == "prose" and len(above.plain) < 40 and above.plain.endswith(",")
+    is_expected = (above.kind == "closing" or is_farewell) and not (above.signature or piece.date)
     if looks_like_name(name) and not piece.raw.startswith("#"):
-        is_own = me.is_named(name) and above.kind in ("prose", "entry", "closing", "dateline")
-        if is_own or (is_expected and not cues.APPARATUS.match(name)):
+        is_initials = above.is_body and re.fullmatch(r"(?:[A-Z]\. ?){2,4}", name)
+        if me.is_named(name) or is_initials or (is_expected and not cues.APPARATUS.match(name)):
             piece.signature = name

@@ -23,9 +23,11 @@ Kind = Literal[
     "note",  # an editor's bracket or footnote
     "rule",
 ]
+HEADINGS = ("number", "chapter", "title", "address")
 _BLOCK = re.compile(r"(?m)(?:^[^\S\n]*+\S.*\n?)++")
 _DECORATION = re.compile(r"\[\w{1,3}\]|[_*]|^#+ |(?<!\w)[{}]|^=|=$")
 _FULL_LINE = range(50, 101)  # a line of this length was broken by the margin, not by the writer
+_OWN_LINE = re.compile(r"(?:Dear|My dear|Yours?|Love|With love)\b[^.]*,?$|.{0,30}\d(?:[^.]*)$")
 _PEEK = 240
 
 
@@ -45,6 +47,11 @@ class Piece:
     @property
     def is_short(self) -> bool:
         return len(self.plain) < _PEEK - 60 and len(self.raw) < 2 * _PEEK
+
+    @property
+    def is_inset(self) -> bool:
+        """A paragraph set in from the margin as a whole."""
+        return self.indent > 1 and "\n  " in self.raw and self.kind == "prose"
 
     @property
     def is_body(self) -> bool:
@@ -67,9 +74,13 @@ def pieces(text: str, start: int, end: int) -> list[Piece]:
 def _logical_lines(block: str, offset: int) -> Iterator[Span]:
     """Join the lines that only the margin parted."""
     first, above = offset, ""
-    for line in block.removesuffix("\n").split("\n"):
+    lines = block.removesuffix("\n").split("\n")
+    is_wrapped = 4 * sum(len(line) > 2 * _FULL_LINE.start + 20 for line in lines) < len(lines) and (
+        max(map(len, lines)) < 3 * _FULL_LINE.stop
+    )
+    for line in lines:
         words = line.strip()
-        if above and not _runs_on(above, words):
+        if above and not (is_wrapped and _runs_on(above, words)):
             yield first, offset - 1
             first = offset
         above = words
@@ -79,6 +90,5 @@ def _logical_lines(block: str, offset: int) -> Iterator[Span]:
 
 def _runs_on(above: str, line: str) -> bool:
     if len(above) in _FULL_LINE:
-        # A line that ends a sentence with room for the next word was ended by the writer.
-        return above[-1] not in ".!?" or not line[0].isdigit() or len(above) > 62
+        return above[-1] not in ".!?" or len(line) > 45 or not _OWN_LINE.match(line)
     return line[0].islower() and len(above) > 24 and not above.endswith((",", "!"))

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from companion_tui.archive.splitting import apparatus, titles
 from companion_tui.archive.splitting.attribution import Attribution
+from companion_tui.archive.splitting.boundaries import sections
 from companion_tui.archive.splitting.dating import Calendar, from_file_name
 from companion_tui.archive.splitting.kinds import classify
 from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.pieces import Piece, pieces
 from companion_tui.archive.splitting.proposal import Hints, Proposal
-from companion_tui.archive.splitting.sections import Section, sections
+from companion_tui.archive.splitting.sections import Section
 from companion_tui.archive.splitting.sequence import Clues, check_sequence
 from companion_tui.base.text import Span
 from companion_tui.dates.reading import Reading, covering
@@ -65,6 +66,7 @@ def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
     own = [section for section in found if not section.is_editorial]
     calendar, attribution = Calendar(life, own), Attribution(me, own)
     is_narrated = any(section.is_chapter for section in found)
+    is_diary = 2 * sum(s.has_dateline and not (s.is_letter or s.is_signed) for s in own) > len(own)
     proposals, placed, clues = [], [], []
     for section in found:
         row = section.pieces
@@ -84,7 +86,9 @@ def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
         _take(proposal, calendar.date(section))
         attribution.attribute(section, proposal)
         opening = "".join(_kept(text, section, proposal.cuts))
-        proposal.title = titles.title(section, proposal, opening, is_edition=True)
+        proposal.title = titles.title(
+            section, proposal, opening, is_edition=True, is_diary=is_diary
+        )
         heading = titles.heading(section)
         if heading and not heading.casefold().startswith(proposal.title.casefold() or "\n"):
             proposal.note = f"Headed “{heading}” in the edition."

@@ -1,6 +1,7 @@
 """A document's title. It goes to the model, so an editor's hindsight must stay out of it."""
 
 import re
+from collections.abc import Iterator
 
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.headings import in_mixed_case
@@ -12,6 +13,7 @@ from companion_tui.base.text import one_line
 from companion_tui.dates.vocabulary import fold
 
 _WIDTH = 90
+_SERIES = re.compile(r"[\w ]{3,30},? N[Oo]\.? ?\d+\.?")
 
 
 def heading(section: Section) -> str:
@@ -20,7 +22,14 @@ def heading(section: Section) -> str:
     return one_line(in_mixed_case(" ".join(piece.plain for piece in titles[:3])), 160).rstrip(" .,")
 
 
-def title(section: Section, proposal: Proposal, kept_text: str, *, is_edition: bool) -> str:
+def title(
+    section: Section,
+    proposal: Proposal,
+    kept_text: str,
+    *,
+    is_edition: bool,
+    is_diary: bool = False,
+) -> str:
     """Who it was to or from; else what kind of thing it is; else its own first words."""
     is_correspondence = section.is_letter or proposal.role != "primary" or section.is_signed
     titles = [piece for piece in section.head if piece.kind in ("title", "address")]
@@ -28,7 +37,9 @@ def title(section: Section, proposal: Proposal, kept_text: str, *, is_edition: b
         return _undated(titles[0])
     if proposal.role == "received":
         return f"From {proposal.writer}" if proposal.writer else "A letter received"
-    described = next(filter(None, map(_description, titles)), "")
+    described = next(filter(None, map(_description, _whole_headings(titles))), "")
+    if series := next((p.plain for p in titles if _SERIES.fullmatch(p.plain)), ""):
+        return in_mixed_case(series.rstrip("."))
     is_addressed = section.parties and section.parties.recipient
     if proposal.recipient and (is_addressed or not described):
         genre = section.parties.genre if section.parties else ""
@@ -42,16 +53,23 @@ def title(section: Section, proposal: Proposal, kept_text: str, *, is_edition: b
         return described
     if not is_edition:
         return _undated(titles[0]) if titles else ""
-    is_bare = all(len(piece.plain) < 60 for piece in section.head) and not titles
-    if not is_correspondence and (is_bare or section.body[0].kind == "entry"):
-        return "Diary entry" if proposal.date else ""
+    if is_diary and not is_correspondence and proposal.date:
+        return "Diary entry"
+    kept_text = re.sub(r"^[^a-z]{3,80}?:(?:--|—)?|^.{3,24}?:(?:--|—)", "", kept_text.lstrip())
     first_words = " ".join(kept_text[:400].replace("_", "").split()[:8]).rstrip(",;:.")
     return f"“{first_words}…”" if first_words else ""
 
 
-def _description(piece: Piece) -> str:
+def _whole_headings(titles: list[Piece]) -> Iterator[str]:
+    """Each heading without its date. A long one with no stop at its end runs on below."""
+    for piece, below in zip(titles, [*titles[1:], None], strict=False):
+        is_broken = below and not piece.date and len(piece.plain) > 40 and piece.plain[-1].isalpha()
+        yield f"{_undated(piece)} {_undated(below)}" if below and is_broken else _undated(piece)
+
+
+def _description(heading: str) -> str:
     """`Speech at Chicago`: a heading that names a kind of document in its first words."""
-    parts = re.split(r"(?<=\w{4})\??\. ", cues.HINDSIGHT.sub("", _undated(piece)))
+    parts = re.split(r"(?<=\w{4})\??\. ", cues.HINDSIGHT.sub("", heading))
     for index, part in enumerate(parts):
         words = words_of(part)[:3]
         is_named = any(word[-2:] in ("'s", "’s") for word in words)  # "Lincoln's Reply"

@@ -1,0 +1,60 @@
+"""The habits of one text, learnt before it is split: its spacing, and where its dates stand."""
+
+from collections import Counter
+
+from companion_tui.archive.splitting.pieces import HEADINGS, Piece
+
+_DATES_IN_A_COLLECTION = 3
+
+
+class Layout:
+    def __init__(self, row: list[Piece]) -> None:
+        self.usual_gap = _usual_gap(row)
+        self.is_spaced = self.usual_gap > 1
+        self.has_blank_lines = sum(piece.gap > 0 for piece in row) > 0.1 * len(row) + 1
+        self.dates_at_foot = _dates_at_foot(row)
+        self._dates_ahead = _dates_before_next_chapter(row)
+
+    def sets_apart(self, piece: Piece) -> bool:
+        """Whether it is set off as the text sets off its documents."""
+        return (self.is_spaced and piece.gap >= self.usual_gap) or piece.raw.startswith("#")
+
+    def few_dates_follow(self, index: int) -> bool:
+        return self._dates_ahead[index] < _DATES_IN_A_COLLECTION
+
+
+def _usual_gap(row: list[Piece]) -> int:
+    """How many blank lines this text leaves above a document. 1 means no more than anywhere."""
+    gaps: list[int] = []
+    widest, is_head = 0, False
+    for piece in row[1:]:
+        is_end = piece.is_body or piece.kind == "closing" or piece.signature
+        if not is_end and piece.kind != "note" and (piece.kind in HEADINGS or not widest):
+            widest = max(widest, piece.gap)
+        is_head = is_head or bool(piece.greeting or (piece.date and piece.kind != "entry"))
+        if is_end:
+            if is_head and widest and piece.is_body and len(piece.raw) > 90:
+                gaps.append(widest)
+            widest, is_head = 0, False
+    wider = sorted(gap for gap in gaps if gap > 1)
+    ordinary = Counter(piece.gap for piece in row if piece.is_body).most_common(1)
+    if 2 * len(wider) <= len(gaps) or (ordinary and ordinary[0][0] > 1):
+        return 1
+    return min(3, wider[len(wider) // 4])
+
+
+def _dates_at_foot(row: list[Piece]) -> bool:
+    """The first letter opens without a date, and the last closes with one."""
+    kinds = [p.kind for p in row if p.is_body or (p.kind == "dateline" and p.date)]
+    return kinds[:1] == ["prose"] and kinds[-1] == "dateline" and any(p.greeting for p in row[:6])
+
+
+def _dates_before_next_chapter(row: list[Piece]) -> list[int]:
+    """For each piece, how many datelines its chapter holds."""
+    counts: list[int] = []
+    start = 0
+    for end in [*(i for i, piece in enumerate(row) if piece.kind == "chapter"), len(row)]:
+        dated = (p for p in row[start:end] if p.kind in ("dateline", "entry") and p.date)
+        counts += [sum(bool(p.date and p.date.day) for p in dated)] * (end - start)
+        start = end
+    return counts
