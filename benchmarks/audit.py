@@ -95,8 +95,9 @@ def period_writing() -> None:
 
 
 def own_phrases() -> None:
-    """Other people's words cannot be his future, so every phrase flagged in them is chance."""
+    """Other people's words cannot be a persona's future, so every phrase flagged in them is chance."""
     texts = [book("hamilton/federalist-papers.txt"), book("letters/stewart-woman-homesteader.txt")]
+    texts.append(book("contemporaries/american-eloquence-vol2.txt"))  # on his own subjects
     text = "\n\n".join(whole[20_000:140_000] for whole in texts)
     for name, when in (
         ("lincoln", "1848-03-01"),
@@ -166,8 +167,8 @@ def speed() -> None:
     volumes = [book(f"lincoln/papers-vol{number}.txt") for number in range(1, 8)]
     paragraphs = [(p,) for volume in volumes for p in volume.split("\n\n") if p.strip()]
     database.executemany("INSERT INTO papers VALUES (?)", paragraphs)
-    query = " OR ".join(
-        ["may", "the", "president", "make", "war", "without", "consent", "of", "congress", "alone"]
+    query = "may president make war without consent congress alone power people".replace(
+        " ", " OR "
     )
     ranked = "SELECT rowid FROM papers WHERE papers MATCH ? ORDER BY rank LIMIT 10"
     baseline = seconds(lambda: database.execute(ranked, [query]).fetchall())

@@ -115,6 +115,8 @@ def test_a_word_may_be_repeated_to_disclaim_it(reply):
         "I do not know whether television will last.",
         "I know nothing of law, but television is a marvel.",
         "I never heard such a noise as the television made.",
+        "Whether television will last, I do not know.",
+        "I love television. I know nothing of law.",
         "I know no better friend than television.",
         "I do not know what we should do without television.",
     ],

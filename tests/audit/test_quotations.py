@@ -8,7 +8,10 @@ from companion_tui.audit.quotations import locate
 from companion_tui.providers.events import Cited
 from tests.support.personas import letter
 
-FROST = "We had the ﬁrst frost—we don’t\nmind it. The govern-\nment sends no coal [sic] to-day, my dear."
+FROST = (
+    "We had the ﬁrst frost—we don’t\nmind it. "
+    "The govern-\nment sends no coal [sic] to-day, my dear."
+)
 VICAR = 'The vicar said "pray for rain" and left. "It will not come, he told me.'
 
 

@@ -56,6 +56,7 @@ async def test_malformed_output_is_a_problem_and_not_an_error(admission, reply):
 
 async def test_a_remote_reader_needs_consent_and_gets_no_private_document(admission):
     model = ScriptedModel(answer(), service="A Service")
+    model.allow_remote = False
     with pytest.raises(ConsentNeeded):
         await second_reading(model, admission, TEXT, private=False)
     model.allow_remote = True

@@ -58,6 +58,12 @@ def test_a_name_from_a_later_letter_links_to_it(writer):
     assert (flag.text, flag.kind, flag.document) == ("Clifford", "name", "debt")
 
 
+def test_a_public_figure_may_be_named_but_not_met(make_persona):
+    writer = make_persona(letter("1950", "They talk of Roosevelt and of Chamberlain."))
+    assert flags(writer, "Mr. Chamberlain tells us that it is peace.") == []
+    assert [f.kind for f in flags(writer, "I met Mr. Chamberlain.")] == ["not-in-record"]
+
+
 def test_invented_memories_are_flagged(writer):
     found = flags(writer, "Beatrice and I took 14 geese to Whitby with Uncle Tom Hardcastle.")
     assert [flag.text for flag in found] == ["Beatrice", "14", "Whitby", "Tom Hardcastle"]

@@ -131,8 +131,10 @@ def _unless_disclaimed(flags: list[Flag], reply: Words, heard: Words) -> list[Fl
 
 
 def _one_to_a_span(flags: list[Flag], text: str) -> list[Flag]:
-    def strength(flag: Flag) -> tuple[bool, int]:
-        return flag.severity == "check" and flag.by != "rule", _PRECEDENCE.index(flag.by)
+    def strength(flag: Flag) -> tuple[bool, bool, int]:
+        is_bare_name = (flag.by, flag.kind) == ("own-future", "name")  # the lexicon may say more
+        is_doubtful = flag.severity == "check" and flag.by != "rule"
+        return is_bare_name, is_doubtful, _PRECEDENCE.index(flag.by)
 
     kept, taken = [], bytearray(len(text))
     for flag in sorted(flags, key=strength):

@@ -30,6 +30,8 @@ _TAKEN_UP = re.compile(
 )
 _TURN = re.compile(r"(?i)[,;] (?:but|yet|though|although|however|except|since|because)\b")
 _POINTING = re.compile(r"(?i)(?:\b(?:this|these|your|such an?|such) |[\"“‘'])$")
+_DOUBTING = re.compile(r"(?i)\b(?:whether|why|how)\b")  # the thing is known, and only its fate not
+_SPEAKER = re.compile(r"(?i)\b(?:I|we|my|our)\b")
 _SHORT = 30  # characters beside the word, in a sentence that only echoes it
 
 
@@ -52,7 +54,10 @@ def is_disclaimed(text: Words, span: Span) -> bool:
     # "I know nothing of law, but the New Deal is a fraud" disclaims something else.
     near = before if is_pointed_at(text, span) else _TURN.split(before)[-1]
     is_taken_up = bool(_TAKEN_UP.search(before + after)) or is_pointed_at(text, span)
-    is_echo = is_taken_up or len(before + after) < _SHORT
+    if not is_taken_up and _DOUBTING.search(near):
+        return False
+    is_bare = len(before + after) < _SHORT and not _SPEAKER.search(before)
+    is_echo = is_taken_up or is_bare
     if _ignorance().search(f"{near}it{after if is_echo else _TURN.split(after)[0]}"):
         return True
     following = text.sentence_number(span[0]) + 1

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from companion_tui.audit import forms
 from companion_tui.audit.words import Words, keys_of
+from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
 
 CURRENT = "current"  # the kind of a term that existed before its date, but was not in common use
@@ -145,7 +146,14 @@ class Lexicon:
         self._entries: dict[str, list[Entry]] = {}
         for entry in entries:
             self._entries.setdefault("".join(term_parts(entry.term)), []).append(entry)
+        self._surnames: dict[str, list[Entry]] = {}
+        for entry in (e for same in self._entries.values() for e in same):
+            if entry.kind in ("person", "office") and not entry.cues:
+                self._surnames.setdefault(entry.term.rpartition(" ")[2].lower(), []).append(entry)
         self._sorted = [*sorted(self._entries), "\U0010ffff"]
+
+    def is_public_name(self, surname: str, today: Day) -> bool:
+        return any(entry.date.earliest <= today for entry in self._surnames.get(surname, ()))
 
     def _candidates(self, text: Words, first: int) -> list[list[str]]:
         """The runs of word forms from `first` on that spell a term, longest first."""

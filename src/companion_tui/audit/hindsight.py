@@ -42,6 +42,7 @@ _CENTURY = re.compile(rf"(?i)\b(?:({'|'.join(_ORDINALS)})|(1[5-9]|2[01])(?:th|st
 _DECADE = re.compile(
     r"(?i)(?<=[ng] )the (?:early |late |mid-)?(twent|thirt|fort|fift|sixt|sevent|eight|ninet)ies\b"
 )
+_SHORT_YEAR = re.compile(r"(?<=[nf] )'(\d\d)s?\b")
 _YEARS_AHEAD = 20
 _SPELLED = re.compile(
     r"(?i)\b(sixteen|seventeen|eighteen|nineteen)[ -](?:hundred (?:and )?)?"
@@ -79,6 +80,9 @@ def _dates(plain: str, today: Day) -> Iterator[tuple[re.Match[str], Day]]:
         names = (re.fullmatch(name, match[1] or "", re.IGNORECASE) for name in _ORDINALS)
         number = int(match[2] or next(n for n, found in enumerate(names, 15) if found))
         yield match, Day(100 * (number - 1), 1, 1)
+    for match in _SHORT_YEAR.finditer(plain):
+        if 0 < int(match[1]) - today.year % 100 <= _YEARS_AHEAD:
+            yield match, Day(today.year - today.year % 100 + int(match[1]), 1, 1)
     for match in _DECADE.finditer(plain):
         tens = NUMBERS[match[1].lower() + "y"]
         # "The sixties" in 1920 are the last century's; in 1955 they are more likely to come.

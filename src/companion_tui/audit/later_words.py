@@ -73,7 +73,8 @@ def later_word(hit: Hit, text: Words, today: Day, knowledge: Knowledge | None) -
     later = None if entry.cues else knowledge.later_use(spellings[0])
     if later and _is_same_name(hit, later):
         is_their_own = later.document.is_own_words and knowledge.is_surely_later(later.document)
-        if is_their_own and later.length > 1:
-            flag.severity = "anachronism"
+        if is_their_own and later.length > 1 and entry.kind == CURRENT:
+            flag.severity, flag.kind = "anachronism", "phrase"
+            flag.reason += f" It is not in their papers until {later.document.date_words}."
         return later.link(flag).but(evidence=f"{flag.evidence} Found in {later.document.label}.")
     return flag

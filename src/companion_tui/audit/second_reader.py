@@ -83,6 +83,7 @@ async def _request(
     )
     asked = f"<question>\n{as_data(question)}\n</question>\n\n" if question else ""
     task = f"{asked}<text-under-review>\n{as_data(text)}\n</text-under-review>"
+    await model.prepare()
     context = await model.context_tokens()
     reply_tokens = min(_REPLY_TOKENS, context // 3)
     budget = int(0.9 * context) - reply_tokens - estimate_tokens(system + task)

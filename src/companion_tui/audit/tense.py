@@ -13,12 +13,13 @@ _FUTURE = re.compile(
     r"|(?:is|are|am|be)(?: not)? to|to come|hence|due|payable|redeemable|(?:expir|matur)(?:e|es|ing)"
     r"|(?:hope|expect|predict|foretell|intend|propose|promise|plan|wonder|imagine|reckon)(?:s|ed|d)?"
     r"|foretold|prophes\w+|calculat\w+|scheduled|to (?:run|last|end|expire|be held|be paid))\b"
+    r"|\b(?:ends|runs|lapses|falls|returns|provision|bequeath\w*|(?:directed|ordered) that)\b"
     r"|['’]ll\b"
 )
 _PAST = re.compile(
-    r"(?i)(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bam )\b(?:\w{2,20}[^\We]ed|died|agreed|freed|was"
-    r"|were|had|did|went|took|gave|made|got|came|saw|knew|brought|bought|caught|taught|fought|found"
-    r"|held"
+    r"(?i)(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bam )\b(?:\w{2,20}[^\We]ed|died|agreed|freed"
+    r"|was|were|had|did|went|took|gave|made|got|came|saw|knew|brought|bought|caught|taught"
+    r"|fought|found|held"
     r"|kept|left|lost|met|paid|said|sold|told|sent|spent|built|felt|stood|ran|sat|spoke|broke|wrote"
     r"|drove|rode|rose|fell|threw|blew|grew|drew|flew|sank|began|won|struck|shot|led|heard|became"
     r"|chose|swept|fled|burnt|remember|recall|since|ago|back in|wasn|weren|didn|hadn)\b"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from companion_tui.audit import forms
+from companion_tui.audit.entries import lexicon
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.hindsight import NUMBERS
 from companion_tui.audit.knowledge import Knowledge
@@ -13,6 +14,12 @@ from companion_tui.audit.words import Words
 from companion_tui.base.text import Span
 
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|me|us)\b")
+_ACQUAINTANCE = re.compile(
+    r"\b(?:I|[Ww]e) (?:\w+ )?(?:met|saw|knew|visited|dined|went|lived|stayed|spoke|wrote|married)\b"
+    r"|\b(?:told|visited|wrote to|asked|gave) (?:me|us)\b|\b(?:[Mm]y|[Oo]ur) (?:\w+ )?"
+    r"(?:friend|cousin|uncle|aunt|brother|sister|son|daughter|neighbou?r|husband|wife)\b"
+)
+_DAYS_OF_DOUBT = 365
 _NO_CLAIM = re.compile(
     r"(?i)\b(?:suppose|imagine|if|whether|no (?:memory|recollection|record))\b"
     r"|(?:not|n['’]t|never) (?:recall|remember|recollect|say|written|mention)"
@@ -98,7 +105,7 @@ class _Record:
 
 
 def _names(text: Words, record: _Record, is_public: bytearray) -> Iterator[Flag]:
-    knowledge = record.knowledge
+    knowledge, today = record.knowledge, record.knowledge.admission.anchor.day
     for first, stop in _name_runs(text):
         keys = [forms.bare(key) for key in text.keys[first:stop]]
         if not (unknown := [key for key in keys if not record.holds(key)]):
@@ -112,12 +119,14 @@ def _names(text: Words, record: _Record, is_public: bytearray) -> Iterator[Flag]
         if later and text.opens_sentence(first) and not is_memory:
             continue
         # Anyone of that day might name a public figure, though not remember meeting them.
-        if is_public[span[0]]:
-            if not (is_memory and _FIRST_PERSON.search("".join(around(text, span)))):
-                continue
+        if is_public[span[0]] or (len(keys) == 1 and lexicon().is_public_name(keys[0], today)):
+            is_memory = is_memory and bool(_ACQUAINTANCE.search(" ".join(around(text, span))))
         elif later:
             flag = own_future_flag(flag.but(kind="name", by="own-future"), later, knowledge)
-            yield flag if is_memory else flag.but(severity="check")
+            # People know a name for a while before they happen to write it.
+            date = later.document.date
+            is_distant = date is not None and date.earliest > today.plus(_DAYS_OF_DOUBT)
+            yield flag if is_memory and is_distant else flag.but(severity="check")
             continue
         if is_memory:
             yield flag.but(reason="This name is in no admitted document, nor in the question.")
