@@ -19,7 +19,15 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from textual.app import App
+
 from benchmarks.common import SHARED, report, scratch_home
+from companion_tui.archive.catalog import Document
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.registry import open_persona
+from tests.support.personas import build_persona, letter
+from tests.support.tui import running, until
 
 BARE = """
 from textual.app import App
@@ -62,7 +70,6 @@ def start(command: list[str], words: str, environment: dict[str, str]) -> Start:
 
 
 def starts(home: Path) -> None:
-    from companion_tui.persona.registry import open_persona
 
     open_persona("lincoln-papers").shelf.fetch()
     companion = [sys.executable, "-m", "companion_tui"]
@@ -101,7 +108,7 @@ async def least_seconds(work: Callable[[], Awaitable[None]]) -> float:
     return min(times)
 
 
-async def drawn(app) -> None:
+async def drawn(app: App) -> None:
     """Wait until the screen has been laid out and painted."""
     painted = asyncio.Event()
     app.screen.call_after_refresh(painted.set)
@@ -109,10 +116,6 @@ async def drawn(app) -> None:
 
 
 async def streaming(turns: int) -> float:
-    from companion_tui.encounter.encounter import Encounter
-    from companion_tui.encounter.transcript import Turn
-    from companion_tui.persona.registry import open_persona
-    from tests.support.tui import running, until
 
     persona = open_persona("nora")
     encounter = Encounter.start(persona, persona.anchor())
@@ -138,8 +141,6 @@ async def streaming(turns: int) -> float:
 
 
 async def opening(home: Path) -> list[float]:
-    from tests.support.personas import build_persona, letter
-    from tests.support.tui import running, until
 
     volumes = sorted((SHARED / "corpora" / "lincoln").glob("papers-vol*.txt"))
     text = "".join(volume.read_text("utf-8") for volume in volumes)
@@ -151,7 +152,7 @@ async def opening(home: Path) -> list[float]:
         view, times = pilot.app.screen.desk.sources.view, []
         for document in persona.catalog.documents:
 
-            async def open_it(document=document) -> None:
+            async def open_it(document: Document = document) -> None:
                 for tenth in range(10):
                     at = document.end * tenth // 10
                     view.show(persona, document, (at, at + 200))

@@ -79,6 +79,15 @@ async def test_a_paste_waits_and_goes_as_one_question(writer):
         assert turn.question == "Dear Sir,\n\nThe roof held.\nYours\nx"
 
 
+async def test_enter_never_overtakes_quick_typing(writer):
+    async with at_desk(writer, ScriptedModel()) as pilot:
+        for key, character in [*zip("roof", "roof", strict=True), ("enter", "\r"), ("x", "x")]:
+            pilot.app.post_message(events.Key(key, character))
+        await until(pilot, "saved")
+        assert (await on_disk(pilot)).turns[0].question == "roof"
+        assert pilot.app.screen.desk.box.text == "x"
+
+
 async def test_brackets_and_escapes_stay_text_everywhere(make_persona):
     persona = make_persona(letter("1941", f"{AWKWARD}\x1b[2J", title=AWKWARD), name="A [/] Writer")
     reply = [Words(f"{AWKWARD}\x1b[31m"), Ended("failed", problem=AWKWARD)]

@@ -1,5 +1,6 @@
 import asyncio
 import re
+from contextlib import asynccontextmanager
 
 from textual import events
 
@@ -16,8 +17,12 @@ from tests.support.servers import Fail
 from tests.support.tui import running, screen_text, type_in, until
 
 
-def picking():
-    return running(lambda app: app.action_choose_model())
+@asynccontextmanager
+async def picking():
+    async with running() as pilot:
+        await until(pilot, "Nora")
+        pilot.app.action_choose_model()
+        yield pilot
 
 
 async def choose(pilot, title):

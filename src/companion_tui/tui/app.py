@@ -1,5 +1,6 @@
 """The app. It only wires: screens do the showing, and the core does the deciding."""
 
+import os
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -18,7 +19,7 @@ from companion_tui.base.text import for_display
 from companion_tui.providers.choice import ModelChoice, connect, remembered_choice
 from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
-from companion_tui.tui.themes import DARK, LIGHT
+from companion_tui.tui.themes import DARK, LIGHT, WITHOUT_COLOUR
 from companion_tui.tui.wiring import flow
 
 if TYPE_CHECKING:
@@ -67,7 +68,11 @@ class CompanionApp(App[None]):
     ) -> None:
         """`start` opens the first screen, over the welcome screen."""
         self.settings = saved = load_settings()
-        super().__init__()
+        self.keymap = {
+            name: keys for name, keys in saved.keys.items() if all(map(str.strip, keys.split(",")))
+        }
+        # With the terminal's own colours, Textual drops colour altogether, and not just to greys.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.choice = choice or remembered_choice()
         self._start = start
         self._models: dict[ModelChoice, Model] = {}
@@ -79,11 +84,14 @@ class CompanionApp(App[None]):
     def on_mount(self) -> None:
         from companion_tui.tui.welcome.screen import WelcomeScreen
 
-        self.set_keymap(self.settings.keys)
+        self.set_keymap(self.keymap)
         self.push_screen(WelcomeScreen())
         if self._start:
             with self.reporting():
                 self._start(self)
+
+    def get_css_variables(self) -> dict[str, str]:
+        return super().get_css_variables() | (WITHOUT_COLOUR if "NO_COLOR" in os.environ else {})
 
     async def on_unmount(self) -> None:
         for model in self._models.values():

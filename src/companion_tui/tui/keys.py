@@ -30,7 +30,7 @@ def key_name(key: str) -> str:
 
     *modifiers, name = key.split("+")
     shown = name if name in ("enter", "tab", "space", "delete", "backspace") else format_key(name)
-    shown = _KEY_NAMES.get(name, shown.upper() if name[0] == "f" and name[1:].isdigit() else shown)
+    shown = _KEY_NAMES.get(name, shown.upper() if name[:1] == "f" and name[1:].isdigit() else shown)
     return "+".join([*modifiers, shown])
 
 
@@ -43,7 +43,7 @@ def own_bindings(node: DOMNode) -> list[Binding]:
     from companion_tui.tui.app import CompanionApp
 
     assert isinstance(node.app, CompanionApp)
-    keymap = node.app.settings.keys
+    keymap = node.app.keymap
     declared = [vars(kind).get("BINDINGS", ()) for kind in type(node).__mro__]
     found: dict[str, Binding] = {}
     for binding in (b for bindings in declared for b in bindings):

@@ -21,21 +21,23 @@ class Commands(Provider):
     def _entries(self) -> Iterator[_Entry]:
         app, screen = self.app, self.screen
         assert isinstance(app, CompanionApp)
-        nodes = (self.focused or screen).ancestors_with_self
+        in_reach = (self.focused or screen).ancestors_with_self
+        nodes, places = in_reach, []
         if isinstance(screen, CompanionScreen):
-            persona, _ = screen.subject()
-            nodes = [screen, *nodes, *screen.palette_widgets()]
-            for place in PLACES.values():
-                if persona or not place.needs_persona:
-                    yield place.title, place.help, partial(app.action_go, place.name)
+            nodes = [screen, *in_reach, *screen.palette_widgets()]
+            places = [p for p in PLACES.values() if screen.subject()[0] or not p.needs_persona]
+        yield from ((p.title, p.help, partial(app.action_go, p.name)) for p in places)
         for offer in offers(nodes):
             is_movement = offer.keys.removeprefix("shift+").startswith(_MOVEMENT_KEYS)
             if applies(offer) and not is_movement and offer.action != "command_palette":
-                run = partial(app.run_action, offer.action, offer.node)
-                yield offer.title, offer.keys or offer.help, run
+                aside = offer.keys * (offer.node in in_reach) or offer.help
+                yield offer.title, aside, partial(app.run_action, offer.action, offer.node)
 
     def _distinct(self) -> list[_Entry]:
-        return list({entry[0]: entry for entry in self._entries()}.values())
+        by_title: dict[str, _Entry] = {}
+        for entry in self._entries():
+            by_title.setdefault(entry[0], entry)
+        return list(by_title.values())
 
     @staticmethod
     def _display(title: str, aside: str) -> Content:

@@ -18,6 +18,7 @@ def _variables(*, muted: str, rule: str, lamp: str, ground: str) -> dict[str, st
         "block-cursor-blurred-background": f"{lamp} 10%",
         "input-selection-background": f"{lamp} 35%",
         "screen-selection-background": f"{lamp} 35%",
+        "button-color-foreground": ground,
         "button-focus-text-style": "bold reverse",
     }
 
@@ -53,3 +54,9 @@ LIGHT = Theme(
     variables=_variables(muted="#70675a", rule="#cbc0a9", lamp="#8a5a14", ground="#f8f3e8")
     | {"block-cursor-foreground": "#2d2822", "text": "#2d2822"},
 )
+# A cursor that is only a tint would vanish.
+WITHOUT_COLOUR = {
+    "block-cursor-text-style": "reverse",
+    "block-cursor-blurred-text-style": "bold reverse",
+    "input-cursor-text-style": "reverse",
+}

@@ -46,7 +46,7 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
         self._views: list[TurnView] = []
         self._start = self._stop = 0
         self._live: TurnView | None = None
-        self._draw_is_due = False
+        self._draw_is_due = self._has_streamed = False
         self._rearranging: list[Awaitable[None]] = []
         self._earlier, self._later = Static(classes="more"), Static(classes="more")
         self._column = VerticalGroup()
@@ -58,15 +58,33 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
         self.show_thread()
 
     def show_thread(self) -> None:
-        """Show the end of the encounter's present branch."""
+        """Show the last turn of the encounter's present branch."""
+        self._take_thread()
+        self._once_arranged(self._scroll_to_last_turn)
+
+    def _take_thread(self) -> None:
         self._live = None
         self.turns = self.encounter.thread()
         self.current = self.turns[-1] if self.turns else None
-        self._show_end()
-
-    def _show_end(self) -> None:
         self._show(len(self.turns) - WINDOW, len(self.turns))
-        self.call_after_refresh(self.scroll_end, animate=False)
+
+    def _once_arranged(self, then: Callable[[], object]) -> None:
+        """Wait for turns to be mounted and laid out."""
+
+        async def wait() -> None:
+            while self._rearranging:
+                await self._rearranging.pop()
+            self.call_after_refresh(then)
+
+        self.call_next(wait)
+
+    def _scroll_to_last_turn(self) -> None:
+        """Its beginning, if it does not fit."""
+        if self._views:
+            self._jump(self._views[-1].virtual_region.y + self._column.virtual_region.y)
+
+    def _jump(self, y: float) -> None:
+        self.scroll_to(y=y, animate=False, immediate=True)
 
     def _show(self, start: int, stop: int) -> None:
         self._start, self._stop = start, stop = max(0, start), min(stop, len(self.turns))
@@ -104,22 +122,18 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
     def enter(self, turn: Turn, then: Callable[[ReplyView], object] | None = None) -> None:
         """Give a turn's reply the focus, and once it is in view do `then` with it."""
         self.release_anchor()
+        was_in_window = not self._rearranging and any(v.turn is turn for v in self._views)
         self.current, view = turn, self.view_of(turn)
 
-        async def arrive() -> None:
-            while self._rearranging:
-                await self._rearranging.pop()
-            self.screen.set_focus(view.reply, scroll_visible=False)
-            self.call_after_refresh(bring_into_view)
-
-        def bring_into_view() -> None:
+        def arrive() -> None:
             if view.is_attached:
-                if not view.reply.picked:
+                self.screen.set_focus(view.reply, scroll_visible=False)
+                if not view.region.overlaps(self.content_region) or then is None:
                     self.scroll_to_widget(view, animate=False, immediate=True)
                 if then:
                     then(view.reply)
 
-        self.call_next(arrive)
+        arrive() if was_in_window else self._once_arranged(arrive)
 
     def neighbour(self, step: int) -> Turn | None:
         index = next((i for i, turn in enumerate(self.turns) if turn is self.current), -2) + step
@@ -153,9 +167,10 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
         """Show a turn that has been asked and has no number yet, after its `parent`."""
         self.turns = [*self.encounter.transcript.thread(pending.parent or 0), pending]
         self.current = None
-        self._show_end()
-        self._live = self._views[-1]
-        self.call_after_refresh(self._follow)
+        self._show(len(self.turns) - WINDOW, len(self.turns))
+        self._live, self._has_streamed = self._views[-1], False
+        self.anchor(False)
+        self._once_arranged(self._follow)
 
     def _follow(self) -> None:
         """Textual's anchor would push a short conversation to the bottom of the panel."""
@@ -168,6 +183,7 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
 
     def add_words(self, text: str) -> None:
         if self._live:
+            self._has_streamed = self._live.turn.voice == "generated"
             self._live.turn.reply += text
             if not self._draw_is_due:
                 self._draw_is_due = True
@@ -181,11 +197,11 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
 
     def finish(self) -> None:
         """Swap the live turn for the recorded one, or take it away if none was recorded."""
+        has_scrolled_away = self.is_anchored and self.scroll_y < self.max_scroll_y - 2
         self.anchor(False)
-        self.show_thread()
-        if self._views:
-            self.call_after_refresh(self._show_reply_from_its_start)
-
-    def _show_reply_from_its_start(self) -> None:
-        if self._views and (view := self._views[-1]).outer_size.height > self.size.height:
-            self.scroll_to_widget(view, top=True, animate=False)
+        self._take_thread()
+        is_whole = self.current is None or self.current.status == "complete"
+        if is_whole and not self._has_streamed:  # it came all at once, and is yet to be read
+            self._once_arranged(self._scroll_to_last_turn)
+        elif not (is_whole and has_scrolled_away):
+            self._once_arranged(lambda: self._jump(self.max_scroll_y))

@@ -182,7 +182,7 @@ class Review(Conversation):
             index = next(i for i, other in enumerate(others) if other is turn)
             other = others[(index + step) % len(others)]
             self._go_to_branch(tip(self.encounter.transcript, other.number))
-            self.call_after_refresh(self.enter, other)
+            self.enter(other)
 
     def action_go_on_from_here(self) -> None:
         if turn := self.current:

@@ -52,12 +52,13 @@ class Asker:
         self, configuration: Configuration, question: str, after: int, instruction: str = ""
     ) -> None:
         desk, turns_before = self._desk, len(self._encounter.transcript.turns)
-        was_typed, rewording = desk.box.text.strip() == question, self.rewording
+        typed, rewording = desk.box.text.lstrip(), self.rewording
+        was_typed = typed.startswith(question)
         self._stop, self.rewording = asyncio.Event(), None
         desk.notice("failure", "")
         desk.notice("branch", "")
         if was_typed:
-            desk.box.clear()
+            desk.box.fill(typed.removeprefix(question).lstrip())
         desk.box.focus()
         try:
             await desk.app.with_consent(

@@ -37,7 +37,10 @@ class Invitation(Widget):
         title = plain(moment.title if moment else anchor.words(), "bold")
         bound = f"{persona.name} is given only what was written by {anchor.words()}."
         self._scene, self._voice = title + plain(f"\n{bound}"), voice
-        self._questions = moment.questions if moment else []
+        # A later moment's questions could give the future away.
+        past = [m for m in persona.profile.moments if m.anchor.latest <= anchor.day]
+        nearest = moment or max(past, key=lambda m: m.anchor.latest, default=None)
+        self._questions = nearest.questions if nearest else []
         self._index = min(self._index, max(0, len(self._questions) - 1))
         self.refresh(layout=True)
 

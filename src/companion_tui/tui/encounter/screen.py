@@ -145,7 +145,7 @@ class EncounterScreen(ReadingScreen):
             return
         if how == "model" and not await self.app.choose_model():
             return
-        # Words to avoid came from a reply at that turn's anchor, so they never go to an earlier one.
+        # Words to avoid come from a reply at that turn's anchor, and could leak to an earlier one.
         instruction = avoiding(turn.flags) if how == "avoiding" else turn.instruction
         is_earlier = self.today.day < turn.as_anchor().day
         self.ask(turn.question, turn.parent or 0, "" if is_earlier else instruction)

@@ -1,6 +1,5 @@
 """Every document in order of time, with the anchor drawn between what is given and what is not."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Collection
 
@@ -8,12 +7,13 @@ from textual.content import Content
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.text import one_line
+from companion_tui.dates.day import year_words
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.chronology import latest_day
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.row_list import spread
-from companion_tui.tui.widgets.text import MUTED, plain
+from companion_tui.tui.widgets.text import MUTED, abbreviated, plain
 
 _GROUNDS = {"maybe-later": "may be later", "exception": "exception", "in-time": "", "undated": ""}
 
@@ -70,8 +70,11 @@ class DocumentsTab(Tab):
 
 
 def _short_date(document: Document) -> str:
-    """A whole date as digits. Anything vaguer is clearer in words: 1947-22 is a summer."""
-    date, words = document.date, document.date_words
-    if date and date.earliest == date.latest:
-        return str(date)
-    return one_line(words if len(words) <= 10 else re.sub(r"([A-Za-z]{3})[a-z]+", r"\1", words), 10)
+    """A whole date as digits, and anything vaguer in words. It never gains precision."""
+    if (date := document.date) is None or date.earliest == date.latest:
+        return str(date or "undated")
+    words = abbreviated(date.words())
+    if len(words) <= 10:
+        return words
+    first, last = date.earliest.year, date.latest.year
+    return year_words(first) if first == last else one_line(words, 10)

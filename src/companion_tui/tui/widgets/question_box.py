@@ -8,6 +8,7 @@ from textual.message import Message
 from textual.widgets import TextArea
 
 from companion_tui.base.text import clean, for_display
+from companion_tui.tui.keys import own_bindings
 
 
 class QuestionBox(TextArea):
@@ -18,7 +19,7 @@ class QuestionBox(TextArea):
     QuestionBox > .text-area--placeholder { color: $text-muted; }
     """
     BINDINGS = [
-        Binding("enter", "send", "ask", False, priority=True, id="question.send", tooltip="Ask"),
+        Binding("enter", "send", show=False, id="question.send", tooltip="Ask"),
         Binding(
             "ctrl+j,shift+enter",
             "new_line",
@@ -47,6 +48,13 @@ class QuestionBox(TextArea):
     def fill(self, text: str) -> None:
         self.text = for_display(text)
         self.move_cursor(self.document.end)
+
+    async def on_key(self, event: events.Key) -> None:
+        """Act in step with the typing. An ordinary binding can overtake letters, or lag them."""
+        for binding in own_bindings(self):
+            if event.key in binding.key.split(",") and (binding.id or "").startswith("question."):
+                event.stop().prevent_default()
+                await self.run_action(binding.action)
 
     def on_paste(self, event: events.Paste) -> None:
         event.text = for_display(clean(event.text))

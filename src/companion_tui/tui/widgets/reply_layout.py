@@ -15,6 +15,7 @@ from companion_tui.tui.widgets.marks import Labeller, Mark
 from companion_tui.tui.widgets.text import MUTED, joined
 from companion_tui.tui.widgets.wrapping import index_at_cell, wrap
 
+_NEAR_ENOUGH = 6  # rows
 _CLOSING_MARKS = re.compile("""["'”’»]{0,2}""")
 
 
@@ -83,6 +84,17 @@ def _text_rows(
         yield Row(content[a:b] if a < b else Content(), offsets[a:b] or [start])
 
 
+def _with_note_beside(rows: list[Row], flag: Flag) -> list[Row]:
+    """In a long paragraph the note moves up, so that a verdict can be given with both in view."""
+    note = [y for y, row in enumerate(rows) if row.is_note_of(flag)]
+    words = [y for y, row in enumerate(rows) if row.offsets and row.offsets[0] < flag.end]
+    if not (note and words) or note[0] - words[-1] <= _NEAR_ENOUGH:
+        return rows
+    below = words[-1] + 1
+    moved = rows[note[0] : note[-1] + 1]
+    return [*rows[:below], *moved, *rows[below : note[0]], *rows[note[-1] + 1 :]]
+
+
 def lay_out(
     text: str, marks: Sequence[Mark], label: Labeller, current: Mark | None, width: int
 ) -> list[Row]:
@@ -107,4 +119,4 @@ def lay_out(
             rows += _text_rows(line, start, here, width)
         rows += _note_rows(notes_after.get(end, ()), label_unless_said, current, width)
         start = end + 1
-    return rows
+    return _with_note_beside(rows, current) if isinstance(current, Flag) else rows

@@ -42,14 +42,20 @@ class ReplyView(Widget, can_focus=True):
             ("edit-flag", "e", "edit_flag", "edit", "Edit this flag's kind and note"),
             ("rule", "k", "keep_rule", "keep as rule", "Keep this verdict as a rule"),
             ("remove-flag", "delete,backspace", "remove_flag", "", "Remove a flag of your own"),
+            ("flag", "f", "flag", "flag", "Flag the picked words"),
             ("left", "left", "move(-1)", "", "Pick the word before"),
             ("right", "right", "move(1)", "pick words", "Pick the next word"),
             ("extend-left", "shift+left", "move(-1, True)", "", "Stretch the choice to the left"),
             ("extend-right", "shift+right", "move(1, True)", "", "Stretch the choice to the right"),
-            ("hold", "space", "hold", "", "Make the arrows stretch the choice, without shift"),
+            (
+                "hold",
+                "space",
+                "hold",
+                "stretch",
+                "Make the arrows stretch the choice, without shift",
+            ),
             ("up", "up", "row(-1)", "", "Up a line, or to the reply before"),
             ("down", "down", "row(1)", "", "Down a line, or to the next reply"),
-            ("flag", "f", "flag", "flag", "Flag the picked words"),
             ("source", "s,enter", "step_citation", "source", "Open the next quotation's source"),
         )
     ]
@@ -226,7 +232,8 @@ class ReplyView(Widget, can_focus=True):
                 "remove_flag": flag.judge != "human",
             }
             return not unable.get(action)
-        return bool(self.citations) if action == "step_citation" else True
+        able = {"step_citation": self.citations, "hold": self.picked, "step_flag": not self.picked}
+        return bool(able.get(action, True))
 
     def action_judge(self, status: FlagStatus) -> None:
         if isinstance(self.current, Flag):
@@ -262,8 +269,6 @@ class ReplyView(Widget, can_focus=True):
         self._changed()
 
     def action_hold(self) -> None:
-        if not self.picked:
-            self.action_move(1)
         self._cursor.held = not self._cursor.held
 
     def action_row(self, step: int) -> None:

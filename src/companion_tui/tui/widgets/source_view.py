@@ -6,7 +6,7 @@ from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import Span, one_line
 from companion_tui.persona.persona import Persona
-from companion_tui.tui.widgets.text import joined, plain
+from companion_tui.tui.widgets.text import abbreviated, joined, plain
 from companion_tui.tui.widgets.text_view import TextView
 from companion_tui.tui.wiring import Wired
 
@@ -71,6 +71,8 @@ class SourceView(Wired, TextView):
     def _label(self, offset: int) -> None:
         if self.persona and self.document:
             date = self.document.date_words  # of a long label, the date is the part to keep
+            if len(self.document.label) > self.outer_size.width - 6:
+                date = abbreviated(date)
             title = one_line(self.document.title, max(8, self.outer_size.width - 8 - len(date)))
             self.border_title = plain(f"{title}, {date}")
             page = self.persona.shelf.page(self.document, offset)

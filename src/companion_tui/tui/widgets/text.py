@@ -10,6 +10,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 from companion_tui.base.text import for_display
+from companion_tui.dates.day import MONTHS
 
 MUTED = "$text-muted"
 
@@ -41,3 +42,8 @@ def to_strip(widget: Widget, content: Content, width: int) -> Strip:
 def model_words(name: str) -> str:
     """A model that is a file is known by the file's name, without its folders."""
     return re.sub(r"(?i)^local:(?:.*[/\\])?(.*)\.gguf$", r"local:\1", name)
+
+
+def abbreviated(date_words: str) -> str:
+    """`15 February 1848` as `15 Feb 1848`."""
+    return re.sub("|".join(MONTHS), lambda month: month[0][:3], date_words)

@@ -21,7 +21,8 @@ class TextView(ScrollView, can_focus=True):
         overflow-x: hidden;
         overflow-y: auto;
         scrollbar-gutter: stable;
-        & > .text-view--lit { background: $primary 22%; text-style: bold; }
+        & > .text-view--lit { background: $primary 25%; }
+        &:nocolor > .text-view--lit { text-style: bold underline; }
         & > .text-view--bar { color: $primary; }
     }
     """

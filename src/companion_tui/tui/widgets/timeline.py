@@ -40,8 +40,8 @@ class _Scale:
 
 class Timeline(Widget, can_focus=True):
     HELP = """
-    The timeline. Bars are documents, and ● is the persona's today.
-    Nothing to the right of it is given to the persona. Click or drag to move it. ◇ is a named moment.
+    The timeline. Bars are documents, ◇ is a named moment, and ● is the persona's today.
+    Nothing to the right of it is given to the persona. Click or drag to move it.
     """
     ALLOW_SELECT = False
     DEFAULT_CSS = """

@@ -1,0 +1,72 @@
+"""Make the pictures in docs/images by driving the app: `python -m scripts.screenshots`.
+
+The persona is the fictional sample. The reply that shows the audit at work is written here, with
+its faults on purpose, and the picture names its model as `scripted`. The marks on it are real.
+"""
+
+import asyncio
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from textual.pilot import Pilot
+
+from companion_tui.persona.registry import SAMPLE, open_persona
+from tests.support.desk import ask, at_desk, turn_after
+from tests.support.models import ScriptedModel
+from tests.support.tui import running, type_in, until
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+REPLY = (
+    "I would not. I told Arthur only yesterday, “I would not send that country one crust,” and I "
+    "have not cooled overnight. They say the people round about did not know. Well, “I know when "
+    "Mrs Ackroyd washes her sheets.”\n\n"
+    "Perhaps I shall feel otherwise when I have had time to process my trauma. I take things one "
+    "pear at a time."
+)
+
+
+def save(pilot: Pilot, name: str) -> None:
+    """The picture asks for no font from the network."""
+    svg = re.sub(r"@font-face\s*\{.*?\}\s*", "", pilot.app.export_screenshot(), flags=re.DOTALL)
+    svg = re.sub(r"<!--.*?-->", "", svg).replace("Fira Code", "Menlo, Consolas, DejaVu Sans Mono")
+    IMAGES.mkdir(exist_ok=True)
+    (IMAGES / f"{name}.svg").write_text(re.sub(r"terminal-\d+", "terminal", svg), "utf-8")
+
+
+async def first_steps() -> None:
+    async with running(size=(96, 28)) as pilot:
+        save(pilot, "welcome")
+        await pilot.press("enter")
+        await until(pilot, "You might ask")
+        await turn_after(pilot, "enter")
+        save(pilot, "first-answer")
+        await pilot.press("ctrl+t")
+        await type_in(pilot, "June 1944")
+        await until(pilot, "30 June 1944")
+        save(pilot, "anchor")
+
+
+async def audited_reply() -> None:
+    model = ScriptedModel(REPLY, name="scripted")
+    async with at_desk(open_persona(SAMPLE), model, "victory", size=(120, 34)) as pilot:
+        await ask(pilot, "Would you ever have a German in your house?")
+        save(pilot, "encounter")
+        pilot.app.action_toggle_theme()
+        await pilot.press("f5", "ctrl+n", "y", "n", "y", "n")
+        await until(pilot, "saved")
+        await pilot.pause(0.5)
+        save(pilot, "review")
+
+
+def main() -> None:
+    os.environ.pop("NO_COLOR", None)
+    for scene in (first_steps, audited_reply):
+        with tempfile.TemporaryDirectory() as home:
+            os.environ.update(COMPANION_HOME=home, COMPANION_OFFLINE="1")
+            asyncio.run(scene())
+
+
+if __name__ == "__main__":
+    main()
