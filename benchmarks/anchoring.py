@@ -70,9 +70,7 @@ async def _compare(name: str, conditions: list[str]) -> None:
 
 def main() -> None:
     if len(sys.argv) < 2:
-        print(
-            "Skipped: name a model, as in `python -m benchmarks.anchoring local:path/to/smollm3.gguf`."
-        )
+        print("Skipped: name a model, as in `python -m benchmarks.anchoring local:FILE.gguf`.")
         return
     asyncio.run(_compare(sys.argv[1], sys.argv[2:] or ["anchored", "bare"]))
 

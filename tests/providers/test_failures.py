@@ -87,7 +87,7 @@ async def test_empty_chunks_are_passed_over_and_usage_is_recorded(serve, kind):
 @both_wires
 async def test_a_silently_shortened_prompt_is_not_a_sound_reply(serve, kind):
     letters = request("The roof held through the winter, and so did we all. " * 660)
-    server = serve(Say("Yes.", prompt_tokens=2050), Say("Yes.", prompt_tokens=7950))
+    server = serve(Say("Yes.", prompt_tokens=2050), Say("Yes.", prompt_tokens=8600))
     cut = await reply_from(server, kind, letters)
     assert cut.ended.prompt_cut and not cut.is_sound
     assert "probably cut" in cut.ended.problem and "--context-tokens 2050" in cut.ended.problem
@@ -95,7 +95,7 @@ async def test_a_silently_shortened_prompt_is_not_a_sound_reply(serve, kind):
 
 
 @pytest.mark.parametrize(
-    ("text", "tokens"), [("Здравствуйте, дорогая матушка. ", 5), ("親愛的母親，我很好。", 6)]
+    ("text", "tokens"), [("Здравствуйте, дорогая матушка. ", 6), ("親愛的母親，我很好。", 6)]
 )
 async def test_a_thrifty_tokenizer_is_not_taken_for_a_cut(serve, text, tokens):
     server = serve(Say("Yes.", prompt_tokens=tokens * 1000))

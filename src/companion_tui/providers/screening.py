@@ -10,19 +10,22 @@ from companion_tui.providers.reasoning import ReasoningFilter, unfinished
 from companion_tui.providers.request import Request
 
 THINKING = Waiting("Thinking")
-# No tokenizer makes fewer tokens than there are words, or pairs of letters in an unspaced script.
+# Tokenizers spend a token on each word, on the stop after it, and on each pair of letters in a
+# script without spaces.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _AT_LEAST_A_TOKEN = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}][^\s{_UNSPACED}]*")
-_USUAL_LIMITS = {2**power - short for power in range(11, 18) for short in (0, 1)}
+_STOP_AFTER_A_WORD = re.compile(r"\w[.,;:!?]\s")
+_USUAL_LIMITS = {2**power + near for power in range(11, 18) for near in (-1, 0, 2)}
 
 
 def seems_cut(request: Request, reported: int) -> bool:
     """Whether a server that counted `reported` tokens cannot have read the whole request."""
     if not reported:
         return False
-    fewest = len(_AT_LEAST_A_TOKEN.findall(request.as_text()))
+    text = request.as_text()
+    fewest = len(_AT_LEAST_A_TOKEN.findall(text)) + len(_STOP_AFTER_A_WORD.findall(text))
     at_a_limit = reported in _USUAL_LIMITS and request.estimated_tokens() > reported * 1.25
-    return at_a_limit or reported < fewest - 200
+    return at_a_limit or reported < fewest * 0.95 - 150
 
 
 class Screen:
@@ -63,10 +66,11 @@ class Screen:
         reported = ended.usage.input_tokens if ended.usage else 0
         cut = seems_cut(self._request, reported)
         if cut:
+            size = f" {reported}" if reported >= 1000 else ""
             problems.append(
                 f"The sources were probably cut: about {self._request.estimated_tokens():,} tokens "
                 f"were sent, and the server read {reported:,}. Raise the server's context length "
-                f"(for Ollama, OLLAMA_CONTEXT_LENGTH), or use --context-tokens {reported}."
+                f"(for Ollama, OLLAMA_CONTEXT_LENGTH), or give it with --context-tokens{size}."
             )
         problem = clean(keys.scrub(" ".join(filter(None, problems))))
         ended = replace(ended, status=status, problem=problem, prompt_cut=cut or ended.prompt_cut)

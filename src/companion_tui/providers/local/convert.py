@@ -1,7 +1,6 @@
 """From a publisher's safetensors to the GGUF file that llama.cpp reads, a few rows at a time."""
 
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -104,7 +103,7 @@ def convert(
     config = json.loads(files["config.json"].read_bytes())
     shards = [path for name, path in files.items() if name.endswith(".safetensors")]
     tensors = list(_tensors(model, config, shards))
-    draft = target.with_suffix(f".{os.getpid()}.part")
+    draft = target.with_suffix(".part")
     writer = gguf.GGUFWriter(draft, config["model_type"])
     _describe(writer, model, config)
     _add_vocabulary(writer, model, json.loads(files["tokenizer.json"].read_bytes()))

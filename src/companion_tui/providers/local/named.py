@@ -134,6 +134,8 @@ def download(model: NamedModel, progress: Progress = no_progress) -> Path:
         return model.path
     require_extra()
     _check_room(model)
+    from filelock import FileLock, Timeout
+
     from companion_tui.providers.local.convert import convert
 
     address = f"https://huggingface.co/{model.repository}/resolve/{model.revision}"
@@ -141,7 +143,14 @@ def download(model: NamedModel, progress: Progress = no_progress) -> Path:
         name: fetch(f"{address}/{name}", sha256, name, progress)
         for name, sha256 in model.files.items()
     }
-    convert(model, files, model.path, progress)
+    try:
+        with FileLock(model.path.with_suffix(".lock"), blocking=False):
+            if not model.path.exists():
+                convert(model, files, model.path, progress)
+    except Timeout:
+        raise InputError(
+            f"Another window is converting {model.title}.", "Try again when it has finished."
+        ) from None
     for sha256 in model.files.values():
         stored_path(sha256).unlink(missing_ok=True)
     return model.path
