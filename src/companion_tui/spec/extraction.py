@@ -55,13 +55,15 @@ def _short_spans(text: str, most_tokens: int) -> Iterator[Span]:
             yield from (match.span() for match in stretch.finditer(text, start, end))
 
 
-def pieces(persona: Persona, documents: Sequence[Document], most_tokens: int) -> list[Piece]:
+def pieces(
+    persona: Persona, documents: Sequence[Document], most_tokens: int, aim: int = 0
+) -> list[Piece]:
     """Each document in runs of whole sentences, of about equal length."""
     found = []
     for document in documents:
         text = persona.text(document)
         total = estimate_tokens(text)
-        share = total / -(-total // most_tokens)
+        share = total / -(-total // (aim or most_tokens))
         runs: list[Span] = []
         for start, end in _short_spans(text, most_tokens // 2):
             if runs and estimate_tokens(text[slice(*runs[-1])]) < share:

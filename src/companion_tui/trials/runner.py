@@ -6,9 +6,10 @@ nothing back is sent again, so no answer can be rolled a second time.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from companion_tui.base.errors import ServiceError
 from companion_tui.base.files import explained, inside
@@ -17,6 +18,7 @@ from companion_tui.base.text import count
 from companion_tui.providers import prices
 from companion_tui.providers.batch import PRICE_SHARE
 from companion_tui.providers.events import Reply, Usage
+from companion_tui.providers.local.model import LocalModel
 from companion_tui.providers.model import Model
 from companion_tui.providers.paste import PasteModel
 from companion_tui.trials.batches import is_answer, resume_batches, submit_batches
@@ -101,6 +103,21 @@ def estimate(units: Sequence[Unit], *, batch: bool = False) -> Estimate:
     )
 
 
+def workers_for(model: Model, pace: Pace) -> int:
+    return 1 if isinstance(model, LocalModel | PasteModel) else pace.parallel
+
+
+async def together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
+    """Like a task group, but the first error is raised as itself."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
 @asynccontextmanager
 async def _alone(results: Results, progress: Progress) -> AsyncIterator[None]:
     """One run at a time in a folder. The system frees the lock of a process that is killed."""
@@ -163,16 +180,7 @@ class _Asking:
                 await self.ask(unit)
                 progress(label, outcome.total - outcome.missing, outcome.total)
 
-        one_by_one = model.slow_reader or isinstance(model, PasteModel)
-        workers = [
-            asyncio.create_task(work()) for _ in range(1 if one_by_one else self.pace.parallel)
-        ]
-        try:
-            await asyncio.gather(*workers)
-        finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.gather(*workers, return_exceptions=True)
+        await together(work() for _ in range(workers_for(model, self.pace)))
 
 
 async def run_units(

@@ -1,0 +1,1 @@
+"""Testing a specification on what the person wrote next."""

@@ -1,0 +1,143 @@
+"""What `study.toml` holds: everything that is decided before any answer exists."""
+
+from typing import Annotated, Literal, get_args
+
+import msgspec
+
+from companion_tui.base.records import Record
+from companion_tui.base.stored import FORMAT
+from companion_tui.persona.profile import Moment
+from companion_tui.providers.choice import ModelChoice
+
+Condition = Literal["primary", "biography", "bare"]
+CONDITIONS: tuple[Condition, ...] = get_args(Condition)
+Exclusion = Literal["refused", "incomplete", "prompt-cut"]
+TOTAL = "total"
+MOST_UNITS = 2_000
+
+_Id = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]{0,79}\Z")]
+_Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
+_Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
+
+
+class StudyModel(Record, kw_only=True):
+    """Consent is never among these."""
+
+    name: str
+    base_url: str = ""
+    context_tokens: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+    @classmethod
+    def of(cls, choice: ModelChoice) -> "StudyModel":
+        return cls(name=choice.name, base_url=choice.base_url, context_tokens=choice.context_tokens)
+
+    def choice(self, *, allow_remote: bool = False) -> ModelChoice:
+        return ModelChoice(self.name, self.base_url, self.context_tokens, allow_remote)
+
+    @property
+    def words(self) -> str:
+        return f"{self.name} at {self.base_url}" if self.base_url else self.name
+
+
+class Question(Record, kw_only=True):
+    id: _Id
+    text: _Text
+
+
+class Axis(Record, kw_only=True):
+    id: _Id
+    title: _Text
+    weight: Annotated[float, msgspec.Meta(gt=0, le=100)]
+    asks: str
+    high: str
+    moderate: str
+    failure: str
+
+
+class Prediction(Record, kw_only=True):
+    """That `higher` scores above `lower` on an axis or the total, or on one `minus` another."""
+
+    id: _Id
+    text: _Text
+    measure: str
+    minus: str = ""
+    higher: Condition
+    lower: Condition
+
+
+class Thresholds(Record, kw_only=True):
+    """What the gate asks of one condition, for each model. Scores and shares are out of 100."""
+
+    condition: Condition = "primary"
+    least_total: _Percent = 70
+    least_on_each_axis: _Percent = 50
+    most_failures: _Percent = 10  # of the scores on any one axis
+    least_judged: _Percent = 80  # of its units; the rest were excluded, or could not be judged
+    raters: Annotated[int, msgspec.Meta(ge=1)] = 1  # people who have scored each answer
+
+
+class Protocol(Record, kw_only=True):
+    format: int = FORMAT
+    title: str
+    persona: str  # a persona's name, or its folder relative to the study
+    conditions: list[Condition]
+    biographies: list[str] = []  # ids of the persona's documents
+    repeats: Annotated[int, msgspec.Meta(ge=1)] = 1
+    max_tokens: Annotated[int, msgspec.Meta(ge=16)] = 700
+    exclude: list[Exclusion]
+    gate: Thresholds = msgspec.field(default_factory=Thresholds)
+    models: list[StudyModel] = msgspec.field(default_factory=list, name="model")
+    moments: list[Moment] = msgspec.field(default_factory=list, name="moment")
+    questions: list[Question] = msgspec.field(default_factory=list, name="question")
+    axes: list[Axis] = msgspec.field(default_factory=list, name="axis")
+    predictions: list[Prediction] = msgspec.field(default_factory=list, name="prediction")
+
+    @property
+    def size(self) -> int:
+        factors = len(self.moments) * len(self.conditions) * len(self.questions)
+        return factors * len(self.models) * self.repeats
+
+    @property
+    def size_words(self) -> str:
+        factors = {
+            "moments": self.moments,
+            "conditions": self.conditions,
+            "questions": self.questions,
+        }
+        words = [f"{len(v)} {k if len(v) != 1 else k[:-1]}" for k, v in factors.items()]
+        words += [f"{len(self.models)} models"] * (len(self.models) > 1)
+        words += [f"{self.repeats} repeats"] * (self.repeats > 1)
+        return f"{' × '.join(words)} = {self.size:,} units"
+
+    @property
+    def is_rehearsal(self) -> bool:
+        return any(model.choice().kind == "archive" for model in self.models)
+
+    def faults(self) -> list[str]:
+        """Why it cannot be sealed as it stands."""
+        named = {
+            "moment": [moment.id for moment in self.moments],
+            "condition": list(self.conditions),
+            "question": [question.id for question in self.questions],
+            "model": [model.name for model in self.models],
+            "axis": [axis.id for axis in self.axes],
+            "prediction": [prediction.id for prediction in self.predictions],
+        }
+        faults = [f"It has no {k}." for k, ids in named.items() if not ids and k != "prediction"]
+        faults += [f"One {k} is named twice." for k, v in named.items() if len(set(v)) < len(v)]
+        if self.axes and abs(sum(axis.weight for axis in self.axes) - 100) > 0.01:
+            faults.append("The weights of the axes do not add up to 100.")
+        if len(self.axes) > 3 or {TOTAL, "voice"} & set(named["axis"]):
+            faults.append("A rubric has up to three axes, and neither voice nor total is one.")
+        if "biography" in self.conditions and not self.biographies:
+            faults.append("The biography condition has no biography.")
+        if self.gate.condition not in self.conditions:
+            faults.append(f"The gate is set on {self.gate.condition}, which is not a condition.")
+        if self.size > MOST_UNITS:
+            faults.append(f"It has {self.size:,} units, and the limit is {MOST_UNITS:,}.")
+        return faults + [
+            f"The prediction {p.id} needs two of the study's conditions, and one of its axes."
+            for p in self.predictions
+            if len({p.higher, p.lower} & set(self.conditions)) < 2
+            or not {p.measure, p.minus or TOTAL} <= {TOTAL, *named["axis"]}
+        ]
