@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from companion_tui.base.text import count, one_line
 from companion_tui.study import scores
 from companion_tui.study.conditions import Planned
 from companion_tui.study.parts import fingerprint
@@ -81,6 +82,15 @@ class Standing:
         """By rater, then by answer."""
         return {card.rater: card.by_id for card in self.cards if card.judge == judge}
 
+    def select(self, *, condition: str = "", moment: str = "", model: str = "") -> list[Answer]:
+        return [
+            answer
+            for answer in self.answers
+            if condition in ("", answer.unit.condition)
+            and moment in ("", answer.unit.moment)
+            and model in ("", answer.unit.model)
+        ]
+
     @property
     def unanswered(self) -> list[Answer]:
         return [answer for answer in self.answers if answer.result is None]
@@ -104,12 +114,14 @@ class Standing:
     def outcome_words(self) -> str:
         return ", ".join(f"{n:,} {k.replace('-', ' ')}" for k, n in self.outcomes.items() if n)
 
-    def rater_words(self) -> list[str]:
-        return [
-            f"{card.rater}{' (a model)' * (card.judge == 'model')}: "
-            f"{len(card.scores):,} of {len(self.scorable):,}"
+    @property
+    def score_words(self) -> str:
+        lines = [
+            f"{card.label} has scored {len(card.scores):,} of {len(self.scorable):,}."
             for card in self.cards
         ]
+        waiting = f"Waiting for a person's score: {count(len(self.queue), 'answer')}."
+        return "\n".join([*lines, "Every answer is scored." if self.is_scored else waiting])
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -125,14 +137,19 @@ class Standing:
             ],
         }
 
-    def import_scores(self, path: Path, by_model: str = "") -> tuple[Scorecard, Merged]:
-        card = scores.read_score_file(path, self.study_id, [a.id for a in self.protocol.axes])
+    def read_scores(self, path: Path, by_model: str = "") -> Scorecard:
+        axes = self.protocol.axes
+        card = scores.read_score_file(path, self.study_id, [axis.id for axis in axes])
         if by_model.strip():
-            card = card.but(rater=by_model.strip()[:200], judge="model")
+            card = card.but(rater=one_line(by_model, 200), judge="model")
+        # A score that was left half done must not replace a whole one.
+        return card.but(scores=[s for s in card.by_id.values() if s.is_complete(axes)])
+
+    def take_scores(self, card: Scorecard) -> Merged:
         merged = scores.merge(self.study, card)
         merged.stale = len(card.by_id.keys() - {answer.id for answer in self.scorable})
         self.__dict__.pop("cards", None)
-        return card, merged
+        return merged
 
 
 def import_words(card: Scorecard, merged: Merged) -> str:
@@ -140,9 +157,7 @@ def import_words(card: Scorecard, merged: Merged) -> str:
         "new": merged.added,
         "replacing an earlier score": merged.replaced,
         "older than the score that is here": merged.older,
-        "for answers that have since changed, which do not count": merged.stale,
+        "not counted, as their answers are no longer in the study": merged.stale,
     }
     told = ", ".join(f"{number:,} {what}" for what, number in tally.items() if number)
-    return (
-        f"Scores from {card.rater}{' (a model)' * (card.judge == 'model')}: {told or 'none new'}."
-    )
+    return f"Scores from {card.label}: {told or 'none new'}."

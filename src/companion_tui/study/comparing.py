@@ -6,13 +6,13 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import clean
+from companion_tui.base.text import clean, count
 from companion_tui.encounter.compose import Composition, compose
 from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.contents import Contents
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.receipts import add_turn
-from companion_tui.encounter.transcript import Turn
+from companion_tui.encounter.transcript import Transcript, Turn
 from companion_tui.encounter.turn import answer, open_turn
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
@@ -42,7 +42,19 @@ class Column:
 
 
 def columns_for(moments: Sequence[Moment], *, bare: bool) -> list[Column]:
-    return [Column(moment, is_bare) for is_bare in (False, True)[: 1 + bare] for moment in moments]
+    return [Column(moment, is_bare) for moment in moments for is_bare in (False, True)[: 1 + bare]]
+
+
+def given_words(transcript: Transcript, turn: Turn, most: int = 4) -> str:
+    """The documents behind a model's reply. The archive voice credits its own."""
+    if turn.voice == "excerpts":
+        return ""
+    receipts = transcript.receipts(turn)
+    labels = [receipts[name].label for name in reversed(turn.sent) if name in receipts]
+    if not labels:
+        return "Given no documents."
+    more = f"; and {len(labels) - most:,} more" * (len(labels) > most)
+    return f"Given {count(len(labels), 'document')}: {'; '.join(labels[:most])}{more}."
 
 
 def _composed(
@@ -75,6 +87,7 @@ async def compare(
     """Each column is a fresh conversation, and is saved as a branch of `encounter`."""
     if not (question := clean(question).strip()):
         raise InputError("The question is empty.", "Type a question first.")
+    await model.prepare()
     context_tokens = await model.context_tokens()
     composed = [
         await asyncio.to_thread(_composed, persona, model, column, question, context_tokens)

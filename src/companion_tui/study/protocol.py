@@ -38,6 +38,14 @@ class StudyModel(Record, kw_only=True):
     def words(self) -> str:
         return f"{self.name} at {self.base_url}" if self.base_url else self.name
 
+    def answers_to(self, named: "StudyModel") -> bool:
+        """Whether all that `named` gives is true of this model."""
+        return (
+            named.name in ("", self.name)
+            and named.base_url.rstrip("/") in ("", self.base_url.rstrip("/"))
+            and named.context_tokens in (0, self.context_tokens)
+        )
+
 
 class Question(Record, kw_only=True):
     id: _Id
@@ -108,6 +116,10 @@ class Protocol(Record, kw_only=True):
         words += [f"{len(self.models)} models"] * (len(self.models) > 1)
         words += [f"{self.repeats} repeats"] * (self.repeats > 1)
         return f"{' × '.join(words)} = {self.size:,} units"
+
+    @property
+    def model_words(self) -> str:
+        return ", ".join(model.words for model in self.models)
 
     @property
     def is_rehearsal(self) -> bool:

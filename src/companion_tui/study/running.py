@@ -25,3 +25,10 @@ def sealed_units(study: Study, connect: Connect) -> list[Unit]:
                 f"Run it with Companion {seal.version}, or amend the seal.",
             )
     return units
+
+
+async def prepared(units: list[Unit]) -> list[Unit]:
+    """With their models told where requests would go, which an estimate needs to know."""
+    for model in dict.fromkeys(unit.model for unit in units):
+        await model.prepare()
+    return units

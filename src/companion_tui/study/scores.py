@@ -55,6 +55,10 @@ class Scorecard(Record, kw_only=True):
     replaced: list[Score] = []  # by a later import; kept, and never counted
 
     @property
+    def label(self) -> str:
+        return self.rater + " (a model)" * (self.judge == "model")
+
+    @property
     def by_id(self) -> dict[str, Score]:
         return {score.id: score for score in self.scores}
 

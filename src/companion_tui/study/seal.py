@@ -124,10 +124,14 @@ def intact_seal(study: Study) -> Seal:
     seal = sealed(study)[-1]
     if changes := changes_since(study, seal):
         raise Changed(changes)
+    check_answers(study, seal)
+    return seal
+
+
+def check_answers(study: Study, seal: Seal) -> None:
     if tampered := study.results.tampered({unit.id for unit in seal.units}):
         raise CheckFailed(
             f"{count(len(tampered), 'answer')} changed or went missing after the run, "
             f"among them answers/{tampered[0]}.toml.",
             "Restore it from a copy. An answer is never asked for twice.",
         )
-    return seal

@@ -45,6 +45,7 @@ async def _plan(study: Study, connect: Connect, progress: Progress) -> list[Plan
     for named in protocol.models:
         check_chosen(study, named)
         model = connect(named)
+        await model.prepare()
         context = await model.context_tokens()
         for moment in protocol.moments:
             for question in protocol.questions:

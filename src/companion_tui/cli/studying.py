@@ -1,0 +1,102 @@
+"""What the `study` commands share: opening a study, and connecting to the models that it names."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import click
+from click.core import ParameterSource
+
+from companion_tui.base.errors import CheckFailed, InputError
+from companion_tui.cli.model_options import open_model, with_model
+from companion_tui.cli.output import can_prompt, progress_bar, remark
+from companion_tui.providers.choice import ModelChoice
+from companion_tui.providers.model import Model
+from companion_tui.study.protocol import StudyModel
+from companion_tui.study.running import prepared, sealed_units
+from companion_tui.study.sealing import Connect
+from companion_tui.study.study import Study
+from companion_tui.study.trust import check_chosen, trust
+from companion_tui.trials.runner import Estimate, Outcome, Pace, estimate, pending, run_units
+
+T = TypeVar("T")
+
+
+def open_study(folder: Path) -> Study:
+    """With its persona's pinned sources downloaded."""
+    study = Study(folder)
+    missing = False
+    with suppress(InputError):  # in a sealed study this is a change, and is reported as one
+        missing = bool(study.persona.shelf.missing())
+    if missing:
+        with progress_bar() as progress:
+            study.persona.shelf.fetch(progress)
+    return study
+
+
+def named_model(choice: ModelChoice) -> StudyModel | None:
+    """What the model options say, where they were given. `name` is empty without `--model`."""
+    source = click.get_current_context().get_parameter_source("model_name")
+    named = StudyModel.of(choice)
+    named = named.but(name="") if source is ParameterSource.DEFAULT else named
+    return named if named.name or named.base_url or named.context_tokens else None
+
+
+def choose(study: Study, choice: ModelChoice) -> None:
+    """Model options cannot replace the study's model. Naming that model shows it is wanted."""
+    if named := named_model(choice):
+        if not (same := [model for model in study.protocol.models if model.answers_to(named)]):
+            raise CheckFailed(
+                f"The model has changed: this study has {study.protocol.model_words}.",
+                "Leave the model options out, or change study.toml and seal or amend it.",
+            )
+        for model in same:
+            if (model.name, model.base_url) == (named.name, named.base_url):
+                trust(study, model)
+
+
+def with_models(study: Study, choice: ModelChoice, work: Callable[[Connect], Awaitable[T]]) -> T:
+    choose(study, choice)
+    named = study.protocol.models
+    if not named:
+        raise InputError("The study has no model.", "Add one to its study.toml.")
+    for model in named:
+        check_chosen(study, model)
+    first, *others = (model.choice(allow_remote=choice.allow_remote) for model in named)
+
+    async def with_all(model: Model) -> T:
+        async with AsyncExitStack() as closing:
+            models = {first.name: model}
+            for other in others:
+                models[other.name] = open_model(other)
+                closing.push_async_callback(models[other.name].aclose)
+            return await work(lambda each: models[each.name])
+
+    return with_model(first, with_all)
+
+
+async def estimate_run(study: Study, connect: Connect, pace: Pace) -> Estimate:
+    todo = await prepared(pending(sealed_units(study, connect), study.results))
+    return estimate(todo, batch=pace.batch)
+
+
+async def run_study(study: Study, connect: Connect, pace: Pace, *, ask: bool) -> Outcome:
+    units = sealed_units(study, connect)
+    todo = await prepared(pending(units, study.results))
+    for unit in todo:
+        unit.model.check_consent(unit.request)
+    if 0 < len(todo) < len(units):
+        remark(f"Resuming: {len(units) - len(todo):,} of {len(units):,} units have their answers.")
+    if todo:
+        size = estimate(todo, batch=pace.batch)
+        remark(size.words())
+        if ask and size.services and can_prompt() and not click.confirm("Go ahead?", err=True):
+            raise InputError("Nothing has been sent.")
+    with progress_bar() as bar:
+
+        def progress(label: str, done: int, total: int) -> None:
+            tenths = done * 10 // total if total and not can_prompt() else 0  # for a log
+            bar(f"{label}: {tenths}0%" if tenths else label, done, total)
+
+        return await run_units(units, study.results, pace, progress)
