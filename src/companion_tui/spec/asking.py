@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -34,9 +34,8 @@ class Asker:
     model: Model
     context_tokens: int
     fresh: bool = False  # ask again, whatever is cached
-    asked: int = 0
-    reused: int = 0
     failures_in_a_row: int = 0
+    _answered: list[Path] = field(default_factory=list)
 
     @classmethod
     async def of(cls, model: Model, purpose: str, *, fresh: bool = False) -> Self:
@@ -76,16 +75,23 @@ class Asker:
         self, request: Request, kind: type[S], worth_keeping: Callable[[S], object] = bool
     ) -> S:
         if (answer := self.cached(request, kind)) is not None:
-            self.reused += 1
+            self.failures_in_a_row = 0
+            self._answered.append(self._path(request))
             return answer
-        self.asked += 1
         answer = await ask_json(self.model, request, kind)
         self.failures_in_a_row = 0
         if worth_keeping(answer):
             with suppress(InputError):  # a cache that cannot be written only costs time
                 content = msgspec.json.encode({"format": FORMAT, "answer": answer})
                 write_atomic(self._path(request), content)
+                self._answered.append(self._path(request))
         return answer
+
+    def forget(self) -> None:
+        """Answers that came to nothing must not stand in the way of a mended server."""
+        for path in self._answered:
+            with suppress(OSError):
+                path.unlink()
 
     async def ask_or_skip(self, request: Request, kind: type[S]) -> S | ServiceError:
         """One bad answer does not end a long job. Several in a row do."""

@@ -29,7 +29,7 @@ from companion_tui.spec.prompting import (
     table,
 )
 
-TOKENS_A_STATEMENT = 80
+_TOKENS_A_STATEMENT = 80
 _MOST: dict[Layer, tuple[int, int]] = {  # statements from a small model, and from a large one
     "anchors": (4, 14),
     "core": (3, 10),
@@ -93,6 +93,10 @@ def most_statements(layer: Layer, asker: Asker) -> int:
     return _MOST[layer][not asker.is_small]
 
 
+def reply_tokens(statements: int) -> int:
+    return 200 + 2 * statements * _TOKENS_A_STATEMENT
+
+
 def _batches(notes: Sequence[Note], most_tokens: int) -> list[list[Note]]:
     batches: list[list[Note]] = [[]]
     room = most_tokens
@@ -147,7 +151,7 @@ class Author:
             prompt("author"),
             (Message("user", (sheet, fill(table("layers")[layer], most=most))),),
             (self.origin,),
-            max_tokens=200 + 2 * most * TOKENS_A_STATEMENT,
+            max_tokens=reply_tokens(most),
             schema=shape(statements=list_of(written, most, 1)),
         )
 

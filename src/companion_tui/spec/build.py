@@ -27,7 +27,11 @@ from companion_tui.spec.reconciling import Reconciler
 from companion_tui.version import __version__
 
 _AT_ONCE_REMOTE = 4
-_TRY_ANOTHER = "Nothing was saved. Choose a more capable model, or ask afresh with --fresh."
+
+
+class NothingStands(ServiceError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, "Nothing was saved. Try again, or choose a more capable model.")
 
 
 class Steps(NamedTuple):
@@ -93,11 +97,14 @@ class Build:
         file = StoredFile(Specification, self.persona.path_to_write(store.file_name(self.anchor)))
         if file.path.exists():
             adopt_edits(self.persona, file.load())
+        file.save(spec := await self.draft(progress))
+        return Corrected(spec, store.load_corrections(self.persona))
+
+    async def draft(self, progress: Progress = no_progress) -> Specification:
         spec = self._empty()
         spec.facts = await self._facts(spec.tally, progress)
         await self._author(spec, progress)
-        file.save(spec)
-        return Corrected(spec, store.load_corrections(self.persona))
+        return spec
 
     def _empty(self) -> Specification:
         composer = self.steps.compose
@@ -142,11 +149,11 @@ class Build:
                 else:
                     await reconciler.enter(extraction.verified(piece, answer, tally))
         if not reconciler.facts:
-            raise failure or ServiceError(
+            asker.forget()
+            raise failure or NothingStands(
                 f"{asker.model.name} found no fact that stands up: it proposed "
                 f"{count(tally.proposed, 'fact')}, and the quotations of {tally.unverified:,} "
-                "are not in the documents.",
-                _TRY_ANOTHER,
+                "are not in the documents."
             )
         return list(reconciler.facts.values())
 
@@ -162,9 +169,7 @@ class Build:
         notes = [*tension_notes(ledger, quoted=quoted), *statement_notes(anchors)]
         spec.statements += await author.layer("core", notes)
         if not spec.statements:
-            raise ServiceError(
-                f"{author.asker.model.name} wrote no statement that cites a fact.", _TRY_ANOTHER
-            )
+            raise NothingStands(f"{author.asker.model.name} wrote no statement that cites a fact.")
         composer = Author(self.steps.compose, self.origin, spec.tally, progress)
         layers = [s for s in Corrected(spec, corrections).standing if s.layer != "overview"]
         spec.statements[:0] = await composer.layer("overview", statement_notes(layers))

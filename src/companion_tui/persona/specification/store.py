@@ -101,3 +101,13 @@ def choose(admission: Admission, *, private: bool = True) -> Choice:
         remarks.append(f"The specification of {built.words()} is not used: it {reason}.")
     remarks.append(f"No specification has been built for {anchor.words()} or earlier.")
     return Choice(None, remarks[0])
+
+
+def to_read(admission: Admission) -> Choice:
+    """For the curator, who may read the one built at this anchor even when it cannot be used."""
+    if not admission.persona.path_to_read(file_name(admission.anchor)).exists():
+        return choose(admission)
+    spec = load(admission.persona, admission.anchor)
+    if reason := objection(spec, admission):
+        return Choice(spec, f"It is not used until it is built again, because it {reason}.")
+    return Choice(spec, age_remark(spec, admission))

@@ -1,0 +1,72 @@
+"""What the `spec` commands share."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from companion_tui.base.errors import InputError
+from companion_tui.cli.model_options import open_model, with_model
+from companion_tui.cli.options import ready_persona
+from companion_tui.cli.output import can_prompt, remark
+
+if TYPE_CHECKING:
+    from companion_tui.persona.persona import Persona
+    from companion_tui.persona.specification.corrected import Corrected
+    from companion_tui.providers.choice import ModelChoice
+    from companion_tui.providers.model import Model
+
+T = TypeVar("T")
+estimate_option = click.option(
+    "--estimate", "only_estimate", is_flag=True, help="Say what it would take, and send nothing."
+)
+yes_option = click.option("--yes", is_flag=True, help="Do not ask before using a remote model.")
+
+
+def open_spec(reference: str, when: str | None) -> "tuple[Persona, Corrected]":
+    """The specification for an anchor. Any warning about it goes to stderr."""
+    from companion_tui.persona.admission import admit
+    from companion_tui.persona.specification import store
+
+    persona = ready_persona(reference)
+    choice = store.to_read(admit(persona, persona.anchor(when)))
+    if choice.spec is None:
+        built = ", ".join(dict.fromkeys(map(str, store.built_anchors(persona))))
+        elsewhere = f" Those already built are at {built}." if built else ""
+        raise InputError(choice.remark, f"Build one with `companion spec build`.{elsewhere}")
+    if choice.remark:
+        remark(choice.remark)
+    return persona, choice.spec
+
+
+def with_models(
+    choice: "ModelChoice",
+    others: Iterable[str],
+    work: "Callable[[dict[str, Model]], Awaitable[T]]",
+) -> T:
+    """As `with_model`. `work` is given every model, by the name that was typed."""
+
+    def beside(name: str) -> "ModelChoice":
+        # An address and a context size belong to one kind of server.
+        other = replace(choice, name=name)
+        return other if other.kind == choice.kind else replace(other, base_url="", context_tokens=0)
+
+    async def with_all(model: "Model") -> T:
+        names = [name for name in dict.fromkeys(others) if name != choice.name]
+        more = {name: open_model(beside(name)) for name in names}
+        try:
+            return await work({choice.name: model} | more)
+        finally:
+            for other in more.values():
+                await other.aclose()
+
+    return with_model(choice, with_all)
+
+
+def announce(estimate: str, models: "Iterable[Model]", *, yes: bool) -> None:
+    """Give the estimate. At a terminal, ask before anything that may cost money."""
+    remark(estimate)
+    asks = any(model.service for model in models) and can_prompt() and not yes
+    if asks and not click.confirm("Go on?", default=True, err=True):
+        raise InputError("Nothing more has been sent.")

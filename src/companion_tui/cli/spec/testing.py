@@ -1,0 +1,161 @@
+"""`companion spec test`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from companion_tui.base.errors import InputError
+from companion_tui.cli import options
+from companion_tui.cli.model_options import model_options
+from companion_tui.cli.output import progress_bar, remark, say, say_json
+from companion_tui.cli.spec.building import run_build
+from companion_tui.cli.spec.common import announce, estimate_option, with_models, yes_option
+from companion_tui.cli.spec.scoring import print_findings
+
+if TYPE_CHECKING:
+    from companion_tui.dates.anchor import Anchor
+    from companion_tui.persona.persona import Persona
+    from companion_tui.providers.choice import ModelChoice
+    from companion_tui.providers.model import Model
+    from companion_tui.spec.heldout.conditions import Memory
+    from companion_tui.spec.heldout.running import HeldOutTest
+
+_PERSON = "person"
+
+
+def _other(typed: str) -> "tuple[Persona, Anchor]":
+    reference, at, when = typed.rpartition("@")
+    persona = options.ready_persona(reference if at else typed)
+    return persona, persona.anchor(when if at else None)
+
+
+def _memory(typed: str) -> "tuple[str, Memory]":
+    from companion_tui.spec.heldout.conditions import load_memory
+
+    name, _, file = typed.partition("=")
+    if not (name.strip() and file):
+        raise InputError(f"“{typed}” does not name a memory and its file.", "Write NAME=FILE.")
+    return name.strip(), load_memory(Path(file))
+
+
+async def _estimate(test: "HeldOutTest", *, as_json: bool) -> None:
+    from companion_tui.spec import estimating
+    from companion_tui.trials import runner
+
+    words, units = test.estimate()
+    if plan := await test.build_needed():
+        first = await estimating.estimate(plan)
+        words, units = f"First the specification: {first.words()}\n{words}", first.units + units
+    total = runner.estimate(units, batch=test.setup.pace.batch)
+    say_json(asdict(total)) if as_json else say(words)
+
+
+async def _run(test: "HeldOutTest", *, yes: bool, as_json: bool) -> None:
+    from companion_tui.spec.heldout.findings import Findings
+
+    test.check_consent()
+    if plan := await test.build_needed():
+        remark("The specification must be built first.")
+        await run_build(plan, yes=yes)
+    words, units = test.estimate()
+    announce(words, [unit.model for unit in units], yes=yes)
+    with progress_bar() as progress:
+        trial, outcome = await test.run(progress)
+    findings = Findings(trial, test.folder)
+    print_findings(findings, as_json=as_json)
+    outcome.check()
+    findings.check()
+    if not test.judges:
+        remark("Score the answers with `companion spec score`, or send out `spec packet`.")
+
+
+@click.command()
+@options.persona_argument
+@options.at_option
+@model_options
+@click.option(
+    "--judge",
+    "judges",
+    multiple=True,
+    metavar="MODEL",
+    help="Up to five, or `person` to score by hand. By default, --model.",
+)
+@click.option(
+    "--condition",
+    "conditions",
+    multiple=True,
+    metavar="NAME",
+    help="C2a, C2c, C4, C4a, C8, C9, C1, C3, or one layer: anchors, core, predictions. "
+    "Repeatable. C5 is always run; by default, all nine.",
+)
+@click.option("--questions", type=click.IntRange(1, 1000), metavar="N", help="By default, 20.")
+@click.option("--battery", type=options.FILE, metavar="FILE", help="Load questions: JSON or CSV.")
+@click.option("--other", metavar="PERSONA@WHEN", help="Whose specification C2c is given.")
+@click.option(
+    "--memory",
+    "memories",
+    multiple=True,
+    metavar="NAME=FILE",
+    help="Another system's retrieved facts, as a condition. Repeatable.",
+)
+@click.option("--drop-leaks", is_flag=True, help="Leave out the questions that leak.")
+@click.option(
+    "--parallel", type=click.IntRange(1, 64), default=4, metavar="N", help="Requests at once."
+)
+@click.option("--batch", is_flag=True, help="Use the service's batch endpoint: slower, cheaper.")
+@estimate_option
+@yes_option
+@options.json_option
+def test(
+    reference: str,
+    when: str | None,
+    choice: "ModelChoice",
+    judges: tuple[str, ...],
+    conditions: tuple[str, ...],
+    questions: int | None,
+    battery: Path | None,
+    other: str | None,
+    memories: tuple[str, ...],
+    drop_leaks: bool,
+    parallel: int,
+    batch: bool,
+    only_estimate: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Test a specification on what they wrote next.
+
+    It is built first if need be. Running the same command again resumes.
+
+    \b
+    Examples:
+      companion spec test nora --at 1945 --model local --questions 6 --condition C2a
+      companion spec test nora --at 1945 --model ollama:llama3.3 --judge person
+    """
+    from companion_tui.spec.heldout.running import HeldOutTest, Setup
+    from companion_tui.trials.runner import Pace
+
+    persona = options.ready_persona(reference)
+    anchor = persona.anchor(when)
+    setup = Setup(
+        [name.strip() for typed in conditions for name in typed.split(",")],
+        questions,
+        battery,
+        _other(other) if other else None,
+        dict(map(_memory, memories)),
+        drop_leaks,
+        Pace(parallel, batch=batch),
+    )
+    panel = [name for name in judges or [choice.name] if name != _PERSON]
+
+    async def work(models: "dict[str, Model]") -> None:
+        judging = [models[name] for name in panel]
+        planned = await HeldOutTest.plan(persona, anchor, models[choice.name], judging, setup)
+        if only_estimate:
+            await _estimate(planned, as_json=as_json)
+        else:
+            await _run(planned, yes=yes, as_json=as_json)
+
+    with_models(choice, panel, work)
