@@ -49,7 +49,7 @@ def test_doctor_tries_a_named_model(serve, run):
 def test_a_local_model_is_never_downloaded_unasked(run, home):
     result = run("ask", "nora", "Well?", "--model", "local")
     assert result.exit_code == 3 and not (home / "data" / "downloads").exists()
-    assert "[local]" in result.stderr or "GB of memory" in result.stderr
+    assert "the local extra" in result.stderr or "GB of memory" in result.stderr
 
 
 def test_paste_works_in_two_steps_and_is_checked_like_any_reply(run, make_persona, tmp_path):

@@ -84,7 +84,7 @@ def test_a_large_corpus_is_never_embedded_unannounced(embedder, make_persona):
 
 
 def test_without_the_extra_words_still_work_and_search_says_so(run, monkeypatch):
-    monkeypatch.setattr(availability, "is_installed", lambda: False)
+    monkeypatch.setattr(availability, "has_extra", lambda extra: False)
     result = run("search", "nora", "barometer")
     assert "barometer" in result.stdout
     assert "words alone" in result.stderr

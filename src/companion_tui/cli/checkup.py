@@ -14,6 +14,7 @@ from companion_tui.archive.readers import scans
 from companion_tui.archive.search.meaning import open_meaning
 from companion_tui.base import home
 from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.extras import install_advice
 from companion_tui.base.files import explained
 from companion_tui.base.settings import load_settings
 from companion_tui.base.text import count
@@ -92,7 +93,7 @@ def _meaning() -> str:
 
 def _scans() -> str:
     if not scans.is_available():
-        raise InputError("Scans cannot be read.", f"To read them, {scans.GET_EXTRA}.")
+        raise InputError("Scans cannot be read.", install_advice("ocr"))
     return "print and typescript can be read"
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from companion_tui.base.errors import ServiceError
+from companion_tui.base.extras import has_extra, install_advice
 from companion_tui.providers import keys
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.providers.local import named
@@ -31,8 +32,10 @@ class Way:
 
 def _local(model: named.NamedModel) -> Way:
     name, about = f"local:{model.name}", f"Private and free. {model.warning}"
-    if not named.has_extra():
-        return Way(name, model.title, False, "needs the local extra", about, named.INSTALL_EXTRA)
+    if not has_extra("local"):
+        return Way(
+            name, model.title, False, "needs the local extra", about, install_advice("local")
+        )
     if model.path.exists():
         return Way(name, model.title, True, "downloaded", about)
     state = f"{named.size_words(model.download_bytes)} to download"

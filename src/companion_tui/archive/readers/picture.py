@@ -11,6 +11,7 @@ from companion_tui.archive.readers import scans
 from companion_tui.archive.readers.extract import Extract, Page, ReadOptions
 from companion_tui.archive.readers.paged import assemble
 from companion_tui.base.errors import InputError
+from companion_tui.base.extras import install_advice
 
 _FORMATS = ["JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP"]  # never those that start other programs
 
@@ -31,7 +32,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
 def page_picture(content: bytes, index: int = 0) -> Image.Image:
     """A page, counted from 0, the right way up and in plain RGB."""
     if _is_heic(content) and not _can_open_heic():
-        raise InputError("HEIC pictures cannot be opened here.", f"Please {scans.GET_EXTRA}.")
+        raise InputError("HEIC pictures cannot be opened here.", install_advice("ocr"))
     return _upright(_opened(content), index)
 
 

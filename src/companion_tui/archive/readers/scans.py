@@ -3,29 +3,28 @@
 import os
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from companion_tui.archive.readers.columns import Line, in_reading_order
 from companion_tui.archive.readers.extract import Page, ReadOptions
 from companion_tui.base.errors import InputError
+from companion_tui.base.extras import has_extra, install_advice
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-GET_EXTRA = "install the ocr extra (pip install 'companion-tui[ocr]')"
 _LEGIBLE = 0.85  # below this mean confidence, a page is handwriting or no writing at all
 
 
 def is_available() -> bool:
-    return all(find_spec(name) for name in ("rapidocr", "onnxruntime"))
+    return has_extra("ocr")
 
 
 def advice(options: ReadOptions) -> str:
     by_hand = "a transcript of the same name (.txt), or type one in the catalog"
     if not is_available():
-        return f"For print or typescript, {GET_EXTRA} and add it again. Or add {by_hand}."
+        return f"Add {by_hand}. Or let OCR read print and typescript. {install_advice('ocr')}"
     return f"{'OCR could not make it out' if options.ocr else 'OCR is off'}. Add {by_hand}."
 
 
@@ -53,7 +52,8 @@ def _engine() -> Any:
         import rapidocr
     except ImportError as error:
         raise InputError(
-            f"OCR cannot start ({error}).", f"Pass --no-ocr, or {GET_EXTRA} again."
+            f"OCR cannot start ({error}).",
+            f"Pass --no-ocr, or install it again. {install_advice('ocr')}",
         ) from error
 
     # The orientation step garbles upright lines. Naming the models keeps it from fetching any.

@@ -1,12 +1,12 @@
 """Whether search by meaning can be had here, and fetching its model."""
 
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion_tui.archive import downloads
 from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.base.extras import has_extra, install_advice
 from companion_tui.base.progress import Progress
 from companion_tui.base.settings import load_settings
 
@@ -21,10 +21,6 @@ PINNED = {
     "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-
-
-def is_installed() -> bool:
-    return all(map(find_spec, ("numpy", "onnxruntime", "tokenizers")))
 
 
 def model_files(folder: Path) -> tuple[Path, Path]:
@@ -46,10 +42,8 @@ def open_meaning(download: Progress | None = None) -> "Meaning":
             "Search by meaning is turned off.",
             "Turn it on with `companion search --embedding-model default`.",
         )
-    if not is_installed():
-        raise InputError(
-            "Search by meaning is not installed.", "It comes with the `meaning` extra."
-        )
+    if not has_extra("meaning"):
+        raise InputError("Search by meaning is not installed.", install_advice("meaning"))
     if chosen:
         return _load(*model_files(Path(chosen).expanduser()))
     if download:

@@ -2,16 +2,15 @@
 
 import shutil
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from companion_tui.archive.downloads import fetch, stored_path
 from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.base.extras import has_extra, install_advice
 from companion_tui.base.files import explained
 from companion_tui.base.home import data_dir
 from companion_tui.base.progress import Progress, no_progress
 
-INSTALL_EXTRA = "Install it with: pip install 'companion-tui[local]'"
 DEFAULT_NAME = "smollm3"
 _CHAT = (
     "{% for message in messages %}"
@@ -119,13 +118,11 @@ def named_model(name: str) -> NamedModel:
     return NAMED_MODELS[name]
 
 
-def has_extra() -> bool:
-    return all(find_spec(package) for package in ("xllamacpp", "gguf", "numpy"))
-
-
 def require_extra() -> None:
-    if not has_extra():
-        raise ServiceError("The part that runs models on this computer is missing.", INSTALL_EXTRA)
+    if not has_extra("local"):
+        raise ServiceError(
+            "The part that runs models on this computer is missing.", install_advice("local")
+        )
 
 
 def download(model: NamedModel, progress: Progress = no_progress) -> Path:
