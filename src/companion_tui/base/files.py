@@ -12,11 +12,19 @@ from companion_tui.base.errors import InputError
 _NEXT_STEPS = {
     errno.ENOENT: "Check the name, or whether it has moved.",
     errno.ENOSPC: "Free some disk space and try again.",
+    errno.EDQUOT: "Free some disk space and try again.",
+    errno.EFBIG: "Free some disk space, or choose another disk.",
     errno.EACCES: "Check its permissions, or choose another folder.",
     errno.EPERM: "Check its permissions, or choose another folder.",
     errno.EROFS: "Choose a folder that can be written to.",
     errno.EISDIR: "Name a file, not a folder.",
 }
+
+
+def explanation(action: str, path: Path | str, error: OSError) -> InputError:
+    cause = (error.strerror or str(error)).lower()
+    next_step = _NEXT_STEPS.get(error.errno or 0, "Check the disk and the path, and try again.")
+    return InputError(f"Cannot {action} {path}: {cause}.", next_step)
 
 
 @contextmanager
@@ -25,9 +33,7 @@ def explained(action: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        next_step = _NEXT_STEPS.get(error.errno or 0, "Check the disk and the path, and try again.")
-        raise InputError(f"Cannot {action} {path}: {cause}.", next_step) from error
+        raise explanation(action, path, error) from error
 
 
 def read_bytes(path: Path) -> bytes:

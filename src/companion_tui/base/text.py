@@ -10,7 +10,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _BLANK_CONTROLS = re.compile("[\t\r\x0b\x0c\x85\u2028\u2029]")
 _OTHER_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WRAPPED_LINE = re.compile(r"(?m)^([^\n]{48,90})\n(?=\S)")
-_SENTENCE_END = re.compile(r"""[.!?]+["'”’)\]_]*(?=\s+["'“‘(\[_]*[^\sa-z])|[。！？]|\n[ \t]*\n""")
+_SENTENCE_END = re.compile(
+    r"""[.!?](?<![.!?]{2})[.!?]*+["'”’)\]_]*+(?=\s+["'“‘(\[_]*[^\sa-z])|[。！？]|\n[ \t]*\n"""
+)
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Messrs|Dr|St|Gen|Col|Capt|Lieut|Lt|Maj|Gov|Hon|Rev|Prof|Esq|Jr|Sr|No|Co"
     r"|Jan|Feb|Aug|Sept|Oct|Nov|Dec|viz|vs|Wm)|(?<![\w'’])[A-HJ-Z])$"

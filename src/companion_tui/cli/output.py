@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -17,7 +17,8 @@ def say(text: str = "", *, end: str = "\n") -> None:
 
 
 def remark(text: str) -> None:
-    click.echo(for_display(text), err=True)
+    with suppress(OSError):  # work goes on even if nobody can be told of it
+        click.echo(for_display(text), err=True)
 
 
 def say_json(value: Any, *, indent: int | None = 2) -> None:

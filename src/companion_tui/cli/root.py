@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from companion_tui.base.errors import CompanionError
+from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.files import explanation
 from companion_tui.cli.output import remark
 from companion_tui.version import __version__
 
@@ -63,6 +64,11 @@ class Root(click.Group):
         except CompanionError as error:
             remark(str(error))
             ctx.exit(error.exit_code)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except OSError as error:
+            remark(str(explanation("use", error.filename or "a file", error)))
+            ctx.exit(InputError.exit_code)
         except KeyboardInterrupt:
             remark("Stopped. Finished work has been kept.")
             ctx.exit(130)

@@ -6,11 +6,12 @@ from pathlib import Path
 import msgspec
 
 from companion_tui.base import bookmarks
+from companion_tui.base.cache import CacheEntry
 from companion_tui.base.errors import InputError
-from companion_tui.base.files import explained, unused_path, write_atomic
-from companion_tui.base.home import cache_dir, data_dir
+from companion_tui.base.files import explained, unused_path
+from companion_tui.base.home import data_dir
 from companion_tui.base.stored import StoredFile
-from companion_tui.base.text import digest, one_line
+from companion_tui.base.text import one_line
 from companion_tui.encounter.transcript import Transcript
 
 BIN = ".bin"
@@ -88,20 +89,19 @@ def _paths(*, binned: bool) -> list[Path]:
 
 def _entry(path: Path) -> Entry:
     """Parsing every transcript each time would be slow, so entries are cached."""
-    cached = cache_dir() / "library" / digest(str(path))[:24]
     with explained("read", path):
         stat = path.stat()
-    with suppress(OSError, ValueError, msgspec.DecodeError):
-        entry = msgspec.json.decode(cached.read_bytes(), type=Entry)
-        if (entry.modified_ns, entry.size) == (stat.st_mtime_ns, stat.st_size):
-            return entry
+    cached = CacheEntry("library", str(path), f"{stat.st_mtime_ns} {stat.st_size}".encode())
+    with suppress(msgspec.DecodeError):
+        if content := cached.read():
+            return msgspec.json.decode(content, type=Entry)
     entry = Entry(str(path), stat.st_mtime_ns, stat.st_size, path.stem)
     try:
         entry = _summarise(entry, StoredFile(Transcript, path).load())
     except InputError as error:
         return msgspec.structs.replace(entry, problem=str(error), words=path.stem.casefold())
-    with suppress(InputError, UnicodeError):
-        write_atomic(cached, msgspec.json.encode(entry))
+    with suppress(UnicodeError):
+        cached.write(msgspec.json.encode(entry))
     return entry
 
 

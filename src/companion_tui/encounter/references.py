@@ -1,4 +1,4 @@
-"""How a transcript names its personas: by name, or by a folder relative to itself, ending in `/`."""
+"""How a transcript names its personas: by name, or by a relative folder that ends in `/`."""
 
 import os
 from contextlib import suppress

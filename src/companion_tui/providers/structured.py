@@ -14,7 +14,7 @@ from companion_tui.providers.model import Model
 from companion_tui.providers.request import Request, schema_instruction
 
 S = TypeVar("S", bound=msgspec.Struct)
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])', re.DOTALL)
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*[}\]])', re.DOTALL)
 _MOST_STARTS_TRIED = 20
 
 

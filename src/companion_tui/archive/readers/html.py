@@ -57,6 +57,9 @@ def decode_page(content: bytes, encoding: str = "") -> Decoded:
 
 def lay_out(html: str, flow: Flow) -> None:
     tree = _Tree()
+    # Older Pythons take quadratic time over tags that are never closed.
+    closed, bracket, rest = html.rpartition(">")
+    html = closed + bracket + rest.replace("<", "&lt;")
     with suppress(AssertionError):  # how older Pythons give up at a malformed `<![`
         tree.feed(re.sub(r"<!\[(?!CDATA\[)", "<!", html))
         tree.close()

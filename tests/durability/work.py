@@ -1,0 +1,37 @@
+"""Work that a child process does. Each piece notes what it has finished, and can be resumed."""
+
+import asyncio
+
+from companion_tui.cli.root import companion
+from companion_tui.encounter import flagging
+from companion_tui.encounter.configuration import Configuration
+from companion_tui.encounter.resuming import start_or_resume
+from companion_tui.persona.importing import writing
+from companion_tui.persona.registry import open_persona
+from tests.support.encounters import REPLY
+from tests.support.models import ScriptedModel, take_turn
+
+
+def command(note, *arguments):
+    try:
+        code = companion.main([str(argument) for argument in arguments], standalone_mode=False)
+    except SystemExit as exit:
+        code = exit.code
+    note(f"exit {code or 0}")
+
+
+def converse(note, folder, path, name):
+    persona = open_persona(str(folder))
+    encounter, anchor = start_or_resume(persona, "1945", path)
+    configuration = Configuration(persona, anchor, ScriptedModel(REPLY))
+    for number in (1, 2):
+        turn = asyncio.run(take_turn(encounter, configuration, f"Question {name}.{number}?"))
+        note(turn.question)
+        flag = flagging.add_flag(turn, 0, 7, "word", f"Doubt {name}.{number}.")
+        encounter.save()
+        note(flag.reason)
+
+
+def add(note, folder, box):
+    writing._SECONDS_BETWEEN_SAVES = 0  # so that a short import saves as a long one does
+    command(note, "add", folder, box)
