@@ -61,13 +61,15 @@ class Build:
         author: Model | None = None,
         compose: Model | None = None,
         fresh: bool = False,
+        shared: bool = False,
     ) -> Self:
+        """A specification that is to be `shared` with a remote model reads nothing private."""
         models = model, author or model, compose or author or model
         purpose = "Building a specification"
         steps = Steps(*[await Asker.of(each, purpose, fresh=fresh) for each in models])
         own = [document for document in admit(persona, anchor).documents if document.is_own_words]
         # Each step reads the work of the one before, so one remote step keeps them from all three.
-        remote = any(each.service for each in models)
+        remote = shared or any(each.service for each in models)
         documents = [document for document in own if not (remote and document.private)]
         size = extraction.piece_tokens(steps.extract)
         pieces = await asyncio.to_thread(extraction.pieces, persona, documents, size)

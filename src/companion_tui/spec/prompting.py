@@ -20,11 +20,11 @@ def table(name: str) -> dict[str, Any]:
     return tomllib.loads(_read(f"{name}.toml"))
 
 
-def fill(template: str, **values: object) -> str:
+def fill(template: str, /, **values: object) -> str:
     return Template(template).substitute(values)
 
 
-def prompt(name: str, **values: object) -> str:
+def prompt(name: str, /, **values: object) -> str:
     return fill(_read(f"{name}.md"), **values)
 
 

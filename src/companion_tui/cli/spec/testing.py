@@ -44,8 +44,9 @@ async def _estimate(test: "HeldOutTest", *, as_json: bool) -> None:
     from companion_tui.spec import estimating
     from companion_tui.trials import runner
 
-    words, units = test.estimate()
-    if plan := await test.build_needed():
+    plan = await test.build_needed()
+    words, units = test.estimate(unbuilt=plan is not None)
+    if plan:
         first = await estimating.estimate(plan)
         words, units = f"First the specification: {first.words()}\n{words}", first.units + units
     total = runner.estimate(units, batch=test.setup.pace.batch)

@@ -99,6 +99,7 @@ class Materials:
     other: tuple[Persona, Corrected] | None
     memories: Mapping[str, Memory]
     passages_retrieved: int
+    stand_in_tokens: int = 0  # for an estimate: the likely size of what is yet to be built
     _made: dict[str, list[Sheet]] = field(default_factory=dict)
 
     def _spec(self) -> Corrected:
@@ -137,6 +138,8 @@ class Materials:
     def part(self, name: str, question: Question) -> list[Sheet]:
         if name.startswith("memory:"):
             return self._remembered(name.removeprefix("memory:"), question)
+        if self.stand_in_tokens and name not in ("other", "corpus", "retrieval"):
+            return [_listed("", ["... " * self.stand_in_tokens])]
         makers: dict[str, Callable[[], list[Sheet]]] = {
             "spec": lambda: self._brief(self._spec()),
             "other": self._other,

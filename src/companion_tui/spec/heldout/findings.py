@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from companion_tui.base.errors import ServiceError
 from companion_tui.base.files import inside, write_atomic
 from companion_tui.base.text import count, one_line
 from companion_tui.spec.heldout import people, reporting
@@ -122,6 +123,17 @@ class Findings:
             "notices": self.notices(),
             "folder": str(self.folder),
         }
+
+    def check(self) -> None:
+        """Raise if the models left nothing to compare."""
+        if all(answer.problem for answer in self.trial.answers if not answer.probe):
+            cause = f"{self.trial.model} gave no whole answer."
+        elif self.models and not self.by_models.scored:
+            cause = "No judge gave a score that could be read."
+        else:
+            return
+        again = f"Choose a more capable model, or delete {self.folder / 'answers'} to ask again."
+        raise ServiceError(cause, again)
 
     def save(self) -> None:
         """The report, and the scores in the form that `spec report` reads."""

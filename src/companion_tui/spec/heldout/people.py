@@ -31,9 +31,13 @@ def scores_of(folder: Path) -> dict[str, dict[str, float]]:
     return _file(folder)[1].rater
 
 
-def keep_scores(folder: Path, rater: str, scores: dict[str, float]) -> None:
-    if not (rater := one_line(clean(rater))):
+def rater_name(typed: str) -> str:
+    if not (name := one_line(clean(typed))):
         raise InputError("The scores need a rater's name.", "Give one with --rater.")
+    return name
+
+
+def keep_scores(folder: Path, rater: str, scores: dict[str, float]) -> None:
     file, kept = _file(folder)
     file.save(kept.but(rater=kept.rater | {rater: kept.rater.get(rater, {}) | scores}))
 
@@ -43,14 +47,27 @@ def blind_order(trial: Trial) -> list[Answer]:
     return balanced_order(sound, trial.secret, lambda a: a.id, lambda a: (a.condition, a.question))
 
 
+def unscored(trial: Trial, folder: Path, rater: str) -> list[Answer]:
+    given = scores_of(folder).get(rater, {})
+    return [answer for answer in blind_order(trial) if answer.id not in given]
+
+
+def item(trial: Trial, answer: Answer) -> dict[str, str]:
+    """All that a rater is shown, by heading."""
+    question = trial.question(answer)
+    return {
+        "The question": question.text,
+        "What they really wrote": question.passage,
+        "The answer to score (generated)": blinded(answer.reply),
+    }
+
+
 def packet(trial: Trial) -> bytes:
     """A sheet with an empty column of scores. Nothing in it tells the conditions apart."""
-    rows = []
+    rows: list[list[str]] = []
     for answer in blind_order(trial):
-        question = trial.question(answer)
         scale = "" if rows else "\n".join(rubric())
-        texts = question.text, question.passage, blinded(answer.reply)
-        rows.append([_ID_PREFIX + answer.id, *texts, "", scale])
+        rows.append([_ID_PREFIX + answer.id, *item(trial, answer).values(), "", scale])
     header = ["item", "question", "passage", "answer", "score", "scale"]
     return csv_text(header, rows).encode("utf-8-sig")
 

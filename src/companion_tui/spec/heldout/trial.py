@@ -38,6 +38,7 @@ class Trial(Record, kw_only=True):
     model: str
     judges: list[str] = []
     secret: str
+    private: bool = False  # some of it comes from private documents
     notices: list[str] = []
     arms: list[Arm] = msgspec.field(default_factory=list, name="condition")
     questions: list[Question] = msgspec.field(default_factory=list, name="question")

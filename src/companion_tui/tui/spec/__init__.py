@@ -1,0 +1,1 @@
+"""Reading, correcting, building and testing a behavioral specification."""

@@ -1,0 +1,133 @@
+"""The held-out test from the app: running it, scoring it blind, and reading its report."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Static
+
+from companion_tui.base.progress import Progress
+from companion_tui.dates.anchor import Anchor
+from companion_tui.persona.persona import Persona
+from companion_tui.spec.heldout import judging, people
+from companion_tui.spec.heldout.findings import Findings
+from companion_tui.spec.heldout.running import HeldOutTest, Setup
+from companion_tui.spec.heldout.trial import load_trial, trial_file, trial_folder
+from companion_tui.trials.rendering import to_text
+from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.dialog import Dialog
+from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.spec.building import RESUMES, agreed, generating_model
+from companion_tui.tui.widgets.text import MUTED, joined, plain
+
+if TYPE_CHECKING:
+    from companion_tui.tui.app import CompanionApp
+
+_SETUPS = {
+    "Short test: 6 questions, with and without the specification": Setup(["C2a"], 6),
+    "Full test: 20 questions, under every condition": Setup(),
+}
+_READ, _SCORE = "Read the last report", "Score its answers yourself, blind"
+_ABOUT = (
+    "A model is asked about what they wrote after the anchor, which it is not shown. Its answers "
+    "are scored against their real words."
+)
+
+
+class ScoreDialog(Dialog[int]):
+    """Answers a score, or 0 to pass over the item."""
+
+    AUTO_FOCUS = "#frame"
+    BINDINGS = [
+        *(Binding(str(score), f"score({score})", show=False) for score in judging.SCALE),
+        Binding("space", "score(0)", show=False),
+    ]
+    DEFAULT_CSS = "ScoreDialog > #frame { width: 100; padding: 0 1; }"
+
+    def __init__(self, heading: str, item: dict[str, str]) -> None:
+        super().__init__(heading, "1 to 5 to score · space to pass · esc to stop")
+        self._item = item
+
+    def body(self) -> Iterable[Widget]:
+        for heading, text in self._item.items():
+            yield Static(joined(plain(heading, "bold $primary"), text, between="\n"))
+        yield Static(plain("\n" + "\n".join(judging.rubric()), MUTED))
+
+    def action_score(self, score: int) -> None:
+        self.dismiss(score)
+
+
+class ReportScreen(CompanionScreen):
+    HELP = "The figures of the held-out test. The same report, with charts, is saved as a web page."
+    AUTO_FOCUS = "VerticalScroll"
+    DEFAULT_CSS = "ReportScreen .panel { height: 1fr; overflow-x: auto; Static { width: auto; } }"
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__()
+        self._findings = findings
+
+    def compose(self) -> ComposeResult:
+        yield Static(plain("Held-out test", "bold"), classes="heading")
+        page = self._findings.folder / "report.html"
+        with VerticalScroll(classes="panel"):
+            yield Static(plain(f"{to_text(self._findings.report(), 74)}\n\nWith charts:\n{page}"))
+
+
+def _show_report(app: "CompanionApp", folder: Path) -> Findings:
+    findings = Findings(load_trial(folder), folder)
+    findings.save()
+    app.push_screen(ReportScreen(findings))
+    return findings
+
+
+async def _score(app: "CompanionApp", folder: Path) -> None:
+    dialog = LineDialog(
+        "Your name", app.settings.curator, "It goes on your scores.", people.rater_name
+    )
+    if not (typed := app.settings.curator or await app.push_screen_wait(dialog)):
+        return
+    app.remember(curator=typed)
+    trial, rater = load_trial(folder), people.rater_name(typed)
+    waiting = people.unscored(trial, folder, rater)
+    for number, answer in enumerate(waiting, 1):
+        item = ScoreDialog(f"Answer {number} of {len(waiting)}", people.item(trial, answer))
+        if (score := await app.push_screen_wait(item)) is None:
+            app.tell("Your scores so far are saved.")
+            return
+        if score:
+            people.keep_scores(folder, rater, {answer.id: score})
+    _show_report(app, folder)
+
+
+async def _run(app: "CompanionApp", persona: Persona, anchor: Anchor, setup: Setup) -> None:
+    model = await generating_model(app)
+
+    async def planned(progress: Progress) -> tuple[HeldOutTest, str]:
+        test = await HeldOutTest.plan(persona, anchor, model, [model], setup)
+        return test, test.estimate()[0]
+
+    test, estimate = await app.run_async_job("Estimating", planned)
+    await agreed(app, "Run the test?", f"With {model.name}: {estimate}\n\n{RESUMES}", "Run")
+    _, outcome = await app.with_consent(partial(app.run_async_job, "Testing", test.run))
+    findings = _show_report(app, test.folder)
+    outcome.check()
+    findings.check()
+
+
+async def offer_test(app: "CompanionApp", persona: Persona, anchor: Anchor) -> None:
+    folder = trial_folder(persona, anchor)
+    offers = [*([_READ, _SCORE] if trial_file(folder).path.exists() else []), *_SETUPS]
+    choices = [(offer, offer) for offer in offers]
+    chosen = await app.push_screen_wait(ChoiceDialog("Test it", choices, text=_ABOUT))
+    if chosen == _READ:
+        _show_report(app, folder)
+    elif chosen == _SCORE:
+        await _score(app, folder)
+    elif chosen:
+        await _run(app, persona, anchor, _SETUPS[chosen])

@@ -1,0 +1,70 @@
+"""The curator's own words for a statement."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from textual import on
+from textual.binding import Binding
+from textual.widget import Widget
+from textual.widgets import Button, Input, Static, TextArea
+
+from companion_tui.base.errors import CompanionError
+from companion_tui.base.text import for_display
+from companion_tui.persona.specification.records import Statement
+from companion_tui.tui.dialogs.dialog import Dialog, buttons
+from companion_tui.tui.widgets.text import MUTED, plain
+
+_HINT = "It holds from this anchor onward and is sent to the persona, so use nothing later."
+
+
+class Wording(NamedTuple):
+    text: str
+    unless: str
+    quote: str
+
+
+class WordingDialog(Dialog[Statement]):
+    """If `save` raises one of our errors, the dialog shows it and keeps what was typed."""
+
+    AUTO_FOCUS = "TextArea"
+    BINDINGS = [Binding("enter", "save", show=False, priority=True)]
+    DEFAULT_CSS = """
+    WordingDialog {
+        TextArea, TextArea:focus { height: 5; padding: 0 1; border: none; background: $panel; }
+        Input, Input:focus, #hint { margin-top: 1; }
+    }
+    """
+
+    def __init__(
+        self, save: Callable[[Wording], Statement], was: Statement | None, *, prediction: bool
+    ) -> None:
+        heading = "Reword the statement" if was else "Add a statement"
+        super().__init__(heading, "tab to move · enter to save · esc to cancel")
+        self._save = save
+        self._text = TextArea(for_display(was.text) if was else "", highlight_cursor_line=False)
+        self._unless = Input(
+            for_display(was.unless) if was else "", placeholder="When does it not hold?"
+        )
+        self._quote = Input(placeholder="Their exact words that show it (optional)")
+        self._unless.display = prediction or bool(was and was.unless)
+        self._quote.display = was is None
+
+    def body(self) -> Iterable[Widget]:
+        yield from (self._text, self._unless, self._quote)
+        yield Static(plain(_HINT, MUTED), id="hint")
+        yield buttons(save="Save", cancel="Cancel")
+
+    def on_mount(self) -> None:
+        self._text.move_cursor(self._text.document.end)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "save" or not isinstance(self.focused, Button)
+
+    @on(Button.Pressed, "#save")
+    def action_save(self) -> None:
+        try:
+            statement = self._save(Wording(self._text.text, self._unless.value, self._quote.value))
+        except CompanionError as error:
+            self.query_one("#hint", Static).update(plain(str(error), "$error"))
+        else:
+            self.dismiss(statement)
