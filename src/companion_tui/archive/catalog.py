@@ -35,6 +35,17 @@ class Source(Record, kw_only=True):
     text_sha256: str = ""  # of `text_file`, which is then refused if it changes
     attachments: list[Attachment] = msgspec.field(default_factory=list, name="attachment")
 
+    @property
+    def originals(self) -> list[Attachment]:
+        """Its own file, then its attachments."""
+        return [Attachment(file=self.file, sha256=self.sha256), *self.attachments]
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The hash of everything that it keeps in the persona's folder, by path."""
+        pairs = [*((a.file, a.sha256) for a in self.originals), (self.text_file, self.text_sha256)]
+        return {file: sha256 for file, sha256 in pairs if file}
+
 
 class Document(Record, kw_only=True):
     """One letter, speech or entry: `start` to `end` of its source's text, less the `cuts`."""
@@ -57,6 +68,7 @@ class Document(Record, kw_only=True):
     pinned: bool = False  # sent before the others when not everything fits
     private: bool = False  # never sent to a remote service
     unchecked: bool = False  # read by a machine, and not yet by a person
+    reviewed: bool = False  # the curator has looked, so it no longer asks for attention
     translation_of: str = ""
     hold: str = ""  # a reason to withhold it at every anchor
     exception: str = ""  # the curator's reason to admit it at every anchor

@@ -12,6 +12,8 @@ from companion_tui.base.files import read_bytes
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import clean, digest
 
+_FIND_AGAIN = "Put it back, or look for it with `companion catalog PERSONA --find FOLDER`."
+
 
 def kept_spans(document: Document) -> list[tuple[int, int]]:
     """The stretches of the source that make up the document."""
@@ -20,6 +22,10 @@ def kept_spans(document: Document) -> list[tuple[int, int]]:
         spans.append((position, max(position, min(start, document.end))))
         position = max(position, end)
     return [*spans, (position, max(position, document.end))]
+
+
+def kept_text(document: Document, source_text: str) -> str:
+    return "".join(source_text[start:end] for start, end in kept_spans(document))
 
 
 def decode_source(content: bytes, encoding: str) -> str:
@@ -75,8 +81,7 @@ class Shelf:
         return self._texts[source_id]
 
     def text(self, document: Document) -> str:
-        whole = self.source_text(document.source)
-        return "".join(whole[start:end] for start, end in kept_spans(document))
+        return kept_text(document, self.source_text(document.source))
 
     def page(self, document: Document, offset: int) -> int | None:
         """The page of the original on which an offset in the document's text falls."""
@@ -91,6 +96,8 @@ class Shelf:
 
     def _read(self, source: Source) -> str:
         path = self._locate(source.text_file) if source.text_file else self.original(source)
+        if (source.file or source.text_file) and not path.exists():
+            raise InputError(f"{path} is missing.", _FIND_AGAIN)
         content = read_bytes(path)
         # Offsets into a changed file could put a later letter under an earlier date.
         expected = source.text_sha256 if source.text_file else source.sha256

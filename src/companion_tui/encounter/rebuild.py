@@ -4,6 +4,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.encounter.contents import Contents, reminder_in
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Excerpt, Turn
+from companion_tui.persona.earlier_texts import text_as_it_was
 from companion_tui.providers.request import Request, Sheet
 
 
@@ -17,10 +18,12 @@ def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
 
     def sheet(document_id: str, part: Excerpt | None = None) -> Sheet:
         receipt, document = receipts.get(document_id), persona.document(document_id)
-        if receipt is None or document is None:
+        text = text_as_it_was(persona, document_id, receipt.sha256) if receipt else None
+        if text is None and document:
+            text = persona.text(document)
+        if receipt is None or text is None:
             where = "the transcript's receipts" if document else "the persona's catalog"
             raise InputError(f"{document_id} is no longer in {where}.", "Restore it there.")
-        text = persona.text(document)
         if part is None:
             return Sheet("document", receipt.title, receipt.about, text, document_id)
         excerpt = text[part.start : part.end]

@@ -1,5 +1,6 @@
 """Checking a transcript's receipts, offline."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,12 +13,15 @@ from companion_tui.encounter.configuration import prompt_source
 from companion_tui.encounter.contents import attach
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request
-from companion_tui.encounter.transcript import Transcript, Turn
+from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.persona.admission import judge
+from companion_tui.persona.earlier_texts import text_as_it_was
 from companion_tui.persona.persona import Persona
 
+_GAP = re.compile(r"\S*\[[^]]*]\S*|…|\. ?\. ?\.")
 CANNOT_PROVE = (
-    "This shows that the transcript agrees with itself and with the documents as they are today. "
+    "This shows that the transcript agrees with itself and with the documents as they are today, "
+    "or as they were before a correction made in the catalog. "
     "It cannot prove that the named model wrote the replies, or when; that the documents are "
     "genuine or rightly dated; that a model used nothing else that it knew; or that nobody "
     "rewrote the file and its hashes together."
@@ -41,7 +45,7 @@ def verify(encounter: Encounter) -> list[Fault]:
             persona = encounter.persona(turn)
             persona.shelf.fetch_nearby()
             causes += _documents(encounter.transcript, turn, persona)
-            causes += _quotations(turn, persona)
+            causes += _quotations(encounter.transcript, turn, persona)
             if turn.prompt_source not in ("", "given", prompt_source(persona)):
                 causes.append("the persona's framing prompt has changed")
             # Any cause above would also spoil the hash, and says more.
@@ -82,7 +86,7 @@ def _documents(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator
         if receipt is None or document is None:
             where = "the transcript's receipts" if document else "the persona's catalog"
             yield f"document {document_id} is missing from {where}"
-        elif digest(persona.text(document)) != receipt.sha256:
+        elif text_as_it_was(persona, document_id, receipt.sha256) is None:
             yield f"the text of document {document_id} has changed"
         elif (document.date, document.role) != (receipt.date, receipt.role):
             then = f"{receipt.date or 'undated'}, {receipt.role}"
@@ -94,21 +98,32 @@ def _documents(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator
                 yield f"document {document_id} was sent, but is withheld: {verdict.reason}"
 
 
-def _quotations(turn: Turn, persona: Persona) -> Iterator[str]:
+def _quotations(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator[str]:
+    receipts = transcript.receipts(turn)
     for citation in turn.citations:
         quote = one_line(citation.quote, 60)
         if citation.end and turn.reply[citation.start : citation.end] != citation.quote:
             yield f"the quotation “{quote}” has changed: the reply does not have it there"
-        elif citation.status == "exact" and not _is_found(citation, turn, persona):
+        elif citation.status == "exact" and not _is_found(
+            citation, turn, persona, receipts.get(citation.document)
+        ):
             yield f"the quotation “{quote}” is marked exact, but is not in {citation.document}"
 
 
-def _is_found(citation: Citation, turn: Turn, persona: Persona) -> bool:
+def _is_found(
+    citation: Citation, turn: Turn, persona: Persona, receipt: DocumentReceipt | None
+) -> bool:
     document = persona.document(citation.document)
     if document is None or not document.is_own_words:
         return False
-    if locate(citation.quote, persona.text(document)):
+    now = persona.text(document)
+    then = (text_as_it_was(persona, document.id, receipt.sha256) if receipt else None) or now
+    if locate(citation.quote, then):
         return True
+    if then != now:  # the audit reads today's text, so the pieces are sought one by one
+        return all(
+            locate(piece, then) for piece in _GAP.split(citation.quote) if piece.strip(" .,;:")
+        )
     # One with an ellipsis or brackets is not a single stretch of the document.
     again = audit(turn.reply, turn.as_anchor(), persona).citations
     return any((c.quote, c.status) == (citation.quote, "exact") for c in again)

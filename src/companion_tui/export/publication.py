@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from companion_tui.audit.findings import Citation, Flag
 from companion_tui.base.errors import CompanionError, InputError
-from companion_tui.base.text import count, digest
+from companion_tui.base.text import count
 from companion_tui.encounter.branches import question_askers
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.export.notice import notice
+from companion_tui.persona.earlier_texts import text_as_it_was
 
 VERDICTS = {
     "exact": "Verified quotation",
@@ -154,9 +155,7 @@ class Publication:
         with suppress(CompanionError):
             persona = self.encounter.persona(turn)
             persona.shelf.fetch_nearby()
-            if document := persona.document(receipt.id):
-                text = persona.text(document)
-                return text if digest(text) == receipt.sha256 else None
+            return text_as_it_was(persona, receipt.id, receipt.sha256)
         return None
 
     def _circumstances(self, turn: Turn) -> list[str]:

@@ -1,21 +1,17 @@
 """A spreadsheet of letters, saved as CSV: one document in each row."""
 
-import csv
-import io
 import re
-from contextlib import suppress
-from itertools import islice
 
-from companion_tui.archive import limits
 from companion_tui.archive.readers.decoding import decode
 from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
 from companion_tui.archive.readers.fields import FIELDS, field_named
 from companion_tui.archive.readers.flow import Flow
-from companion_tui.base.errors import InputError
+from companion_tui.archive.readers.rows import read_rows
 from companion_tui.base.text import count, slug
 
-_SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 30
+_HEAD_THEM = (
+    "Head the letters' column `text`, and any others `date`, `writer`, `recipient` and `title`."
+)
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2})[/-]([0-9]{1,2})[/-]([0-9]{4})")
 _NO_VALUE = {"", "-", "n/a", "#n/a", "na", "null", "nan", "none"}
 _TEXT_NAMES = FIELDS["text"].split()
@@ -23,19 +19,8 @@ _TEXT_NAMES = FIELDS["text"].split()
 
 def read(content: bytes, options: ReadOptions) -> Extract:
     text, _, remarks = decode(content, options.encoding)
-    separator, header_index = _find_header(text)
-    header, *rows = _rows(text, separator)[header_index:]
-    columns, width = _columns(header), len(header)
     flow, parts, textless = Flow(), [], []
-    for number, row in enumerate(rows, header_index + 2):
-        if row == header or not "".join(row).strip():
-            continue
-        if "".join(row[width:]).strip():
-            raise InputError(
-                f"Row {number} has more cells than there are headings.",
-                f"Put quotation marks round any cell that contains {separator!r}.",
-            )
-        cells = {field: row[at].strip() for field, at in columns.items() if at < len(row)}
+    for number, cells in read_rows(text, _columns, "text", _HEAD_THEM):
         stated = {field: cell for field, cell in cells.items() if cell.lower() not in _NO_VALUE}
         if "text" not in stated:
             textless.append(str(number))
@@ -56,19 +41,6 @@ def _few(numbers: list[str]) -> str:
     return ", ".join(numbers[:10]) + ("…" if len(numbers) > 10 else "")
 
 
-def _rows(text: str, separator: str, most: int | None = None) -> list[list[str]]:
-    csv.field_size_limit(limits.TEXT_BYTES)
-    # An unclosed quotation mark swallows the rows after it, and then this marker as well.
-    reader = csv.reader(io.StringIO(text + "\n\uffff"), delimiter=separator, skipinitialspace=True)
-    rows = list(islice(reader, most))
-    if most is None and rows.pop() != ["\uffff"]:
-        raise InputError(
-            f"A quotation mark in row {len(rows) + 1} is never closed.",
-            "Close it, or save the sheet again as CSV.",
-        )
-    return rows
-
-
 def _columns(header: list[str]) -> dict[str, int]:
     """Where each field is. Beside a `text` column, one headed `letter` is only a number."""
 
@@ -81,23 +53,6 @@ def _columns(header: list[str]) -> dict[str, int]:
         if field := field_named(header[at]):
             columns.setdefault(field, at)
     return columns
-
-
-def _find_header(text: str) -> tuple[str, int]:
-    candidates = []
-    for separator in _SEPARATORS:
-        with suppress(csv.Error):
-            for index, row in enumerate(_rows(text, separator, _ROWS_ABOVE_HEADER)):
-                if "text" in (columns := _columns([cell[:60] for cell in row[:200]])):
-                    candidates.append((-len(columns), index, separator))
-    if not candidates:
-        raise InputError(
-            "No column is headed `text`.",
-            "Head the letters' column `text`, and any others `date`, `writer`, `recipient` "
-            "and `title`.",
-        )
-    _, index, separator = min(candidates, key=lambda candidate: candidate[:2])
-    return separator, index
 
 
 def _with_one_date(stated: dict[str, str]) -> dict[str, str]:

@@ -15,12 +15,19 @@ from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.text import Span, one_line
 from companion_tui.dates.typed import read_typed
-from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, UNREAD_PAGE, ImportOptions
+from companion_tui.persona.importing.plan import (
+    AWAITING_TRANSCRIPT,
+    BY_THE_CURATOR,
+    NEEDS_TRANSCRIPT,
+    UNREAD_PAGE,
+    ImportOptions,
+)
 
 _TIME_OF_DAY = re.compile(r",? [0-9]{1,2}:[0-9]{2}(?::[0-9.]+)? ?(?:[AP]M|Z|UTC|[-+][0-9:]+)?$")
 _COMPACT = re.compile(r"^([0-9]{4})([01][0-9])([0-3][0-9])$")
 _DAY_COUNT = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
-_NO_DATE = {"undated", "n.d.", "nd", "unknown", "no date", "?"}
+_OF_DATES = re.compile(r"(?i)date|year|month|\bborn|\bdied|birth|death|sequence|be later")
+NO_DATE = {"undated", "n.d.", "nd", "unknown", "no date", "?"}
 _BETWEEN_OTHERS = "written by someone else, and not to them"
 
 
@@ -76,7 +83,7 @@ def awaiting_transcript(name: str, hints: Hints, options: ImportOptions) -> Docu
     document = Document(id="", title=name, source="", start=0, end=0, date=reading.date)
     document.date_wording, document.date_reason = reading.wording, reading.reason
     _overrule(document, options)
-    return document.but(hold=AWAITING_TRANSCRIPT, queries=["It needs a transcript."])
+    return document.but(hold=AWAITING_TRANSCRIPT, queries=[NEEDS_TRANSCRIPT])
 
 
 def _documents(
@@ -119,14 +126,13 @@ def _take_stated(proposal: Proposal, part: Part, hints: Hints, is_alone: bool) -
     proposal.queries += part.queries
 
 
-def _is_about_dates(query: str, proposal: Proposal) -> bool:
-    quotes_it = bool(proposal.date_wording) and proposal.date_wording in query
-    return quotes_it or bool(re.search(r"(?i)date|year|month|\bborn|\bdied|birth|death", query))
+def is_about_dates(query: str, date_wording: str) -> bool:
+    return (bool(date_wording) and date_wording in query) or bool(_OF_DATES.search(query))
 
 
 def _restate(proposal: Proposal, part: Part, hints: Hints) -> None:
     stated, me = part.stated, Self(hints)
-    on_dates = [query for query in proposal.queries if _is_about_dates(query, proposal)]
+    on_dates = [query for query in proposal.queries if is_about_dates(query, proposal.date_wording)]
     on_people = [query for query in proposal.queries if query not in on_dates]
     proposal.writer = one_line(stated.get("writer", proposal.writer))
     proposal.recipient = one_line(stated.get("recipient", proposal.recipient))
@@ -162,7 +168,7 @@ def _redate(proposal: Proposal, part: Part, hints: Hints) -> None:
     )  # a choice is widened; 30 Feb is not
     proposal.date, proposal.date_reason = reading.date if is_sound else None, f"from {part.origin}"
     proposal.date_wording = one_line(part.stated.get("date_wording", wording), 120)
-    if reading.query and wording.lower() not in _NO_DATE:
+    if reading.query and wording.lower() not in NO_DATE:
         proposal.queries.append(reading.query)
     if reading.date and in_text and in_text.earliest > reading.date.latest:
         proposal.queries.append(f"Its own text seems to be later: {in_text.words()}.")
@@ -178,5 +184,5 @@ def _overrule(document: Document, options: ImportOptions) -> None:
     if options.date:
         if document.date and document.date.earliest > options.date.latest:
             document.queries.append(f"Its own text seems to be later: {document.date_words}.")
-        document.date, document.date_reason = options.date, "given by the curator"
+        document.date, document.date_reason = options.date, BY_THE_CURATOR
     document.translation_of = options.translation_of or document.translation_of

@@ -11,7 +11,7 @@ from pathlib import Path
 from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import ReadOptions
-from companion_tui.archive.shelf import kept_spans
+from companion_tui.archive.shelf import kept_text
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled, Progress, no_progress
 from companion_tui.persona.importing.gathering import left_out, read_file
@@ -37,13 +37,31 @@ def plan_import(
     options: ImportOptions = _USUAL,
     progress: Progress = no_progress,
 ) -> ImportPlan:
-    """Read everything and write nothing."""
+    """Read everything and write nothing. If it is stopped, the plan holds what was read."""
+    return _plan(_steps(persona, paths, options, progress))
+
+
+def plan_new(
+    folder: Path,
+    profile: Profile,
+    paths: Sequence[Path],
+    options: ImportOptions = _USUAL,
+    progress: Progress = no_progress,
+) -> ImportPlan:
+    """As `plan_import`, for a persona that has yet to be made."""
+    return _plan(planned_sources(folder, profile, Catalog(), paths, options, progress))
+
+
+def _plan(steps: Iterable[PlannedSource | Outcome]) -> ImportPlan:
     plan = ImportPlan()
-    for step in _steps(persona, paths, options, progress):
-        if isinstance(step, Outcome):
-            plan.left_out.append(step)
-        else:
-            plan.sources.append(step)
+    try:
+        for step in steps:
+            if isinstance(step, Outcome):
+                plan.left_out.append(step)
+            else:
+                plan.sources.append(step)
+    except Cancelled:
+        plan.cancelled = True
     return plan
 
 
@@ -55,7 +73,9 @@ def apply_import(
             progress(f"Copying {planned.items[0].name}", index, len(plan.sources))
             yield planned
 
-    return _write(persona, chain(plan.left_out, steps()))
+    report = _write(persona, chain(plan.left_out, steps()))
+    report.cancelled |= plan.cancelled
+    return report
 
 
 def import_paths(
@@ -95,7 +115,7 @@ def text_of_file(path: Path) -> str:
         raise InputError(f"{path.name}: {error.cause}", error.next_step) from error
     start = extract.parts[0].start if extract.parts else 0
     whole = Document(id="", title="", source="", start=start, end=len(extract.text))
-    text = "".join(extract.text[a:b] for a, b in kept_spans(whole.but(cuts=extract.cuts))).strip()
+    text = kept_text(whole.but(cuts=extract.cuts), extract.text).strip()
     if not text:
         raise InputError(f"There is no text in {path.name}.", " ".join(extract.remarks))
     return text

@@ -1,8 +1,9 @@
 """Fits new sources into a catalog, leaving what the curator has decided as it is."""
 
+from collections.abc import Container
 from itertools import count
 
-from companion_tui.archive.catalog import Attachment, Catalog, Document, Source
+from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.base.text import slug
 from companion_tui.persona.importing.grouping import is_typed, letter_name
 from companion_tui.persona.importing.plan import (
@@ -13,12 +14,8 @@ from companion_tui.persona.importing.plan import (
 )
 
 
-def _files(source: Source) -> list[Attachment]:
-    return [Attachment(file=source.file, sha256=source.sha256), *source.attachments]
-
-
 def hashes_of(source: Source) -> list[str]:
-    return [file.sha256 for file in _files(source)]
+    return [file.sha256 for file in source.originals]
 
 
 def awaiting_sources(catalog: Catalog) -> list[Source]:
@@ -53,19 +50,19 @@ class Merger:
         if same and set(hashes_of(source)) <= set(hashes_of(same)):
             self._fill_in(planned, source, same, outcome)
             return
-        source.id = _unused(slug(planned.name) or "source", self._sources)
+        source.id = unused_id(slug(planned.name) or "source", self._sources)
         self._sources[source.id] = source
         self._by_hash[source.sha256] = self._by_name[letter_name(source.name)] = source.id
         outcome.documents = []
         for proposed in planned.documents:
             document = proposed.but(source=source.id, queries=list(proposed.queries))
-            wanted = source.id if len(planned.documents) == 1 else _descriptive_id(document)
+            wanted = source.id if len(planned.documents) == 1 else descriptive_id(document)
             if placeholder:
                 wanted = placeholder.id if len(planned.documents) == 1 else wanted
                 _keep_corrections(document, placeholder)
             elif earlier and (earlier.name == source.name or not is_typed(earlier.name)):
                 document.queries.append(f"{earlier.name} came in before. Keep both?")
-            document.id = _unused(wanted, self._documents)
+            document.id = unused_id(wanted, self._documents)
             self._documents[document.id] = document
             self._new.append(document.id)
             outcome.documents.append(document)
@@ -74,7 +71,7 @@ class Merger:
         if known is None:
             outcome.status, outcome.remarks = "failed", ["Its transcript is gone. Add it again."]
             return
-        new = [file for file in _files(pictures) if file.sha256 not in hashes_of(known)]
+        new = [file for file in pictures.originals if file.sha256 not in hashes_of(known)]
         self._sources[known.id] = known.but(attachments=[*known.attachments, *new])
         outcome.remarks = [f"The pictures are kept with {known.name}."]
 
@@ -111,7 +108,7 @@ class Merger:
                 is_named and letter_name(waiting.name) == letter_name(source.name)
             ):
                 self._awaiting.remove(waiting)
-                files = _files(waiting)
+                files = waiting.originals
                 source.attachments += [f for f in files if f.sha256 not in hashes_of(source)]
                 del self._sources[waiting.id]
                 empty = [d for d in self._documents.values() if d.source == waiting.id]
@@ -159,11 +156,11 @@ def _keep_corrections(document: Document, placeholder: Document) -> None:
         document.date, document.date_reason = placeholder.date, placeholder.date_reason
 
 
-def _descriptive_id(document: Document) -> str:
+def descriptive_id(document: Document) -> str:
     when = "editorial" if document.role == "editorial" else str(document.date or "undated")
     return slug(f"{when.rpartition('/')[2]} {document.title}")
 
 
-def _unused(wanted: str, taken: dict[str, Source] | dict[str, Document]) -> str:
+def unused_id(wanted: str, taken: Container[str]) -> str:
     others = (f"{wanted}-{number}" for number in count(2))
     return wanted if wanted not in taken else next(key for key in others if key not in taken)

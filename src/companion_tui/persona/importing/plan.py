@@ -11,6 +11,8 @@ from companion_tui.base.text import count
 from companion_tui.dates.historical import HistoricalDate
 
 AWAITING_TRANSCRIPT = "a picture that awaits its transcript"
+NEEDS_TRANSCRIPT = "It needs a transcript."
+BY_THE_CURATOR = "given by the curator"
 UNREAD_PAGE = "is a picture that has not been read."
 Status = Literal["added", "awaiting", "unchanged", "skipped", "failed"]
 
@@ -65,6 +67,7 @@ class PlannedSource:
 class ImportPlan:
     sources: list[PlannedSource] = field(default_factory=list)
     left_out: list[Outcome] = field(default_factory=list)
+    cancelled: bool = False
 
 
 @dataclass

@@ -27,6 +27,10 @@ from companion_tui.persona.profile import Profile
 _STEPS = 100  # of progress within one source
 
 
+def hints_for(profile: Profile) -> Hints:
+    return Hints(profile.name, profile.aliases, profile.born, profile.died)
+
+
 def planned_sources(
     folder: Path,
     profile: Profile,
@@ -56,7 +60,7 @@ def planned_sources(
 
 class _Planner:
     def __init__(self, profile: Profile, catalog: Catalog, options: ImportOptions) -> None:
-        self.hints = Hints(profile.name, profile.aliases, profile.born, profile.died)
+        self.hints = hints_for(profile)
         self.options = options
         self.known = {sha: source.name for source in catalog.sources for sha in hashes_of(source)}
         self.awaiting = {sha for source in awaiting_sources(catalog) for sha in hashes_of(source)}

@@ -1,0 +1,196 @@
+"""Applies changes, and takes them back. `Editor` saves each one at once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.archive.shelf import Shelf, kept_text
+from companion_tui.base.errors import CompanionError, ConflictError, InputError
+from companion_tui.base.files import explained, read_bytes, write_atomic
+from companion_tui.base.stored import locked
+from companion_tui.base.text import clean, digest
+from companion_tui.persona import earlier_texts
+from companion_tui.persona.editing.rebasing import clash, rebased_catalog, rebased_record
+from companion_tui.persona.importing.storing import Store
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.profile import Profile
+
+_PROMPT = "prompt.md"
+
+
+class _Step(NamedTuple):
+    label: str
+    do: Callable[[], None]
+    undo: Callable[[], None]
+
+
+class Workbench(ABC):
+    """A catalog that can be changed, whether it is saved or is only a preview."""
+
+    def __init__(self) -> None:
+        self.done: list[_Step] = []
+        self.undone: list[_Step] = []
+
+    @property
+    @abstractmethod
+    def catalog(self) -> Catalog: ...
+
+    @property
+    @abstractmethod
+    def profile(self) -> Profile: ...
+
+    @abstractmethod
+    def source(self, document: Document) -> Source: ...
+
+    @abstractmethod
+    def source_text(self, document: Document) -> str: ...
+
+    @abstractmethod
+    def originals(self, document: Document) -> list[Path]: ...
+
+    @abstractmethod
+    def with_text(self, source: Source, text: str) -> Source:
+        """The source, reading as `text`. Its original and its former text stay where they are."""
+
+    @abstractmethod
+    def _move(self, before: Catalog, after: Catalog) -> None: ...
+
+    def unfetched(self) -> set[str]:
+        """The ids of pinned sources that have yet to be downloaded."""
+        return set()
+
+    def lost_originals(self) -> dict[str, str]:
+        """What is missing, by the id of its source."""
+        return {}
+
+    def text(self, document: Document) -> str:
+        return kept_text(document, self.source_text(document))
+
+    def apply(self, label: str, after: Catalog) -> None:
+        """`after` is a changed copy of `catalog`."""
+        self._take(label, self._move, self.catalog, after)
+
+    def _take(self, label: str, move: Callable[..., None], before: object, after: object) -> None:
+        if before != after:
+            move(before, after)
+            step = _Step(label, partial(move, before, after), partial(move, after, before))
+            self.done.append(step)
+            self.undone.clear()
+
+    def undo(self) -> str:
+        if not self.done:
+            raise InputError("There is nothing to undo.")
+        step = self.done.pop()  # one that clashes is dropped, so that it bars no earlier step
+        step.undo()
+        self.undone.append(step)
+        return step.label
+
+    def redo(self) -> str:
+        if not self.undone:
+            raise InputError("There is nothing to redo.")
+        step = self.undone.pop()
+        step.do()
+        self.done.append(step)
+        return step.label
+
+
+def _place(document: Document, shelf: Shelf) -> object:
+    return shelf.sources[document.source], document.start, document.end, document.cuts
+
+
+class Editor(Workbench):
+    def __init__(self, persona: Persona) -> None:
+        super().__init__()
+        self.persona = persona
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.persona.catalog
+
+    @property
+    def profile(self) -> Profile:
+        return self.persona.profile
+
+    def source(self, document: Document) -> Source:
+        return self.persona.shelf.sources[document.source]
+
+    def source_text(self, document: Document) -> str:
+        return self.persona.shelf.source_text(document.source)
+
+    def originals(self, document: Document) -> list[Path]:
+        return self.persona.shelf.originals(self.source(document))
+
+    def with_text(self, source: Source, text: str) -> Source:
+        file = Store(self.persona, "read").keep(f"{source.name}.txt", text.encode())
+        return source.but(text_file=file, text_sha256=digest(text))
+
+    def unfetched(self) -> set[str]:
+        return {source.id for source in self.persona.shelf.missing()}
+
+    def lost_originals(self) -> dict[str, str]:
+        return {
+            source.id: f"{file} is missing."
+            for source in self.catalog.sources
+            for file in source.files
+            if not self.persona.path_to_read(file).exists()
+        }
+
+    def _move(self, before: Catalog, after: Catalog) -> None:
+        def save() -> None:
+            wanted = rebased_catalog(before, after, self.catalog)
+            self._keep_replaced_texts(wanted)
+            self.persona.save_catalog(wanted)
+
+        self._save(save)
+
+    def _save(self, save: Callable[[], None]) -> None:
+        try:
+            save()
+        except ConflictError:  # another window has saved: build on its work, unless the two clash
+            self.persona.reload()
+            save()
+
+    def _keep_replaced_texts(self, wanted: Catalog) -> None:
+        now, then = self.persona.shelf, Shelf(wanted, self.persona.path_to_read)
+        successors = {document.id: document for document in wanted.documents}
+        for old in self.catalog.documents:
+            new = successors.get(old.id)
+            if new and _place(new, then) == _place(old, now):
+                continue
+            try:
+                text = now.text(old)
+            except CompanionError:  # its file is gone, which is a good reason to remove it
+                continue
+            if new is None or then.text(new) != text:
+                earlier_texts.keep(self.persona, text)
+
+    def set_profile(self, label: str, after: Profile) -> None:
+        self._take(label, self._move_profile, self.profile, after)
+
+    def _move_profile(self, before: Profile, after: Profile) -> None:
+        def save() -> None:
+            self.persona.save_profile(rebased_record(before, after, self.profile, "The persona"))
+
+        self._save(save)
+
+    def own_prompt(self) -> str:
+        """The framing prompt in the persona's own folder, if there is one."""
+        path = self.persona.path_to_write(_PROMPT)
+        return clean(read_bytes(path).decode("utf-8-sig", "replace")) if path.exists() else ""
+
+    def set_prompt(self, before: str, after: str) -> None:
+        """`before` is what `own_prompt` gave. With no `after`, the usual prompt applies again."""
+        self._take("the framing prompt", self._move_prompt, before, after)
+
+    def _move_prompt(self, before: str, after: str) -> None:
+        path = self.persona.path_to_write(_PROMPT)
+        with locked(path), explained("save", path):
+            if self.own_prompt() != before:
+                raise clash("The framing prompt")
+            if after:
+                write_atomic(path, after)
+            else:
+                path.unlink()
