@@ -105,6 +105,20 @@ class Standing:
     def is_scored(self) -> bool:
         return bool(self.scorable) and not self.unanswered and not self.queue
 
+    @cached_property
+    def revealed_at(self) -> str:
+        """When a report first showed these answers with their conditions."""
+        return self.study.results.first_noted("revealed", self._these_answers)
+
+    @property
+    def _these_answers(self) -> str:
+        return fingerprint([answer.id for answer in self.answers])
+
+    def reveal(self) -> None:
+        if not self.revealed_at:
+            self.study.results.note("revealed", self._these_answers)
+            del self.revealed_at
+
     @property
     def outcomes(self) -> dict[str, int]:
         tally = Counter(answer.outcome for answer in self.answers)

@@ -162,5 +162,6 @@ def plan_units(
         unit.request_sha256 = request.sha256()
         for repeat in range(1, study.protocol.repeats + 1):
             key = f"{moment.id}/{condition}/{question.id}/{repeat}/{named.words}"
+            key += f"/{weights[:12]}" if (weights := named.weights()) else ""
             name = unit_id(key, model.name, unit.request_sha256, unit.max_tokens)
             yield unit.but(id=name, key=key, repeat=repeat)

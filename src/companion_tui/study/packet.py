@@ -4,13 +4,16 @@ from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
 
+from companion_tui.audit.findings import CURATOR_KINDS
 from companion_tui.base.errors import InputError
-from companion_tui.base.files import write_atomic
+from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.pages import render_page
 from companion_tui.base.stored import FORMAT
-from companion_tui.base.text import count, for_display, reflow
+from companion_tui.base.text import count, for_display, one_line, reflow
 from companion_tui.study import blind
 from companion_tui.study.answers import Standing
+
+_GENERATOR = b'<meta name="generator" content="Companion packet'
 
 
 class HoldsPrivate(InputError):
@@ -36,7 +39,7 @@ def write_packet(
     data = {
         "format": FORMAT,
         "study": standing.study_id,
-        "rater": rater,
+        "rater": one_line(for_display(rater), 200),
         "axes": [axis.id for axis in seal.protocol.axes],
         "items": [asdict(item) for item in items],
         "moments": [
@@ -64,7 +67,10 @@ def write_packet(
         guesses=blind.guesses(seal),
         guess_keys=blind.GUESS_KEYS,
         data=data,
+        kinds=CURATOR_KINDS,
         paper=files("companion_tui.trials").joinpath("templates/paper.css").read_text("utf-8"),
     )
+    if path.is_file() and path.stat().st_size and _GENERATOR not in read_bytes(path)[:2000]:
+        raise InputError(f"{path} is already there, and is not a packet.", "Name another file.")
     write_atomic(path, page)
     return len(items)

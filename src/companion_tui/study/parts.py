@@ -35,7 +35,7 @@ class Part(Record, kw_only=True):
         by_name = {"question": unit.question, "moment": unit.moment, "model": unit.model}
         return (
             self.kind in _TOUCH_EVERY_ANSWER
-            or by_name.get(self.kind) == self.name
+            or by_name.get(self.kind.removesuffix(" file")) == self.name
             or (self.kind == "document" and self.moment == unit.moment)
             or self.kind == "biography" == unit.condition
         )
@@ -88,6 +88,9 @@ def _parts(study: Study) -> Iterator[Part]:
         *(("prediction", each.id, each) for each in protocol.predictions),
     ]
     yield from (Part(kind=k, name=name, sha256=fingerprint(value)) for k, name, value in named)
+    for model in protocol.models:
+        if weights := model.weights():
+            yield Part(kind="model file", name=model.name, sha256=weights)
     for moment in protocol.moments:
         for d in admit(study.persona, moment.as_anchor()).documents:
             yield Part(kind="document", name=d.id, moment=moment.id, sha256=_document(study, d))
@@ -98,11 +101,11 @@ def _parts(study: Study) -> Iterator[Part]:
 
 
 def parts_of(study: Study, sealed: Sequence[Part] = ()) -> list[Part]:
-    """The expert may keep the vignettes elsewhere, so their absence is not a change."""
+    """Vignettes and a model's file may be kept elsewhere, so their absence is not a change."""
     parts = list(_parts(study))
-    if all(part.kind != "vignettes" for part in parts):
-        parts += [part for part in sealed if part.kind == "vignettes"]
-    return parts
+    away = {("model file", model.name, "") for model in study.protocol.models}
+    away = {*away, ("vignettes", "", "")} - {part.identity for part in parts}
+    return parts + [part for part in sealed if part.identity in away]
 
 
 def changes_between(before: Sequence[Part], after: Sequence[Part]) -> list[Change]:

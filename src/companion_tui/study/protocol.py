@@ -1,11 +1,15 @@
 """What `study.toml` holds: everything that is decided before any answer exists."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import msgspec
 
+from companion_tui.base.files import explained
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
+from companion_tui.base.text import digest
 from companion_tui.persona.profile import Moment
 from companion_tui.providers.choice import ModelChoice
 
@@ -14,6 +18,7 @@ CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 Exclusion = Literal["refused", "incomplete", "prompt-cut"]
 TOTAL = "total"
 MOST_UNITS = 2_000
+_SAMPLED = 1 << 20
 
 _Id = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]{0,79}\Z")]
 _Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
@@ -37,6 +42,22 @@ class StudyModel(Record, kw_only=True):
     @property
     def words(self) -> str:
         return f"{self.name} at {self.base_url}" if self.base_url else self.name
+
+    @property
+    def file(self) -> Path | None:
+        """Where the model is a file of the user's own."""
+        name = self.choice().model_id
+        is_path = name.lower().endswith(".gguf") or Path(name).name != name
+        return Path(name).expanduser() if self.choice().kind == "local" and is_path else None
+
+    def weights(self) -> str:
+        """Tells one such file from another, by its size and its two ends. Empty if absent."""
+        if not (self.file and self.file.is_file()):
+            return ""
+        with explained("read", self.file), self.file.open("rb") as file:
+            head, size = file.read(_SAMPLED), self.file.stat().st_size
+            file.seek(max(0, size - _SAMPLED))
+            return digest(b"%d %b %b" % (size, head, file.read(_SAMPLED)))
 
     def answers_to(self, named: "StudyModel") -> bool:
         """Whether all that `named` gives is true of this model."""
@@ -107,7 +128,7 @@ class Protocol(Record, kw_only=True):
 
     @property
     def size_words(self) -> str:
-        factors = {
+        factors: dict[str, Sequence[object]] = {
             "moments": self.moments,
             "conditions": self.conditions,
             "questions": self.questions,
@@ -127,7 +148,7 @@ class Protocol(Record, kw_only=True):
 
     def faults(self) -> list[str]:
         """Why it cannot be sealed as it stands."""
-        named = {
+        named: dict[str, list[str]] = {
             "moment": [moment.id for moment in self.moments],
             "condition": list(self.conditions),
             "question": [question.id for question in self.questions],

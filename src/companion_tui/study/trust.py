@@ -29,10 +29,7 @@ class NotChosen(InputError):
 
 def _needs_choosing(model: StudyModel) -> bool:
     choice = model.choice()
-    if choice.kind == "local":
-        name = choice.model_id
-        return name.lower().endswith(".gguf") or Path(name).name != name
-    return choice.kind in KINDS and bool(connect(choice).service)
+    return bool(model.file or (choice.kind in KINDS and connect(choice).service))
 
 
 def _mark(study: Study, model: StudyModel) -> Path:

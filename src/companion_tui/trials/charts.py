@@ -7,7 +7,8 @@ from companion_tui.base.text import one_line
 from companion_tui.trials.report import DotChart, Scatter, figure, limits
 
 WIDTH = 720
-_RIGHT = WIDTH - 24
+NARROW = 350  # for a phone, where a label goes above its row
+_MARGIN = 24
 _SHAPES = 4  # each series has a shape as well as a colour
 _A_LETTER = 7
 
@@ -46,17 +47,17 @@ def _x_axis(drawing: Drawing, x: _Scale, top: float, bottom: float, title: str) 
     drawing.height = bottom + 44
 
 
-def _dots(chart: DotChart) -> Drawing:
-    drawing = Drawing()
+def _dots(chart: DotChart, width: int) -> Drawing:
+    drawing, right, stacked = Drawing(), width - _MARGIN, width <= NARROW
     rows = {row: one_line(row, 42) for row in (point.row for point in chart.points)}
     series = list(dict.fromkeys(point.series for point in chart.points))
-    left = 24 + _A_LETTER * max(map(len, rows.values()), default=0)
+    left = 14 if stacked else _MARGIN + _A_LETTER * max(map(len, rows.values()), default=0)
     ends = [v for p in chart.points for v in (p.interval.low, p.interval.value, p.interval.high)]
     values = [v for v in chart.span or [*ends, chart.reference] if v is not None]
-    x, y, key_x = _Scale(values, left, _RIGHT), 12.0, left
+    x, y, key_x = _Scale(values, left, right), 12.0, left
     for number, name in enumerate(series if any(series) else []):
         label = one_line(name, 40)
-        if key_x + _A_LETTER * len(label) > _RIGHT:
+        if key_x + _A_LETTER * len(label) > right:
             key_x, y = left, y + 18
         drawing.dots.append((number % _SHAPES, key_x + 5, y, name))
         drawing.texts.append(("start", key_x + 16, y + 4, label))
@@ -65,7 +66,11 @@ def _dots(chart: DotChart) -> Drawing:
     for row, label in rows.items():
         points = [point for point in chart.points if point.row == row]
         height = 16 + 14 * len(points)
-        drawing.texts.append(("end", left - 14, y + height / 2 + 4, label))
+        if stacked:
+            y += 14
+            drawing.texts.append(("start", left + 4, y + 3, label))
+        else:
+            drawing.texts.append(("end", left - 14, y + height / 2 + 4, label))
         for place, point in enumerate(points):
             shape, at, found = (
                 series.index(point.series) % _SHAPES,
@@ -77,20 +82,23 @@ def _dots(chart: DotChart) -> Drawing:
             title = f"{point.series or row}: {figure(found.value)} ({limits(found)}), n = {found.n}"
             drawing.dots.append((shape, x(found.value), at, title))
         y += height
-        drawing.lines.append(("grid", left, y, _RIGHT, y))
+        drawing.lines.append(("grid", left, y, right, y))
     if chart.reference is not None:
         drawing.lines.append(("rule", x(chart.reference), top, x(chart.reference), y))
     _x_axis(drawing, x, top, y, chart.axis)
     return drawing
 
 
-def _scatter(chart: Scatter) -> Drawing:
+def _scatter(chart: Scatter, width: int) -> Drawing:
     drawing, top, bottom = Drawing(), 30, 320
     xs, ys = [p[1] for p in chart.points], [p[2] for p in chart.points]
     fitted = []
     if chart.line and xs:
         fitted = [(end, chart.line[0] * end + chart.line[1]) for end in (min(xs), max(xs))]
-    x, y = _Scale(xs, 56, _RIGHT), _Scale([*ys, *(value for _, value in fitted)], bottom, top)
+    x, y = (
+        _Scale(xs, 56, width - _MARGIN),
+        _Scale([*ys, *(value for _, value in fitted)], bottom, top),
+    )
     for tick in y.ticks:
         drawing.lines.append(("grid", x.start, y(tick), x.end, y(tick)))
         drawing.texts.append(("end", x.start - 8, y(tick) + 4, f"{tick:,g}"))
@@ -102,10 +110,10 @@ def _scatter(chart: Scatter) -> Drawing:
     for label, across, up in chart.points:
         drawing.dots.append((0, x(across), y(up), f"{label}: {figure(across)}, {figure(up)}"))
         if len(chart.points) <= 16:
-            side = ("end", x(across) - 9) if x(across) > WIDTH * 0.8 else ("start", x(across) + 9)
+            side = ("end", x(across) - 9) if x(across) > width * 0.8 else ("start", x(across) + 9)
             drawing.texts.append((*side, y(up) + 4, one_line(label, 24)))
     return drawing
 
 
-def draw(chart: DotChart | Scatter) -> Drawing:
-    return _dots(chart) if isinstance(chart, DotChart) else _scatter(chart)
+def draw(chart: DotChart | Scatter, width: int = WIDTH) -> Drawing:
+    return _dots(chart, width) if isinstance(chart, DotChart) else _scatter(chart, width)

@@ -7,7 +7,16 @@ from companion_tui.base.escaping import csv_text, markdown_line, markdown_text
 from companion_tui.base.pages import render_page
 from companion_tui.base.text import one_line
 from companion_tui.trials import charts
-from companion_tui.trials.report import Block, Figure, Notice, Passage, Report, Section, Table
+from companion_tui.trials.report import (
+    Block,
+    Figure,
+    Folded,
+    Notice,
+    Passage,
+    Report,
+    Section,
+    Table,
+)
 
 
 def to_html(report: Report) -> str:
@@ -17,7 +26,7 @@ def to_html(report: Report) -> str:
         report=report,
         kind=lambda block: type(block).__name__,
         draw=charts.draw,
-        width=charts.WIDTH,
+        widths={"wide": charts.WIDTH, "narrow": charts.NARROW},
     )
 
 
@@ -30,6 +39,9 @@ def _markdown(block: Block) -> Iterator[str]:
         yield f"**{markdown_line(block.heading)}**"
         yield "\n".join(f"> {line}".rstrip() for line in markdown_text(block.text).split("\n"))
         yield markdown_text(block.note)
+    elif isinstance(block, Folded):
+        yield f"### {markdown_line(block.heading)}"
+        yield from (piece for passage in block.passages for piece in _markdown(passage))
     elif isinstance(block, Table):
         rule = ["---:" if block.is_numeric(i) else "---" for i in range(len(block.header))]
         header, *rows = ([markdown_line(str(c)) for c in r] for r in [block.header, *block.rows])
@@ -79,6 +91,8 @@ def section_text(section: Section, width: int = 78) -> str:
             pieces.append(textwrap.fill(block if isinstance(block, str) else block.text, width))
         elif isinstance(block, Passage):
             pieces.append(f"{block.heading}\n{block.text}\n{block.note}".strip())
+        elif isinstance(block, Folded):
+            pieces.append(section_text(Section(block.heading, block.passages), width))
         elif isinstance(block, Table):
             note = textwrap.fill(block.note, width)
             pieces.append(f"{block.caption}\n{table_text(block)}\n{note}".strip())

@@ -60,6 +60,14 @@ class Passage:
 
 
 @dataclass(frozen=True)
+class Folded:
+    """Passages to look up. In a page they are behind their heading until it is opened."""
+
+    heading: str
+    passages: Sequence[Passage]
+
+
+@dataclass(frozen=True)
 class Table:
     caption: str
     header: Sequence[str]
@@ -97,7 +105,7 @@ class Scatter:
     line: tuple[float, float] | None = None  # slope, intercept
 
 
-Block = str | Notice | Passage | Table | DotChart | Scatter
+Block = str | Notice | Passage | Folded | Table | DotChart | Scatter
 
 
 @dataclass(frozen=True)

@@ -105,15 +105,20 @@ class Results:
                 # The line break comes first, so that a line torn by a kill spoils no other.
                 file.write(b"\n" + json.dumps(entry).encode())
 
-    def _journal(self, event: str) -> list[tuple[str, str]]:
+    def _journal(self, event: str, field: str = "detail") -> list[tuple[str, str]]:
+        """Each unit with that event, and the entry's `field`."""
         path = inside(self.folder, "journal.jsonl")
         entries = []
         for line in read_bytes(path).splitlines() if path.exists() else []:
             with suppress(ValueError, KeyError, TypeError, RecursionError):
                 entry = json.loads(line)
                 if entry["event"] == event:
-                    entries.append((str(entry["unit"]), str(entry["detail"])))
+                    entries.append((str(entry["unit"]), str(entry[field])))
         return entries
+
+    def first_noted(self, event: str, unit: str) -> str:
+        """The time, or nothing."""
+        return next((at for name, at in self._journal(event, "at") if name == unit), "")
 
     def times_asked(self) -> Counter[str]:
         """More than once means that a request failed, or was cut off, before an answer came."""
