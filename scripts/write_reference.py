@@ -25,12 +25,14 @@ is no terminal.
 | 1 | A gate, seal or verification failed |
 | 2 | Bad usage or input |
 | 3 | A model or download failed |
+| 130 | Interrupted; finished work is kept |
 
 | Variable | Effect |
 | --- | --- |
 | `COMPANION_HOME` | Moves settings, data and cache into this folder |
 | `COMPANION_MIRROR` | A folder searched by hash, subfolders included, before any download |
 | `COMPANION_OFFLINE=1` | Forbids every connection but loopback |
+| `COMPANION_TIMEOUT` | Seconds of silence to allow a model |
 | `NO_COLOR` | Turns colour off |
 """
 

@@ -9,6 +9,7 @@ import click
 import pytest
 
 from companion_tui.cli.root import COMMANDS, companion
+from companion_tui.encounter.encounter import Encounter
 from scripts.write_reference import command_reference
 
 ROOT = Path(__file__).parents[2]
@@ -70,6 +71,12 @@ async def test_the_notebook_example_runs_inside_an_event_loop(tmp_path, monkeypa
     assert early["reply"] != late["reply"] and late["citations"][0]["status"] == "exact"
     assert "internet" in json.dumps(names["found"]["flags"])
     assert (tmp_path / "visit.toml").exists()
+
+
+def test_the_transcript_that_the_formats_page_shows_opens(tmp_path):
+    (path := tmp_path / "visit.toml").write_text(blocks(ROOT / "docs/formats.md", "toml")[0])
+    (turn,) = Encounter.open(path).transcript.turns
+    assert [turn.reply[flag.start : flag.end] for flag in turn.flags] == ["guilt trip"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
