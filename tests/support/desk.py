@@ -47,7 +47,7 @@ async def on_disk(pilot):
     """The transcript as it has been saved."""
     await pilot.pause()
     desk = pilot.app.screen.desk
-    await until(pilot, lambda: desk.save_state == "saved")
+    await until(pilot, lambda: desk.saver.state == "saved")
     return Encounter.open(desk.encounter.path).transcript
 
 

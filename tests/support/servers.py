@@ -12,6 +12,7 @@ remote, needs consent, and is reached without a base URL.
 
 import json
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -32,6 +33,7 @@ class Say:
     prompt_tokens: int | None = None  # by default, about what was sent
     cached_tokens: int = 0
     reasoning: str = ""  # in the format's own field for it
+    pause: float = 0  # seconds between chunks
     citations: list[tuple[int, str]] = field(default_factory=list)  # document index, cited text
 
     @property
@@ -114,6 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
         for event in wire_formats.events(reply, request.body, request.path):
             self.wfile.write(b"%x\r\n%s\r\n" % (len(event.encode()), event.encode()))
+            time.sleep(reply.pause)
         if reply.then == "hang":
             self.rfile.read(1)  # until the client goes away
             self.server.scripted.hung_up.set()

@@ -19,11 +19,18 @@ def words_in(widget):
     return " ".join(" ".join(rows).replace("▌", " ").split())
 
 
+def raise_any_fault(app):
+    """The app outlives a fault of its own, and a test must not."""
+    if app.faults:
+        raise app.faults[0]
+
+
 async def until(pilot, condition, seconds=20):
     """Wait for a condition, or for some text to be on the screen."""
     holds = condition if callable(condition) else lambda: condition in screen_text(pilot.app)
     for _ in range(int(seconds / 0.02)):
         await pilot.pause(0)
+        raise_any_fault(pilot.app)
         if holds():
             return
         await asyncio.sleep(0.02)
@@ -48,5 +55,7 @@ def make_app(start=None, model=None, choice=None):
 async def running(start=None, *, model=None, choice=None, size=(80, 24)):
     """`async with running(lambda app: open_place(app, persona, anchor)) as pilot:`"""
     async with make_app(start, model, choice).run_test(size=size, notifications=True) as pilot:
+        await until(pilot, lambda: len(pilot.app.screen_stack) > 1)
         await pilot.pause()
         yield pilot
+    raise_any_fault(pilot.app)

@@ -11,6 +11,7 @@ from companion_tui.base.settings import changing_settings, load_settings
 from companion_tui.persona.registry import open_persona
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.keys import keys_words, own_bindings
+from companion_tui.tui.welcome.screen import WelcomeScreen
 from tests.support.desk import ask, at_desk
 from tests.support.encounters import LETTERS
 from tests.support.tui import running, screen_text, type_in, until
@@ -50,6 +51,7 @@ def test_reaching_an_encounter_imports_no_sdk_and_no_reader():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     heavy = {"anthropic", "openai", "httpx2", "pypdf", "pypdfium2", "keyring", "numpy", "jinja2"}
+    heavy |= {"companion_tui.audit.auditor", "companion_tui.archive.search.index"}
     assert not heavy & set(loaded.stdout.split())
 
 
@@ -123,6 +125,7 @@ async def test_the_page_of_keys_lists_the_real_bindings(make_persona):
     listed = {name: keys for keys, name in re.findall(r"(?m)^\| (.+?) \|.*\| `(.+)` \|$", page)}
     async with at_desk(make_persona(*LETTERS)) as pilot:
         await ask(pilot, "The roof?")
+        await pilot.app.push_screen(WelcomeScreen())
         screens = pilot.app.screen_stack
         nodes = [pilot.app, *screens, *(w for screen in screens for w in screen.query("*"))]
         assert listed == {b.id: keys_words(b) for node in nodes for b in own_bindings(node) if b.id}

@@ -28,13 +28,15 @@ async def test_a_committee_is_seated_asked_heard_and_reopened():
         await type_in(pilot, "1962")
         await pilot.press("enter")
         await until(pilot, "2  Nora Whitlock")
-        await pilot.press("tab", "enter")
+        await pilot.press("enter")
         await until(pilot, "each answers alone")
         await type_in(pilot, "Well?")
         await pilot.press("enter")
         room = pilot.app.screen
-        await until(pilot, lambda: len(room.encounter.transcript.turns) == 2 and not room._stop)
-        assert "31 December 1962" in screen_text(pilot.app).splitlines()[0]
+        await until(
+            pilot, lambda: len(room.encounter.transcript.turns) == 2 and not room.desk.asker.is_busy
+        )
+        assert "31 Dec 1962" in screen_text(pilot.app).splitlines()[0]
         assert "First words." not in model.requests[1].as_text()
 
         await pilot.press("ctrl+r")
@@ -42,7 +44,9 @@ async def test_a_committee_is_seated_asked_heard_and_reopened():
         await pilot.press("enter")
         await until(pilot, "1 round")
         await pilot.press("enter")
-        await until(pilot, lambda: len(room.encounter.transcript.turns) == 4 and not room._stop)
+        await until(
+            pilot, lambda: len(room.encounter.transcript.turns) == 4 and not room.desk.asker.is_busy
+        )
         assert "Second words." in model.requests[2].as_text()
     assert verify(Encounter.open(room.encounter.path)) == []
 

@@ -30,6 +30,8 @@ async def test_a_first_answer_is_two_keys_from_the_welcome_screen():
         assert turn.model == "archive" and turn.citations[0].status == "exact"
         assert lit_words(pilot).split()[:3] == turn.citations[0].quote.split()[:3]
         await pilot.press("escape")
+        await until(pilot, "again to leave")
+        await pilot.press("escape")
         await until(pilot, "Return to one")
         await until(pilot, turn.question[:25])
 

@@ -1,5 +1,7 @@
 """A conversation and its file. Every turn and every change is saved without being asked."""
 
+from __future__ import annotations
+
 import asyncio
 import threading
 from collections.abc import AsyncGenerator, Sequence
@@ -7,6 +9,7 @@ from contextlib import aclosing, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import ConflictError, InputError
@@ -16,10 +19,7 @@ from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import clean, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.encounter.compose import Composition, compose
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.history import branch_point
-from companion_tui.encounter.receipts import add_turn
 from companion_tui.encounter.references import follow_reference, moved_reference, reference_to
 from companion_tui.encounter.transcript import (
     Attachment,
@@ -29,9 +29,13 @@ from companion_tui.encounter.transcript import (
     Transcript,
     Turn,
 )
-from companion_tui.encounter.turn import Composed, Finished, TurnEvent, answer, open_turn
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
+
+if TYPE_CHECKING:  # search and the audit load with the first question, not with the screen
+    from companion_tui.encounter.compose import Composition
+    from companion_tui.encounter.configuration import Configuration
+    from companion_tui.encounter.turn import TurnEvent
 
 
 def new_transcript_path(persona: Persona, anchor: Anchor) -> Path:
@@ -49,7 +53,7 @@ class Encounter:
         self._personas: dict[str, Persona] = {}
 
     @classmethod
-    def start(cls, persona: Persona, anchor: Anchor, path: Path | None = None) -> "Encounter":
+    def start(cls, persona: Persona, anchor: Anchor, path: Path | None = None) -> Encounter:
         """Nothing is written before the first turn, and nothing at all without a `path`."""
         day = HistoricalDate(str(anchor.day))
         subject = Subject(name=persona.name, anchor=day, fiction=persona.profile.fiction)
@@ -59,7 +63,7 @@ class Encounter:
         return encounter
 
     @classmethod
-    def open(cls, path: Path) -> "Encounter":
+    def open(cls, path: Path) -> Encounter:
         file = StoredFile(Transcript, path)
         return cls(file.load(), file)
 
@@ -106,6 +110,8 @@ class Encounter:
         instruction: str = "",
     ) -> Composition:
         """What `ask` would send."""
+        from companion_tui.encounter.compose import compose
+
         await configuration.model.prepare()
         speaker = (self.persona_key(configuration.persona), configuration.seat)
         thread = self.transcript.thread(self._parent(configuration, after))
@@ -134,6 +140,8 @@ class Encounter:
 
         A lack of consent raises before anything is sent or recorded.
         """
+        from companion_tui.encounter.turn import Composed, Finished, answer, open_turn
+
         if not question.strip():
             raise InputError("The question is empty.", "Type a question first.")
         parent = self._parent(configuration, after)
@@ -163,6 +171,8 @@ class Encounter:
         return branch_point(thread, admission, configuration.seat)
 
     def _add(self, turn: Turn, composition: Composition) -> None:
+        from companion_tui.encounter.receipts import add_turn
+
         add_turn(self.transcript, turn, composition)
         self.head = turn.number
 

@@ -1,5 +1,6 @@
 """The app. It only wires: screens do the showing, and the core does the deciding."""
 
+import asyncio
 import os
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rich.text import Text
 from textual.app import App
 from textual.binding import Binding
+from textual.screen import Screen
+from textual.scrollbar import ScrollBar
 
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.progress import Cancelled, Progress
@@ -18,9 +21,11 @@ from companion_tui.base.settings import changing_settings, load_settings
 from companion_tui.base.text import for_display
 from companion_tui.providers.choice import ModelChoice, connect, remembered_choice
 from companion_tui.tui.keys import Command
+from companion_tui.tui.leaving import close_on_signals, quit_if_all_agree
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.themes import DARK, LIGHT, WITHOUT_COLOUR
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.widgets.scroll_bar import ThinBar
+from companion_tui.tui.wiring import Wired, flow
 
 if TYPE_CHECKING:
     from textual.command import Provider
@@ -31,13 +36,21 @@ if TYPE_CHECKING:
     from companion_tui.providers.model import Model
 
 T = TypeVar("T")
-_APOLOGY = "Companion stopped on a fault of its own. Finished turns and flags have been saved."
+_STOPPED = "Companion stopped on a fault of its own. Open it again to go on where you were."
+_SURVIVED = "That did not work, through a fault in Companion. Your work is still here."
 
 
 def _commands() -> "type[Provider]":
     from companion_tui.tui.palette import Commands
 
     return Commands
+
+
+class _Doorstep(Wired, Screen[None]):
+    """What lies under every other screen."""
+
+    def on_screen_resume(self) -> None:
+        self.app.welcome()
 
 
 class CompanionApp(App[None]):
@@ -66,7 +79,7 @@ class CompanionApp(App[None]):
         choice: ModelChoice | None = None,
         start: "Callable[[CompanionApp], object] | None" = None,
     ) -> None:
-        """`start` opens the first screen, over the welcome screen."""
+        """`start` opens the first screen. Going back from it leads to the welcome screen."""
         self.settings = saved = load_settings()
         self.keymap = {
             name: keys for name, keys in saved.keys.items() if all(map(str.strip, keys.split(",")))
@@ -74,21 +87,41 @@ class CompanionApp(App[None]):
         # With the terminal's own colours, Textual drops colour altogether, and not just to greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.choice = choice or remembered_choice()
-        self._start = start
+        self._start, self._has_begun = start, False
+        self.faults: list[Exception] = []
         self._models: dict[ModelChoice, Model] = {}
         self.animation_level = "none"
+        ScrollBar.renderer = ThinBar
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = saved.theme if saved.theme in self.available_themes else DARK.name
 
-    def on_mount(self) -> None:
-        from companion_tui.tui.welcome.screen import WelcomeScreen
+    def get_default_screen(self) -> Screen[None]:
+        return _Doorstep()
 
+    def on_mount(self) -> None:
         self.set_keymap(self.keymap)
-        self.push_screen(WelcomeScreen())
-        if self._start:
-            with self.reporting():
+        close_on_signals(self)
+        self._begin()
+
+    @flow
+    async def _begin(self) -> None:
+        try:
+            others = set(self.workers)
+            if self._start:
                 self._start(self)
+            started = [worker.wait() for worker in self.workers if worker not in others]
+            await asyncio.gather(*started, return_exceptions=True)
+        finally:
+            self._has_begun = True
+            self.welcome()
+
+    def welcome(self) -> None:
+        """The welcome screen is made only when there is nothing else to show."""
+        if self._has_begun and self.is_running and len(self.screen_stack) == 1:
+            from companion_tui.tui.welcome.screen import WelcomeScreen
+
+            self.push_screen(WelcomeScreen())
 
     def get_css_variables(self) -> dict[str, str]:
         return super().get_css_variables() | (WITHOUT_COLOUR if "NO_COLOR" in os.environ else {})
@@ -98,12 +131,16 @@ class CompanionApp(App[None]):
             await model.aclose()
 
     def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, which may hold a key or a private letter."""
-        import traceback
+        """In place of Textual's own report, which prints local variables."""
+        from companion_tui.tui.faults import record
 
         error = getattr(self._exception, "error", self._exception)  # a worker wraps its error
-        trace = "".join(traceback.format_exception(error))
-        self.panic(Text(for_display(f"{trace}\n{_APOLOGY}")))
+        self.panic(Text(for_display(f"{_STOPPED} {record(error or RuntimeError())}")))
+
+    async def run_action(self, *args: Any, **options: Any) -> bool:
+        with self.reporting():
+            return await super().run_action(*args, **options)
+        return True
 
     # Models
 
@@ -157,6 +194,11 @@ class CompanionApp(App[None]):
             self.report(error)
         except Cancelled:
             pass
+        except Exception as error:
+            from companion_tui.tui.faults import record
+
+            self.faults.append(error)
+            self.report(f"{_SURVIVED} {record(error)}")
 
     async def run_job(self, title: str, job: Callable[[Progress], T]) -> T:
         """Run `job` in a thread, behind a progress bar that can stop it (raising `Cancelled`)."""
@@ -217,10 +259,7 @@ class CompanionApp(App[None]):
 
     @flow
     async def _quit(self) -> None:
-        for screen in reversed(self.screen_stack):
-            if isinstance(screen, CompanionScreen) and not await screen.may_leave():
-                return
-        self.exit()
+        await quit_if_all_agree(self)
 
     def action_help(self) -> None:
         from companion_tui.tui.dialogs.help import HelpDialog

@@ -11,9 +11,11 @@ from companion_tui.tui.app import CompanionApp
 from companion_tui.tui.keys import applies, offers
 from companion_tui.tui.places import PLACES
 from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.widgets.row_list import spread
 from companion_tui.tui.widgets.text import MUTED, plain
 
 _Entry = tuple[str, str, Callable[[], Any]]
+_WIDTH = 68
 _MOVEMENT_KEYS = ("←", "→", "↑", "↓", "page", "home", "end", "enter", "space")
 
 
@@ -41,7 +43,7 @@ class Commands(Provider):
 
     @staticmethod
     def _display(title: str, aside: str) -> Content:
-        return plain(title) + plain(f"  {aside}", f"not bold {MUTED}")
+        return spread(plain(title, "not bold"), plain(aside, f"not bold {MUTED}"), _WIDTH)
 
     async def discover(self) -> Hits:
         for title, aside, run in self._distinct():

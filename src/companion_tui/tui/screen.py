@@ -27,6 +27,12 @@ class CompanionScreen(Wired, Screen[None]):
     PALETTE: ClassVar[list[Command]] = []
 
     def _extend_compose(self, widgets: list[Widget]) -> None:
+        # Known before the widgets come, the size saves styling and laying them out twice.
+        width, height = self.app.size
+        self.add_class(
+            *self._get_breakpoint_classes(width, self.HORIZONTAL_BREAKPOINTS or []),
+            *self._get_breakpoint_classes(height, self.VERTICAL_BREAKPOINTS or []),
+        )
         widgets.append(KeyBar())
         super()._extend_compose(widgets)
 
@@ -41,6 +47,9 @@ class CompanionScreen(Wired, Screen[None]):
     async def may_leave(self) -> bool:
         """Asked before going back or quitting. It may await a dialog."""
         return True
+
+    def keep_work(self) -> None:
+        """Save whatever is unsaved, at once: the app is closing, and nobody can be asked."""
 
     def action_back(self) -> None:
         self._leave()

@@ -1,5 +1,6 @@
 """`companion`, with or without something to open."""
 
+import gc
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -75,6 +76,7 @@ def command(
       companion encounter.toml           go on with a saved one
       companion ~/letters                make a persona from a folder of letters
     """
+    gc.set_threshold(50_000)  # starting makes many objects and next to no garbage
     from companion_tui.providers.choice import connect, remembered_choice
 
     start = _start_with(target, when)

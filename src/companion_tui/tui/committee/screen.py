@@ -11,7 +11,7 @@ from textual.binding import Binding
 from textual.widgets import Static
 
 from companion_tui.audit.review import avoiding
-from companion_tui.base.errors import CompanionError
+from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.text import count, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
@@ -22,16 +22,18 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.committee import room
 from companion_tui.tui.committee.seating import Member, SeatingDialog
 from companion_tui.tui.committee.table import change_table
 from companion_tui.tui.conversation.review import Review
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.encounter.opening import show_encounter
 from companion_tui.tui.encounter.reading import ReadingScreen
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.question_box import QuestionBox
-from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.widgets.text import model_words
+from companion_tui.tui.wiring import beside, flow
 
 if TYPE_CHECKING:
     from companion_tui.tui.app import CompanionApp
@@ -48,24 +50,24 @@ def _speakers(app: "CompanionApp", members: Sequence[Member]) -> list[Configurat
 
 
 def open_place(app: "CompanionApp", persona: Persona | None, anchor: Anchor | None) -> None:
-    def convene(members: list[Member] | None) -> None:
-        if members:
-            with app.reporting():
-                path = new_transcript_path(members[0].persona, members[0].anchor)
-                committee = Committee.convene(_speakers(app, members), path)
-                app.push_screen(CommitteeScreen(committee, members))
+    async def convene() -> None:
+        seated = []
+        with suppress(InputError):  # it has no dated documents
+            seated = [Member(persona, anchor or persona.anchor())] if persona else []
+        if members := await app.push_screen_wait(SeatingDialog(seated)):
+            path = new_transcript_path(members[0].persona, members[0].anchor)
+            committee = Committee.convene(_speakers(app, members), path)
+            await show_encounter(app, CommitteeScreen(committee, members))
 
-    app.push_screen(SeatingDialog([Member(persona, anchor)] if persona and anchor else []), convene)
+    beside(app, convene)
 
 
-def open_committee(app: "CompanionApp", encounter: Encounter) -> None:
+def screen_for(app: "CompanionApp", encounter: Encounter) -> ReadingScreen:
     try:
         committee = Committee.resume(encounter, app.model())
     except CompanionError as error:
-        app.push_screen(ReadingScreen(encounter, str(error)))
-    else:
-        members = [Member(speaker.persona, speaker.anchor) for speaker in committee.speakers]
-        app.push_screen(CommitteeScreen(committee, members))
+        return ReadingScreen(encounter, str(error))
+    return CommitteeScreen(committee, [Member(s.persona, s.anchor) for s in committee.speakers])
 
 
 async def _one_turn(
@@ -83,47 +85,39 @@ class CommitteeScreen(ReadingScreen):
         "Each speaker has its own anchor and documents, and answers alone unless you let them "
         "hear each other. Every reply is checked against its own speaker's anchor."
     )
-    DEFAULT_CSS = "CommitteeScreen #room { padding: 0 1; }"
+    DEFAULT_CSS = "CommitteeScreen #roll, CommitteeScreen #rules { padding: 0 1; }"
     BINDINGS = [
         Binding("escape", "stop", "stop", id="encounter.stop", tooltip="Stop them"),
         Binding("escape", "back", "back", False, id="screen.back", tooltip="Go back"),
-        Binding("ctrl+t", "address", "to whom", id="committee.to", tooltip="Address one or all"),
-        Binding(
-            "ctrl+r",
-            "rounds",
-            "debate",
-            id="committee.rounds",
-            tooltip="Let them answer each other",
+        *(
+            Binding(key, action, label, id=f"committee.{name}", tooltip=tooltip)
+            for name, key, action, label, tooltip in (
+                ("to", "ctrl+t", "address", "to whom", "Address one or all"),
+                ("rounds", "ctrl+r", "rounds", "debate", "Let them answer each other"),
+                ("table", "ctrl+o", "table", "table", "Lay a document on the table"),
+                ("seats", "ctrl+l", "seats", "speakers", "Speakers, dates and models"),
+                ("hearing", "f6", "hearing", "hearing", "Hearing on or off"),
+            )
         ),
-        Binding(
-            "ctrl+o", "table", "table", id="committee.table", tooltip="Lay a document on the table"
-        ),
-        Binding(
-            "ctrl+l",
-            "seats",
-            "speakers",
-            id="committee.seats",
-            tooltip="Speakers, dates and models",
-        ),
-        Binding("f6", "hearing", "hearing", id="committee.hearing", tooltip="Hearing on or off"),
     ]
 
     def __init__(self, committee: Committee, members: list[Member]) -> None:
         super().__init__(committee.encounter)
         self.committee, self._members = committee, members
         self._to: int | None = None
-        self._stop: asyncio.Event | None = None  # there is one while they are speaking
+        self._roll, self._rules = Static(id="roll"), Static(id="rules")
         self._in_view: Configuration | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.timeline, Static(id="room"), self.desk)
+        yield from (self.header, self.timeline, self._roll, self.desk)
 
     def subject(self) -> tuple[Persona, Anchor]:
         speaker = self._in_view or self.committee.speakers[0]
         return speaker.persona, speaker.anchor
 
     def on_mount(self) -> None:
-        self.timeline.can_focus = False
+        self.timeline.disabled = True  # it follows the speaker
+        self.desk.conversation.mount(self._rules, before=0)
         self._follow_turn(self.desk.conversation.current)
         self._fetch_sources()
 
@@ -156,20 +150,10 @@ class CommitteeScreen(ReadingScreen):
         self._show_room()
 
     def _show_room(self) -> None:
-        committee, names = self.committee, []
-        for speaker in committee.speakers:
-            name = f"{one_line(speaker.persona.name, 20)} {speaker.anchor.day.year}"
-            in_view = self._in_view and self._in_view.seat == speaker.seat
-            names.append(plain(f"› {name}", "bold $primary") if in_view else plain(name))
-        hearing = plain("hearing each other", "$warning") if committee.hearing else None
-        table = ", ".join(one_line(item.title, 30) for item in committee.table)
-        self.query_one("#room", Static).update(
-            joined(
-                *names,
-                hearing or plain("each answers alone", MUTED),
-                plain(f"on the table: {table}" if table else "", "$warning"),
-            )
-        )
+        seat = self._in_view.seat if self._in_view else ""
+        self._roll.update(room.roll(self.committee, seat))
+        self._rules.display = not self.desk.conversation.turns
+        self._rules.update(room.rules(self.committee, partial(key_for, self)))
         whom = "them all" if self._to is None else self._label(self._to)
         self.desk.box.placeholder = f"Ask {whom}…"
 
@@ -177,59 +161,61 @@ class CommitteeScreen(ReadingScreen):
         speaker = self.committee.speakers[place]
         return f"{one_line(speaker.persona.name)}, {speaker.anchor.words()}"
 
+    def on_review_branch_shown(self) -> None:
+        self._follow_turn(self.desk.conversation.current)
+
     def on_conversation_turn_entered(self, event: Review.TurnEntered) -> None:
         self._follow_turn(event.turn)
 
     # Asking
 
     def on_question_box_submitted(self, event: QuestionBox.Submitted) -> None:
-        if event.text and not self._stop:
-            self.desk.box.clear()
+        if event.text:
             self._ask(event.text, None if self._to is None else [self._to])
 
     @flow
     async def _ask(
         self, question: str, to: list[int] | None, rounds: int = 0, instruction: str = ""
     ) -> None:
-        self._stop, turns = asyncio.Event(), len(self.encounter.transcript.turns)
-        self.desk.notice("failure", "")
-        try:
-            await self.app.with_consent(partial(self._hear_out, question, to, rounds, instruction))
-        except CompanionError as error:
-            self.desk.notice("failure", f"! {error}", "$error")
-        finally:
-            self._stop = None
-            if len(self.encounter.transcript.turns) == turns and not rounds:
-                self.desk.box.fill(question)
-            self.refresh_bindings()
+        await self.desk.asker.put(
+            question, partial(self._hear_out, question, to, rounds, instruction)
+        )
+        self._show_room()
 
     async def _hear_out(
-        self, question: str, to: list[int] | None, rounds: int, instruction: str
+        self,
+        question: str,
+        to: list[int] | None,
+        rounds: int,
+        instruction: str,
+        stop: asyncio.Event,
     ) -> None:
         events = self.committee.ask(
-            question, to=to, rounds=rounds, instruction=instruction, stop=self._stop
+            question, to=to, rounds=rounds, instruction=instruction, stop=stop
         )
         async with aclosing(events):
             async for speaking in events:
                 assert isinstance(speaking, Speaking)
                 speaker = speaking.configuration
                 self._follow(speaker)
+                self._rules.display = False
                 pending = Turn(
                     parent=self.encounter.head,
                     speaker=speaker.persona.name,
                     seat=speaker.seat,
+                    hears=speaker.overheard,
                     round=speaking.round_number,
                     anchor=HistoricalDate(str(speaker.anchor)),
                     question=question,
                     model=speaker.model.name,
                 )
-                await self.desk.follow(pending, _one_turn(events))
+                await self.desk.asker.follow(pending, _one_turn(events))
 
     @flow
     async def on_review_again_wanted(self, event: Review.AgainWanted) -> None:
         turn, place = event.turn, self._place_of(event.turn)
-        if self._stop or place is None:
-            self.app.tell("They are still speaking." if self._stop else "That speaker has left.")
+        if place is None:
+            self.app.tell("That speaker has left the room.")
             return
         if event.how in ("anchor", "model") and not await self._reseat():
             return
@@ -237,19 +223,15 @@ class CommitteeScreen(ReadingScreen):
         place = min(place, len(self.committee.speakers) - 1)
         if event.how == "reword":
             self.desk.conversation.show_thread()
-            self.desk.box.fill(turn.question)
+            self.desk.box.fill(f"{turn.question}\n{self.desk.box.text}".strip())
             self.desk.box.focus()
         else:
             avoid = avoiding(turn.flags) if event.how == "avoiding" else ""
             self._ask(turn.question, [place], instruction=avoid)
 
-    def action_stop(self) -> None:
-        if self._stop:
-            self._stop.set()
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "stop" or (self._stop and action in _BETWEEN_TURNS):
-            return action == "stop" and self._stop is not None
+        if self.desk.asker.is_busy and action in _BETWEEN_TURNS:
+            return False
         return super().check_action(action, parameters)
 
     # The room
@@ -291,11 +273,9 @@ class CommitteeScreen(ReadingScreen):
 
     async def _reseat(self) -> bool:
         if members := await self.app.push_screen_wait(SeatingDialog(self._members)):
-            old, self.committee = (
-                self.committee,
-                Committee(self.encounter, _speakers(self.app, members)),
-            )
-            self.committee.table = old.table  # hearing is asked anew, for new company
+            table = self.committee.table
+            self.committee = Committee(self.encounter, _speakers(self.app, members))
+            self.committee.table = table  # hearing is asked anew, for new company
             self._members, self._to = members, None
             self._follow(self.committee.speakers[0])
             self.desk.save()

@@ -39,18 +39,19 @@ class SeatingDialog(Dialog[list[Member]]):
         "SeatingDialog > #frame { width: 76; } SeatingDialog OptionList { margin-top: 1; }"
     )
     BINDINGS = [
+        Binding("up", "app.focus('speakers')", show=False),
         Binding("m", "model", id="seating.model", tooltip="Give this speaker a model"),
         Binding("x,delete", "remove", id="seating.remove", tooltip="Remove this speaker"),
     ]
 
     def __init__(self, members: Sequence[Member]) -> None:
-        super().__init__("Who is in the room?", "enter date · m model · x remove · tab to convene")
+        super().__init__("Who is in the room?", "enter date · m model · x remove · tab to move")
         self._members = list(members)
 
     def body(self) -> Iterable[Widget]:
         about = "Two to six speakers. One person may sit twice, at two dates."
         yield Static(plain(about, MUTED))
-        yield OptionList()
+        yield OptionList(id="speakers")
         yield buttons(convene="Convene", cancel="Cancel")
 
     def on_mount(self) -> None:
@@ -91,14 +92,17 @@ class SeatingDialog(Dialog[list[Member]]):
             if anchor := await self.app.push_screen_wait(AnchorDialog(persona, anchor)):
                 self._members[place : place + 1] = [Member(persona, anchor, choice)]
                 self._show(place + 1)
+                if not old and len(self._members) == FEWEST_SEATS:
+                    self.query_one("#convene").focus()
 
     async def _choose_persona(self) -> Persona | None:
         choices = []
         for reference in persona_references():
             with suppress(InputError):  # the welcome screen says what is wrong with it
                 persona = open_persona(reference)
-                about = plain(one_line(persona.profile.description, 38), MUTED)
-                choices.append((joined(_name(persona), about, between="  "), persona))
+                name = plain(one_line(_name(persona), 25).ljust(27))
+                about = plain(one_line(persona.profile.description, 34), MUTED)
+                choices.append((name + about, persona))
         return await self.app.push_screen_wait(ChoiceDialog("Add a speaker", choices))
 
     @flow

@@ -11,7 +11,7 @@ from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain, ta
 
 _UNFINISHED = {
     "incomplete": "Incomplete: the reply was cut short.",
-    "stopped": "Stopped before the reply was finished.",
+    "stopped": "Stopped before it was finished.",
     "refused": "Refused by the model.",
     "failed": "Failed.",
 }
@@ -23,7 +23,7 @@ def question(turn: Turn, siblings: Sequence[Turn]) -> Content:
         place = next(number for number, other in enumerate(siblings, 1) if other is turn)
         asker += Content.assemble(
             tagged(plain("  ‹ ", "$primary"), action="branch(-1)"),
-            plain(f"branch {place} of {len(siblings)}", MUTED),
+            tagged(plain(f"branch {place} of {len(siblings)}", MUTED), action="branches"),
             tagged(plain(" › ", "$primary"), action="branch(1)"),
         )
     instruction = plain(turn.instruction, f"italic {MUTED}")
@@ -31,8 +31,10 @@ def question(turn: Turn, siblings: Sequence[Turn]) -> Content:
 
 
 def speaker(turn: Turn, *, fiction: bool) -> Content:
-    voice = f"fiction, {turn.voice}" if fiction else turn.voice
-    return plain(turn.speaker, "bold $primary") + plain(f" ({voice})", MUTED)
+    """On a committee one person may sit twice, so the year is part of the name."""
+    name = f"{turn.speaker}, {turn.as_anchor().day.year}" if turn.seat else turn.speaker
+    facts = ["fiction" * fiction, turn.voice, f"round {turn.round}" * bool(turn.round)]
+    return plain(name, "bold $primary") + plain(f" ({', '.join(filter(None, facts))})", MUTED)
 
 
 def _review(turn: Turn) -> Content:
@@ -43,7 +45,7 @@ def _review(turn: Turn) -> Content:
     return plain("unreviewed" if turn.reply.strip() else "", MUTED)
 
 
-def standing(turn: Turn, key: Callable[[str], str]) -> Content:
+def standing(turn: Turn, key: Callable[[str], str]) -> list[list[Content]]:
     """What went wrong and the remedy, then the anchor, model and review."""
     trouble = " ".join(filter(None, [_UNFINISHED.get(turn.status), turn.problem]))
     remedies = [
@@ -57,9 +59,11 @@ def standing(turn: Turn, key: Callable[[str], str]) -> Content:
     facts = [turn.as_anchor().words(), "" if turn.voice == "excerpts" else model_words(turn.model)]
     if turn.voice != "excerpts" and turn.left_out_count:
         facts.append(f"{count(turn.left_out_count, 'document')} left out")
-    return joined(
-        plain(trouble and f"! {trouble}", "$warning" if turn.status == "stopped" else "$error"),
-        joined(*remedies, between="   "),
-        joined(*(plain(fact, MUTED) for fact in facts), _review(turn)),
-        between="\n",
-    )
+    if turn.hears:
+        facts.append("could hear the others")
+    colour = "$warning" if turn.status == "stopped" else "$error"
+    return [
+        [plain(trouble and f"! {trouble}", colour)],
+        remedies,
+        [*(plain(fact, MUTED) for fact in facts), _review(turn)],
+    ]

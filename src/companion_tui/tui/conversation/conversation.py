@@ -140,6 +140,18 @@ class Conversation(Wired, VerticalScroll, can_focus=False):
         is_there = 0 <= index < len(self.turns) and self.turns[index].number
         return self.turns[index] if is_there else None
 
+    def page(self, step: int) -> None:
+        """Scroll by a page, and past the edge of the window bring in more turns."""
+        is_at_edge = self.scroll_y <= 0 if step < 0 else self.scroll_y >= self.max_scroll_y
+        beyond = self._start - 1 if step < 0 else self._stop
+        if is_at_edge and 0 <= beyond < len(self.turns) and not self._live:
+            view = self.view_of(self.turns[beyond])
+            self._once_arranged(lambda: self.scroll_to_widget(view, animate=False, immediate=True))
+            return
+        self._jump(self.scroll_y + step * max(1, self.size.height - 2))
+        if self._live and step > 0 and self.scroll_y >= self.max_scroll_y:
+            self.anchor()
+
     def on_click(self, event: events.Click) -> None:
         if step := event.style.meta.get("more"):
             self.enter(self.turns[self._start - 1 if step < 0 else self._stop])

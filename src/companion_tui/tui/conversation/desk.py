@@ -1,40 +1,43 @@
 """A conversation and its question box beside the source panel, kept in step and kept saved."""
 
-import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
 from dataclasses import dataclass
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Static
 
-from companion_tui.base.errors import CompanionError
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.encounter.transcript import Turn
-from companion_tui.encounter.turn import Composed, Finished, TurnEvent
-from companion_tui.providers.events import Waiting, Words
+from companion_tui.tui.conversation import drafts
+from companion_tui.tui.conversation.asking import Asker
 from companion_tui.tui.conversation.review import Review
+from companion_tui.tui.conversation.saving import Saver
 from companion_tui.tui.conversation.turn_view import TurnView
-from companion_tui.tui.keys import key_for
 from companion_tui.tui.sources.flags import FlagsTab
 from companion_tui.tui.sources.panel import SourcePanel
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import joined, plain
-from companion_tui.tui.wiring import Wired, flow
+from companion_tui.tui.wiring import Wired
 
 
 class Desk(Wired, Horizontal):
     DEFAULT_CSS = """
     Desk {
         #talk { width: 11fr; }
-        #notices { padding: 0 1; max-height: 8; }
+        #notices { display: none; padding: 0 1; max-height: 60%; }
         SourcePanel { width: 9fr; min-width: 38; }
     }
     """
+    BINDINGS = [
+        Binding(key, f"page({step})", show=False, priority=True, id=f"desk.{name}", tooltip=tooltip)
+        for name, key, step, tooltip in (
+            ("page-up", "pageup", -1, "Scroll the conversation back"),
+            ("page-down", "pagedown", 1, "Scroll the conversation on"),
+        )
+    ]
 
     @dataclass
     class SaveStateChanged(Message):
@@ -46,9 +49,9 @@ class Desk(Wired, Horizontal):
         self.conversation = Review(encounter)
         self.box = QuestionBox()
         self.sources = SourcePanel(encounter)
-        self.save_state = "saved" if encounter.transcript.turns and encounter.path else ""
+        self.saver, self.asker = Saver(self), Asker(self)
         self._notices: dict[str, tuple[str, str]] = {}
-        self._saves_under_way = 0
+        self._has_kept_draft = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="talk"):
@@ -60,51 +63,26 @@ class Desk(Wired, Horizontal):
         yield self.sources
 
     def on_mount(self) -> None:
-        self.notice("", "")
-        self.call_after_refresh(self._follow_current)
+        if draft := drafts.take(self.encounter.transcript.persona.name):
+            self.box.fill(draft)
+        self.call_after_refresh(self.follow_current)
 
     def notice(self, topic: str, text: str, style: str = "$warning") -> None:
         """Keep a line above the question box, until the topic is given no text."""
-        self._notices[topic] = (text, style)
+        if text:
+            self._notices[topic] = (text, style)
+        elif not self._notices.pop(topic, None):
+            return
         lines = joined(*(plain(*notice) for notice in self._notices.values()), between="\n")
         notices = self.query_one("#notices", Static)
         notices.display = bool(lines)
         notices.update(lines)
 
-    # A turn
+    @property
+    def is_open(self) -> bool:
+        return self.is_attached and self.app.is_running and not self._closing
 
-    async def follow(self, pending: Turn, events: AsyncGenerator[TurnEvent, None]) -> None:
-        """Show a turn as it happens. `pending` has its question, speaker, model and parent."""
-        stop = f"{key_for(self, 'screen.back')} stops."
-        self.conversation.begin(pending)
-        self.conversation.wait("Choosing the documents…")
-        self.refresh_bindings()
-        turns_before, failure = len(self.encounter.transcript.turns), None
-        try:
-            async with aclosing(events):
-                async for event in events:
-                    if isinstance(event, Composed | Waiting):
-                        note = event.note if isinstance(event, Waiting) else "Waiting for a reply…"
-                        self.conversation.wait(f"{note} {stop}")
-                    elif isinstance(event, Words):
-                        if not pending.reply:
-                            self.conversation.wait(stop)
-                        self.conversation.add_words(event.text)
-                    elif isinstance(event, Finished):
-                        self._saved(None)
-        except CompanionError as error:
-            if len(self.encounter.transcript.turns) == turns_before:
-                raise
-            failure = error  # the turn is here, but perhaps not on the disk
-        finally:
-            if self.is_attached and self.app.is_running:
-                self.conversation.finish()
-                self._follow_current()
-        if failure:
-            self.app.report(failure)
-            self.save()
-
-    def _follow_current(self) -> None:
+    def follow_current(self) -> None:
         turn = self.conversation.current
         self.sources.show_turn(turn)
         self.sources.flags.show(self.conversation.turns)
@@ -117,36 +95,7 @@ class Desk(Wired, Horizontal):
     @on(Review.Changed)
     def save(self) -> None:
         self.sources.flags.show(self.conversation.turns)
-        if self.encounter.transcript.turns and self.encounter.path:
-            self._saves_under_way += 1
-            self._set_state("saving…")
-            self._save()
-
-    @flow
-    async def _save(self) -> None:
-        failure = None
-        try:
-            await asyncio.to_thread(self.encounter.save)
-        except CompanionError as error:
-            failure = error
-        self._saves_under_way -= 1
-        self._saved(failure)
-
-    def _saved(self, failure: CompanionError | None) -> None:
-        if failure:
-            retry = f"Your work is still here: {key_for(self, 'desk.save')} tries again."
-            self.notice("unsaved", f"! {failure} {retry}", "$error")
-            self._set_state("NOT SAVED")
-            return
-        self.notice("unsaved", "")
-        if self.encounter.save_notice:
-            self.notice("moved", self.encounter.save_notice)
-        if not self._saves_under_way and self.encounter.path:
-            self._set_state("saved")
-
-    def _set_state(self, state: str) -> None:
-        self.save_state = state
-        self.post_message(self.SaveStateChanged(state))
+        self.saver.begin()
 
     def action_save(self) -> None:
         self.save()
@@ -154,17 +103,18 @@ class Desk(Wired, Horizontal):
             self.app.tell(f"This encounter is kept in {self.encounter.path}")
 
     async def may_leave(self) -> bool:
-        """True once everything is on the disk, or the curator has chosen to lose it."""
-        from companion_tui.tui.dialogs.choice import ChoiceDialog
+        await self.asker.stop_and_wait()
+        return await self.saver.may_leave()
 
-        try:
-            if self.save_state in ("saving…", "NOT SAVED"):
-                await asyncio.to_thread(self.encounter.save)
-        except CompanionError as error:
-            choices = [("Stay", False), ("Leave, and lose what is not saved", True)]
-            dialog = ChoiceDialog("This encounter is not saved", choices, text=str(error))
-            return bool(await self.app.push_screen_wait(dialog))
-        return True
+    def keep_work(self) -> None:
+        self.saver.save_at_once()
+        if not self._has_kept_draft:
+            self._has_kept_draft = True
+            name = self.encounter.transcript.persona.name
+            drafts.keep(name, f"{self.asker.unsent}\n{self.box.text}")
+
+    def on_unmount(self) -> None:
+        self.keep_work()
 
     # Moving about
 
@@ -176,7 +126,7 @@ class Desk(Wired, Horizontal):
         self.sources.show_turn(event.turn)
 
     def on_review_branch_shown(self) -> None:
-        self._follow_current()
+        self.follow_current()
 
     def on_flags_tab_chosen(self, event: FlagsTab.Chosen) -> None:
         if any(turn is event.turn for turn in self.conversation.turns):
@@ -188,6 +138,17 @@ class Desk(Wired, Horizontal):
 
     def on_conversation_left(self) -> None:
         self.box.focus()
+
+    def on_key(self, event: events.Key) -> None:
+        """A capital letter is no command, so someone has begun a question without looking."""
+        is_capital = event.is_printable and (event.character or "").isupper()
+        if is_capital and not self.box.disabled and event.key not in self.screen.active_bindings:
+            event.stop()
+            self.screen.set_focus(self.box)
+            self.box.insert(event.character or "")
+
+    def action_page(self, step: int) -> None:
+        self.conversation.page(step)
 
     def step_back(self) -> bool:
         """What Escape does within the desk. False if there is nothing left for it to do."""
@@ -201,6 +162,8 @@ class Desk(Wired, Horizontal):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         turn = self.conversation.current
+        if action == "page":
+            return not self.sources.has_focus_within
         if action == "review":
             return bool(turn) and any(turn.flags for turn in self.conversation.turns)
         able = {"source": turn and turn.citations, "flag": turn and turn.reply}

@@ -38,6 +38,7 @@ class Review(Conversation):
             ("go-on", "g", "go_on_from_here", "", "Go on from this turn, in a new branch"),
             ("previous-branch", "comma", "branch(-1)", "", "Previous branch"),
             ("next-branch", "full_stop", "branch(1)", "", "Next branch"),
+            ("branches", "b", "branches", "branches", "List the branches"),
             ("second-reader", "2", "second_reader", "", "Ask a second reader to check the reply"),
         )
     ]
@@ -58,6 +59,9 @@ class Review(Conversation):
     can_ask_again = True  # a screen that cannot sets this false
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "branches":
+            turns = self.encounter.transcript.turns
+            return not self._live and len(turns) > len(self.turns)
         if action not in _ABOUT_A_TURN:
             return True
         if (turn := self.current) is None:
@@ -183,6 +187,14 @@ class Review(Conversation):
             other = others[(index + step) % len(others)]
             self._go_to_branch(tip(self.encounter.transcript, other.number))
             self.enter(other)
+
+    @flow
+    async def action_branches(self) -> None:
+        from companion_tui.tui.conversation.branch_list import branch_dialog
+
+        if head := await self.app.push_screen_wait(branch_dialog(self.encounter)):
+            self._go_to_branch(head)
+            self.post_message(self.Left())
 
     def action_go_on_from_here(self) -> None:
         if turn := self.current:

@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from companion_tui.encounter.transcript import Transcript, Turn
 from companion_tui.tui.conversation import captions
+from companion_tui.tui.conversation.phrases import Phrases
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import MUTED, plain
@@ -22,9 +23,10 @@ class TurnView(VerticalGroup):
     TurnView {
         max-width: 100;
         padding: 0 0 1 0;
-        & > Static, & > ReplyView { border-left: blank; }
+        & > .question, & > .reply { border-left: blank; }
+        & > ReplyView:disabled { opacity: 1; text-opacity: 1; }
         & > .question { padding-bottom: 1; }
-        &:focus-within > .reply { border-left: outer $primary 70%; }
+        &:focus-within > .reply { border-left: vkey $primary; }
     }
     """
 
@@ -40,7 +42,7 @@ class TurnView(VerticalGroup):
         self.transcript, self.turn = transcript, turn
         self.reply = ReplyView(label=self._label).add_class("reply")
         self._question = Static(classes="question")
-        self._standing = Static(classes="reply standing")
+        self._standing = Phrases(classes="reply standing")
         self._labels: dict[str, str] | None = None
 
     def compose(self) -> ComposeResult:
@@ -67,10 +69,10 @@ class TurnView(VerticalGroup):
         self.reply.disabled = self.is_live
         self.reply.show(self.turn.reply or "…" * self.is_live, self.turn.citations, self.turn.flags)
         if not self.is_live:
-            self._standing.update(captions.standing(self.turn, partial(key_for, self)))
+            self._standing.show(*captions.standing(self.turn, partial(key_for, self)))
 
     def show_wait(self, note: str) -> None:
-        self._standing.update(plain(note, f"italic {MUTED}"))
+        self._standing.show([plain(note, f"italic {MUTED}")])
 
     def _label(self, document_id: str) -> str:
         if self._labels is None:

@@ -48,8 +48,8 @@ class AnchorDialog(Dialog[Anchor]):
     AnchorDialog {
         & > #frame { width: 74; }
         OptionList { margin-top: 1; max-height: 6; text-wrap: nowrap; text-overflow: ellipsis; }
-        Timeline { height: 2; margin-bottom: 1; padding: 0; }
-        #account { height: 6; }
+        Timeline { height: 2; margin: 1 0; padding: 0; }
+        #account { height: auto; min-height: 5; }
         #account.-tidy { text-wrap: nowrap; text-overflow: ellipsis; }
     }
     """
@@ -61,7 +61,9 @@ class AnchorDialog(Dialog[Anchor]):
         self._moments = persona.profile.moments
 
     def body(self) -> Iterable[Widget]:
-        yield Input(placeholder="Type a date: 1 March 1848, March 1848 or 1848")
+        days = self._persona.chronology.latest_days
+        year = self._chosen.day.year if self._chosen else days[0].year if days else 1848
+        yield Input(placeholder=f"Type a date: 1 March {year}, March {year} or {year}")
         yield OptionList(
             *(
                 plain(f" {moment.anchor.words():>17}  ", MUTED) + plain(moment.title)

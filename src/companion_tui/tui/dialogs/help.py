@@ -18,7 +18,7 @@ class HelpDialog(Dialog[None]):
     HelpDialog {
         & > #frame { width: 78; padding: 0 2 1 2; }
         .about { margin: 1 0; }
-        .key { width: 22; padding-right: 2; text-align: right; color: $primary; text-style: bold; }
+        .key { width: 23; padding-right: 2; text-align: right; color: $primary; text-style: bold; }
         .does { width: 1fr; }
     }
     """

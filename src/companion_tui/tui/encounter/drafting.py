@@ -1,16 +1,41 @@
-"""What is worked out while a question is being typed: its warnings, and what it would send."""
+"""A question on its way: its warnings while it is typed, what it would send, and sending it."""
 
 import asyncio
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import CompanionError
-from companion_tui.base.text import one_line
+from companion_tui.base.text import count, one_line
 from companion_tui.dates.anchor import Anchor
-from companion_tui.encounter.configuration import Configuration
-from companion_tui.encounter.turn import open_turn
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.encounter.history import branch_point
+from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.conversation.desk import Desk
 
+if TYPE_CHECKING:
+    from companion_tui.encounter.configuration import Configuration
+
 PAUSE_IN_TYPING = 0.4
+
+
+async def warm_up() -> None:
+    """Load search and the audit while the curator thinks, and never between two key presses."""
+    await asyncio.to_thread(import_module, "companion_tui.encounter.turn")
+
+
+def branch_notice(desk: Desk, admission: Admission, is_rewording: bool) -> str:
+    if desk.asker.is_busy:
+        return ""
+    if is_rewording:
+        return "This will be asked in a new branch. Esc cancels."
+    thread = desk.encounter.thread()
+    parent = branch_point(thread, admission)
+    if not (later := sum(turn.number > parent for turn in thread)):
+        return ""
+    turns = count(later, "turn")
+    return f"The next question starts a new branch, without {turns} from a later anchor."
 
 
 def _warning(question: str, anchor: Anchor, persona: Persona) -> str:
@@ -32,7 +57,9 @@ async def warn_of_question(desk: Desk, persona: Persona, anchor: Anchor) -> None
     desk.notice("question", warning)
 
 
-async def preview(desk: Desk, configuration: Configuration, after: int | None) -> None:
+async def preview(desk: Desk, configuration: "Configuration", after: int | None) -> None:
+    from companion_tui.encounter.turn import open_turn
+
     context = desk.sources.context
     if question := desk.box.text:
         await asyncio.sleep(PAUSE_IN_TYPING)
@@ -46,3 +73,24 @@ async def preview(desk: Desk, configuration: Configuration, after: int | None) -
         turn = open_turn(configuration, composition)
         turn.remarks.append(composition.search_method)
         context.show(turn, configuration.persona, composition.request)
+
+
+async def take_turn(
+    desk: Desk,
+    configuration: "Configuration",
+    question: str,
+    after: int,
+    instruction: str,
+    stop: asyncio.Event,
+) -> None:
+    encounter, admission = desk.encounter, admit(configuration.persona, configuration.anchor)
+    pending = Turn(
+        parent=branch_point(encounter.transcript.thread(after), admission),
+        speaker=configuration.persona.name,
+        anchor=HistoricalDate(str(configuration.anchor)),
+        question=question,
+        instruction=instruction,
+        model=configuration.model.name,
+    )
+    events = encounter.ask(configuration, question, after=after, instruction=instruction, stop=stop)
+    await desk.asker.follow(pending, events)

@@ -7,7 +7,7 @@ from textual.widget import Widget
 from companion_tui.base.text import one_line
 from companion_tui.persona.admission import Admission
 from companion_tui.tui.widgets.row_list import spread
-from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
+from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain, tagged
 
 
 class Header(Widget):
@@ -30,26 +30,31 @@ class Header(Widget):
     def render(self) -> Content:
         state = plain(self._state, "bold $error" if self._state.isupper() else MUTED)
         room = self.size.width - state.cell_length - 2
-        lines = (self._facts(*how) for how in ((True, 3, 60), (True, 2, 24), (False, 2, 24)))
-        line = next((line for line in lines if line.cell_length <= room), None)
-        return spread(line or self._facts(False, 2, 16), state, self.size.width)
+        lines = [self._facts(brevity) for brevity in range(4)]
+        line = next((line for line in lines if line.cell_length <= room), lines[-1])
+        return spread(line, state, self.size.width)
 
-    def _facts(self, in_words: bool, gap: int, name_width: int) -> Content:
-        name = plain(one_line(self._name_shown, name_width), "bold")
+    def _facts(self, brevity: int) -> Content:
+        name = plain(one_line(self._name_shown, (60, 24, 24, 16)[brevity]), "bold")
         facts = [name + plain(" (fiction)" * self._fiction, MUTED)]
         if admission := self._admission:
-            admitted, withheld = f"{admission.admitted_count:,}", f"{admission.withheld_count:,}"
+            admitted, withheld = admission.admitted_count, admission.withheld_count
             counts = (
-                f"{admitted} admitted, {withheld} withheld"
-                if in_words
-                else f"●{admitted} ○{withheld}"
-            )
+                f"{admitted:,} admitted, {withheld:,} withheld",
+                f"{admitted:,} of {admitted + withheld:,} admitted",
+                f"{admitted:,} admitted",
+                f"●{admitted:,} ○{withheld:,}",
+            )[brevity]
+            day = admission.anchor.words()
             facts += [
-                tagged(plain(admission.anchor.words(), "bold $primary"), action="anchor"),
+                tagged(
+                    plain(abbreviated(day) if brevity > 1 else day, "bold $primary"),
+                    action="anchor",
+                ),
                 tagged(plain(counts, MUTED), action="anchor"),
             ]
         facts.append(tagged(plain(self._model, "$secondary"), action="model"))
-        return joined(*facts, between=" " * gap)
+        return joined(*facts, between="  " if brevity else "   ")
 
     async def on_click(self, event: events.Click) -> None:
         if action := event.style.meta.get("action"):

@@ -51,7 +51,7 @@ class Invitation(Widget):
     def _drawn(self, width: int) -> Content:
         lines = []
         for index, question in enumerate(self._questions):
-            lead, style = ("› ", "bold $primary") if index == self._index else ("  ", "")
+            lead, style = ("› ", "bold $primary") if index == self._index else ("· ", "")
             for start, end in wrap(question, width - 3):
                 lines.append(
                     tagged(plain(lead + question[start:end].rstrip(), style), ask=index + 1)

@@ -21,7 +21,7 @@ async def _make_ready(app: CompanionApp, persona: Persona) -> None:
         bookmarks.remember("persona", persona.folder)
 
 
-async def _show(app: CompanionApp, screen: ReadingScreen) -> None:
+async def show_encounter(app: CompanionApp, screen: ReadingScreen) -> None:
     """One encounter is open at a time, so that no two screens write to one file."""
     for old in reversed(app.screen_stack):
         if isinstance(old, ReadingScreen):
@@ -50,7 +50,7 @@ async def begin(app: CompanionApp, persona: Persona, anchor: Anchor | None) -> N
         anchor = await app.push_screen_wait(AnchorDialog(persona))
     if anchor:
         encounter = Encounter.start(persona, anchor, new_transcript_path(persona, anchor))
-        await _show(app, EncounterScreen(encounter, persona, anchor))
+        await show_encounter(app, EncounterScreen(encounter, persona, anchor))
 
 
 async def resume(app: CompanionApp, saved: Encounter | Path, anchor: Anchor | None) -> None:
@@ -60,16 +60,17 @@ async def resume(app: CompanionApp, saved: Encounter | Path, anchor: Anchor | No
     encounter = await asyncio.to_thread(Encounter.open, saved) if isinstance(saved, Path) else saved
     transcript = encounter.transcript
     if transcript.seats:
-        from companion_tui.tui.committee.screen import open_committee
+        from companion_tui.tui.committee.screen import screen_for
 
-        open_committee(app, encounter)
+        await show_encounter(app, screen_for(app, encounter))
         return
     try:
         persona = encounter.persona()
         await _make_ready(app, persona)
     except (CompanionError, Cancelled) as error:
-        await _show(app, ReadingScreen(encounter, str(error) or "Its papers were not downloaded."))
+        why = str(error) or "Its papers were not downloaded."
+        await show_encounter(app, ReadingScreen(encounter, why))
         return
     turns = encounter.thread()
     last = turns[-1].as_anchor() if turns else Anchor(transcript.persona.anchor.latest)
-    await _show(app, EncounterScreen(encounter, persona, anchor or last))
+    await show_encounter(app, EncounterScreen(encounter, persona, anchor or last))

@@ -1,18 +1,19 @@
 """An encounter that can be read and reviewed. With its persona at hand it can also go on."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
+from textual.widgets import TextArea
 
-from companion_tui.base.errors import InputError
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.tui.conversation.desk import Desk
 from companion_tui.tui.encounter.header import Header
-from companion_tui.tui.keys import Command
+from companion_tui.tui.keys import Command, key_for
 from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.widgets.text import MUTED
 from companion_tui.tui.widgets.timeline import Timeline
 from companion_tui.tui.wiring import flow
 
@@ -30,7 +31,7 @@ class ReadingScreen(CompanionScreen):
                 "Go to the next quotation's source",
             ),
             ("flag", "ctrl+f", "at_desk('flag')", "flag", "Flag words in the reply"),
-            ("review", "ctrl+n", "at_desk('review')", "next", "Review the next flag"),
+            ("review", "ctrl+n", "at_desk('review')", "review", "Review the next flag"),
             ("documents", "f2", "tab('Documents')", "", "Browse the documents"),
             ("search", "f3", "tab('Search')", "", "Search the admitted documents"),
             ("flags", "f4", "tab('Flags')", "", "List the flags"),
@@ -47,13 +48,15 @@ class ReadingScreen(CompanionScreen):
         super().__init__()
         self.encounter, self._why_closed = encounter, why_closed
         self.header, self.timeline = Header(), Timeline()
-        self.desk = Desk(encounter, encounter.transcript.title or "Encounter")
+        kind = "Committee" if encounter.transcript.seats else "Encounter"
+        self.desk = Desk(encounter, encounter.transcript.title or kind)
+        self._was_asked_to_leave = False
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.timeline, self.desk)
 
     def on_mount(self) -> None:
-        self.header.show_state(self.desk.save_state)
+        self.header.show_state(self.desk.saver.state)
         if self._why_closed:
             desk, subject = self.desk, self.encounter.transcript.persona
             self.header.show(subject.name, subject.fiction, None, "read only")
@@ -73,11 +76,33 @@ class ReadingScreen(CompanionScreen):
     async def may_leave(self) -> bool:
         return await self.desk.may_leave()
 
+    def keep_work(self) -> None:
+        self.desk.keep_work()
+
     def action_back(self) -> None:
-        if not self.desk.step_back():
+        """The key also stops a reply, and one press too many should not close the encounter."""
+        if self.desk.step_back():
+            return
+        if self._was_asked_to_leave or not (self.desk.conversation.turns or self.desk.box.text):
             super().action_back()
+        else:
+            self._was_asked_to_leave = True
+            self.desk.notice(
+                "leave", f"Press {key_for(self, 'screen.back')} again to leave.", MUTED
+            )
+
+    @on(TextArea.Changed)
+    @on(events.DescendantFocus)
+    def _stay(self) -> None:
+        self._was_asked_to_leave = False
+        self.desk.notice("leave", "")
+
+    def action_stop(self) -> None:
+        self.desk.asker.stop()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "stop":
+            return self.desk.asker.is_busy
         if action == "at_desk":
             return self.desk.check_action(str(parameters[0]), ())
         return bool(self.encounter.transcript.turns) if action in ("export", "save_as") else True
@@ -96,14 +121,4 @@ class ReadingScreen(CompanionScreen):
 
     @flow
     async def action_save_as(self) -> None:
-        from companion_tui.tui.dialogs.line import LineDialog
-
-        def save(name: str) -> None:
-            path = Path(name).expanduser().absolute()
-            if not name or path.exists():
-                raise InputError(f"{path} is already there.", "Choose a new file name.")
-            self.encounter.save_as(path)
-
-        usual = str(Path.cwd() / "encounter.toml")
-        if await self.app.push_screen_wait(LineDialog("Save as", usual, check=save)):
-            self.desk.action_save()
+        await self.desk.saver.save_elsewhere()

@@ -1,19 +1,19 @@
 """The encounter: set the anchor, choose the model, and ask."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual import on
 from textual.binding import Binding
 from textual.widgets import TextArea
 
 from companion_tui.dates.anchor import Anchor
-from companion_tui.encounter.configuration import Configuration, SpecMode
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.conversation.review import Review
 from companion_tui.tui.encounter import drafting
-from companion_tui.tui.encounter.asking import Asker
 from companion_tui.tui.encounter.invitation import Invitation
 from companion_tui.tui.encounter.reading import ReadingScreen
 from companion_tui.tui.keys import Command, key_for
@@ -22,9 +22,12 @@ from companion_tui.tui.sources.panel import SourcePanel
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.text import model_words
 from companion_tui.tui.widgets.timeline import Timeline
-from companion_tui.tui.wiring import flow, restart
+from companion_tui.tui.wiring import beside, flow, restart
 
-_SPEC_MODES: list[tuple[str, SpecMode]] = [
+if TYPE_CHECKING:
+    from companion_tui.encounter.configuration import Configuration, SpecMode
+
+_SPEC_MODES: "list[tuple[str, SpecMode]]" = [
     ("Off: the documents alone", "off"),
     ("On: send it with every question", "on"),
     ("Auto: send it when the question calls for interpretation", "auto"),
@@ -55,7 +58,8 @@ class EncounterScreen(ReadingScreen):
         self.spec: SpecMode = "off"
         self._invitation = Invitation()
         self._admission: Admission | None = None
-        self._asker = Asker(self.desk)
+        self._rewording: Turn | None = None  # the turn whose question is being edited in the box
+        self._set_aside = ""
 
     def subject(self) -> tuple[Persona, Anchor]:
         return self.persona, self.today
@@ -63,6 +67,7 @@ class EncounterScreen(ReadingScreen):
     def on_mount(self) -> None:
         self.desk.conversation.mount(self._invitation, before=0)
         self._redraw()
+        self.set_timer(drafting.PAUSE_IN_TYPING, partial(beside, self, drafting.warm_up))
 
     def on_screen_resume(self) -> None:
         with self.app.reporting():
@@ -91,7 +96,9 @@ class EncounterScreen(ReadingScreen):
         has_offer = is_first and self._invitation.question
         self.desk.box.placeholder = "Ask, or Enter for the one marked ›" if has_offer else "Ask…"
 
-    def _configuration(self) -> Configuration:
+    def _configuration(self) -> "Configuration":
+        from companion_tui.encounter.configuration import Configuration
+
         return Configuration(self.persona, self.today, self.app.model(), spec=self.spec)
 
     @on(TextArea.Changed)
@@ -101,12 +108,13 @@ class EncounterScreen(ReadingScreen):
         restart(self, "warning", partial(drafting.warn_of_question, desk, *self.subject()))
         if desk.sources.tab == "Context" and (desk.box.text or not desk.conversation.turns):
             self._preview()
-        desk.notice("branch", self._asker.branch_notice(admit(*self.subject())), "$secondary")
+        notice = drafting.branch_notice(desk, admit(*self.subject()), bool(self._rewording))
+        desk.notice("branch", notice, "$secondary")
 
     @on(ContextTab.PreviewWanted)
     def _preview(self) -> None:
         with self.app.reporting():
-            work = partial(drafting.preview, self.desk, self._configuration(), self._asker.after)
+            work = partial(drafting.preview, self.desk, self._configuration(), self._after)
             restart(self.desk.sources, "context", work)
 
     # Asking
@@ -114,24 +122,37 @@ class EncounterScreen(ReadingScreen):
     def on_question_box_submitted(self, event: QuestionBox.Submitted) -> None:
         offered = self._invitation.question if self._invitation.display else ""
         if question := event.text or offered:
-            self.ask(question, self._asker.after)
+            self.ask(question, self._after)
 
     def on_invitation_accepted(self, event: Invitation.Accepted) -> None:
-        self.ask(event.question, self._asker.after)
+        self.ask(event.question, self._after)
 
     def on_question_box_left(self, event: QuestionBox.Left) -> None:
         self._invitation.step(event.step)
 
+    @property
+    def _after(self) -> int:
+        """The turn that the question in the box would follow."""
+        return (self._rewording.parent or 0) if self._rewording else self.encounter.head
+
+    def _reword(self, turn: Turn | None) -> None:
+        """Put a turn's question in the box. Whatever was being typed comes back afterwards."""
+        box = self.desk.box
+        if not self._rewording:
+            self._set_aside = box.text
+        self._rewording = turn
+        box.fill(turn.question if turn else self._set_aside)
+        box.focus()
+
     @flow
     async def ask(self, question: str, after: int, instruction: str = "") -> None:
-        if self._asker.is_busy:
-            self.app.tell("Wait for this reply, or stop it with Esc.")
-            return
-        configuration = self._configuration()
+        asker, configuration = self.desk.asker, self._configuration()
         self._invitation.display, self.desk.box.placeholder = False, "Ask…"
-        await self._asker.ask(configuration, question, after, instruction)
+        work = partial(drafting.take_turn, self.desk, configuration, question, after, instruction)
+        if await asker.put(question, work) and self._rewording:
+            self._rewording = None
+            self.desk.box.fill(f"{self._set_aside}{self.desk.box.text}")
         self._redraw()
-        self.refresh_bindings()
 
     @flow
     async def on_review_again_wanted(self, event: Review.AgainWanted) -> None:
@@ -139,7 +160,7 @@ class EncounterScreen(ReadingScreen):
 
         turn, how = event.turn, event.how
         if how == "reword":
-            self._asker.reword(turn)
+            self._reword(turn)
             return
         if how == "anchor" and not await self._choose_anchor():
             return
@@ -153,21 +174,14 @@ class EncounterScreen(ReadingScreen):
     def action_retry(self) -> None:
         self.desk.conversation.action_again()
 
-    def action_stop(self) -> None:
-        self._asker.stop()
-
     def action_back(self) -> None:
-        if self._asker.rewording:
-            self._asker.reword(None)
-        elif not (self.desk.box.has_focus and self.desk.box.text.strip()):
-            super().action_back()
+        if self._rewording:
+            self._reword(None)
         else:
-            self.app.tell("There is a question in the box. Ask it or clear it before going back.")
+            super().action_back()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "stop":
-            return self._asker.is_busy
-        if self._asker.is_busy and action in _NOT_WHILE_ASKING:
+        if self.desk.asker.is_busy and action in _NOT_WHILE_ASKING:
             return False
         if action == "retry":
             return self.desk.conversation.current is not None

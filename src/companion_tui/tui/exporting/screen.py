@@ -70,7 +70,7 @@ class ExportDialog(Dialog[Path]):
         yield OptionList(*(plain(each.label) for each in FORMATS.values()), id="format")
         yield Static(plain("Turns (space to include or leave out)", MUTED), classes="gap")
         yield OptionList(*map(self._row, transcript.turns), id="turns")
-        yield Static(plain("File", MUTED), classes="gap")
+        yield Static(plain(f"File, in {Path.cwd()}", MUTED), classes="gap")
         name = slug(transcript.title or f"{transcript.persona.name} {transcript.persona.anchor}")
         yield Input(str(unused_path(Path(f"{name}.html"))), select_on_focus=False)
         yield buttons(export="Export", cancel="Cancel")

@@ -1,8 +1,10 @@
 """What goes to the model and what does not: for the next question, or for a turn already taken."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.content import Content
 from textual.message import Message
@@ -10,11 +12,13 @@ from textual.message import Message
 from companion_tui.base.text import Span, count, one_line
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.persona import Persona
-from companion_tui.providers.request import Request
 from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.row_list import spread
 from companion_tui.tui.widgets.text import MUTED, model_words, plain
 from companion_tui.tui.widgets.wrapping import wrap
+
+if TYPE_CHECKING:
+    from companion_tui.providers.request import Request
 
 _NO_MODEL = "No model is used, so nothing leaves this computer."
 _PROMPT_CUT = "The server seems to have cut the prompt short."

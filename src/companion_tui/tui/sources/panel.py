@@ -15,7 +15,6 @@ from companion_tui.audit.findings import Citation
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import Span
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.encounter.rebuild import rebuild_request
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission, judge
 from companion_tui.persona.persona import Persona
@@ -126,6 +125,8 @@ class SourcePanel(Wired, Vertical):
             self.context.say("Nothing has been sent yet.")
 
     async def _show_sent(self, turn: Turn) -> None:
+        from companion_tui.encounter.rebuild import rebuild_request
+
         try:
             request = await asyncio.to_thread(rebuild_request, self.encounter, turn)
         except CompanionError as error:

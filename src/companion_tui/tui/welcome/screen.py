@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import count, one_line
+from companion_tui.base.text import count, one_line, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.library import Entry, recent
 from companion_tui.persona.persona import Persona
@@ -25,7 +25,7 @@ _MASTHEAD = Content.assemble(
     plain("▁▁▃▄▁▅▃▁▁▄▆▄▁▃", "$primary"),
     plain("●", "bold"),
     plain("▁▃▅▁▁▄▃▁▁▅▄▁▁▁\n", "$foreground 25%"),
-    plain("Converse with someone who is given only what was written by then.", MUTED),
+    plain("Choose a person and a day. They are given only what was written by then.", MUTED),
 )
 _ABOUT_NEW = joined(
     plain("Your own papers", "bold"),
@@ -66,6 +66,9 @@ class WelcomeScreen(CompanionScreen):
         Binding("n", "new", "new persona", id="welcome.new", tooltip="New persona"),
         Binding("c", "app.go('check')", "check a text", id="welcome.check", tooltip="Check a text"),
         Binding("l", "app.go('library')", "library", id="welcome.library", tooltip="Library"),
+        Binding(
+            "m", "app.go('committee')", "committee", id="welcome.committee", tooltip="Committee"
+        ),
         Binding("q", "app.quit", "quit", id="welcome.quit", tooltip="Quit"),
     ]
     PALETTE = [Command("Choose a model", "app.choose_model", "Who writes the replies")]
@@ -104,7 +107,10 @@ class WelcomeScreen(CompanionScreen):
         if isinstance(persona, InputError):
             return spread(plain(short_name), plain("damaged", "$error"), width)
         namesakes = [p for p in self._personas if isinstance(p, Persona) and p.name == persona.name]
-        asides = [short_name * (len(namesakes) > 1), "fiction" * persona.profile.fiction]
+        edition = [
+            word for word in short_name.split("-") if word not in slug(persona.name).split("-")
+        ]
+        asides = [" ".join(edition) * (len(namesakes) > 1), "fiction" * persona.profile.fiction]
         aside = joined(*asides).stylize(MUTED).truncate(width // 2, ellipsis=True)
         return spread(plain(one_line(persona.name)), aside, width)
 

@@ -9,6 +9,7 @@ from companion_tui.tui.widgets.text import MUTED, plain, tagged
 
 _ALWAYS = ("menu", "help")
 _GAP = "  "
+_ROOM_FOR_WORDS = 108  # cells
 
 
 class KeyBar(Widget):
@@ -23,10 +24,11 @@ class KeyBar(Widget):
             self.app.simulate_key(key)
 
     def render(self) -> Content:
+        control = "ctrl+" if self.size.width >= _ROOM_FOR_WORDS else "^"
         entries: dict[str, Content] = {}
         for _, binding, enabled, _ in self.screen.active_bindings.values():
             if binding.show and enabled and binding.description:
-                key = plain(key_name(binding.key).replace("ctrl+", "^"), "bold $primary")
+                key = plain(key_name(binding.key).replace("ctrl+", control), "bold $primary")
                 entry = key + plain(f" {binding.description}", MUTED)
                 entries.setdefault(binding.description, tagged(entry, key=binding.key))
         right = Content(_GAP).join([entries.pop(name) for name in _ALWAYS if name in entries])

@@ -16,6 +16,7 @@ from companion_tui.tui.widgets.text import MUTED, joined
 from companion_tui.tui.widgets.wrapping import index_at_cell, wrap
 
 _NEAR_ENOUGH = 6  # rows
+_ROOMY = 56  # cells; from here on, notes stand a line apart from the words
 _CLOSING_MARKS = re.compile("""["'”’»]{0,2}""")
 
 
@@ -61,9 +62,8 @@ def _note_rows(
             lead, note = " " + look.sign(mark), look.flag_note(mark, in_full=mark is current)
         indent = lead.cell_length + 1
         for start, end in wrap(note.plain, width - indent):
-            yield Row(
-                lead.pad_right(indent - lead.cell_length) + note[start:end], (), [*flags, mark]
-            )
+            row = lead.pad_right(indent - lead.cell_length) + note[start:end]
+            yield Row(row.pad_right(width - row.cell_length), (), [*flags, mark])
             lead = Content()
 
 
@@ -117,6 +117,9 @@ def lay_out(
         if line or rows:
             here = [pair for pair in numbered if pair[0].start < end and pair[0].end > start]
             rows += _text_rows(line, start, here, width)
-        rows += _note_rows(notes_after.get(end, ()), label_unless_said, current, width)
+        notes = list(_note_rows(notes_after.get(end, ()), label_unless_said, current, width))
+        if notes and width >= _ROOMY and not line.startswith("— "):
+            rows.append(Row(Content()))
+        rows += notes
         start = end + 1
     return _with_note_beside(rows, current) if isinstance(current, Flag) else rows

@@ -37,7 +37,7 @@ class ReplyView(Widget, can_focus=True):
         for name, key, action, label, tooltip in (
             ("confirm", "y", "judge('confirmed')", "confirm", "Confirm this flag"),
             ("dismiss", "x", "judge('dismissed')", "dismiss", "Dismiss this flag"),
-            ("next-flag", "n", "step_flag(1)", "next", "Next flag"),
+            ("next-flag", "n", "step_flag(1)", "next flag", "Next flag"),
             ("previous-flag", "p", "step_flag(-1)", "", "Previous flag"),
             ("edit-flag", "e", "edit_flag", "edit", "Edit this flag's kind and note"),
             ("rule", "k", "keep_rule", "keep as rule", "Keep this verdict as a rule"),

@@ -1,0 +1,56 @@
+"""Closing in good order, whether the curator quits or the terminal goes away."""
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from companion_tui.tui.screen import CompanionScreen
+
+if TYPE_CHECKING:
+    from companion_tui.tui.app import CompanionApp
+
+_SECONDS_TO_CLOSE = 15
+_closing: list[asyncio.Task[None]] = []  # the loop holds its tasks only weakly
+
+
+def _screens(app: "CompanionApp") -> list[CompanionScreen]:
+    return [screen for screen in reversed(app.screen_stack) if isinstance(screen, CompanionScreen)]
+
+
+async def quit_if_all_agree(app: "CompanionApp") -> None:
+    for screen in _screens(app):
+        if not await screen.may_leave():
+            return
+    app.exit()
+
+
+def close_on_signals(app: "CompanionApp") -> None:
+    if sys.platform != "win32" and not app.is_headless:
+        for number in (signal.SIGHUP, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, _begin_to_close, app, number)
+
+
+def _begin_to_close(app: "CompanionApp", number: int) -> None:
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the shell passes it on, so it comes twice
+    if number == signal.SIGHUP:
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        for stream in (1, 2):
+            os.dup2(nowhere, stream)
+    # Textual can wait for ever on a terminal that has gone.
+    last_resort = threading.Timer(_SECONDS_TO_CLOSE, os._exit, [128 + number])
+    last_resort.daemon = True
+    last_resort.start()
+    _closing.append(asyncio.create_task(_close(app, number)))
+
+
+async def _close(app: "CompanionApp", number: int) -> None:
+    """Cancelled work saves what it has. All of that is done before the terminal is touched."""
+    waits = [worker.wait() for worker in app.workers]
+    app.workers.cancel_all()
+    await asyncio.gather(*waits, return_exceptions=True)
+    for screen in _screens(app):
+        screen.keep_work()
+    app.exit(return_code=128 + number)
