@@ -8,11 +8,8 @@ from typing import Self
 
 import msgspec
 
+from companion_tui.base.cache import CacheEntry
 from companion_tui.base.errors import InputError, ServiceError
-from companion_tui.base.files import write_atomic
-from companion_tui.base.home import cache_dir
-from companion_tui.base.stored import FORMAT
-from companion_tui.base.text import digest
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Request
 from companion_tui.providers.structured import S, ask_json
@@ -58,33 +55,25 @@ class Asker:
     def has_given_up(self) -> bool:
         return self.failures_in_a_row >= _FAILURES_IN_A_ROW
 
-    def _path(self, request: Request) -> Path:
-        key = digest(f"{self.model.name}\0{request.sha256()}")
-        return cache_dir() / "spec" / key[:2] / f"{key}.json"
+    def _entry(self, request: Request) -> CacheEntry:
+        return CacheEntry("spec", f"{self.model.name}\0{request.sha256()}")
 
     def cached(self, request: Request, kind: type[S]) -> S | None:
-        if self.fresh:
-            return None
+        kept = None if self.fresh else self._entry(request).read()
         try:
-            kept = msgspec.json.decode(self._path(request).read_bytes())
-            return msgspec.convert(kept["answer"], kind) if kept["format"] == FORMAT else None
-        except (OSError, ValueError, KeyError, TypeError, msgspec.MsgspecError):
+            return msgspec.json.decode(kept, type=kind) if kept else None
+        except msgspec.MsgspecError:
             return None
 
     async def ask(
         self, request: Request, kind: type[S], worth_keeping: Callable[[S], object] = bool
     ) -> S:
-        if (answer := self.cached(request, kind)) is not None:
-            self.failures_in_a_row = 0
-            self._answered.append(self._path(request))
-            return answer
-        answer = await ask_json(self.model, request, kind)
+        if (answer := self.cached(request, kind)) is None:
+            answer = await ask_json(self.model, request, kind)
+            if worth_keeping(answer):
+                self._entry(request).write(msgspec.json.encode(answer))
         self.failures_in_a_row = 0
-        if worth_keeping(answer):
-            with suppress(InputError):  # a cache that cannot be written only costs time
-                content = msgspec.json.encode({"format": FORMAT, "answer": answer})
-                write_atomic(self._path(request), content)
-                self._answered.append(self._path(request))
+        self._answered.append(self._entry(request).path)
         return answer
 
     def forget(self) -> None:

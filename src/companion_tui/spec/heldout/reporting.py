@@ -5,7 +5,7 @@ from pathlib import Path
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import write_atomic
-from companion_tui.base.text import count
+from companion_tui.base.text import count, for_display
 from companion_tui.spec.heldout.analysis import LOW_BASELINE, Analysis
 from companion_tui.trials import agreement, rendering
 from companion_tui.trials.report import (
@@ -33,7 +33,7 @@ _RENDERERS: dict[str, Callable[[Report], str]] = {
     ".html": rendering.to_html,
     ".md": rendering.to_markdown,
     ".csv": lambda report: "\ufeff" + rendering.to_csv(report),
-    ".txt": rendering.to_text,
+    ".txt": lambda report: for_display(rendering.to_text(report)) + "\n",
 }
 
 

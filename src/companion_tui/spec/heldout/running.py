@@ -14,7 +14,7 @@ from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.specification import store
+from companion_tui.persona.specification import brief, store
 from companion_tui.persona.specification.corrected import Corrected
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin, Request

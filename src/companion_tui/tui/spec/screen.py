@@ -114,10 +114,10 @@ class SpecScreen(CompanionScreen):
         except CompanionError as error:
             choice = store.Choice(None, str(error))
         self.spec = spec = choice.spec
-        title = [plain("Specification", "bold"), one_line(self.persona.name), self.at.words()]
+        title = plain("Specification", "bold"), one_line(self.persona.name), self.at.words()
         self.query_one(".heading", Static).update(joined(*title, between="   "))
         build = f"Press {key_for(self, 'spec.build')} to build it."
-        remarks = " ".join(filter(None, [choice.remark, spec and describing.stale_remark(spec)]))
+        remarks = f"{choice.remark} {describing.stale_remark(spec) if spec else ''}".strip()
         warning, empty = self.query_one("#warning", Static), self.query_one("#empty", Static)
         warning.update(plain(f"! {remarks} {build}"))
         empty.update(joined(plain(remarks, "bold"), _ABOUT, build, between="\n\n"))

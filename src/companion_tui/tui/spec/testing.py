@@ -87,10 +87,11 @@ def _show_report(app: "CompanionApp", folder: Path) -> Findings:
 
 
 async def _score(app: "CompanionApp", folder: Path) -> None:
-    dialog = LineDialog(
-        "Your name", app.settings.curator, "It goes on your scores.", people.rater_name
-    )
-    if not (typed := app.settings.curator or await app.push_screen_wait(dialog)):
+    typed: str | None = app.settings.curator
+    if not typed:
+        dialog = LineDialog("Your name", "", "It goes on your scores.", people.rater_name)
+        typed = await app.push_screen_wait(dialog)
+    if not typed:
         return
     app.remember(curator=typed)
     trial, rater = load_trial(folder), people.rater_name(typed)
