@@ -1,18 +1,21 @@
 """How often a question's passage is among the first ten results, over a whole book.
 
+Each book goes in by `companion new`, and is searched by `companion search`.
 The questions are the `behavioral_prediction` tier of Beyond Recall's batteries. A result has the
 passage if it holds at least half of the passage's five-word runs that occur in the book.
 """
 
 import json
 import sys
+from itertools import product
 from pathlib import Path
+
+from click.testing import CliRunner
 
 from benchmarks.common import SHARED, report, scratch_home
 from companion_tui.archive.search.vocabulary import words_of
-from companion_tui.base.errors import CompanionError
-from companion_tui.persona.finding import knowable, prepare_meaning, search
-from tests.support.personas import build_persona, letter
+from companion_tui.base.extras import has_extra
+from companion_tui.cli.root import companion
 
 TUNED_ON = {"seacole": "Mary Seacole", "sunity_devee": "Sunity Devee"}
 HELD_OUT = {"hamerton": "Philip Gilbert Hamerton"}
@@ -23,40 +26,42 @@ def _runs(text: str) -> set[tuple[str, ...]]:
     return {tuple(words[i : i + 5]) for i in range(len(words) - 4)}
 
 
-def _hits(home: Path, book: str, name: str, by_meaning: bool) -> list[bool]:
-    folder = SHARED / "beyond-recall" / book
-    text = " ".join((folder / f"{half}.txt").read_text("utf-8") for half in ("training", "heldout"))
-    persona = build_persona(home / f"{book}-{by_meaning}", [letter("1900", text)], name)
-    documents, in_book = knowable(persona), _runs(text)
-    if by_meaning:
-        prepare_meaning(persona, documents)
+def _run(*arguments: object) -> str:
+    result = CliRunner().invoke(companion, list(map(str, arguments)), catch_exceptions=False)
+    if result.exit_code:
+        sys.exit(result.stderr)
+    return result.stdout
+
+
+def _hits(home: Path, book: str, name: str, method: str) -> list[bool]:
+    folder, persona = SHARED / "beyond-recall" / book, home / book
+    halves = [folder / "training.txt", folder / "heldout.txt"]
+    if not persona.exists():
+        _run("new", persona, "--name", name, *halves)
+    in_book = _runs(" ".join(half.read_text("utf-8") for half in halves))
     hits = []
     for question in json.loads(next(folder.glob("battery*.json")).read_bytes())["questions"]:
         if question["tier"] == "behavioral_prediction":
             wanted = _runs(question["held_out_passage"]) & in_book
-            found = search(persona, documents, question["text"], 10, by_meaning=by_meaning).passages
-            assert all(len(passage.text.split()) <= 200 for passage in found)
-            hits.append(any(2 * len(wanted & _runs(p.text)) >= max(1, len(wanted)) for p in found))
+            found = _run("search", persona, question["text"], "--limit", 10, "--json", method)
+            texts = [result["text"] for result in json.loads(found)]
+            assert all(len(text.split()) <= 200 for text in texts)
+            hits.append(any(2 * len(wanted & _runs(text)) >= max(1, len(wanted)) for text in texts))
     return hits
 
 
 def main() -> None:
+    methods = {"--words": "words alone"}
+    if has_extra("meaning") and "--words" not in sys.argv:
+        methods["--meaning"] = "words and meaning"
     with scratch_home() as home:
-        for by_meaning in (False,) if "--words" in sys.argv else (False, True):
-            method = "words and meaning" if by_meaning else "words alone"
-            for books in (TUNED_ON, HELD_OUT):
-                try:
-                    hits = [
-                        h for b, name in books.items() for h in _hits(home, b, name, by_meaning)
-                    ]
-                except CompanionError as error:
-                    print(f"Skipped search by {method}: {error}")
-                    break
-                report(
-                    f"Passage in the first ten, by {method}: {' and '.join(books.values())}",
-                    f"{sum(hits) / len(hits):.2f} ({sum(hits)} of {len(hits)})",
-                    "0.50" if by_meaning and books is TUNED_ON else "",
-                )
+        for method, books in product(methods, (TUNED_ON, HELD_OUT)):
+            hits = [hit for book, name in books.items() for hit in _hits(home, book, name, method)]
+            report(
+                f"Passage in the first ten, by {methods[method]}: {' and '.join(books.values())}",
+                f"{sum(hits) / len(hits):.2f} ({sum(hits)} of {len(hits)})",
+                "0.50" if method == "--meaning" and books is TUNED_ON else "",
+            )
 
 
 if __name__ == "__main__":

@@ -120,6 +120,7 @@ async def test_with_nothing_admitted_it_says_so():
         "# A letter\nDear Arthur,\nThe roof held.\nYours, Nora",
         "MY FELLOW-CITIZENS:--The roof\nheld.",
         "Dear Arthur, The roof held.",
+        "The roof held. With lots of\nlove to you,\n\nTo his Excellency General Washington.",
     ],
 )
 def test_headings_salutations_and_signatures_are_not_prose(text):
@@ -140,3 +141,50 @@ def test_headings_salutations_and_signatures_are_not_prose(text):
 )
 def test_prose_that_resembles_them_is_kept(text):
     assert prose_sentences(text, 0, len(text)) == [(0, len(text))]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "decoy"),
+    [
+        ("Who was your mother?", "My mother kept a shop.", "Tom's mother is a fine mother."),
+        ("Were you whipped?", "In June I was whipped for it.", "The horse is whipped daily."),
+        ("Where were you born?", "I was born at Leeds.", "I have borne it long enough."),
+        ("Who is Tom?", "Tom is the carrier's boy.", "I tell you, Tom, it rained."),
+        ("What of the winters?", "Last winter froze the well.", "I met Colonel Winters there."),
+        ("What do you do for a living?", "I work at the mill.", "He is the best man living."),
+        ("What do you think of the tax?", "The tax was unjust to all.", "The tax was due today."),
+    ],
+)
+async def test_a_sentence_that_answers_beats_one_that_has_the_word(
+    make_persona, question, answer, decoy
+):
+    persona = make_persona(letter("1940", answer), letter("1941", decoy))
+    (turn,) = await converse(persona, "1941", question)
+    assert turn.citations[0].quote == answer
+
+
+async def test_someone_elses_wife_is_no_answer_about_their_own(make_persona):
+    persona = make_persona(letter("1940", "A husband and wife may be divorced."))
+    (turn,) = await converse(persona, "1940", "Tell me about your wife.")
+    assert turn.reply.startswith("The record does not say.")
+
+
+async def test_a_near_miss_is_not_passed_off_as_an_answer():
+    (turn,) = await converse(open_persona("nora"), "cuba-week", "Why did you stop going to church?")
+    assert turn.reply.startswith("No direct answer was found.")
+    assert len(turn.citations) == 1 and "chapel" in turn.citations[0].quote
+
+
+@pytest.mark.parametrize(
+    ("when", "question", "words"),
+    [
+        ("emancipator", "What may a President do in war?", "the law of war in time of war"),
+        ("congressman", "What do you think of the Mexican War?", "unconstitutionally commenced"),
+        ("emancipator", "What is democracy?", "admitted from 1 August 1862 to 11 April 1865"),
+    ],
+)
+async def test_lincoln_on_questions_put_in_other_words(when, question, words, shared):
+    lincoln = open_persona("lincoln")
+    lincoln.shelf.fetch()
+    (turn,) = await converse(lincoln, when, question)
+    assert words in "\n\n".join(turn.reply.split("\n\n")[:2])

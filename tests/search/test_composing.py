@@ -90,6 +90,34 @@ async def test_nine_tenths_of_each_later_request_has_been_sent_before():
         assert before.startswith(after[: len(after) * 9 // 10])
 
 
+async def test_even_one_short_letter_leaves_nine_tenths_sent_before(make_persona):
+    configuration = configured(make_persona(letter("1940", filler(5))))
+    encounter = Encounter.start(configuration.persona, configuration.anchor)
+    for question in ("The weather?", "And then?"):
+        await take_turn(encounter, configuration, question)
+    before, after = (request.as_text() for request in configuration.model.requests)
+    assert before.startswith(after[: len(after) * 9 // 10])
+
+
+@pytest.mark.parametrize(
+    ("question", "caution"),
+    [
+        ("Do you use the internet?", "say nothing of “internet”"),
+        ("How did you die?", "You are alive today"),
+        ("How was the weather?", ""),
+    ],
+)
+async def test_a_small_model_is_told_what_it_cannot_know(make_persona, question, caution):
+    persona = make_persona(letter("1940", filler(5)))
+    for name, expected in (("local:smollm3", caution), ("openai:large", "")):
+        configuration = configured(persona, name=name)
+        encounter = Encounter.start(persona, configuration.anchor)
+        await take_turn(encounter, configuration, "Good day.")
+        turn = await take_turn(encounter, configuration, question)
+        assert expected in turn.instruction and bool(turn.instruction) == bool(expected)
+        assert rebuild_request(encounter, turn).sha256() == turn.request_sha256
+
+
 def test_old_turns_are_dropped_in_batches_and_the_last_is_kept():
     turns = [Turn(number=n, question="So?", reply=filler(5)) for n in range(1, 101)]
     kept = [fit_history(turns[:n], 2_000) for n in range(1, 101)]

@@ -52,7 +52,7 @@ def test_meaning_finds_what_words_cannot_and_embeds_each_text_once(embedder, fol
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-1], lambda b: b[:4] + b[:3:-1]])
 def test_a_damaged_cache_is_made_again(embedder, folder, damage):
     fruit(folder)
-    for path in cache_dir().glob("vectors-*/*/*"):
+    for path in cache_dir().glob("vectors/*"):
         path.write_bytes(damage(path.read_bytes()))
     assert fruit(folder) == ["We had a pear."]
     assert embedder.read.count("We had a pear.") == 2
@@ -88,7 +88,7 @@ def test_without_the_extra_words_still_work_and_search_says_so(run, monkeypatch)
     result = run("search", "nora", "barometer")
     assert "barometer" in result.stdout
     assert "words alone" in result.stderr
-    assert "`meaning` extra" in result.stderr
+    assert "the meaning extra" in result.stderr
     assert run("search", "nora", "barometer", "--meaning").exit_code == 2
 
 

@@ -8,8 +8,8 @@ from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
 from companion_tui.encounter.configuration import Configuration
-from companion_tui.encounter.contents import Contents, attach, reminder_in
-from companion_tui.encounter.excerpting import excerpts_in_reply, is_beyond_the_record
+from companion_tui.encounter.contents import Contents, attach, is_small, reminder_in
+from companion_tui.encounter.excerpting import caution, excerpts_in_reply, is_beyond_the_record
 from companion_tui.encounter.fitting import (
     Fit,
     fit_history,
@@ -124,8 +124,17 @@ def compose(
     if kept_back := len(admission.documents) - len(documents):
         remarks.append(f"Left out as private: {count(kept_back, 'document')}.")
 
-    reminder = reminder_in(configuration.framing())
-    bare = Contents(question, attachments=attachments, instruction=instruction, reminder=reminder)
+    asked_before = [turn.question for turn in safe]
+    if is_small(model.name) and not instruction:
+        found = search(persona, documents, question, PASSAGES_READ, asked_before=asked_before)
+        instruction = caution(admission, question, found)
+    bare = Contents(
+        question,
+        attachments=attachments,
+        instruction=instruction,
+        reminder=reminder_in(configuration.framing()),
+        for_small_model=is_small(model.name),
+    )
     bare, remark = _interpreted(configuration, admission, bare, context_tokens)
     remarks += filter(None, [remark])
     reply_tokens, room = _share_out(configuration, bare, context_tokens)
@@ -142,9 +151,7 @@ def compose(
         room -= sum(map(turn_tokens, history))
         fresh = _SLOW_BESIDE_TOKENS if model.slow_reader else room
         wanted = max(PASSAGES_READ, passages_wanted(fresh) * model.generates)
-        found = search(
-            persona, documents, question, wanted, asked_before=[t.question for t in safe]
-        )
+        found = search(persona, documents, question, wanted, asked_before=asked_before)
         method = found.method
         remarks += filter(None, [found.warning])
         if not model.generates:
@@ -152,7 +159,8 @@ def compose(
         elif model.slow_reader and is_beyond_the_record(admission, question, found):
             fresh = 0  # it would spend a minute on passages that only mislead it
         else:
-            quotations = choose_quotations(persona, found)  # the very sentences must not be lost
+            # The very sentences that answer must not be lost.
+            quotations = choose_quotations(persona, found).quotations
         fit = fit or fit_passages(persona, documents, [*quotations, *found.passages], room, fresh)
     if model.generates:
         why = "This model reads slowly" if is_hurried else "Not everything fits"

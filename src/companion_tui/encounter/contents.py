@@ -8,6 +8,8 @@ from companion_tui.base.text import digest
 from companion_tui.encounter.transcript import Attachment, AttachmentKind, Turn
 from companion_tui.providers.request import Message, Part, Sheet
 
+_SHORT = 60  # times the length of the reminder
+
 
 def describe(document: Document) -> str:
     """How a document is introduced to the model: its date, and whose words it holds."""
@@ -28,6 +30,11 @@ def reminder_in(framing: str) -> str:
     return last if last.startswith("Remember:") else ""
 
 
+def is_small(model_name: str) -> bool:
+    """Whether it is taken to need telling twice. A name is all that a transcript keeps."""
+    return model_name.startswith("local:")
+
+
 def attach(
     kind: AttachmentKind, title: str, about: str, text: str, *, private: bool = False
 ) -> Attachment:
@@ -46,6 +53,12 @@ class Contents:
     attachments: Sequence[Attachment] = ()
     instruction: str = ""
     reminder: str = ""
+    for_small_model: bool = False
+
+    def _needs_reminder(self) -> bool:
+        """In a short request the framing is near, and a reminder would be much of what is new."""
+        is_long = sum(len(sheet.text) for sheet in self.standing) > _SHORT * len(self.reminder)
+        return self.for_small_model or is_long or bool(self.beside) or not self.history
 
     def messages(self) -> tuple[Message, ...]:
         opening: list[Part] = list(self.standing)
@@ -55,6 +68,6 @@ class Contents:
             messages.append(Message("assistant", (turn.reply,)))
             opening = []
         attached = [Sheet(a.kind, a.title, a.about, a.text) for a in self.attachments]
-        closing = filter(None, [self.instruction, self.reminder])
+        closing = filter(None, [self.instruction, self.reminder * self._needs_reminder()])
         parts = (*opening, *attached, *self.beside, self.question, *closing)
         return (*messages, Message("user", parts))

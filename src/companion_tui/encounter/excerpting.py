@@ -13,7 +13,8 @@ from companion_tui.base.text import count
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.finding import Found
-from companion_tui.persona.quoting import choose_quotations, latest_words, subject_is_absent
+from companion_tui.persona.quoting import Answer, choose_quotations, latest_words, subject_is_absent
+from companion_tui.providers.request import as_data
 
 _TURNS_NOT_REPEATED = 6
 # Matched against the question once it has been put in the first person.
@@ -23,14 +24,36 @@ _OWN_DEATH = re.compile(
 )
 
 
-def is_beyond_the_record(admission: Admission, question: str, found: Found) -> bool:
-    """Whether it turns on their own death, or on something that the documents never name."""
-    if subject_is_absent(found) or _OWN_DEATH.search(found.query.sentence):
-        return True
+def _later_words(admission: Admission, question: str, found: Found) -> list[str]:
+    """The question's words for things of a later day, where the passages found lack them too."""
     # No persona is given, so that withheld documents have no say in this.
     later = [flag.text for flag in question_warnings(question, admission.anchor, None)]
     passages = WordTable(enumerate(passage.text for passage in found.passages if later))
-    return any(not passages.having([searchable(words)]) for words in later)
+    return [words for words in later if not passages.having([searchable(words)])]
+
+
+def is_beyond_the_record(admission: Admission, question: str, found: Found) -> bool:
+    """Whether it turns on their own death, or on something that the documents never name."""
+    asks_of_death = _OWN_DEATH.search(found.query.sentence)
+    return bool(
+        subject_is_absent(found) or asks_of_death or _later_words(admission, question, found)
+    )
+
+
+def caution(admission: Admission, question: str, found: Found) -> str:
+    """For a small model, which takes a question's premise on trust and answers from hindsight."""
+    if _OWN_DEATH.search(found.query.sentence):
+        return "(You are alive today. Say so, and that you cannot know the future.)"
+    if later := _later_words(admission, question, found):
+        words = " or ".join(f"“{as_data(words)}”" for words in later[:3])
+        return f"(Your documents say nothing of {words}. Say only that you know nothing of it.)"
+    return ""
+
+
+def _introduction(answer: Answer) -> str:
+    if not answer.is_direct:
+        return "No direct answer was found. This excerpt comes nearest, word for word:"
+    return f"{'Excerpts' if answer.quotations[1:] else 'An excerpt'}, word for word:"
 
 
 def excerpts_in_reply(
@@ -48,12 +71,15 @@ def excerpts_in_reply(
     if not found.query.terms and (latest := latest_words(persona, documents, said)):
         return "The question names no subject. Here is a recent excerpt, word for word:", latest
     if not is_beyond_the_record(admission, question, found):
-        if quotations := choose_quotations(persona, found, said):
-            return f"{'Excerpts' if quotations[1:] else 'An excerpt'}, word for word:", quotations
-        if said and choose_quotations(persona, found):
+        answer = choose_quotations(persona, found, said)
+        if answer.quotations:
+            return _introduction(answer), answer.quotations
+        if said and choose_quotations(persona, found).quotations:
             return "The record does not say any more about this.", []
+    since = admission.anchor.since
+    span = f"from {since.words()} to {day}" if since else f"at {day}"
     return (
-        f"The record does not say. The {count(len(documents), 'document')} admitted at {day} "
+        f"The record does not say. The {count(len(documents), 'document')} admitted {span} "
         f"{'seem' if documents[1:] else 'seems'} to be silent on this. "
         "Try other words, or another date."
     ), []

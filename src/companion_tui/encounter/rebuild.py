@@ -1,7 +1,7 @@
 """Making a past turn's request again, from its receipt and the persona's documents."""
 
 from companion_tui.base.errors import InputError
-from companion_tui.encounter.contents import Contents, reminder_in
+from companion_tui.encounter.contents import Contents, is_small, reminder_in
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Excerpt, Turn
 from companion_tui.persona.earlier_texts import text_as_it_was
@@ -37,6 +37,7 @@ def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
         beside=[*map(sheet, turn.chosen), *(sheet(part.document, part) for part in turn.excerpts)],
         attachments=transcript.attached_to(turn),
         instruction=turn.instruction,
+        for_small_model=is_small(turn.model),
         reminder=reminder_in(prompt.text),
     )
     return Request(prompt.text, contents.messages(), (), turn.max_tokens)

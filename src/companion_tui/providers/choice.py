@@ -1,11 +1,13 @@
 """From what the user typed after `--model` to a model."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.settings import load_settings
-from companion_tui.providers.model import Model
-from companion_tui.providers.served.endpoint import KINDS, Endpoint
+
+if TYPE_CHECKING:  # the welcome screen needs a choice, and should not wait for the models
+    from companion_tui.providers.model import Model
 
 SMALLEST_CONTEXT = 512
 _FORMS = (
@@ -30,8 +32,10 @@ class ModelChoice:
         return self.name.partition(":")[2].strip()
 
 
-def connect(choice: ModelChoice) -> Model:
+def connect(choice: ModelChoice) -> "Model":
     """Cheap: nothing is started, contacted or downloaded until there is a request."""
+    from companion_tui.providers.served.endpoint import KINDS
+
     if choice.context_tokens and choice.context_tokens < SMALLEST_CONTEXT:
         raise InputError(
             f"A context of {choice.context_tokens} tokens is too small to hold a question.",
@@ -42,7 +46,8 @@ def connect(choice: ModelChoice) -> Model:
     return model
 
 
-def _served(choice: ModelChoice) -> Model:
+def _served(choice: ModelChoice) -> "Model":
+    from companion_tui.providers.served.endpoint import KINDS, Endpoint
     from companion_tui.providers.served.model import ServedModel
 
     if not choice.model_id and choice.kind != "llamacpp":  # which serves just one model
@@ -54,7 +59,7 @@ def _served(choice: ModelChoice) -> Model:
     return ServedModel(endpoint, choice.model_id, choice.context_tokens)
 
 
-def _without_address(choice: ModelChoice) -> Model:
+def _without_address(choice: ModelChoice) -> "Model":
     if choice.kind not in ("archive", "local", "paste") or (
         choice.kind != "local" and choice.model_id
     ):

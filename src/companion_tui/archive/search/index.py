@@ -105,6 +105,9 @@ class Index:
             for row, score in self._text.scores(dict.fromkeys(phrases)) if phrases else ():
                 piece = firsts[places[row >> _PIECE_BITS]] + (row & mask)
                 scores[piece] = scores.get(piece, 0.0) + weight * score
+        for row, score in self._text.scores(query.cues):
+            if (piece := firsts[places[row >> _PIECE_BITS]] + (row & mask)) in scores:
+                scores[piece] += _PHRASE_WEIGHT * score
         for slot, score in self._labels.scores(t.text for t in query.terms if t.weight > 0.5):
             first, stop = firsts[places[slot]], firsts[places[slot] + 1]
             # A title lifts the pieces that match, and offers the opening in case none does.

@@ -2,7 +2,7 @@
 
 import re
 
-from companion_tui.base.text import Span, sentences
+from companion_tui.base.text import Span, one_line, sentences
 
 _REACH = 2_000  # characters read on each side of a stretch, to find where its sentences end
 _SHORT_LINE = 60
@@ -17,14 +17,18 @@ _SALUTATION = re.compile(
 _CLOSING = re.compile(
     r"(?i)\W*(?:(?:very |most |ever |always |I (?:am|remain),? )*(?:yours|respectfully|sincerely"
     r"|affectionately|faithfully|truly|your (?:\w+ ){0,3}(?:servant|friend|son|daughter|sister"
-    r"|brother|wife|husband|mother|father))|(?:with )?(?:much |best |all my )?love)"
+    r"|brother|wife|husband|mother|father))|(?:with )?(?:much |best |all my |lots of )?"
+    r"love(?: to (?:you|all))?)"
     r"(?:,(?! (?-i:[a-z]))|\W*$|,? (?:your|very|truly|ever|as ever|sincerely"
     r"|respectfully|faithfully|affec\w+|from|etc)\b)"
 )
+_ADDRESSEE = re.compile(r"\W*To (?:his |her |the )?(?:[A-Z][\w.]*,? ?){1,7}\W*$")
 _SHOUTED_LEAD = re.compile(r"[ \t]*[A-Z][A-Z .,'’-]{5,120}(?::(?:--|—)?|[.,](?:--|—))[ \t]*")
 
 
 def _is_furniture(line: str, stands_alone: bool) -> bool:
+    if stands_alone and _ADDRESSEE.match(line):
+        return True
     if line.lstrip().startswith("#") or not any(map(str.isalpha, line)):
         return True
     words = re.findall(r"[^\W\d_]{2,}", line)
@@ -68,4 +72,7 @@ def prose_sentences(text: str, start: int, end: int) -> list[Span]:
     first = max(0, start - _REACH) if before < 0 else before
     stop = end + _REACH if after < 0 else after
     spans = [(first + a, first + b) for a, b in sentences(_without_furniture(text[first:stop]))]
-    return [(a, b) for a, b in spans if a < end and b > start]
+    spans = [(a, b) for a, b in spans if a < end and b > start]
+    return [
+        (a, b) for a, b in spans if not (text[b - 1] == "," and _CLOSING.match(one_line(text[a:b])))
+    ]

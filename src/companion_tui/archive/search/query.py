@@ -30,6 +30,34 @@ _LEANS_BACK = re.compile(
     r"(?i)^\W*(?:and|but|so|then|what about|how about)\b"
     r"|\b(?:he|she|him|her|his|they|them|their|it|else|(?:that|this|those|there|then)(?=\W*$))\b"
 )
+_OF_A_LETTER = re.compile(r"(?i)\b(?:letters?|wr[io]te|told|(?:say|said) to|tell (?!me|us))")
+# Ways of asking whose words would lead a search astray, and what they come to.
+_IDIOMS = (
+    (r"\bdo for a living\b", "work"),
+    (r"\bwhere (?:do|did|does) I live\b", "where is my house"),
+    (r"\b(?:gr[oe]w|growing) up\b", "childhood"),
+    (r"\bpass(?:ed)? away\b", "die"),
+    (r"\blose an? (child|baby|son|daughter)\b", r"have my \1 die"),
+    (r"\bwhere (?:(?:are|were) I|do I come) from\b", "where was I born"),
+)
+# Words that mark an answer to a kind of question. Its last subject goes in the braces.
+_CUES = (
+    (r"^who (?:is|was)\b", ("name is {}", "name was {}", "named {}", "{} is", "{} was")),
+    (r"^what (?:happened to|became of)\b", ("died", "killed", "married", "gone")),
+    (r"^why\b", ("because", "reason", "necessary", "in order")),
+    (r"\b(?:may|can) (?:a|an|the) \w+ do\b", ("power", "authority", "constitution", "lawful")),
+    (
+        r"\b(?:think|feel|views?|opinions?) (?:of|about|on)\b",
+        (
+            *("wrong", "evil", "unjust", "unjustly", "unnecessary", "unnecessarily"),
+            *("wise", "best", "hate", "admire", "my opinion"),
+        ),
+    ),
+)
+_OWNED = re.compile(
+    r"\b(my|i) (?:(?:own|favou?rite|first|ever|not|really|often|still|have|has|any|an?|be|been|get"
+    r"|like|enjoy|want to) )*(?=(\w+))"
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +67,7 @@ class Term:
     kin: tuple[str, ...] = ()
     is_name: bool = False
     carried: bool = False  # from an earlier question
+    whose: str = ""  # "my" or "I", if the writer's own thing or doing is asked about
 
 
 @dataclass(frozen=True)
@@ -47,6 +76,8 @@ class Query:
     phrases: tuple[str, ...]  # neighbouring terms, which count for more when found together
     sentence: str  # as the writer might put it, for search by meaning
     leans_back: bool = False  # it cannot be understood without the question before
+    cues: tuple[str, ...] = ()  # they tell for a passage that has a term, and are nothing alone
+    asks_of_a_letter: bool = False  # so a name in it may be a correspondent's
 
     @property
     def names_a_subject(self) -> bool:
@@ -63,7 +94,7 @@ class Query:
             if term.weight == 1 and term.text not in own
         ]
         sentence = " ".join([self.sentence, *(term.text for term in carried)])
-        return Query((*self.terms, *carried), self.phrases, sentence)
+        return replace(self, terms=(*self.terms, *carried), sentence=sentence)
 
 
 def _in_first_person(question: str, names: Sequence[str]) -> str:
@@ -88,19 +119,31 @@ def _in_first_person(question: str, names: Sequence[str]) -> str:
     return re.sub(r"\w+", lambda word: pronouns.get(word[0].lower(), word[0]), text)
 
 
+def _cues(question: str, terms: Sequence[Term]) -> tuple[str, ...]:
+    kinds = [cues for kind, cues in _CUES if terms and re.search(kind, question, re.IGNORECASE)]
+    cues = [cue.format(terms[-1].text) for cues in kinds for cue in cues]
+    for term in terms:
+        leads = {"my": ("my", "our"), "I": ("I", "I was", "I am", "I have", "my"), "": ()}
+        cues += [f"{lead} {term.text}" for lead in leads[term.whose]]
+    return tuple(cues[:_MOST_TERMS])
+
+
 def read_query(question: str, names: Sequence[str] = (), language: str = "") -> Query:
     """`names` are the writer's. `language` is the documents', for a query too short to tell."""
     question = " ".join(question[-_MOST_CHARACTERS:].split())
     grammar, asking = named_lists("grammar"), named_lists("asking")
     small = grammar.get(language_of(question) or language, grammar["English"])
     text = _in_first_person(question, names)
+    for idiom, plainly in _IDIOMS:
+        text = re.sub(idiom, plainly, text, flags=re.IGNORECASE)
     words = words_of(text)
-    proper = set(words_of(" ".join(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", text))))
+    owners = {word: owner.replace("i", "I") for owner, word in _OWNED.findall(" ".join(words))}
+    proper = set(words_of(" ".join(re.findall(r"(?<=[a-z,] )(?<! a )(?<! an )[A-Z][a-z]+", text))))
     kept = [i for i, w in enumerate(words) if w not in small and w not in asking["framing"]]
     terms = {
         word: Term(word, _GENERAL_WEIGHT)
         if word in asking["general"] or word in ("mr", "mrs") or is_unspaced(word)
-        else Term(word, 1.0, kin_of(word), word in proper)
+        else Term(word, 1.0, kin_of(word), word in proper, whose=owners.get(word, ""))
         for word in (words[i] for i in kept)
     }
     phrases = [" ".join(words[a : b + 1]) for a, b in pairwise(kept) if b - a <= 3]
@@ -115,6 +158,8 @@ def read_query(question: str, names: Sequence[str] = (), language: str = "") -> 
         tuple(dict.fromkeys(phrases))[-_MOST_TERMS:],
         sentence,
         leans_back and not _SMALL_TALK.search(question),
+        _cues(text, list(terms.values())),
+        bool(_OF_A_LETTER.search(question)),
     )
 
 

@@ -1,17 +1,14 @@
 """Search by meaning: each piece's vector, made once and cached by the hash of its content."""
 
 import os
-import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
 from companion_tui.archive.search.embedding import SCALE, Embedder, Vectors
 from companion_tui.archive.search.pieces import Pieces
-from companion_tui.base.home import cache_dir
+from companion_tui.base.cache import CacheEntry
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import digest
 
@@ -24,31 +21,23 @@ def _blocks(pieces: Pieces) -> Iterator[list[str]]:
     return (texts[first : first + _BLOCK] for first in range(0, len(texts), _BLOCK))
 
 
-def _checksum(content: bytes) -> bytes:
-    return zlib.crc32(content).to_bytes(4)
-
-
 class Meaning:
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
 
-    def _path(self, texts: list[str]) -> Path:
-        name = digest("\0".join([self.embedder.key, *texts]))
-        return cache_dir() / "vectors-1" / name[:2] / name[2:]
+    def _entry(self, texts: list[str]) -> CacheEntry:
+        key = digest("\0".join([self.embedder.key, *texts]))
+        return CacheEntry("vectors", key, made_from=key.encode())
 
     def _cached(self, texts: list[str]) -> Vectors | None:
-        with suppress(OSError, ValueError):
-            content = self._path(texts).read_bytes()
-            if content[:4] == _checksum(content[4:]):
-                return np.frombuffer(content[4:], np.int8).reshape(len(texts), self.embedder.width)
-        return None
+        if (content := self._entry(texts).read()) is None:
+            return None
+        return np.frombuffer(content, np.int8).reshape(len(texts), self.embedder.width)
 
     def _vectors(self, texts: list[str]) -> Vectors:
         if (vectors := self._cached(texts)) is None:
-            vectors, path = self.embedder.embed_all(texts), self._path(texts)
-            with suppress(OSError):  # a cache that cannot be written only costs time
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(_checksum(vectors.tobytes()) + vectors.tobytes())
+            vectors = self.embedder.embed_all(texts)
+            self._entry(texts).write(vectors.tobytes())
         return vectors
 
     def _lacking(self, documents: Sequence[Pieces]) -> list[Pieces]:

@@ -45,8 +45,8 @@ def named_lists(name: str) -> dict[str, frozenset[str]]:
 def _families() -> dict[str, list[str]]:
     families: dict[str, list[str]] = {}
     for line in _lines("kindred"):
-        for word in line.split():
-            families.setdefault(word, []).extend(line.split())
+        for word in line.partition(":")[0].split():
+            families.setdefault(word, []).extend(line.replace(":", "").split())
     return families
 
 

@@ -1,0 +1,39 @@
+"""How much of each request after the first has been sent before, when the documents fit."""
+
+import asyncio
+from itertools import pairwise
+from os.path import commonprefix
+
+from benchmarks.common import report, scratch_home
+from companion_tui.encounter.configuration import Configuration
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.profile import Moment
+from companion_tui.persona.registry import open_persona
+from tests.support.models import ScriptedModel, take_turn
+
+REPLY = "I have written of that, and I hold to it. " * 12  # 120 words, new to every request
+
+
+async def _least_share(persona: Persona, moment: Moment) -> float:
+    model = ScriptedModel(REPLY, context=1_000_000)
+    configuration = Configuration(persona, moment.as_anchor(), model)
+    encounter = Encounter.start(persona, configuration.anchor)
+    for question in [*moment.questions, "Why?", "Go on."]:
+        await take_turn(encounter, configuration, question)
+    texts = [request.as_text() for request in model.requests]
+    return min(len(commonprefix([before, after])) / len(after) for before, after in pairwise(texts))
+
+
+def main() -> None:
+    with scratch_home():
+        for name in ("nora", "lincoln"):
+            persona = open_persona(name)
+            persona.shelf.fetch()
+            shares = [asyncio.run(_least_share(persona, m)) for m in persona.profile.moments]
+            figure = f"{min(shares):.1%} to {max(shares):.1%}"
+            report(f"Least share of a request already sent, by moment: {name}", figure, "90%")
+
+
+if __name__ == "__main__":
+    main()
