@@ -37,6 +37,7 @@ class Manifest(Record, kw_only=True):
 
 @dataclass
 class Packed:
+    path: Path
     documents: int = 0
     encounters: int = 0
     remarks: list[str] = field(default_factory=list)
@@ -66,7 +67,10 @@ def pack(
     persona: Persona, path: Path, *, with_private: bool, progress: Progress = no_progress
 ) -> Packed:
     """Only what the persona itself uses goes in: never the bin, consent, keys or caches."""
-    packed = Packed()
+    path = path / usual_name(persona) if path.is_dir() else path
+    if path.exists() and path.suffix.lower() != SUFFIX:
+        raise InputError(f"{path} is another kind of file.", f"Choose a name ending in {SUFFIX}.")
+    packed = Packed(path)
     hidden = set() if with_private else {document.id for document in private_documents(persona)}
     members: dict[str, bytes | Path] = {}
     catalog = _without(persona, hidden, members) if hidden else persona.catalog

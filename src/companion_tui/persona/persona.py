@@ -92,6 +92,12 @@ class Persona:
         self.profile = self._load(self._profile_file)
         self._forget("catalog", "chronology", "shelf")
 
+    def refresh(self) -> None:
+        """Reload if another window has saved, and have the catalog ready."""
+        if self._profile_file.changed_on_disk() or self._catalog_file.changed_on_disk():
+            self.reload()
+        _ = self.catalog
+
     def _forget(self, *names: str) -> None:
         for name in names:
             self.__dict__.pop(name, None)

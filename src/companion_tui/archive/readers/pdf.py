@@ -42,6 +42,11 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     return assemble(pages, options)
 
 
+def page_count(content: bytes) -> int:
+    with _opened(content, "") as document:
+        return len(document)
+
+
 def page_picture(content: bytes, index: int, password: str = "") -> "Image":
     """A page, counted from 0, as a picture."""
     with _opened(content, password) as document, closing(document[index]) as page:

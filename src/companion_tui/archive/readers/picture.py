@@ -20,13 +20,21 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     if _is_heic(content) and not _can_open_heic():
         return assemble([Page(unread=True)], options)
     image = _opened(content)
-    total = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-    limits.check(total, limits.PDF_PAGES, "pages")
-    pages = []
+    total, pages = _frames(image), []
     for index in range(total):
         options.progress("", index, total)
         pages.append(scans.read_scan(partial(_upright, image, index), options))
     return assemble(pages, options)
+
+
+def _frames(image: Image.Image) -> int:
+    total = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    limits.check(total, limits.PDF_PAGES, "pages")
+    return total
+
+
+def page_count(content: bytes) -> int:
+    return 1 if _is_heic(content) else _frames(_opened(content))
 
 
 def page_picture(content: bytes, index: int = 0) -> Image.Image:

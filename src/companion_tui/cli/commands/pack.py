@@ -28,14 +28,10 @@ def command(reference: str, out: Path | None, with_private: bool | None) -> None
     """
     from companion_tui.base.errors import InputError
     from companion_tui.export import packing
-    from companion_tui.export.unpacking import is_pack
     from companion_tui.persona.registry import open_persona
 
     persona = open_persona(reference)
     out = out or Path(packing.usual_name(persona))
-    out = out / packing.usual_name(persona) if out.is_dir() else out
-    if out.exists() and not is_pack(out):
-        raise InputError(f"{out} is another kind of file.", f"Choose a name in {packing.SUFFIX}.")
     if (warning := packing.privacy_warning(persona)) and with_private is not False:
         remark(warning)
         if with_private is None and not can_prompt():
@@ -46,4 +42,4 @@ def command(reference: str, out: Path | None, with_private: bool | None) -> None
     for line in packed.remarks:
         remark(line)
     remark(f"Packed {packed.summary()}. Open it anywhere with `companion unpack`.")
-    say(str(out))
+    say(str(packed.path))

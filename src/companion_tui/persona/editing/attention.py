@@ -42,7 +42,8 @@ def survey(bench: Workbench) -> Survey:
             continue
         if document.role in KNOWABLE_ROLES and document.hold != SET_ASIDE:
             texts[document.id] = text
-    return Survey(find_duplicates(texts), bench.lost_originals() | unreadable)
+    dates = {document.id: document.date for document in bench.catalog.documents}
+    return Survey(find_duplicates(texts, dates), bench.lost_originals() | unreadable)
 
 
 def concerns(bench: Workbench, found: Survey) -> dict[str, list[Concern]]:

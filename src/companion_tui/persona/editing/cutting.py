@@ -1,5 +1,6 @@
 """Changing where documents begin and end: joining, splitting, and marking an editor's words."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,7 +17,8 @@ from companion_tui.persona.importing.planning import hints_for
 
 def replaced(catalog: Catalog, old: Sequence[Document], new: Sequence[Document]) -> Catalog:
     """`new` stands where the first of `old` stood, and inherits their translations."""
-    gone, documents = {document.id for document in old}, []
+    gone = {document.id for document in old}
+    documents: list[Document] = []
     for document in catalog.documents:
         if document.id == old[0].id:
             documents += new
@@ -149,10 +151,18 @@ def _within(document: Document, start: int, end: int) -> Document:
     return document.but(start=start, end=end, cuts=cuts)
 
 
-def with_span_toggled(document: Document, span: Span) -> Document:
+def lines_of(document: Document, source_text: str, width: int) -> list[Span]:
+    """Its lines in the source, with long ones broken at a space. Each includes its line end."""
+    line = re.compile(rf".{{0,{width}}}(?:\n|\Z)|.{{1,{width}}} |.{{1,{width}}}")
+    found = line.finditer(source_text, document.start, document.end)
+    return [match.span() for match in found if match[0]]
+
+
+def with_span_toggled(document: Document, source_text: str, span: Span) -> Document:
     """Give a stretch back to the document if any of it is cut, and otherwise cut it."""
     start, end = span
-    if not any(a < end and b > start for a, b in document.cuts):
-        return document.but(cuts=sorted([*document.cuts, span]))
+    inside = "".join(source_text[max(a, start) : min(b, end)] for a, b in document.cuts)
     rest = [piece for a, b in document.cuts for piece in ((a, min(b, start)), (max(a, end), b))]
-    return document.but(cuts=[(a, b) for a, b in rest if a < b])
+    cuts = [(a, b) for a, b in rest if a < b]
+    is_cut = bool(inside.strip()) or inside == source_text[start:end]
+    return document.but(cuts=cuts if is_cut else sorted([*cuts, span]))

@@ -7,15 +7,23 @@ from collections.abc import Mapping
 from functools import lru_cache
 from zlib import crc32
 
+from companion_tui.dates.historical import HistoricalDate
+
 _WORD = re.compile(r"\w+")
 _SKETCH = 12  # each text is first known by this many of its three-word phrases
 _CROWD = 40  # a phrase that stands for more texts than this is a formula
 _FEWEST_WORDS = 8
-_SHORT = 80  # phrases; short notes on one form differ in little but a name
-_ALIKE, _ALIKE_IF_SHORT = 0.6, 0.85
+# Orders and proclamations on one form differ in little but a name and a date.
+_ALIKE, _ALIKE_ON_OTHER_DAYS = 0.6, 0.9
 
 
-def find_duplicates(texts: Mapping[str, str]) -> dict[str, str]:
+def _days_differ(a: HistoricalDate | None, b: HistoricalDate | None) -> bool:
+    return bool(a and b and (a.latest < b.earliest or b.latest < a.earliest))
+
+
+def find_duplicates(
+    texts: Mapping[str, str], dates: Mapping[str, HistoricalDate | None]
+) -> dict[str, str]:
     """For each id whose text is nearly another's, that other id."""
     code = lru_cache(maxsize=None)(lambda word: crc32(word.encode()))
 
@@ -32,7 +40,7 @@ def find_duplicates(texts: Mapping[str, str]) -> dict[str, str]:
         sketch = heapq.nsmallest(_SKETCH, own)
         shared = Counter(other for phrase in sketch for other in holders[phrase])
         for other, number in shared.most_common(3):
-            needed = _ALIKE_IF_SHORT if len(own) < _SHORT else _ALIKE
+            needed = _ALIKE_ON_OTHER_DAYS if _days_differ(dates[key], dates[other]) else _ALIKE
             if number >= 3 and len(own & phrases(other)) >= needed * len(own | phrases(other)):
                 twins[key] = other
                 twins.setdefault(other, key)

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.shelf import Shelf, kept_text
@@ -57,6 +58,10 @@ class Workbench(ABC):
 
     @abstractmethod
     def _move(self, before: Catalog, after: Catalog) -> None: ...
+
+    def snapshot(self) -> Self:
+        """For reading in another thread while changes go on."""
+        return copy(self)
 
     def unfetched(self) -> set[str]:
         """The ids of pinned sources that have yet to be downloaded."""
@@ -127,6 +132,10 @@ class Editor(Workbench):
         file = Store(self.persona, "read").keep(f"{source.name}.txt", text.encode())
         return source.but(text_file=file, text_sha256=digest(text))
 
+    def snapshot(self) -> Self:
+        _ = self.persona.shelf  # so that the two share its texts
+        return type(self)(copy(self.persona))
+
     def unfetched(self) -> set[str]:
         return {source.id for source in self.persona.shelf.missing()}
 
@@ -183,7 +192,7 @@ class Editor(Workbench):
 
     def set_prompt(self, before: str, after: str) -> None:
         """`before` is what `own_prompt` gave. With no `after`, the usual prompt applies again."""
-        self._take("the framing prompt", self._move_prompt, before, after)
+        self._take("Saved the framing prompt", self._move_prompt, before, after)
 
     def _move_prompt(self, before: str, after: str) -> None:
         path = self.persona.path_to_write(_PROMPT)

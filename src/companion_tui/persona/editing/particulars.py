@@ -1,4 +1,4 @@
-"""Changing what is said about documents: dates, roles, people and marks. Each gives a new catalog."""
+"""Changing what is said about documents: dates, roles, people and marks."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -28,6 +28,13 @@ def as_typed(document: Document, field: str) -> str:
     return ("yes" if value else "") if field in SWITCHES else str(value or "")
 
 
+def yes_or_no(typed: str) -> bool:
+    word = typed.strip().casefold()
+    if word not in _YES | _NO:
+        raise InputError(f"“{one_line(typed, 40)}” is not a yes or a no.", "Write yes or no.")
+    return word in _YES
+
+
 def from_typed(field: str, typed: str, profile: Profile) -> Any:
     text = clean(typed).strip() if field == "note" else one_line(clean(typed))
     word = text.casefold()
@@ -35,9 +42,7 @@ def from_typed(field: str, typed: str, profile: Profile) -> Any:
         is_undated = not text or word in NO_DATE
         return None if is_undated else parse_date(text, (profile.born, profile.died))
     if field in SWITCHES:
-        if word not in _YES | _NO:
-            raise InputError(f"“{one_line(text, 40)}” is not a yes or a no.", "Write yes or no.")
-        return word in _YES
+        return yes_or_no(text)
     if field == "role" and word not in ROLES:
         raise InputError(f"“{one_line(text, 40)}” is not a role.", f"Use {', '.join(ROLES)}.")
     if field == "title" and not text:

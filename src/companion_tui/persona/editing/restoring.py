@@ -1,4 +1,4 @@
-"""Finds a persona's lost or altered files again, by their contents, whatever they are now called."""
+"""Finds a persona's lost or altered files again by their contents, whatever their names."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -3,8 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from difflib import SequenceMatcher
-from itertools import accumulate
-from os.path import commonprefix
+from itertools import accumulate, takewhile
 
 from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.archive.shelf import kept_spans
@@ -77,7 +76,7 @@ def _follower(old: str, new: str) -> Callable[[int], int]:
 
     def follow(offset: int) -> int:
         a, b, c, d = blocks[max(0, bisect_right(blocks, offset, key=lambda block: block[0]) - 1)]
-        head = len(commonprefix([old[a:b], new[c:d]]))
+        head = sum(takewhile(bool, map(str.__eq__, old[a:b], new[c:d])))
         return c + offset - a if offset - a <= head else max(c + head, d - (b - offset))
 
     return follow

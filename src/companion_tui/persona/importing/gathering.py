@@ -56,7 +56,11 @@ def _file(path: Path) -> Found:
         yield Item(clean(str(path.parent)), _item_name(path.name), partial(read_file, path))
 
 
-def _is_readable(name: str) -> bool:
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def is_readable(name: str) -> bool:
     suffix = formats.suffix_of(name)
     return suffix in formats.SUFFIXES or not suffix[1:].isalpha()  # "3.4.41" has no real suffix
 
@@ -71,13 +75,13 @@ def _folder(folder: Path, persona_folder: Path) -> Found:
         return
     is_persona = folder.resolve() == persona_folder or folder / "persona.toml" in paths
     for path in paths:
-        if _CLUTTER.fullmatch(path.name) or (is_persona and path.name in _OURS):
+        if is_clutter(path.name) or (is_persona and path.name in _OURS):
             continue
         if path in links:
             yield left_out(str(path), _LINK, skipped=True)
         elif path.is_dir():
             yield from _folder(path, persona_folder)
-        elif _is_readable(path.name):
+        elif is_readable(path.name):
             yield from _file(path)
         else:
             yield left_out(str(path), formats.unsupported(path.name), skipped=True)
@@ -106,13 +110,13 @@ def _zip(label: str, source: Path | Item, sizes: list[int], depth: int) -> Found
         if ".." in steps or not steps[0] or steps[0].endswith(":"):
             escapes = InputError("Its path leads out of the archive.", "Zip it again by itself.")
             yield left_out(item.label, escapes)
-        elif any(_CLUTTER.fullmatch(step) for step in steps if step != "."):
+        elif any(is_clutter(step) for step in steps if step != "."):
             continue
         elif stat.S_ISLNK(member.external_attr >> 16):
             yield left_out(item.label, _LINK, skipped=True)
         elif formats.suffix_of(name) == ".zip":
             yield from _zip(item.label, item, sizes, depth + 1)
-        elif _is_readable(name):
+        elif is_readable(name):
             yield item
         else:
             yield left_out(item.label, formats.unsupported(name), skipped=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import ReadOptions
@@ -21,6 +22,7 @@ _WHOLE_DATE = re.compile(r"[0-9]{4}[-_.]?[0-9]{2}[-_.]?[0-9]{2}")
 _TRANSCRIPT = re.compile(r"(?i)[-_ .(]+transcript(?:ion)?\)?$|\.(?:jpe?g|png|tiff?|heic|pdf)$")
 _TRANSLATION = re.compile(r"(?i)(.+?)[-_ .(]+(?:translation|translated|übersetzung)\)?")
 _LANGUAGE = re.compile(r"(?i)(.+?)(?:\.(?:en|de|fr|es)|[-_ .(]+(?:en|english)\)?)")
+_MOST_OPENED = 12
 _TYPED = ("plain", "markdown", "docx", "odt", "rtf")
 
 
@@ -55,6 +57,11 @@ def _reader(item: Item) -> str:
 def is_typed(file_name: str) -> bool:
     """Whether a file of this name could be the transcript of a picture."""
     return formats.READERS.get(formats.suffix_of(file_name)) in _TYPED
+
+
+def worth_seeing(originals: list[Path]) -> list[Path]:
+    """A letter's pictures, if it has any, since its transcript is on the screen already."""
+    return ([path for path in originals if not is_typed(path.name)] or originals)[:_MOST_OPENED]
 
 
 def _is_scan(item: Item) -> bool:

@@ -17,6 +17,7 @@ from companion_tui.base.text import Span
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission, judge
+from companion_tui.persona.earlier_texts import text_as_it_was
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.sources.context import ContextTab
 from companion_tui.tui.sources.documents import DocumentsTab
@@ -153,8 +154,14 @@ class SourcePanel(Wired, Vertical):
         receipt = self.encounter.transcript.receipts(turn).get(mark.document)
         persona, text = self._persona_of(turn), None
         document = persona.document(mark.document) if persona else None
+        then = None
         with suppress(CompanionError):
+            if persona and receipt:
+                then = text_as_it_was(persona, receipt.id, receipt.sha256)
             text = persona.text(document) if persona and document else None
+        if receipt and then and then != text and not refind(mark, text or "", receipt):
+            self.view.say(then, f"As it then read: {receipt.label}", refind(mark, then, receipt))
+            return
         if persona is None or document is None or text is None:
             missing = "The document is not here. These are the words that the transcript records."
             title = receipt.label if receipt else mark.document

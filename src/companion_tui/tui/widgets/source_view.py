@@ -87,10 +87,13 @@ class SourceView(Wired, TextView):
         return self.document is not None if action == "open_original" else True
 
     def action_open_original(self) -> None:
+        from companion_tui.persona.importing.grouping import worth_seeing
         from companion_tui.tui.desktop import open_original
 
         if self.persona and self.document:
             with self.app.reporting():
                 source = self.persona.shelf.sources[self.document.source]
-                open_original(self.persona.shelf.original(source), source.name)
-                self.app.tell(f"Opening a copy of {source.name}.")
+                for path in worth_seeing(self.persona.shelf.originals(source)):
+                    name = path.name if source.attachments else source.name
+                    open_original(path, name)
+                    self.app.tell(f"Opening a copy of {name}.")

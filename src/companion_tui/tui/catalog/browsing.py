@@ -1,0 +1,234 @@
+"""A table of documents with the chosen one beside it: sorting, filtering, marking and the queue."""
+
+import asyncio
+from collections.abc import Callable
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Input, Static
+
+from companion_tui.archive.catalog import Document
+from companion_tui.base.errors import CompanionError
+from companion_tui.base.text import count, one_line
+from companion_tui.persona.editing.attention import Concern, Survey, concerns, survey
+from companion_tui.persona.editing.editor import Workbench
+from companion_tui.tui.catalog.about import about
+from companion_tui.tui.catalog.listing import ORDERS, Listing
+from companion_tui.tui.catalog.table import DocumentTable, Rows
+from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.keys import key_for
+from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.widgets.row_list import spread
+from companion_tui.tui.widgets.text import MUTED, joined, plain
+from companion_tui.tui.widgets.text_view import TextView
+from companion_tui.tui.wiring import flow, restart
+
+_FILTER = "Names, titles, years or files; or undated, private, held, duplicate…"
+
+
+class BrowsingScreen(CompanionScreen):
+    NAME = ""
+    AUTO_FOCUS = "Rows"
+    BINDINGS = [
+        Binding("a", "queue", "to look at", id="table.queue", tooltip="Only what needs attention"),
+        Binding(
+            "space", "mark", "mark", id="table.mark", tooltip="Mark it, to change many at once"
+        ),
+        Binding("slash", "filter", "filter", id="table.filter", tooltip="Filter the list"),
+        Binding("s", "sort", "sort", id="table.sort", tooltip="Sort the list"),
+        Binding(
+            "ctrl+a", "mark_all", show=False, id="table.all", tooltip="Mark all that are listed"
+        ),
+        Binding("down", "list", show=False),
+    ]
+    DEFAULT_CSS = """
+    BrowsingScreen {
+        #filter, #filter:focus {
+            height: 1; margin: 0 1; padding: 0 1; border: none; background: $panel;
+        }
+        #body { height: 1fr; }
+        #body DocumentTable { width: 58%; padding: 0; }
+        &.-wide #body DocumentTable { width: 62%; }
+        #side { width: 1fr; }
+        TextView { height: 1fr; }
+        #facts { height: auto; max-height: 50%; }
+        #said { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    }
+    """
+
+    def __init__(self, bench: Workbench, order: str = "date") -> None:
+        super().__init__()
+        self.bench, self.listing = bench, Listing(order)
+        self.table, self.view = DocumentTable(self.listing), TextView(classes="panel")
+        self.concerns: dict[str, list[Concern]] = {}
+        self._survey = Survey()
+        self._filter = Input(placeholder=_FILTER, id="filter")
+        self._filter.display = False
+        self._working = asyncio.Lock()
+        self.is_changing = False  # a thread is at the catalog, so the rows may be behind it
+
+    def compose(self) -> ComposeResult:
+        yield Static(classes="heading")
+        yield self._filter
+        with Horizontal(id="body"):
+            yield self.table
+            with Vertical(id="side"):
+                yield self.view
+                with VerticalScroll(id="facts", classes="panel"):
+                    yield Static(id="about")
+        yield Static(id="said")
+
+    def on_mount(self) -> None:
+        self.take_stock()
+
+    def on_resize(self) -> None:
+        self._head()
+
+    # Showing
+
+    def take_stock(self, *, read_texts: bool = True) -> None:
+        """Show the catalog as it is now. Duplicates and lost files follow when they are found."""
+        self.concerns = concerns(self.bench, self._survey)
+        self.list_rows()
+        if read_texts:
+            restart(self, "survey", self._read_texts)
+
+    async def _read_texts(self) -> None:
+        async with self._working:
+            snapshot = self.bench.snapshot()
+        self._survey = await asyncio.to_thread(survey, snapshot)
+        async with self._working:
+            self.take_stock(read_texts=False)
+
+    def list_rows(self) -> None:
+        rows = self.listing.rows(self.bench.catalog, self.concerns)
+        self.table.show(rows, self.concerns, self.emptiness())
+        self.table.border_title = "To look at" if self.listing.only_concerns else "Documents"
+        self._open_current()
+        self._head()
+        self.refresh_bindings()
+
+    def emptiness(self) -> str:
+        if self.listing.query:
+            return "No document matches."
+        if self.listing.only_concerns:
+            return f"Nothing needs attention. Press {key_for(self, 'table.queue')} to list all."
+        return "There are no documents."
+
+    def status(self) -> str:
+        return ""
+
+    def _head(self) -> None:
+        total, shown = len(self.bench.catalog.documents), len(self.table.documents)
+        tally = f"{shown:,} of " * (shown != total) + count(total, "document")
+        facts = joined(
+            plain(tally, MUTED),
+            plain(f"! {len(self.concerns):,} to look at" * bool(self.concerns), "$warning"),
+            plain(f"✓ {len(self.table.marked):,} marked" * bool(self.table.marked), "$primary"),
+        )
+        name = one_line(self.bench.profile.name, max(12, self.size.width - 64))
+        left = joined(plain(self.NAME, "bold"), name, facts, between="   ")
+        line = spread(left, plain(self.status(), MUTED), self.size.width - 2)
+        self.query_one(".heading", Static).update(line)
+
+    def say(self, words: str) -> None:
+        self.query_one("#said", Static).update(plain(one_line(words), "$secondary"))
+
+    @on(Rows.Highlighted)
+    def _open_current(self) -> None:
+        document, panel = self.table.current, self.query_one("#about", Static)
+        if self.is_changing:
+            return
+        self.query_one("#facts").display = document is not None
+        self.view.border_title = plain(one_line(document.title)) if document else None
+        text = self._text_of(document) if document else ""
+        if text != self.view.text:
+            self.view.show_text(text)
+        if document:
+            panel.update(about(self.bench, document, self.concerns.get(document.id, ())))
+
+    def _text_of(self, document: Document) -> str:
+        try:
+            return self.bench.text(document) or (
+                f"A picture with no text yet.\n\nPress {key_for(self, 'table.original')} to see "
+                f"it, and {key_for(self, 'table.transcript')} to type what it says."
+            )
+        except CompanionError as error:
+            return f"{error.cause}\n\nThe menu has “Find missing files”."
+
+    async def work(self, job: Callable[[], object], *, read_texts: bool = False) -> None:
+        """Change the catalog in a thread, one job at a time, and show whatever came of it."""
+        async with self._working:
+            self.is_changing = True
+            try:
+                await asyncio.to_thread(job)
+            finally:
+                self.is_changing = False
+                self.take_stock(read_texts=read_texts)
+
+    async def may_leave(self) -> bool:
+        async with self._working:
+            return True
+
+    # Choosing
+
+    def chosen(self) -> list[Document]:
+        """The marked documents in the order of marking, or else the one at the cursor."""
+        listed = {d.id: d for d in self.table.documents} if self.table.marked else {}
+        marked = [listed[key] for key in self.table.marked]
+        return marked or ([self.table.current] if self.table.current else [])
+
+    def action_mark(self) -> None:
+        if document := self.table.current:
+            if self.table.marked.pop(document.id, True):
+                self.table.marked[document.id] = None
+            self.table.rows.action_move(1)
+            self._head()
+
+    def action_mark_all(self) -> None:
+        is_all = len(self.table.marked) == len(self.table.documents)
+        self.table.marked = {} if is_all else dict.fromkeys(d.id for d in self.table.documents)
+        self.list_rows()
+
+    def action_queue(self) -> None:
+        self.listing.only_concerns = not self.listing.only_concerns
+        self.list_rows()
+
+    def action_filter(self) -> None:
+        self._filter.display = True
+        self._filter.focus()
+
+    @on(Input.Changed, "#filter")
+    def _narrow(self, event: Input.Changed) -> None:
+        self.listing.query = event.value
+        self.list_rows()
+
+    @on(Input.Submitted, "#filter")
+    def action_list(self) -> None:
+        self.table.rows.focus()
+        self._filter.display = bool(self._filter.value)
+
+    @flow
+    async def action_sort(self) -> None:
+        choices = [(words, order) for order, words in ORDERS.items()]
+        dialog = ChoiceDialog("Sort by", choices, self.listing.order, "The same again reverses it.")
+        if order := await self.app.push_screen_wait(dialog):
+            self._sort(DocumentTable.HeadingClicked(order))
+
+    @on(DocumentTable.HeadingClicked)
+    def _sort(self, event: DocumentTable.HeadingClicked) -> None:
+        self.listing.sort_by(event.order)
+        self.list_rows()
+
+    def action_back(self) -> None:
+        """Escape first drops the marks, then the filter."""
+        if self.table.marked:
+            self.table.marked = {}
+            self.list_rows()
+        elif self._filter.display:
+            self._filter.value = ""
+            self.action_list()
+        else:
+            super().action_back()

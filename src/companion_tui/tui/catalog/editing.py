@@ -1,0 +1,236 @@
+"""The changes that can be made both in the catalog and in the preview of an import."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from textual import on
+from textual.binding import Binding
+
+from companion_tui.archive.catalog import Catalog, Document
+from companion_tui.base.text import count, one_line
+from companion_tui.persona.editing import cutting
+from companion_tui.persona.editing.particulars import SET_ASIDE, remove, revise_all
+from companion_tui.persona.editing.rebasing import clash
+from companion_tui.persona.editing.retyping import retype
+from companion_tui.persona.importing.grouping import worth_seeing
+from companion_tui.tui.catalog.about import ROLE_MEANINGS
+from companion_tui.tui.catalog.browsing import BrowsingScreen
+from companion_tui.tui.catalog.forms import particulars_form
+from companion_tui.tui.catalog.lines import LinesDialog
+from companion_tui.tui.catalog.table import Rows
+from companion_tui.tui.catalog.writing import WritingScreen
+from companion_tui.tui.desktop import open_original
+from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.keys import key_for
+from companion_tui.tui.widgets.text import MUTED, plain
+from companion_tui.tui.wiring import flow
+
+_FOR_A_DOCUMENT = {
+    "date", "role", "approve", "transcript", "original", "join", "cut", "switch", "set_aside",
+    "mark", "link", "ask_model",
+}  # fmt: skip
+_TRANSCRIPT = "Keep the writer's own spelling. The original, and older citations, stay as they are."
+
+
+def named(documents: list[Document]) -> str:
+    is_one = len(documents) == 1
+    return f"“{one_line(documents[0].title, 32)}”" if is_one else count(len(documents), "document")
+
+
+class EditingScreen(BrowsingScreen):
+    BINDINGS = [
+        Binding("d", "date", "date", id="table.date", tooltip="Change the date"),
+        Binding("r", "role", "role", id="table.role", tooltip="Say whose words these are"),
+        Binding("y", "approve", "looks right", id="table.approve", tooltip="Mark it as looked at"),
+        Binding("u,ctrl+z", "undo", "undo", id="table.undo", tooltip="Undo"),
+        Binding(
+            "j",
+            "join",
+            "join",
+            id="table.join",
+            tooltip="Join the marked, or this and the row above",
+        ),
+        Binding(
+            "c", "cut", "split", id="table.split", tooltip="Split it, or mark an editor's words"
+        ),
+        Binding(
+            "t", "transcript", "text", id="table.transcript", tooltip="Type or correct its text"
+        ),
+        Binding("o", "original", "original", id="table.original", tooltip="Open the original"),
+        Binding(
+            "x,delete", "set_aside", "set aside", id="table.aside", tooltip="Set aside or remove"
+        ),
+        Binding("p", "switch('pinned')", "pin", id="table.pin", tooltip="Pin it: send it first"),
+        Binding("v", "switch('private')", "private", id="table.private", tooltip="Private, or not"),
+        Binding("ctrl+y", "redo", "redo", id="table.redo", tooltip="Redo"),
+    ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("undo", "redo"):
+            return bool(self.bench.done if action == "undo" else self.bench.undone)
+        return action not in _FOR_A_DOCUMENT or self.table.current is not None
+
+    async def change(
+        self,
+        label: str,
+        documents: list[Document],
+        make: Callable[[list[Document]], Catalog],
+        *,
+        read_texts: bool = False,
+    ) -> None:
+        """`make` is given the documents as they are once earlier changes have been saved."""
+
+        def job() -> None:
+            now = {document.id: document for document in self.bench.catalog.documents}
+            if any(document.id not in now for document in documents):
+                raise clash(named(documents))
+            self.bench.apply(label, make([now[document.id] for document in documents]))
+
+        await self.work(job, read_texts=read_texts)
+        self.table.marked = {}
+        self.list_rows()
+        self.say_done(label)
+
+    def say_done(self, label: str) -> None:
+        self.say(f"{label}. Press {key_for(self, 'table.undo')} to undo.")
+
+    async def revise(self, label: str, documents: list[Document], **changes: Any) -> None:
+        await self.change(label, documents, lambda d: revise_all(self.bench.catalog, d, **changes))
+
+    @flow
+    async def action_undo(self) -> None:
+        labels: list[str] = []
+        await self.work(lambda: labels.append(self.bench.undo()), read_texts=True)
+        self.say(f"Undone: {labels[0]}.")
+
+    @flow
+    async def action_redo(self) -> None:
+        labels: list[str] = []
+        await self.work(lambda: labels.append(self.bench.redo()), read_texts=True)
+        self.say(f"Redone: {labels[0]}.")
+
+    # Particulars
+
+    @on(Rows.Chosen)
+    @flow
+    async def _edit(self, event: Rows.Chosen) -> None:
+        documents = self.chosen()
+        form = particulars_form(documents, self.bench.profile)
+        if changes := await self.app.push_screen_wait(form):
+            await self.revise(f"Edited {named(documents)}", documents, **changes)
+
+    @flow
+    async def action_date(self) -> None:
+        documents = self.chosen()
+        form = particulars_form(documents, self.bench.profile, ["date"])
+        if changes := await self.app.push_screen_wait(form):
+            words = changes["date"].words() if changes["date"] else "undated"
+            await self.revise(f"{named(documents)}: {words}", documents, **changes)
+
+    @flow
+    async def action_role(self) -> None:
+        documents = self.chosen()
+        choices = [(plain(f" {r:11}") + plain(why, MUTED), r) for r, why in ROLE_MEANINGS.items()]
+        dialog = ChoiceDialog(f"Role of {named(documents)}", choices, documents[0].role)
+        if role := await self.app.push_screen_wait(dialog):
+            await self.revise(f"{named(documents)}: {role}", documents, role=role)
+
+    @flow
+    async def action_approve(self) -> None:
+        documents = self.chosen()
+        await self.revise(f"Checked {named(documents)}", documents, reviewed=True, unchecked=False)
+
+    @flow
+    async def action_switch(self, field: str) -> None:
+        documents = self.chosen()
+        wanted = not all(getattr(document, field) for document in documents)
+        label = f"{named(documents)}: {'' if wanted else 'no longer '}{field}"
+        await self.revise(label, documents, **{field: wanted})
+
+    @flow
+    async def action_set_aside(self) -> None:
+        documents = self.chosen()
+        choices = [
+            ("Set aside: keep it listed, and withhold it at every anchor", "hold"),
+            ("Remove it from the list; your own files are not touched", "remove"),
+        ]
+        if any(document.hold for document in documents):
+            choices.insert(0, ("Release: admit it by its date, like any other", "release"))
+        answer = await self.app.push_screen_wait(ChoiceDialog(named(documents), choices))
+        if answer == "remove":
+            label = f"Removed {named(documents)}"
+            await self.change(label, documents, lambda d: remove(self.bench.catalog, d))
+        elif answer == "hold":
+            await self.revise(
+                f"Set aside {named(documents)}", documents, hold=SET_ASIDE, exception=""
+            )
+        elif answer == "release":
+            await self.revise(f"Released {named(documents)}", documents, hold="")
+
+    # Text
+
+    @flow
+    async def action_join(self) -> None:
+        documents, place = self.chosen(), self.table.rows.cursor
+        if len(documents) == 1 and not self.table.marked and place:
+            documents.insert(0, self.table.documents[place - 1])
+        if len(documents) > 1 and len({d.role for d in documents}) > 1:
+            roles = " and ".join(dict.fromkeys(document.role for document in documents))
+            text = f"Their roles differ ({roles}). All their words will count as one writer's."
+            if not await self.app.push_screen_wait(ConfirmDialog("Join them?", text, "Join")):
+                return
+        label = f"Joined {named(documents)}"
+        await self.change(label, documents, partial(cutting.join, self.bench), read_texts=True)
+        listed = [document.id for document in self.table.documents]
+        if places := [listed.index(d.id) for d in documents if d.id in listed]:
+            self.table.rows.action_move(places[0] - self.table.rows.cursor)
+
+    @flow
+    async def action_cut(self) -> None:
+        if document := self.table.current:
+            text = self.bench.source_text(document)
+            if cut := await self.app.push_screen_wait(LinesDialog(document, text)):
+
+                def make(documents: list[Document]) -> Catalog:
+                    marked = documents[0].but(cuts=cut.document.cuts)
+                    if cut.split_at is None:
+                        return cutting.replaced(self.bench.catalog, documents, [marked])
+                    return cutting.split(self.bench, marked, cut.split_at)
+
+                verb = "Marked the editor's words in" if cut.split_at is None else "Split"
+                await self.change(f"{verb} {named([document])}", [document], make, read_texts=True)
+
+    def action_transcript(self) -> None:
+        if (document := self.table.current) is None:
+            return
+
+        async def save(typed: str) -> None:
+            await self.change(
+                f"Saved the text of {named([document])}",
+                [document],
+                lambda documents: retype(self.bench, documents[0], typed),
+                read_texts=True,
+            )
+
+        self.app.push_screen(
+            WritingScreen(
+                ("Transcript", document.title),
+                _TRANSCRIPT,
+                self.bench.text(document),
+                key=self.bench.source(document).sha256,
+                save=save,
+                open_original=partial(self._open_original, document),
+            )
+        )
+
+    def action_original(self) -> None:
+        if self.table.current:
+            self._open_original(self.table.current)
+
+    def _open_original(self, document: Document) -> None:
+        source = self.bench.source(document)
+        for path in (paths := worth_seeing(self.bench.originals(document))):
+            open_original(path, path.name if source.file else source.name)
+        self.app.tell(f"Opening {count(len(paths), 'original')} in this computer's viewer.")

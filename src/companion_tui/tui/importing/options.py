@@ -1,0 +1,29 @@
+"""The few choices about reading that the command line also has."""
+
+import codecs
+from dataclasses import replace
+
+from companion_tui.base.errors import InputError
+from companion_tui.persona.editing.particulars import yes_or_no
+from companion_tui.persona.importing.plan import ImportOptions
+from companion_tui.tui.catalog.form import Field, FormDialog
+
+
+def options_form(options: ImportOptions) -> FormDialog[ImportOptions]:
+    answers = {True: "yes", False: "no"}
+    fields = [
+        Field("split", "Split files", answers[options.split], "No keeps each as one document."),
+        Field("ocr", "Read scans", answers[options.ocr], "No keeps them for you to transcribe."),
+        Field("encoding", "Encoding", options.encoding, "Such as cp1250.", "worked out"),
+    ]
+
+    def accept(typed: dict[str, str]) -> ImportOptions:
+        encoding = typed["encoding"].strip()
+        try:
+            codecs.lookup(encoding or "utf-8")
+        except (LookupError, ValueError) as error:
+            raise InputError(f"{encoding} is not an encoding.", "Leave it empty.") from error
+        split, ocr = yes_or_no(typed["split"]), yes_or_no(typed["ocr"])
+        return replace(options, split=split, ocr=ocr, encoding=encoding)
+
+    return FormDialog("How files are read", fields, accept)

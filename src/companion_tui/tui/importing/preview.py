@@ -1,0 +1,65 @@
+"""What was found in the files, to be put right before any of it is kept."""
+
+from collections.abc import Awaitable, Callable
+
+from textual.binding import Binding
+
+from companion_tui.base.text import count
+from companion_tui.persona.editing.draft import Draft
+from companion_tui.persona.importing.plan import ImportPlan
+from companion_tui.persona.profile import Profile
+from companion_tui.tui.catalog.editing import EditingScreen
+from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.keys import key_for
+from companion_tui.tui.wiring import flow
+
+
+class PreviewScreen(EditingScreen):
+    NAME = "Preview"
+    HELP = """
+    These are the documents that were found. Nothing has been kept yet.
+    Rows marked ! need a look, now or later in the catalog. An undated document is safe:
+    it is withheld until you date it.
+    """
+    BINDINGS = [
+        Binding("i,ctrl+s", "keep", "import", id="preview.import", tooltip="Import these documents")
+    ]
+
+    def __init__(
+        self, profile: Profile, plan: ImportPlan, keep: Callable[[ImportPlan], Awaitable[None]]
+    ) -> None:
+        self.draft = Draft(profile, plan)
+        super().__init__(self.draft, order="file")
+        self._plan, self._keep = plan, keep
+        self._is_keeping = False
+
+    def on_mount(self) -> None:
+        unread = sum(outcome.status != "unchanged" for outcome in self._plan.left_out)
+        remarks = [
+            "Stopped early." * self._plan.cancelled,
+            f"{count(unread, 'file')} could not be read." * bool(unread),
+            f"Correct what you like, then press {key_for(self, 'preview.import')} to import.",
+        ]
+        self.say(" ".join(remarks))
+
+    def status(self) -> str:
+        return "not kept yet"
+
+    def say_done(self, label: str) -> None:
+        keys = key_for(self, "table.undo"), key_for(self, "preview.import")
+        self.say("{}. Press {} to undo, {} to import.".format(label, *keys))
+
+    async def may_leave(self) -> bool:
+        text = "Nothing has been imported, and your corrections here will be lost."
+        dialog = ConfirmDialog("Leave the preview?", text, "Leave", "Stay")
+        return not self.draft.done or bool(await self.app.push_screen_wait(dialog))
+
+    @flow
+    async def action_keep(self) -> None:
+        if not self._is_keeping:
+            self._is_keeping = True
+            try:
+                await super().may_leave()  # which waits for a change in hand
+                await self._keep(self.draft.plan())
+            finally:
+                self._is_keeping = False

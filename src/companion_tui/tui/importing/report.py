@@ -1,0 +1,75 @@
+"""What came in, what did not, and why."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Button, Static
+
+from companion_tui.base.text import one_line
+from companion_tui.persona.importing.plan import ImportReport, Outcome, Status
+from companion_tui.tui.dialogs.dialog import Dialog, buttons
+from companion_tui.tui.widgets.text import MUTED, joined, plain
+
+_SECTIONS: dict[Status, tuple[str, str]] = {
+    "failed": ("✗ Could not be read", "$error"),
+    "skipped": ("– Skipped", "$warning"),
+    "awaiting": ("! Awaiting a transcript", "$warning"),
+    "added": ("✓ Added", "$success"),
+    "unchanged": ("= Already here", MUTED),
+}
+_MOST_LISTED = 300
+
+
+def _section(status: Status, outcomes: list[Outcome]) -> Content:
+    title, colour = _SECTIONS[status]
+    by_remark: dict[str, list[str]] = {}
+    for outcome in outcomes[:_MOST_LISTED]:
+        names = by_remark.setdefault(one_line(" ".join(outcome.remarks)), [])
+        names.append(one_line(PurePath(outcome.file).name))
+    lines = [
+        joined(", ".join(names), plain(remark, MUTED), between="  ")
+        for remark, names in sorted(by_remark.items(), key=lambda pair: not pair[0])
+    ]
+    more = f"and {len(outcomes) - _MOST_LISTED:,} more" * (len(outcomes) > _MOST_LISTED)
+    return joined(
+        plain(f"{title}: {len(outcomes):,}", f"bold {colour}"), *lines, more, between="\n"
+    )
+
+
+class ReportDialog(Dialog[str]):
+    """Answers with the id of the button that was pressed."""
+
+    BINDINGS = [
+        Binding("left", "app.focus_previous", show=False),
+        Binding("right", "app.focus_next", show=False),
+        Binding("up", "scroll_files(-1)", show=False),
+        Binding("down", "scroll_files(1)", show=False),
+        Binding("pageup", "scroll_files(-10)", show=False),
+        Binding("pagedown", "scroll_files(10)", show=False),
+    ]
+    DEFAULT_CSS = """
+    ReportDialog > #frame { width: 90; }
+    ReportDialog #files { height: auto; max-height: 50vh; margin-top: 1; }
+    """
+
+    def __init__(self, heading: str, report: ImportReport, answers: dict[str, str]) -> None:
+        super().__init__(heading, "←→ to choose · ↑↓ to scroll · esc to close")
+        self._report, self._answers = report, answers
+
+    def body(self) -> Iterable[Widget]:
+        report = self._report
+        sections = [_section(s, report.having(s)) for s in _SECTIONS if report.having(s)]
+        yield Static(plain(report.summary()))
+        yield VerticalScroll(Static(joined(*sections, between="\n\n")), id="files", can_focus=False)
+        yield buttons(**self._answers)
+
+    def action_scroll_files(self, rows: int) -> None:
+        self.query_one("#files").scroll_relative(y=rows, animate=False)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        if event.button.id != "cancel":
+            self.dismiss(event.button.id)
