@@ -2,7 +2,6 @@
 
 import asyncio
 from itertools import pairwise
-from os.path import commonprefix
 
 from benchmarks.common import report, scratch_home
 from companion_tui.encounter.configuration import Configuration
@@ -15,6 +14,11 @@ from tests.support.models import ScriptedModel, take_turn
 REPLY = "I have written of that, and I hold to it. " * 12  # 120 words, new to every request
 
 
+def _shared_prefix(before: str, after: str) -> int:
+    pairs = enumerate(zip(before, after, strict=False))
+    return next((place for place, (old, new) in pairs if old != new), len(before))
+
+
 async def _least_share(persona: Persona, moment: Moment) -> float:
     model = ScriptedModel(REPLY, context=1_000_000)
     configuration = Configuration(persona, moment.as_anchor(), model)
@@ -22,7 +26,7 @@ async def _least_share(persona: Persona, moment: Moment) -> float:
     for question in [*moment.questions, "Why?", "Go on."]:
         await take_turn(encounter, configuration, question)
     texts = [request.as_text() for request in model.requests]
-    return min(len(commonprefix([before, after])) / len(after) for before, after in pairwise(texts))
+    return min(_shared_prefix(before, after) / len(after) for before, after in pairwise(texts))
 
 
 def main() -> None:

@@ -92,6 +92,12 @@ def test_without_the_extra_words_still_work_and_search_says_so(run, monkeypatch)
     assert run("search", "nora", "barometer", "--meaning").exit_code == 2
 
 
+def test_meaning_can_be_got_ready_without_a_query(embedder, folder, run):
+    result = run("search", folder, "--meaning")
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "We had a pear." in embedder.read
+
+
 def test_a_failed_download_falls_back_on_words(run):
     result = run("search", "nora", "barometer")
     assert result.exit_code == 0

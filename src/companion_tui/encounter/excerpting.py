@@ -76,6 +76,8 @@ def excerpts_in_reply(
             return _introduction(answer), answer.quotations
         if said and choose_quotations(persona, found).quotations:
             return "The record does not say any more about this.", []
+    if found.warning:
+        return "The record does not say, or not in this language. Try the documents' own.", []
     since = admission.anchor.since
     span = f"from {since.words()} to {day}" if since else f"at {day}"
     return (

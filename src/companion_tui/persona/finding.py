@@ -1,6 +1,7 @@
 """Searching a persona's documents, by words and, where it can be had, by meaning."""
 
 import math
+import shlex
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -70,7 +71,7 @@ def prepare_meaning(
         meaning.read(pieces, progress)
 
 
-def _ready_meaning(index: Index) -> "tuple[Meaning | None, str]":
+def _ready_meaning(persona: Persona, index: Index) -> "tuple[Meaning | None, str]":
     """Never the network, and never a long wait."""
     try:
         meaning = open_meaning()
@@ -79,7 +80,7 @@ def _ready_meaning(index: Index) -> "tuple[Meaning | None, str]":
     if not meaning.can_read(index.pieces, _WORDS_READ_UNANNOUNCED):
         return None, (
             "Searched by words alone. These documents have not all been read for search by "
-            "meaning. Run `companion search --meaning` on this persona once."
+            f"meaning. Run `companion search {shlex.quote(persona.reference)} --meaning` once."
         )
     meaning.read(index.pieces, no_progress)
     return meaning, "Searched by words and by meaning."
@@ -115,7 +116,7 @@ def search(
         if not query.terms or not len(index):
             return Found([], query, {})
         meaning, method = (
-            _ready_meaning(index) if by_meaning else (None, "Searched by words alone.")
+            _ready_meaning(persona, index) if by_meaning else (None, "Searched by words alone.")
         )
         likeness = meaning.likeness(query.sentence, index.pieces) if meaning else None
         passages = rank(index, index.word_scores(query), likeness, limit)

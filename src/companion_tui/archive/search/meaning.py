@@ -40,7 +40,7 @@ def open_meaning(download: Progress | None = None) -> "Meaning":
     if chosen == OFF:
         raise InputError(
             "Search by meaning is turned off.",
-            "Turn it on with `companion search --embedding-model default`.",
+            "Turn it on with `companion search nora --embedding-model default`.",
         )
     if not has_extra("meaning"):
         raise InputError("Search by meaning is not installed.", install_advice("meaning"))
@@ -54,7 +54,7 @@ def open_meaning(download: Progress | None = None) -> "Meaning":
     if not all(path.exists() for path in paths):
         raise ServiceError(
             "The model for search by meaning (24 MB) has not been downloaded.",
-            "Run `companion search --meaning` once to fetch it.",
+            "Run `companion search nora --meaning` once to fetch it.",
         )
     return _load(*paths)
 

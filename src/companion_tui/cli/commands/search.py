@@ -47,7 +47,7 @@ def _prepare(persona: "Persona", documents: list["Document"], *, insist: bool) -
 
 @click.command()
 @persona_argument
-@click.argument("query")
+@click.argument("query", default="")
 @at_option
 @click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="10 by default.")
 @click.option(
@@ -73,24 +73,30 @@ def command(
     """Find passages, best first.
 
     With --at, only what is admitted then is searched. Without it, every date is, and undated
-    documents too; biographies and editors' words are not.
+    documents too; biographies and editors' words are not. Without a QUERY, --meaning and
+    --embedding-model only get search by meaning ready.
 
     \b
     Examples:
       companion search nora "the pear tree"
       companion search lincoln "Who may declare war?" --at 1848-03-01 --limit 3
       companion search lincoln '"house divided"' --words --json
+      companion search lincoln --meaning
     """
     from companion_tui.persona.admission import admit
     from companion_tui.persona.finding import knowable, search
 
-    if not query.strip():
+    if not (query.strip() or meaning or embedding_model):
         raise InputError("The query is empty.", "Give some words to look for.")
     if embedding_model:
         _choose_embedding_model(embedding_model)
     persona = ready_persona(reference)
     documents = admit(persona, persona.anchor(when)).documents if when else knowable(persona)
     by_meaning = meaning is not False and _prepare(persona, documents, insist=bool(meaning))
+    if not query.strip():
+        if by_meaning:
+            remark(f"Ready to search {count(len(documents), 'document')} by meaning.")
+        return
     found = search(persona, documents, query, limit, by_meaning=by_meaning)
     if by_meaning and found.method and not found.meaning:
         remark(found.method)

@@ -71,7 +71,7 @@ class LocalModel(Model):
     async def _stream(self, request: Request) -> AsyncGenerator[Event, None]:
         if any(isinstance(part, Picture) for m in request.messages for part in m.parts):
             raise InputError(f"{self.name} cannot see pictures.", "Choose a model that can.")
-        if not (self.server and self.server.is_running):
+        if not (self.to_download or (self.server and self.server.is_running)):
             yield Waiting("Loading the model")
         server = await self.start()
         address = await asyncio.to_thread(server.address)
