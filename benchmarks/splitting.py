@@ -4,10 +4,12 @@ import csv
 import re
 import sqlite3
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.common import SHARED, report, seconds
+from benchmarks.imitations import EDITORS_MARK, Imitation, imitations
 from companion_tui.archive.shelf import decode_source
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.splitter import propose
@@ -31,6 +33,26 @@ class Score:
     right: int = 0
     too_early: int = 0
     faults: list[str] = field(default_factory=list)
+
+    def add(self, holder: Proposal, wanted: str, *, is_found: bool) -> bool:
+        """Count one document, whose text lies in `holder`. Returns whether its date is right."""
+        is_right = is_found and str(holder.date or "") == wanted
+        self.documents += 1
+        self.found += is_found
+        self.right += is_right
+        if holder.date and wanted and holder.date.latest < HistoricalDate(wanted).latest:
+            self.too_early += 1
+        return is_right
+
+    def report(self, label: str, *, has_targets: bool) -> None:
+        for what, part, whole, target in (
+            ("Documents found", self.found, self.documents, "95%"),
+            ("Splits that are real", self.real, self.splits, "95%"),
+            ("Dates right", self.right, self.documents, "95%"),
+            ("Dated too early", self.too_early, self.documents, "under 1%"),
+        ):
+            report(what + label, f"{part / whole:.1%} ({part} of {whole})", target * has_targets)
+        print(*self.faults, sep="\n", file=sys.stderr)
 
 
 def read_text(path: Path) -> str:
@@ -100,16 +122,36 @@ def _score_dates(total: Score, rows: list[dict[str, str]], ours: dict[int, Propo
         line = int(row["line"])
         holder = ours[max(start for start in ours if start <= line)]  # its text lies in this one
         is_found = line in ours and holder.role != "editorial"
-        is_right = is_found and str(holder.date or "") == wanted
-        total.documents += 1
-        total.found += is_found
-        total.right += is_right
-        if holder.date and wanted and holder.date.latest < HistoricalDate(wanted).latest:
-            total.too_early += 1
-        if not is_right:
+        if not total.add(holder, wanted, is_found=is_found):
             total.faults.append(
                 f"{row['file']}:{line} is {wanted}; found={is_found}, {holder.date}"
             )
+
+
+def score_imitations(books: Iterable[Imitation]) -> Score:
+    """The same measures. A wrong role, or an editor's words left in, is also a fault."""
+    total = Score()
+    for book in books:
+        ours = by_line(book.text, book.name, keep_spacing=True)
+        own = {line: p for line, p in ours.items() if p.role not in ("editorial", "biography")}
+        starts = {line for wanted in book.wanted for line in wanted.lines}
+        faults = [f"{line} is no document" for line in own if line not in starts]
+        total.splits += len(own)
+        total.real += len(own) - len(faults)
+        for wanted in book.wanted:
+            line = next((line for line in wanted.lines if line in own), wanted.lines[0])
+            holder = ours[max((start for start in ours if start <= line), default=min(ours))]
+            if not total.add(holder, wanted.date, is_found=line in own):
+                faults.append(f"{line} is {wanted.date}; found={line in own}, {holder.date}")
+            elif holder.role != wanted.role:
+                faults.append(f"{line} is {wanted.role}, not {holder.role}")
+        for line, proposal in own.items():
+            edges = [proposal.start, *(at for cut in proposal.cuts for at in cut), proposal.end]
+            kept = zip(edges[::2], edges[1::2], strict=True)
+            if any(EDITORS_MARK in book.text[first:last] for first, last in kept):
+                faults.append(f"{line} keeps the editor's words")
+        total.faults += [f"{book.name} ({book.what}): line {fault}" for fault in faults]
+    return total
 
 
 def _index(texts: list[str]) -> None:
@@ -124,16 +166,9 @@ def main() -> None:
     corpora = SHARED / "corpora"
     if not corpora.is_dir():
         sys.exit("The benchmarks need the test data beside the project, in ../shared.")
-    for label, keep_spacing in (("", True), (", extra blank lines and indents removed", False)):
-        s = score(corpora, keep_spacing)
-        for what, part, whole, target in (
-            ("Documents found", s.found, s.documents, "95%"),
-            ("Splits that are real", s.real, s.splits, "95%"),
-            ("Dates right", s.right, s.documents, "95%"),
-            ("Dated too early", s.too_early, s.documents, "under 1%"),
-        ):
-            report(what + label, f"{part / whole:.1%} ({part} of {whole})", target * keep_spacing)
-        print(*s.faults, sep="\n", file=sys.stderr)
+    score(corpora).report("", has_targets=True)
+    score(corpora, keep_spacing=False).report(", spacing and indents removed", has_targets=False)
+    score_imitations(imitations()).report(", in imitated layouts", has_targets=False)
     texts = [read_text(path) for path in sorted(corpora.glob("lincoln/papers-vol*.txt"))]
     hints = Hints(NAMES["lincoln"])
     splitting = seconds(lambda: [propose(text, hints) for text in texts], 2)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from companion_tui.dates.calendars import from_julian
+from companion_tui.dates.calendars import from_julian, weekday
 from companion_tui.dates.day import DAWN, MONTHS, Day, days_in_month
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.written import Written
@@ -48,7 +48,7 @@ def covering(*dates: HistoricalDate) -> HistoricalDate:
 
 
 def outside_life(date: HistoricalDate, life: Life) -> str:
-    """ "before the birth", "after the death", or nothing."""
+    """Either "before the birth", "after the death", or nothing."""
     born, died = life
     if born and date.latest < born.earliest:
         return "before the birth"
@@ -91,8 +91,13 @@ def _possible(
     orders = [written]
     if written.either_order:
         orders.append(replace(written, day=written.month, month=written.day))
-        one, other = (f"{order.day} {MONTHS[order.month - 1]}" for order in orders)
-        notes.queries.append(f"could be {one} or {other}. Which order is meant?")
+        fitting = [o for o in orders if weekday(Day(years[0], o.month, o.day)) == o.weekday]
+        if len(fitting) == 1:
+            orders = fitting
+            notes.reasons.append("the order of day and month that fits the weekday")
+        else:
+            one, other = (f"{order.day} {MONTHS[order.month - 1]}" for order in orders)
+            notes.queries.append(f"could be {one} or {other}. Which order is meant?")
     if written.dual_year:
         notes.reasons.append("the later of the two years, as years now begin in January")
     return [date for year in years for order in orders for date in _dates(order, year, notes)]

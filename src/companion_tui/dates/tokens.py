@@ -17,13 +17,14 @@ _TOKEN = re.compile(
         (?:[12]\d{3}|\d\d)(?![\d/]|[.:]\d|\ ?[AP]\.?\ ?M\b)|\d\d?\.?\ [IVX]{1,4}\.?\ [12]\d{3})
     |(?P<time>\d\d?(?:[.:]\ ?\d\d)?\ ?(?:[AP]\.?\ ?M\b|o['’]?\ ?clock|Uhr\b|heures?\b|M\.(?!\ ?\w))
         |\d\d?:\d\d(?::\d\d)?)
-    |(?P<quaker>\d\d?(?:st|nd|rd|th|d)?\.?\ ?mo(?:nth)?\b)
+    |(?P<quaker>\d\d?(?:st|nd|rd|th|d)?\.?\ ?mo(?:nth)?\b
+        |[a-z]{3,6}(?:st|nd|rd|th)[- ]month(?=,?\ \d))
     |(?P<republican>(?P<name>[^\W\d_]{6,11}),?\ (?:de\ )?(?:l['’])?an\ (?P<an>[IVX]{1,4}|\d\d?)\b)
     |(?P<decade>[12]\d\d(?:0['’]?s\b|0er\b|[-–—_?x]{1,2}(?![\w-])))
     |(?P<dual>1\d{3}(?:/\d\d?|[-–]\d\d?(?!\.?\ (?:de\ )?\w{3,}\.?,?\ \d))(?!\w|[-/.]\d)
         |1\d{3}/1\d{3})
     |(?P<short>['’‘]\d\d\b)
-    |(?P<number>\d{1,9})(?P<suffix>[^\W\d_]{1,4}\b|°)?
+    |(?P<number>\d{1,9})(?P<suffix>\.?[°º]|(?:\^?\{|\^)[a-z]{1,3}\}?|[^\W\d_]{1,4}\b)?
     |(?P<bc>B\.?\ ?C\b(?:\.?E\b)?|v\.\ ?Chr\b|av\.?\ J\.?-?C\b|a\.\ ?(?:de\ )?C\b)
     |(?P<old>O\.\ ?S\b|OS\b|old\ style|a\.\ ?St\b|Julian\b)
     |(?P<skip>A\.?\ ?D\b|N\.\ ?S\b|new\ style|CE\b|n\.\ ?Chr\b|[,._*\[\]()'’])
@@ -31,7 +32,7 @@ _TOKEN = re.compile(
     |(?P<spelt>(?:one\ thousand\s+\w+|(?:six|seven|eigh|nine)teen)\s+hundred
         (?:\s+and\s+[a-z]+(?:-[a-z]+)?)?)
     |(?P<compound>(?P<tens>twenty|thirty)[- ](?P<unit>[a-z]+(?:st|nd|rd|th))\b)
-    |(?P<word>[^\W\d_]+)
+    |(?P<word>[^\W\d_]+)(?:(?:['’^]|\^?\{)(?:b?r|b?re|r?y|[glt])\b\}?)?
     |(?P<dash>[-–—]+|[&/])
     |(?P<other>\S)""",
     re.VERBOSE | re.IGNORECASE,
@@ -41,10 +42,15 @@ _WORDS: dict[str, tuple[str, int]] = {
     word: (kind, table[word] if isinstance(table, dict) else 0)
     for kind, table in (
         ("", v.FILLER), ("-", v.UNTIL), ("a", v.ABOUT), ("?", v.PERHAPS), ("b", v.BEFORE),
-        ("z", v.AFTER), ("p", v.PART), ("C", v.CENTURY), ("f", frozenset(v.FEAST)),
+        ("t", v.TIME_OF_DAY), ("z", v.AFTER),
+        ("p", v.PART), ("C", v.CENTURY), ("f", frozenset(v.FEAST)),
         ("o", v.ORDINAL), ("s", v.SEASON), ("w", v.WEEKDAY), ("m", v.MONTH),
     )
     for word in table
+}  # fmt: skip
+_WORD = re.compile(r"\d|[^\W\d_]{3,}")
+_DATE_WORDS = {word for word, (kind, _) in _WORDS.items() if kind and kind in "fosmw"} | {
+    *v.REPUBLICAN_MONTH, "hundred", "boxing", "year", "years",
 }  # fmt: skip
 _PLAIN_KINDS = {
     "iso": "N", "numeric": "N", "time": "t", "dual": "Y", "bc": "B", "old": "O", "skip": "",
@@ -62,32 +68,44 @@ class Token(NamedTuple):
 
 def tokens(text: str) -> list[Token]:
     """Every token that matters to a date. Commas, stops and words such as "of" are dropped."""
-    found = []
+    found: list[Token] = []
+    dropped = ""
     for match in _TOKEN.finditer(text):
         kind, value = _read(match)
+        if kind == "n" and dropped and v.fold(dropped) in v.DAY_ARTICLES:
+            kind = "o"
+        elif kind == "z" and text[match.end() : match.end() + 2] in (" [", " ("):
+            kind = ""  # "Sunday after [May 11]": the editor has supplied the day itself
+        dropped = "" if kind else match[0]
         if kind:
             found.append(Token(kind, value, match.start(), match.end(), match[0]))
     return found
 
 
+def may_hold_a_date(text: str) -> bool:
+    """A quick look that spares most lines the tokenizer."""
+    return any(word[0].isdigit() or v.fold(word) in _DATE_WORDS for word in _WORD.findall(text))
+
+
 def _read(match: re.Match[str]) -> tuple[str, int]:
     group, text = match.lastgroup, match[0]
     if group == "word":
-        if (
-            len(text) < 3 and text.isupper() and match.start() and v.fold(text) not in v.FILLER
-        ):  # "Washington, D.C." is no circa
-            return "x", 0
-        return _WORDS.get(v.fold(text), ("x", 0))
+        word = v.fold(match["word"])
+        if len(word) < 3 and text.isupper() and match.start() and word not in v.FILLER:
+            return "x", 0  # "Washington, D.C." is no circa
+        return _WORDS.get(word, ("x", 0))
     if group in _PLAIN_KINDS:
         return _PLAIN_KINDS[group], 0
     if group in ("number", "suffix"):
-        return _number(match["number"], v.fold(match["suffix"] or ""))
+        return _number(match["number"], v.fold((match["suffix"] or "").strip(".^{}")))
     if group == "short":
         return "q", int(text[1:])
     if group == "decade":
         return "D", int(text[:3])
-    if group == "quaker" and 1 <= (month := int(re.split(r"\D", text)[0])) <= 12:
-        return "m", month
+    if group == "quaker":
+        nth = re.split(r"[- ]|(?<=\d)\D", text)[0]
+        month = int(nth) if nth.isdigit() else v.ORDINAL.get(v.fold(nth), 0)
+        return ("m", month) if 1 <= month <= 12 else ("x", 0)
     if group == "republican" and (name := v.fold(match["name"])) in v.REPUBLICAN_MONTH:
         year = int(match["an"]) if match["an"].isdigit() else v.roman(v.fold(match["an"]))
         return "r", 100 * year + v.REPUBLICAN_MONTH[name]

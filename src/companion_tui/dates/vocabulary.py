@@ -23,25 +23,31 @@ def _numbered(rows: str, first: int = 1) -> dict[str, int]:
 
 
 MONTH = _numbered("""
-    january jan jany janry januar janner jaenner janvier janv enero ene,
-    february feb feby febr febry februar feber fevrier fevr fev febrero,
-    march mar mch marz maerz mrz mars marzo,
-    april apr apl avril avr abril abr,
-    may mai mayo,
-    june jun juni juin junio,
-    july jul juli juillet juil juill julio,
-    august aug augt augst aout aoust agosto ago,
-    september sept sep septr septbr septembre septiembre setiembre 7bre 7ber,
-    october oct octr octbr oktbr oktober okt octobre octubre 8bre 8ber,
-    november nov novr novbr novembre noviembre 9bre 9ber,
-    december dec decr decbr dezbr dezember dez decembre diciembre dic xbre 10bre 10ber""")
+    january jan jany janry janr januar januarius januarii janner jaenner jenner janvier janv
+    enero ene,
+    february feb feby febr febry februar februarius februarii feber hornung fevrier fevr fev
+    febrero,
+    march mar mch marz maerz merz mrz mars marzo,
+    april apr apl aprl aprill avril avr abril abr,
+    may mai maj mayo,
+    june jun juni juny junius junii juin junio,
+    july jul juli julius julii juillet juil juill julio,
+    august aug augt augst aout aoust agosto ago agto,
+    september sept sep sepr septr septb septbr septemb septembre septiembre setiembre sbre
+    7bre 7ber,
+    october oct octr octb octob octbr oktob oktbr oktober okt octobre octubre 8bre 8ber,
+    november nov novr novb novbr novemb novembre noviembre 9bre 9ber,
+    december dec decr decb decbr decemb dezbr dezember dez decembre diciembre dic dbre xbre xber
+    10bre 10ber""")
 REPUBLICAN_MONTH = _numbered("""vendemiaire, brumaire, frimaire, nivose, pluviose, ventose,
     germinal, floreal, prairial, messidor, thermidor, fructidor""")
 WEEKDAY = _numbered("""
-    monday mon montag lundi lunes, tuesday tue tues dienstag mardi martes,
-    wednesday wed weds mittwoch mercredi miercoles,
-    thursday thu thur thurs donnerstag jeudi jueves, friday fri freitag vendredi viernes,
-    saturday sat samstag sonnabend samedi sabado, sunday sun sabbath sonntag dimanche domingo""")
+    monday mon montag montags lundi lunes, tuesday tue tues dienstag dienstags mardi martes,
+    wednesday wed weds mittwoch mittwochs mercredi miercoles,
+    thursday thu thur thurs donnerstag donnerstags jeudi jueves,
+    friday fri freitag freitags freytag vendredi viernes,
+    saturday sat samstag sonnabend sonnabends samedi sabado,
+    sunday sun sabbath sonntag sonntags dimanche domingo""")
 SEASON = _numbered(
     """spring fruhling fruehling fruhjahr printemps primavera, summer sommer ete verano,
     autumn fall herbst automne otono, winter hiver invierno""",
@@ -77,9 +83,14 @@ PART = words("""early mid middle late end beginning anfang mitte ende debut mi f
     mediados finales fines""")
 UNTIL = words("to till until through and or bis und oder au et ou al a y hasta")
 CENTURY = words("century jahrhundert siecle")
+TIME_OF_DAY = words("""morn morng morning afternoon eve evg evening night noon midnight morgen
+    morgens vormittag vormittags mittag mittags nachmittag nachmittags abend abends nacht nachts
+    fruh matin midi soir minuit manana tarde noche""")
+# After one of these, a small number is a day of the month.
+DAY_ARTICLES = words("den am le ce dia")
 # Words that may stand inside a date without changing it.
-FILLER = words("""of the day in this year our lord anno domini den dem der d am im vom des jahr jahre
-    le l du de en el del dia ano between from zwischen entre annees anos""")
+FILLER = words("""of the day in this year our lord anno domini den dem der d am im vom des jahr
+    jahre ce le l du de en el del dia ano between from zwischen entre annee annees anos""")
 
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
 

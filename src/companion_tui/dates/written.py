@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from companion_tui.dates import vocabulary as v
 from companion_tui.dates.calendars import from_republican
-from companion_tui.dates.tokens import Token, tokens
+from companion_tui.dates.tokens import Token, may_hold_a_date, tokens
 
 # The letters are the kinds in `tokens.py`. Longer forms come first.
-_DAYS = r"[no]\?*(?:-[no](?![mr])|[no]\?*(?=[yY]))?"
+_DAYS = r"[no]\?*(?:-w?[no](?![mr])|[no]\?*(?=[yY]))?"
 _YEAR = r"(?:t?O?a?\?*(?:[yn]B|[yYqD]))"
 _POINT = re.compile(
-    rf"""[bz]?[a?]*(?:p-?)?w?(?:
+    rf"""[bz]?[a?]*(?:p-?)?(?:wt{{0,2}}(?=[mnoN])|w)?(?:
         N | [no]?r | oCB? | [yY]w?(?:m[no]|[no]m)(?![yYq])
         | [no](?:-[no])?m(?:{_YEAR}|n(?![-m]))?
         | m\?*w?{_DAYS}(?:{_YEAR}|n(?![-m]))?
@@ -53,6 +53,8 @@ class Written:
 
 def find_dates(text: str) -> list[Written]:
     """Every date in `text`, down to a lone month, ordinal or weekday."""
+    if not may_hold_a_date(text):
+        return []
     row = tokens(text)
     shape = "".join(token.kind for token in row)
     found: list[Written] = []

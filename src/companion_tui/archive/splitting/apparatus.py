@@ -1,11 +1,11 @@
-"""What editors, printers and transcribers added: around the documents, and inside them."""
+"""What editors, printers and transcribers added around the documents."""
 
 import re
 
-from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.sections import Section
+from companion_tui.archive.splitting.wording import first_persons, speaks
 from companion_tui.base.text import Span
 
 _LICENCE_ABOVE = re.compile(
@@ -15,13 +15,7 @@ _LICENCE_BELOW = re.compile(
     r"(?m)^(?:\*\*\* ?END OF TH\w+|End of(?: the| this)?) (?i:project gutenberg)"
 )
 _BRACKET = re.compile(r"\[(?:[^\[\]]{1,6000}+|\[[^\[\]]{0,300}+\]){0,24}+\]")
-_FOOTNOTE_MARK = re.compile(r"\[(?:\d{1,3}|[A-Z*†])\]")
-_EDITORS_HAND = re.compile(
-    r"(?i)\b(?:1[0-9]{3}|20\d\d|(?:foot|side)?note|illustration|eds?\.|editor|later|afterwards"
-    r"|died|killed|anm\.|anmerkung|hrsg|nota)(?!\w)"
-)
-_SIGNED_ASIDE = re.compile(r"\([^()]{0,600}[ -](?:Eds?|Editor|Tr|Hrsg)\.?\)")
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ii]ch|mir|mich|[Jj]e|[Yy]o)\b")
+_INDEX = re.compile(r"(?i)index|register|índice")
 _BY = re.compile(r"(?:^|, |(?i:essay|address|memoir|introduction) )(?:BY|By|by) ([A-Z].{3,60})")
 
 
@@ -50,42 +44,59 @@ def byline(section: Section) -> str:
 
 def speaks_of(me: Self, text: str) -> bool:
     """Whether the text tells of the persona from outside."""
-    return 3 * me.mentions(text) > len(_FIRST_PERSON.findall(text))
-
-
-def _speaks(text: str) -> bool:
-    """Whether anyone says "I" outside quotation marks."""
-    return bool(_FIRST_PERSON.search(re.sub(r'["“][^"”]{1,2000}["”]', "", text)))
+    return 3 * me.mentions(text) > first_persons(text)
 
 
 def mark_editorial(found: list[Section], me: Self) -> None:
     """Prefaces and essays, and all that stands before the first document of a collection."""
-    is_front = True
+    is_told = False  # an editor's chapter or an index has begun, and no document has since
+    is_front, preliminaries = True, _preliminaries(found, me)
+    is_a_life = sum(p.is_quoted_dateline for section in found for p in section.head) > 2
     is_flush = 2 * sum(section.body[0].is_inset for section in found) < len(found)
-    for section in found:
+    for index, section in enumerate(found):
         text = " ".join(piece.raw for piece in section.body if piece.kind == "prose")
-        is_own = any(me.is_named(piece.signature) for piece in section.body if piece.signature)
+        is_own = _is_signed_by(section, me)
         writer = byline(section)
         is_about = bool(writer and any(me.mentions(p.plain) for p in section.head))
-        if section.is_apparatus or (is_about and not me.is_named(writer)):
+        if index < preliminaries or section.is_apparatus or (is_about and not me.is_named(writer)):
             section.is_editorial = True
         elif section.is_letter or section.is_dated:
-            is_front = False
-        elif is_flush and section.body[0].is_inset and len(text) > 200 and not _speaks(text):
+            is_front = is_told = False
+        elif is_told and not is_own and not section.is_chapter and not section.marker:
+            section.is_editorial = True
+        elif is_flush and section.body[0].is_inset and len(text) > 200 and not speaks(text):
             section.is_editorial = not is_own and not any(map(_is_verse, section.body))
         elif section.is_chapter or is_own:
-            section.is_editorial = not is_own and speaks_of(me, text)
+            section.is_editorial = not is_own and (is_a_life or speaks_of(me, text))
             is_front = is_front and section.is_editorial
         elif any(
-            p.date and p.date.month and (p.kind == "marker" or len(text) > 200)
+            p.date and p.date.month and (p.kind in ("marker", "entry") or len(text) > 200)
             for p in section.opening
         ):
             is_front = False
         else:
             is_unmarked = is_front and section.marker is None and not _is_delivered(section)
-            is_essay = section.marker is None and len(text) > 2500 and not _speaks(text)
+            is_essay = section.marker is None and len(text) > 2500 and not speaks(text)
             section.is_editorial = is_unmarked or is_essay or speaks_of(me, text)
             is_front = is_unmarked
+        is_index = section.is_apparatus and any(_INDEX.match(p.plain) for p in section.head)
+        if section.is_chapter or is_index:
+            is_told = section.is_editorial
+
+
+def _preliminaries(found: list[Section], me: Self) -> int:
+    """A title page or a dedication can look like a letter, but stands before the contents."""
+    count = 0
+    for index, section in enumerate(found[: min(8, len(found) // 3)]):
+        if section.is_apparatus and not section.head[0].plain.lower().startswith("note"):
+            count = index
+        elif section.is_dated and (_is_signed_by(section, me) or not section.is_letter):
+            break
+    return count
+
+
+def _is_signed_by(section: Section, me: Self) -> bool:
+    return any(me.is_named(piece.signature) for piece in section.body if piece.signature)
 
 
 def _is_verse(piece: Piece) -> bool:
@@ -94,113 +105,3 @@ def _is_verse(piece: Piece) -> bool:
 
 def _is_delivered(section: Section) -> bool:
     return any(p.kind == "note" and "delivered" in p.plain for p in section.head)
-
-
-def cuts(
-    section: Section, text: str, me: Self, *, is_edition: bool, is_narrated: bool
-) -> list[Span]:
-    """The editor's words inside a document. In a lone letter, brackets may be the writer's own."""
-    start, end = section.pieces[0].start, section.pieces[-1].end
-    spans = [
-        span
-        for span in brackets(text, start, end)
-        if _is_editors(text[span[0] : span[1]], is_edition)
-    ]
-    datelines = [p for p in section.head if p.kind in ("dateline", "marker") and p.is_short]
-    spans = [s for s in spans if not any(_is_supplied(text, s, p) for p in datelines)]
-    spans += [match.span() for match in _SIGNED_ASIDE.finditer(text, start, end)]
-    if is_edition:
-        spans += [(piece.start, piece.end) for piece in _headings(section) + _headnotes(section)]
-    spans += _notes(section, me, is_edition, is_narrated)
-    return tidied(spans, text, end)
-
-
-def _is_supplied(text: str, span: Span, dateline: Piece) -> bool:
-    """A year that the editor supplied in a dateline tells nothing of the future."""
-    is_inside = dateline.start <= span[0] < dateline.end
-    return is_inside and 4 < span[1] - span[0] < 32 and not _FOOTNOTE_MARK.match(text, span[0])
-
-
-def _is_editors(bracket: str, is_edition: bool) -> bool:
-    if _FOOTNOTE_MARK.fullmatch(bracket):
-        return is_edition
-    is_supplied_word = len(bracket.split()) < 2  # [the], [sic], [illegible]
-    return bool(_EDITORS_HAND.search(bracket)) or (is_edition and not is_supplied_word)
-
-
-def _headings(section: Section) -> list[Piece]:
-    """What stands above the writer's own dateline or greeting is the editor's."""
-    headings = []
-    for piece in section.head:
-        if piece.kind == "salutation" or (piece.kind == "dateline" and section.is_letter):
-            break
-        is_place = piece.kind == "label" and (section.is_letter or len(section.head) < 3)
-        is_remark = piece.plain.startswith("(") or len(piece.plain) > 70
-        if is_remark or not (is_place or piece.kind == "dateline"):
-            headings.append(piece)
-    return headings
-
-
-def _headnotes(section: Section) -> list[Piece]:
-    """An editor's paragraph, in italics or above the greeting, before the document begins."""
-    notes = []
-    is_greeted_below = not any(p.greeting for p in section.head) and any(
-        p.greeting for p in section.body[:5]
-    )
-    for piece in section.body[:3]:
-        is_italic = piece.raw.startswith("_") and piece.raw.rstrip(". ").endswith("_")
-        is_apart = piece.kind == "prose" and len(piece.raw) > 80 and (is_italic or is_greeted_below)
-        if is_apart and not piece.greeting and not _speaks(piece.raw) and len(section.body) > 1:
-            notes.append(piece)
-        elif piece.kind != "note":
-            break
-    return notes
-
-
-def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> list[Span]:
-    """Footnotes wherever they fall, and whatever an editor adds under the signature."""
-    spans: list[Span] = []
-    if not section.body:
-        return spans
-    signed_at = max((i for i, p in enumerate(section.body) if p.signature), default=None)
-    is_flush = not section.body[0].is_inset
-    note: Piece | None = None
-    is_rest_cut = in_postscript = False
-    for index, piece in enumerate(section.body):
-        is_below = signed_at is not None and index > signed_at
-        if cues.POSTSCRIPT.match(piece.plain) or (
-            piece.date and piece.kind != "title" and not note
-        ):
-            is_rest_cut, in_postscript, note = False, True, None
-        elif piece.kind in ("title", "label") and cues.FOOTNOTES.match(piece.plain):
-            is_rest_cut = True
-        elif is_below and piece.kind == "prose" and is_edition:
-            is_set_apart = piece.raw.startswith(("_", "* ")) or (is_narrated and not in_postscript)
-            is_told = me.mentions(piece.raw) > 0 and not _speaks(piece.raw)
-            is_rest_cut |= is_set_apart or bool(note) or is_told or (is_flush and piece.is_inset)
-        if piece.kind == "note":
-            if not piece.raw.rstrip("._ ").endswith("]") or piece.raw.count("[") > 1:
-                note = piece
-                spans.append((piece.start, piece.end))
-        elif is_rest_cut or (note and (piece.gap == 0 or piece.indent > note.indent)):
-            spans.append((piece.start, piece.end))
-        else:
-            note = None
-    return spans
-
-
-def tidied(spans: list[Span], text: str, end: int) -> list[Span]:
-    """Merge the cuts, and let each take the blank space that it would leave behind."""
-    merged: list[Span] = []
-    for first, last in sorted(spans):
-        if first == 0 or text[first - 1] == "\n":
-            rest = text[last : min(end, last + 400)]
-            blank = rest[: len(rest) - len(rest.lstrip())]
-            last += blank.rfind("\n") + 1 or len(blank)
-        elif text[first - 1] == " " and text[last : last + 1] in " ,.;:\n":
-            first -= 1
-        if merged and (first <= merged[-1][1] or not text[merged[-1][1] : first].strip()):
-            merged[-1] = (merged[-1][0], max(last, merged[-1][1]))
-        else:
-            merged.append((first, last))
-    return merged

@@ -24,6 +24,10 @@ class Attribution:
         headings = [headed for section in found if (headed := section.parties)]
         self.names_both = 2 * sum(map(self._is_party, headings)) > len(headings)
         self.pen_name = self._pen_name(found)
+        self.married_name = self._married_name(headings)
+        names = [_heading_name(section) for section in found]
+        self.names_writers = 4 * sum(map(me.is_named, names)) >= max(len(found), 5)
+        self.is_exchange = len({name_parts(name) for name in names if name}) == 2
 
     def attribute(self, section: Section, proposal: Proposal) -> None:
         headed = self._headed(section)
@@ -33,10 +37,13 @@ class Attribution:
             headed.writer and not proposal.recipient  # "From X", in the persona's papers
         )
         writer = headed.writer or _named_above(section)
+        if self.names_writers and not writer and (writer := _heading_name(section)):
+            is_to_me = is_to_me or (self.is_exchange and section.is_numbered)
         signatures = _signatures(section)
         if not writer and not any(map(self._is_mine, signatures)):
             writer = self._signer(section, proposal, signatures[-1:], is_to_me)
-            if not writer and self.me.is_named(proposal.recipient):
+            is_to_kin = headed.recipient and not headed.writer and _is_formal(headed.recipient)
+            if not writer and self.me.is_named(proposal.recipient) and not is_to_kin:
                 proposal.role, proposal.recipient = "received", self.me.name
                 return
         if not writer or self._is_mine(writer) or not self.me.name:
@@ -64,7 +71,7 @@ class Attribution:
     def _is_to_me(self, section: Section, recipient: str) -> bool:
         hailed = (re.match(r"([^:]{3,50}):", piece.plain) for piece in section.opening)
         names = [recipient, _greeted(section.greeting), *(match[1] for match in hailed if match)]
-        return any(self.me.is_named(name, addressed=True) for name in names)
+        return any(self.me.is_named(name, addressed=True) for name in names if name)
 
     def _headed(self, section: Section) -> Parties:
         headed = section.parties or Parties()
@@ -94,13 +101,21 @@ class Attribution:
         return bool(headed.writer) and is_named
 
     def _is_mine(self, name: str) -> bool:
-        return self.me.is_named(name) or (name_parts(name) or [""])[0] == self.pen_name
+        is_pen_name = name_parts(name)[:1] == (self.pen_name,)
+        return self.me.is_named(name) or is_pen_name or name.casefold() == self.married_name
+
+    def _married_name(self, headings: list[Parties]) -> str | None:
+        """`Mme de Sévigné` is the persona if she writes more letters than the bare name does."""
+        writers = [headed.writer for headed in headings]
+        titled = [w.casefold() for w in writers if self.me.is_named(w, addressed=True)]
+        plain = sum(map(self.me.is_named, writers))
+        return Counter(titled).most_common(1)[0][0] if len(titled) > 2 * plain + 1 else None
 
     def _pen_name(self, found: Sequence[Section]) -> str | None:
         """The first word of a signature that runs through a collection of the persona's papers."""
         signed = [(name_parts(name), section) for section in found for name in _signatures(section)]
         for name, count in Counter(parts[0] for parts, _ in signed if parts).most_common(1):
-            theirs = [section for parts, section in signed if parts[:1] == [name]]
+            theirs = [section for parts, section in signed if parts[:1] == (name,)]
             if count >= 5 and count > 0.6 * len(signed):
                 is_to_me = any(
                     self._is_to_me(s, (s.parties or Parties()).recipient) for s in theirs
@@ -111,6 +126,19 @@ class Attribution:
 
 def _signatures(section: Section) -> list[str]:
     return [piece.signature for piece in section.body if piece.signature]
+
+
+def _is_formal(name: str) -> bool:
+    """An editor who heads a letter "To Mr. Browning" means a relation, not the persona."""
+    return len(name_parts(name)) == 1 < len(words_of(name))
+
+
+def _heading_name(section: Section) -> str:
+    """The name in `12. ABIGAIL ADAMS.` or `[Clark, May 16, 1804]`."""
+    first = section.pieces[0]
+    if first.kind == "dateline" and (match := re.match(r"\[([^\W\d]{2,30}), ", first.plain)):
+        return match[1]
+    return section.numbered_name
 
 
 def _named_above(section: Section) -> str:

@@ -3,28 +3,16 @@
 from dataclasses import dataclass
 
 from companion_tui.archive.splitting import cues
+from companion_tui.archive.splitting.heads import Heads, is_a_preface
 from companion_tui.archive.splitting.layout import Layout
 from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.pieces import HEADINGS, Piece
 from companion_tui.archive.splitting.sections import LONGEST_HEADNOTE, Section, names_apparatus
+from companion_tui.archive.splitting.wording import speaks
 from companion_tui.dates.vocabulary import fold
 from companion_tui.dates.written import Written
 
-_LONGEST_HEAD = 14
 _MONTHS_IN_WRITING = 3  # a date further from the last than this opens another letter
-
-
-def sections(row: list[Piece]) -> list[Section]:
-    """Every section that has a body. Year headings and bare part titles belong to none."""
-    found = _Walk(row).run()
-    for section, below in zip(found, [*found[1:], None], strict=False):
-        if section.body or not section.is_dated:
-            continue
-        if below and below.body and not below.is_dated and not below.parties:
-            below.head[:0] = section.head
-        elif len(section.head) > 1:  # a card or an entry may be too short to look like prose
-            section.body.append(section.head.pop())
-    return [section for section in found if section.body]
 
 
 @dataclass
@@ -39,14 +27,16 @@ class _Within:
     latest: Written | None = None
 
     @classmethod
-    def of(cls, section: Section) -> "_Within":
+    def of(cls, section: Section, layout: Layout) -> "_Within":
         kinds = {piece.kind for piece in section.head}
         titles = " ".join(piece.plain for piece in section.head if piece.kind == "title")
         is_paper = any(fold(word) in cues.GENRES - cues.DIARIES for word in words_of(titles))
-        is_letter = section.is_letter or "address" in kinds or {"number", "dateline"} <= kinds
+        is_numbered = section.is_numbered and "dateline" in kinds and not layout.is_diary
+        is_letter = section.is_letter or "address" in kinds or is_numbered
+        is_entry = section.has_dateline or any(p.kind == "entry" for p in section.body[:1])
         return cls(
             letter=is_letter,
-            diary=not is_letter and not is_paper and (section.has_dateline or "marker" in kinds),
+            diary=not is_letter and not is_paper and (is_entry or "marker" in kinds),
             chapter=section.is_chapter,
             apparatus=section.is_apparatus,
             listing=section.is_apparatus
@@ -55,12 +45,13 @@ class _Within:
         )
 
 
-class _Walk:
+class Walk:
     """One pass over the pieces, asking at each whether a new document opens there."""
 
     def __init__(self, row: list[Piece]) -> None:
         self.row = row
         self.layout = Layout(row)
+        self.heads = Heads(row, self.layout)
         self.found = [Section([])]
         self.within = _Within()
         self.marker: Written | None = None
@@ -69,7 +60,10 @@ class _Walk:
         index = 0
         while index < len(self.row):
             piece = self.row[index]
-            if piece.kind == "marker" and self._stands_over(index):
+            is_listed = self.within.listing and piece.gap < 2
+            if (piece.kind == "marker" and not is_listed) and self.heads.stands_over(
+                index, is_signed=self.found[-1].is_signed
+            ):
                 self.marker = piece.date
                 if not self.within.chapter:
                     self.found.append(Section([]))
@@ -82,7 +76,7 @@ class _Walk:
         return self.found
 
     def _open(self, index: int) -> int:
-        section = Section(self._head(index), marker=self.marker)
+        section = Section(self.heads.at(index), marker=self.marker)
         self.found.append(section)
         index += len(section.head)
         for piece in self.row[index : index + 1]:
@@ -90,7 +84,7 @@ class _Walk:
             if not section.head or (piece.is_body and not is_next_entry):
                 self._extend(piece)
                 index += 1
-        self.within = _Within.of(section)
+        self.within = _Within.of(section, self.layout)
         return index
 
     def _extend(self, piece: Piece) -> None:
@@ -101,71 +95,13 @@ class _Walk:
         elif piece.kind == "prose" and section.is_signed:
             section.is_signed = any(earlier.signature for earlier in section.body[-12:])
 
-    def _stands_over(self, index: int) -> bool:
-        """Whether a bare year or month heads what follows, rather than dating one document."""
-        piece = self.row[index]
-        if index + 1 == len(self.row) or not piece.date or (self.within.listing and piece.gap < 2):
-            return False
-        below = self.row[index + 1]
-        if piece.gap == 0 and self.layout.has_blank_lines:
-            return False
-        if piece.gap < 2 and (
-            (piece.date.month and below.gap > 1) or self._is_under_heading(index)
-        ):
-            return False
-        is_heading = (
-            below.kind in (*HEADINGS, "dateline", "entry", "marker") and not below.signature
-        )
-        is_placed = below.kind == "label" and any(p.date for p in self.row[index + 2 : index + 4])
-        return is_heading or is_placed
-
-    def _is_under_heading(self, index: int) -> bool:
-        """`January, 1840.` between a title and an addressee is that one document's date."""
-        above, below = self.row[index - 1], self.row[index + 1]
-        is_headed = above.kind in (*HEADINGS, "label") and not self.found[-1].is_signed
-        return self.layout.is_spaced and is_headed and not above.signature and not below.date
-
-    def _head(self, index: int) -> list[Piece]:
-        """The heading block that begins at `index`. It stops where another would begin."""
-        head: list[Piece] = []
-        for at in range(index, min(index + _LONGEST_HEAD, len(self.row))):
-            piece = self.row[at]
-            if piece.is_body or piece.kind == "closing" or (head and self._restarts(head, at)):
-                break
-            head.append(piece)
-            is_date_next = any(p.kind == "dateline" for p in self.row[at + 1 : at + 2])
-            is_preface = _is_preface(piece) and len(head) == 1
-            if is_preface or (piece.kind == "salutation" and not is_date_next):
-                break
-        return head
-
-    def _restarts(self, head: list[Piece], index: int) -> bool:
-        piece, kinds = self.row[index], {piece.kind for piece in head}
-        is_subtitle = piece.gap < 2 and self.layout.sets_apart(head[0])
-        if (_is_preface(piece) and not is_subtitle) or (
-            piece.gap >= 3 and kinds <= {"label", "note", "rule"}
-        ):
-            return True
-        if piece.kind in ("number", "chapter"):
-            is_subtitle = is_subtitle and "number" not in kinds
-            is_second = bool(kinds & {"number", "chapter", "address", "dateline"})
-            return not is_subtitle and (is_second or piece.gap > 1 or not self.layout.is_spaced)
-        if self.layout.usual_gap > 2 and piece.gap < 3 and self.layout.sets_apart(head[0]):
-            return "chapter" in kinds and piece.kind == "address"
-        if piece.kind == "marker":
-            return self._stands_over(index)
-        if piece.kind in ("title", "address"):
-            is_apart = piece.gap >= 3 or (piece.raw.startswith("#") and "dateline" in kinds)
-            return is_apart or ("chapter" in kinds and piece.kind == "address")
-        is_day = piece.kind == "dateline" and piece.date and piece.date.day and piece.gap > 0
-        return bool(is_day) and Section(head).has_dateline
-
     def _opens(self, index: int) -> bool:
         piece, section = self.row[index], self.found[-1]
         if not section.head and not section.body:
             return True
         if piece.kind == "entry":
-            return not self.within.listing and self._date_opens(index, piece, None)
+            is_listed = self.within.listing and (len(piece.raw) < 200 or not self.layout.is_diary)
+            return not is_listed and self._date_opens(index, piece, None)
         if piece.signature or piece.kind in ("closing", "note", "rule"):
             return False
         if piece.is_body and not piece.greeting:
@@ -175,7 +111,7 @@ class _Walk:
             return True
         if piece.gap == 0 and self.layout.has_blank_lines and not section.is_signed:
             return False
-        head = self._head(index)
+        head = self.heads.at(index)
         below = self.row[index + len(head) : index + len(head) + 1]
         coming = Section(
             head, [piece for piece in below if piece.is_body or piece.kind == "closing"]
@@ -183,13 +119,15 @@ class _Walk:
         if self._is_foot(index, coming) or self._is_listed(index, coming):
             return False
         is_apart = self.layout.sets_apart(piece)
-        if piece.kind in HEADINGS or (piece.kind == "label" and is_apart):
+        is_label = piece.kind == "label" or (piece.kind == "dateline" and not piece.date)
+        if piece.kind in HEADINGS or (is_label and is_apart):
             return self._heading_opens(index, coming)
         if dated := next((p for p in head if p.date and p.kind in ("dateline", "marker")), None):
             return (bool(coming.body) or self.within.diary) and self._date_opens(
                 index, dated, coming
             )
         is_fresh = is_apart or (section.is_signed and self.layout.usual_gap < 3)
+        is_fresh = is_fresh and not self._awaits_its_greeting(section)
         return is_fresh and not self.within.chapter and bool(coming.greeting and coming.body)
 
     def _is_listed(self, index: int, coming: Section) -> bool:
@@ -197,6 +135,7 @@ class _Walk:
         if not self.within.listing or names_apparatus(self.row[index]):
             return False
         is_apart = self.layout.usual_gap > 2 and self.layout.sets_apart(self.row[index])
+        is_apart = is_apart or (self.row[index].gap > 3 and index < len(self.row) // 2)
         if sum(piece.kind == "address" for piece in coming.head) > 1 and not is_apart:
             return True
         return not (is_apart or coming.greeting or any(len(p.raw) > 200 for p in coming.body))
@@ -209,7 +148,9 @@ class _Walk:
         if piece.kind in ("dateline", "label") and self.layout.dates_at_foot:
             return True
         if not coming.body:
-            return not (coming.greeting or _is_preface(piece) or (self.within.diary and piece.date))
+            return not (
+                coming.greeting or is_a_preface(piece) or (self.within.diary and piece.date)
+            )
         if any(p.gap > max(piece.gap, 1) and (p.kind in HEADINGS or p.gap > 2) for p in head[1:]):
             return True
         below = next((p for p in head[1:] if p.kind in HEADINGS), None)
@@ -252,10 +193,15 @@ class _Walk:
         date, section, within = dated.date, self.found[-1], self.within
         is_greeted = bool(coming and coming.greeting)
         is_apart = self.layout.sets_apart(self.row[index])
+        if dated.is_quoted_dateline:
+            return True
         if date is None or (self._is_narrative(index) and not (within.apparatus and is_apart)):
             return False
         if not date.month and not date.has_year:
-            return (within.diary and bool(date.day)) or (is_greeted and section.is_signed)
+            is_next_day = self.layout.is_diary and not section.is_of_weekday(date.weekday)
+            return (within.diary and bool(date.day or is_next_day)) or (
+                is_greeted and section.is_signed
+            )
         if not is_apart and coming and self._awaits_its_date(section):
             within.latest = date
             return False
@@ -264,14 +210,15 @@ class _Walk:
         if not is_apart and self.layout.usual_gap > 2 and not within.diary and within.latest:
             return is_greeted and section.is_signed and self.row[index].gap > 1
         if is_greeted or not date.day:
-            return is_greeted or (bool(date.month) and (is_apart or within.diary))
+            is_plain = bool(date.month) and (is_apart or within.diary)
+            return is_greeted or is_plain or (is_apart and section.is_signed)
         months = _months_apart(within.latest, date)
         if not within.letter:
             return is_apart or within.diary or months >= 0
         within.latest = date if date.has_year else within.latest
-        is_headed = any(piece.kind in ("address", "number") for piece in section.head)
+        is_headed = section.is_numbered or any(piece.kind == "address" for piece in section.head)
         is_over = section.is_signed and (is_apart or not is_headed)
-        is_over = is_over or (is_apart and self.layout.usual_gap > 2)
+        is_over = is_over or (is_apart and (self.layout.usual_gap > 2 or not is_headed))
         return coming is not None and (is_over or months > _MONTHS_IN_WRITING)
 
     def _awaits_its_date(self, section: Section) -> bool:
@@ -282,6 +229,14 @@ class _Walk:
             return False
         return sum(len(piece.raw) for piece in section.body) < LONGEST_HEADNOTE
 
+    def _awaits_its_greeting(self, section: Section) -> bool:
+        """A title and a few lines about the speaker, with the speech still to come."""
+        if len(section.body) > 4 or self.within.letter or self.within.apparatus:
+            return False
+        is_titled = any(piece.kind == "title" for piece in section.head)
+        text = " ".join(piece.raw for piece in section.body if piece.is_body)
+        return is_titled and len(text) < LONGEST_HEADNOTE and not speaks(text)
+
     def _is_narrative(self, index: int) -> bool:
         """A memoir or a preface may quote a letter or two without being a collection of them."""
         if self.within.apparatus:
@@ -291,11 +246,6 @@ class _Walk:
     def _is_introduced(self, index: int) -> bool:
         above = self.row[index - 1]
         return above.is_body and above.raw.rstrip("-—_ ").endswith(":")
-
-
-def _is_preface(piece: Piece) -> bool:
-    """Apparatus beyond doubt. "Note" may also head one of the persona's own."""
-    return names_apparatus(piece) and not piece.plain.lower().startswith("note")
 
 
 def _months_apart(earlier: Written | None, later: Written) -> int:

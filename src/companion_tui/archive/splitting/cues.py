@@ -10,14 +10,15 @@ def _opening(alternatives: str) -> re.Pattern[str]:
 
 
 DEAR = r"""(?:(?:my|own|very|most|ever|mein[e]?|mon|ma|mes|mi|mis|très|muy|sehr),?\ )*
-    (?:dear(?:est)?|darling|beloved|hono(?:u)?red|respected|esteemed|lieb(?:st)?e[rs]?
-    |(?:hoch)?(?:ge|ver)ehrte(?:ste)?[rs]?|th?eu(?:er)?(?:r|st)e[rs]?|ch[eè]re?s?|querid(?:ísim)?[oa]s?
-    |estimad[oa]s?)"""
+    (?:dear(?:est|s)?|darlings?|geliebte(?:ste)?[rs]?|beloved|hono(?:u)?red|respected|esteemed
+    |lieb(?:st)?e[nrs]?|wert(?:h)?e(?:ste)?r|chérie?|amad[oa]
+    |(?:hoch)?(?:ge|ver)ehrte(?:ste)?[rs]?|th?eu(?:er)?(?:r|st)e[rs]?|ch[eè]re?s?
+    |querid(?:ísim)?[oa]s?|estimad[oa]s?)"""
 GREETING = _opening(DEAR)
 FORM_OF_ADDRESS = re.compile(
-    r"""(?:(?:my|muy)\ )?(?:sirs?|madame?|gentlemen|lords?|monsieur|messieurs|mademoiselle|monseigneur
-    |sire|señora?(?:\ m[ií][oa])?|(?:fellow|friends\ and\ fellow)[- ]citizens|ladies\ and\ gentlemen
-    |your\ excellency)\ ?(?:[,:;!.]?\ ?(?:--|—|$)|[:!])""",
+    r"""(?:(?:my|muy)\ )?(?:sirs?|madame?|gentlemen|lords?|monsieur|messieurs|mademoiselle
+    |monseigneur|sire|señora?(?:\ m[ií][oa])?|(?:fellow|friends\ and\ fellow)[- ]citizens
+    |ladies\ and\ gentlemen|your\ excellency)\ ?(?:[,:;!.]?\ ?(?:--|—|$)|[:!])""",
     re.IGNORECASE | re.VERBOSE,
 )
 CLOSING = re.compile(
@@ -26,7 +27,8 @@ CLOSING = re.compile(
     |niece|grand\w+|freund\w*|sohn|tochter|amie?|fils|fille|frère|amig[oa]|hij[oa])
     |your\ (?:ever\ )?(?:loving|aff\w*|own|devoted)|sincerely|faithfully|respectfully
     |affectionately|adieu|farewell|love(?:\ from|,|\.|\ to\ all)|ever\ thine|gr[üu](?:ß|ss)\w*
-    |hochachtungsvoll|amitiés|embrasse|abrazos?|atentamente)(?![^\W\d_])|^(?:dein|ihr|euer|eure)e?\b""",
+    |hochachtungsvoll|amitiés|embrasse|abrazos?|atentamente|(?:ihr|dein)ige|à\ (?:vous|toi)|suy[oa])
+    (?![^\W\d_])|^(?:dein|ihr|euer|eure)e?\b|^(?:your|thy)(?:\ [a-z]+){0,3},?$""",
     re.IGNORECASE | re.VERBOSE,
 )
 POSTSCRIPT = _opening(r"P\.?\ ?(?:P\.?\ ?)?[SD]\.?|N\.\ ?B\.?|post-?script\w*|nachschrift")
@@ -34,11 +36,12 @@ NO_DATE = _opening(
     r"no\ date|undated|n\.\ ?d\.|date\ unknown|ohne\ datum|undatiert|sans\ date|sin\ fecha"
 )
 CHAPTER = _opening(r"""chap(?:ter|\.)|chapitre|cap[ií]tulo|(?:\w+\ )?kapitel
-    |(?:part|book|teil|partie|parte)\ (?:[ivx]+|\d+|one|two|three|four|five)""")
+    |(?:part|book|teil|partie|parte|livre|libro)\ (?:[ivx]+|\d+|one|two|three|four|five)
+    |\w+te[rs]\ (?:buch|th?eil|abschnitt)|\w+i[eè][mr]e\ partie""")
 _NUMERAL = r"(?:(?=[MDCLXVI])M*(?:C[MD]|D?C{0,4})(?:X[CL]|L?X{0,4})(?:I[XV]|V?I{0,4})|\d{1,4})"
 NUMBER = re.compile(
     rf"""(?:(?i:letter|lettre|brief|carta)\ {_NUMERAL}\b[.:]?|(?i:no|nr)\.\ {_NUMERAL}(?:[.:]|$)
-    |{_NUMERAL}(?:\.?$|\.(?=--|—|\ (?i:to|from|an|à|a)\ 
+    |{_NUMERAL}(?:\.?$|\.(?=--|—|\ (?i:to|from|an|von|à|al?|aux?|d[eu])[ ]
         |\ [^.\d]{{2,40}}\ (?i:to|an|à)\ [A-Z])))(?:\ ?(?:--|—|–|-))?\ ?""",
     re.VERBOSE,
 )
@@ -49,7 +52,8 @@ APPARATUS = _opening(
     |(?:list\ of\ )?(?:illustrations|portraits)|bibliography|glossary|chronolog(?:y|ical)|afterword
     |acknowledge?ments|the\ end\W*$|finis|end\ of\ vol\w*|advertisements?\W*$|notes?\W*$|notes\ to
     |biographical\ (?:sketch|notice)|memoir\ of|vorwort|vorrede|einleitung|inhalt\w*|nachwort
-    |anmerkungen|register\W*$|préface|avant-propos|table\ des\ matières|prólogo|introducción|índice)"""
+    |anmerkungen|register\W*$|vorbemerkung|vorbericht|préface|avant-propos|avertissement
+    |table\ des\ matières|prólogo|prefacio|advertencia|introducción|índice|memoir\W*$)"""
 )
 LISTING = re.compile(r"(?i)contents|index|chronolog|list of|inhalt|table des|índice")
 PERIODICAL = re.compile(
@@ -66,24 +70,26 @@ GENRES = words("""
     discourse debate essay fragment verses poem petition circular appeal notice opinion protest
     indorsement endorsement instructions interview eulogy testament postcard draft extract extracts
     announcement recommendation pardon veto call pass certificate appointment diary journal entry
-    brief rede telegramm postkarte tagebuch lettre discours billet carta discurso telegrama diario""")
-DIARIES = words("diary journal entry extract extracts tagebuch diario")
+    brief rede telegramm postkarte tagebuch lettre discours billet carta discurso telegrama
+    diario""")
+DIARIES = words("diary diaries journals journal entry extract extracts tagebuch diario")
 # Only someone who knew what came after could have used these in a heading.
 HINDSIGHT = re.compile(
     r"(?i)\b(?:first|last|final|preliminary|famous|celebrated|earliest|fatal|only)\b ?"
 )
 SMALL_WORDS = words("""
-    a an as the of in on at to for and or by from with near off upon via de du des la le les el los las
-    del y et à au aux en sur von vom zu zum zur an am im bei auf und der die das den ce""")
+    a an as the of in on at to for and or by from with near off upon via de du des la le les el los
+    las del y et à au aux en sur von vom zu zum zur an am im bei auf und der die das den ce""")
 HONORIFICS = words("""
     mr mrs miss ms dr rev hon honorable honourable sir lady lord gen general genl col colonel lt
     lieut lieutenant major maj capt captain gov governor president judge senator prof professor esq
     jr sr his her excellency the herr herrn frau fraulein mme madame monsieur mlle sra don dona
-    senor senora aunt auntie uncle cousin friend brother sister""")
+    senor senora queen king prince princess duke duchess earl viscount count countess baron marquis
+    comte vicomte graf admiral commodore bishop aunt auntie uncle cousin friend brother sister""")
 KIN = words("""
     mother mum mummy mummie mom mam ma mama mamma father dad daddy pa papa parents son daughter
     child children boy girl wife husband brother sister aunt auntie uncle cousin nephew niece gran
     granny grandma grandad grandpa grandmother grandfather friend friends sir sirs madam all folks
-    family love dear darling one mutter mutti vater vati eltern bruder schwester freund freundin sohn
-    tochter oma opa mere maman pere frere soeur ami amie fils fille madre padre hermano hermana
+    family love dear darling one mutter mutti vater vati eltern bruder schwester freund freundin
+    sohn tochter oma opa mere maman pere frere soeur ami amie fils fille madre padre hermano hermana
     amigo amiga hijo hija""")

@@ -15,25 +15,31 @@ from companion_tui.dates.written import Written, find_dates
 
 UNDATED = Reading(None, "")
 CARRIED = "the year carried from the entry before"
+ON_ITS_WEEKDAY = "the year of the entry before, in which it falls on that weekday"
+NEXT_WEEKDAY = "the first such weekday after the entry before"
 _PLACES = {"dateline": "the dateline", "marker": "the dateline", "entry": "the entry's date"}
 _DELIVERED = re.compile(r"(?i)\b(?:delivered|written|spoken|read before|preached)\b")
 _DAYS_OF_DISORDER = 45  # a date this little before the last is out of order, not a year on
+_DAYS_TO_NEXT_PART = 3653  # a year further off than this is a heading's subject, not its date
 _DAYS_IN_WRITING = 400  # a later date under the same heading is an instalment, or else a mention
 
 
 class Calendar:
     """Reads documents in order, and remembers where in time the last one stood."""
 
-    def __init__(self, life: Life, found: list[Section]) -> None:
+    def __init__(self, life: Life, found: list[Section], printed: int | None = None) -> None:
         self.life = life
         dates = [p.date for section in found for p in section.opening if p.date]
         self.near = next((d.year for d in dates if d.year and not d.short_year), None)
+        if self.near is None and printed and not any(life):
+            self.near = printed - 49  # two digits then mean one of the hundred years before it
         self.order = _numeric_order(dates)
         self.last: Day | None = None
         self.marker: Written | None = None
 
     def date(self, section: Section) -> Reading:
         self._pass(section.marker)
+        self._enter(section.period)
         reading = self._from_head(section) or self._from_foot(section) or _from_note(self, section)
         if reading is None or reading.date is None:
             return reading or UNDATED
@@ -51,8 +57,18 @@ class Calendar:
         month = marker.month or 1
         if marker.year is not None and not marker.until:
             self.last, self.near = Day(marker.year, month, 1), marker.year
+        elif marker.year is not None:
+            self._enter(marker)
         elif self.last and marker.month:
             self.last = Day(self.last.year + (month < self.last.month), month, 1)
+
+    def _enter(self, period: Written | None) -> None:
+        """A heading's year can move the calendar on, but never back."""
+        if period is None or period.year is None or period.short_year:
+            return
+        start = Day(period.year, period.month if 0 < period.month <= 12 else 1, 1)
+        if self.last is None or self.last < start <= self.last.plus(_DAYS_TO_NEXT_PART):
+            self.last, self.near = start, period.year
 
     def _from_head(self, section: Section) -> Reading | None:
         readings = [
@@ -82,16 +98,17 @@ class Calendar:
         return max(best, rival, key=lambda r: r.date.latest if r.date else ())._replace(query=query)
 
     def _from_foot(self, section: Section) -> Reading | None:
-        for piece in reversed(section.body[-8:]):
-            if (
-                section.is_chapter
-                or piece.greeting
-                or (
-                    piece.is_body
-                    and len(piece.raw) > 200
-                    and not cues.POSTSCRIPT.match(piece.plain)
-                )
-            ):
+        if section.is_chapter:
+            return None
+        signed = [index for index, piece in enumerate(section.body) if piece.signature]
+        end = signed[0] + 2 if len(signed) == 1 else 0
+        above_postscript = [p for i, p in enumerate(section.body[:end]) if i < end - 1 or p.date]
+        return self._last_date(section.body) or self._last_date(above_postscript)
+
+    def _last_date(self, body: list[Piece]) -> Reading | None:
+        for piece in reversed(body[-8:]):
+            is_text = piece.is_body and len(piece.raw) > 200
+            if piece.greeting or (is_text and not cues.POSTSCRIPT.match(piece.plain)):
                 break
             is_dated = piece.date and piece.date.month and piece.kind != "entry"
             if is_dated and (reading := self.read(piece, "the date at the foot")):
@@ -125,9 +142,10 @@ class Calendar:
 
     def read(self, piece: Piece, place: str = "") -> Reading | None:
         place = place or _PLACES.get(piece.kind, "the heading")
-        if piece.date is None or not (piece.date.has_year or piece.date.day or piece.date.month):
+        date = piece.date
+        if date is None or not (date.has_year or date.day or date.month or piece.kind == "entry"):
             return None
-        return self._read(piece.date, place)
+        return self._read(date, place)
 
     def _read(self, written: Written, place: str) -> Reading | None:
         reasons = [place]
@@ -139,8 +157,15 @@ class Calendar:
             if self.last is None:
                 query = f"“{written.wording}” gives no year."
                 return Reading(None, written.wording, query=query)
-            written = _on_its_weekday(_carried(written, self.last))
-            reasons.append(CARRIED)
+            is_weekday_only = not (written.day or written.month)
+            written = _carried(written, self.last)
+            if is_weekday_only:
+                reasons.append(NEXT_WEEKDAY)
+            elif _falls_on_its_weekday(written):
+                reasons.append(ON_ITS_WEEKDAY)
+            else:
+                written = _or_the_next_year(written)
+                reasons.append(CARRIED)
         reading = read(written, self.life, self.near)
         return reading._replace(reason="; ".join(filter(None, [*reasons, reading.reason])))
 
@@ -149,12 +174,13 @@ def _is_own(piece: Piece, section: Section) -> bool:
     """A year alone dates a letter, but in a title it is more often the subject."""
     assert piece.date
     if piece.kind == "entry":
-        return not any(p.date and p.date.day for p in section.head)
+        is_dated_above = any(p.date and p.date.day for p in section.head)
+        return not is_dated_above and bool(piece.date.day or not section.is_letter)
     if section.is_chapter:
         return False
     if piece.date.month or piece.date.day or section.is_letter or section.parties:
         return True
-    is_placed = piece.kind == "dateline" and section.is_signed
+    is_placed = section.is_signed and (piece.kind == "dateline" or piece is section.head[0])
     return not piece.date.until and (piece.kind == "title" or is_placed)
 
 
@@ -202,17 +228,22 @@ def _carried(written: Written, last: Day) -> Written:
     return replace(written, year=year, month=month, until=until)
 
 
-def _on_its_weekday(written: Written) -> Written:
-    """A weekday that does not fit the carried year, but fits the next, shows that one was passed."""
-    if written.weekday and written.year and written.year > 1752 and not written.until:
-        with suppress(ValueError):
-            if weekday(Day(written.year + 1, written.month, written.day)) == written.weekday:
-                return replace(written, until=replace(written, year=written.year + 1))
-    return written
+def _falls_on_its_weekday(written: Written) -> bool:
+    with suppress(ValueError):
+        if written.weekday and written.year and written.year > 1752:
+            return weekday(Day(written.year, written.month, written.day)) == written.weekday
+    return False
+
+
+def _or_the_next_year(written: Written) -> Written:
+    """A weekday that fits only the following year suggests that a new year was passed."""
+    later = replace(written, year=(written.year or 0) + 1)
+    is_likely = not written.until and _falls_on_its_weekday(later)
+    return replace(written, until=later) if is_likely else written
 
 
 def _numeric_order(dates: list[Written]) -> str:
-    """ "day" or "month", if every date such as 25/3/41 in the file puts the same one first."""
+    """Either "day" or "month", if all the dates such as 25/3/41 put the same one first."""
     orders = set()
     for date in dates:
         if (match := re.match(r"(\d\d?)[-/] ?\d\d?[-/]", date.wording)) and date.day > 12:
@@ -221,7 +252,7 @@ def _numeric_order(dates: list[Written]) -> str:
 
 
 def from_file_name(name: str, life: Life) -> Reading:
-    """`1943-05-02-to-edith.txt`, `Letter 3 May 1943.docx`, `19430502.txt`; never a scan's number."""
+    """As in `1943-05-02-edith.txt` or `Letter 3 May 1943.docx`; never a scan's number."""
     stem = re.sub(r"\.\w{2,4}$", "", name.rpartition("/")[2])
     if re.match(r"(?i)(?:img|dscn?|pxl|scan\w*|screenshot|photo|image|page|pg|p)[-_ ]*\d", stem):
         return UNDATED

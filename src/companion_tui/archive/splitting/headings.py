@@ -8,17 +8,22 @@ from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.names import looks_like_name, name_parts, words_of
 from companion_tui.dates.vocabulary import fold
 
-_KIND = r"""(?P<genre>(?:(?:cipher|private|open|extract\ (?:of|from)\ an?|copy\ of\ an?|from\ a)\ )?
-    (?:letter|telegram|de?i?spatch|note|postcard|orders?|instructions|brief|lettre|carta))"""
+_KIND = r"""(?P<genre>(?:(?:cipher|private|open|unfinished|from\ a
+    |(?:extracts?|copy|draft|fragment|part|portion)\ (?:of|from)\ an?)\ )?
+    (?:letter|telegram|de?i?spatch|note|postcard|orders?|instructions|brief|lettre|carta)):?"""
+_NAMES_ITS_KIND = re.compile(rf"{_KIND}\ (?:to|from)\ ", re.IGNORECASE | re.VERBOSE)
+_LINK = re.compile(r"(?i)(?:^| )(?:to|from|an|à|al?|aux?) ")
 _SAME = re.compile(r"(?i)(?:the )?same|d(?:en|ie|er)selben?|(?:la )?même|(?:la )?mism[oa]")
 _FORMS = [
     re.compile(form, re.IGNORECASE | re.VERBOSE)
     for form in (
-        rf"(?:{_KIND}\ )?(?:to|an|à|au)\ (?P<to>.+?)(?:\ from\ (?P<by>.+))?",
-        rf"(?:{_KIND}\ )?(?:from|von|de)\ (?P<by>.+?)\ (?:to|an|à|a)\ (?P<to>.+)",
+        rf"(?:{_KIND}\ )?(?:to|an|à|aux?)\ (?P<to>.+?)(?:\ from\ (?P<by>.+))?",
+        rf"(?:{_KIND}\ )?(?:from|von|del?|du(?!.*\ to\ ))\ (?P<by>.+?)"
+        r"\ (?:to|an|à|aux?|al?)\ (?P<to>.+)",
         rf"(?:{_KIND}\ )?from\ (?P<by>.+)",
         r"(?P<genre>carta|lettre)\ al?\ (?P<to>.+)",
-        r"(?P<to>al?\ (?:m\.|mme|mlle|monsieur|madame|sr|don|doña|su|sa|son|ses|mismo)\b.*)",
+        r"(?P<to>al?\ (?:la\ )?(?:m(?=\.)|mme|mlle|monsieur|madame|sra?|señora?"
+        r"|don|doña|su|sa|son|ses|mism[oa])\b.*)",
         rf"(?:{_KIND}\ of\ )?(?P<by>.{{2,60}}?),?\ (?:to|an|à)\ (?P<to>.+)",
     )
 ]
@@ -36,6 +41,8 @@ class Parties(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def parties(heading: str) -> Parties | None:
+    if not _LINK.search(heading):
+        return None
     match = next(filter(None, (form.fullmatch(heading) for form in _FORMS)), None)
     if match is None:
         return None
@@ -65,8 +72,13 @@ def _is_english_an(heading: str) -> bool:
     return is_phrase and not is_named and not heading.lower().startswith("to ")
 
 
+def names_its_kind(heading: str) -> bool:
+    """`Part of a letter to his sister` is a heading, however much it reads like a sentence."""
+    return bool(_NAMES_ITS_KIND.match(heading))
+
+
 def is_ditto(name: str) -> bool:
-    """ "To the same"."""
+    """As in "To the same"."""
     return bool(_SAME.fullmatch(name))
 
 

@@ -1,6 +1,7 @@
 """The habits of one text, learnt before it is split: its spacing, and where its dates stand."""
 
 from collections import Counter
+from itertools import takewhile
 
 from companion_tui.archive.splitting.pieces import HEADINGS, Piece
 
@@ -13,11 +14,14 @@ class Layout:
         self.is_spaced = self.usual_gap > 1
         self.has_blank_lines = sum(piece.gap > 0 for piece in row) > 0.1 * len(row) + 1
         self.dates_at_foot = _dates_at_foot(row)
+        self.is_diary = _is_diary(row)
+        self.ruled_off = _ruled_off(row)
         self._dates_ahead = _dates_before_next_chapter(row)
 
     def sets_apart(self, piece: Piece) -> bool:
         """Whether it is set off as the text sets off its documents."""
-        return (self.is_spaced and piece.gap >= self.usual_gap) or piece.raw.startswith("#")
+        is_spaced = self.is_spaced and piece.gap >= self.usual_gap
+        return is_spaced or piece.raw.startswith("#") or piece.start in self.ruled_off
 
     def few_dates_follow(self, index: int) -> bool:
         return self._dates_ahead[index] < _DATES_IN_A_COLLECTION
@@ -41,6 +45,24 @@ def _usual_gap(row: list[Piece]) -> int:
     if 2 * len(wider) <= len(gaps) or (ordinary and ordinary[0][0] > 1):
         return 1
     return min(3, wider[len(wider) // 4])
+
+
+def _ruled_off(row: list[Piece]) -> set[int]:
+    """Where the pieces under a rule start, if rules part documents and do not mark omissions."""
+    below = [row[i + 1 : i + 6] for i, piece in enumerate(row[:-1]) if piece.kind == "rule"]
+    heads = [list(takewhile(lambda piece: not piece.is_body, pieces)) for pieces in below]
+    opening = sum(any(piece.date or piece.greeting for piece in head) for head in heads)
+    if opening < 2 or opening < 0.6 * len(below):
+        return set()
+    return {head[0].start for head in heads if head and not head[0].signature}
+
+
+def _is_diary(row: list[Piece]) -> bool:
+    """Whether dated lines far outnumber the marks of a letter."""
+    dated = sum(p.kind in ("dateline", "entry") and bool(p.date and p.date.day) for p in row)
+    letters = sum(bool(p.greeting or p.signature) or p.kind in ("address", "number") for p in row)
+    numbered = sum(p.kind == "title" and p.plain[0].isdigit() for p in row)
+    return dated > 2 * (letters + numbered)
 
 
 def _dates_at_foot(row: list[Piece]) -> bool:

@@ -1,13 +1,14 @@
 """Telling whether a name in a heading, greeting or signature is the persona's."""
 
 import re
+from functools import lru_cache
 
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.dates.vocabulary import fold
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
-_WIFE = {"mrs", "mme", "madame", "frau", "lady", "sra", "senora"}
+_WIFE = {"mrs", "mme", "madame", "frau", "lady", "sra", "senora", "miss", "mlle", "fraulein"}
 _PARTICLES = {"de", "du", "la", "von", "van", "der", "del"}
 
 
@@ -15,10 +16,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def name_parts(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def name_parts(name: str) -> tuple[str, ...]:
     """Given names, initials and surname, without rank or anything after a comma."""
     parts = [fold(word) for word in words_of(name.partition(",")[0])]
-    return [part for part in parts if part not in cues.HONORIFICS and part not in _PARTICLES]
+    return tuple(part for part in parts if part not in cues.HONORIFICS and part not in _PARTICLES)
 
 
 def looks_like_name(text: str) -> bool:
@@ -51,9 +53,20 @@ class Self:
         self._names = [parts for n in (hints.name, *hints.aliases) if (parts := name_parts(n))]
         own = words_of(hints.name.partition(",")[0])
         self._surname = re.compile(rf"\b{re.escape(own[-1])}\b" if own else "(?!)", re.IGNORECASE)
+        self._answers: dict[tuple[str, bool], bool] = {}
 
     def is_named(self, name: str, *, addressed: bool = False) -> bool:
-        """ "Mrs Lincoln" is not Lincoln, though a letter to "Mrs Whitlock" may be to Nora."""
+        """Mrs Lincoln is not Lincoln, though a letter to "Mrs Whitlock" may be to Nora."""
+        if (name, addressed) not in self._answers:
+            self._answers[name, addressed] = self._is_named(name, addressed)
+        return self._answers[name, addressed]
+
+    def is_initial(self, name: str) -> bool:
+        """A lone `G.` under one of Goethe's letters."""
+        letter = fold(name.rstrip("."))
+        return any(letter in (known[0][0], known[-1][0]) for known in self._names)
+
+    def _is_named(self, name: str, addressed: bool) -> bool:
         if len(joint := re.split(r"(?i) (?:and|&|und|et) ", name)) > 1:
             return any(self.is_named(one, addressed=addressed) for one in joint)
         folded = tuple(map(fold, words_of(name)))
@@ -76,7 +89,7 @@ class Self:
         return len(self._surname.findall(text))
 
     @staticmethod
-    def _fits(parts: list[str], known: list[str]) -> bool:
+    def _fits(parts: tuple[str, ...], known: tuple[str, ...]) -> bool:
         if len(parts) == 1:
             return parts[0] in (known[0], known[-1], "".join(part[0] for part in known))
         if not _abbreviates(parts[0], known[0]) and not _abbreviates(known[0], parts[0]):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from companion_tui.base.text import Span
+from companion_tui.dates.vocabulary import MONTH, fold
 from companion_tui.dates.written import Written
 
 Kind = Literal[
@@ -24,10 +25,13 @@ Kind = Literal[
     "rule",
 ]
 HEADINGS = ("number", "chapter", "title", "address")
+QUOTES = ('"', "“")
 _BLOCK = re.compile(r"(?m)(?:^[^\S\n]*+\S.*\n?)++")
 _DECORATION = re.compile(r"\[\w{1,3}\]|[_*]|^#+ |(?<!\w)[{}]|^=|=$")
+_DECORATING = re.compile(r"[\[_*#{}=]")
 _FULL_LINE = range(50, 101)  # a line of this length was broken by the margin, not by the writer
 _OWN_LINE = re.compile(r"(?:Dear|My dear|Yours?|Love|With love)\b[^.]*,?$|.{0,30}\d(?:[^.]*)$")
+_YEAR_ALONE = re.compile(r"_?[12]\d{3}[._]*")
 _PEEK = 240
 
 
@@ -54,17 +58,26 @@ class Piece:
         return self.indent > 1 and "\n  " in self.raw and self.kind == "prose"
 
     @property
+    def is_quoted_dateline(self) -> bool:
+        """The first line of a letter that a narrator gives whole, in quotation marks."""
+        is_unquoted = self.raw.startswith(QUOTES) and not self.plain.startswith(QUOTES)
+        return self.kind == "dateline" and is_unquoted
+
+    @property
     def is_body(self) -> bool:
         return self.kind in ("prose", "entry")
 
 
 def pieces(text: str, start: int, end: int) -> list[Piece]:
-    found, position = [], start
+    found: list[Piece] = []
+    position = start
     for block in _BLOCK.finditer(text, start, end):
         gap = text.count("\n", position, block.start()) if found else 9
         for first, last in _logical_lines(block[0], block.start()):
             raw = text[first:last].lstrip()
-            plain = _DECORATION.sub("", " ".join(raw[: 2 * _PEEK].split())[:_PEEK]).strip()
+            plain = " ".join(raw[: 2 * _PEEK].split())[:_PEEK]
+            if _DECORATING.search(plain):
+                plain = _DECORATION.sub("", plain).strip()
             found.append(Piece(first, last, gap, last - first - len(raw), raw, plain))
             gap = 0
         position = block.end()
@@ -75,6 +88,9 @@ def _logical_lines(block: str, offset: int) -> Iterator[Span]:
     """Join the lines that only the margin parted."""
     first, above = offset, ""
     lines = block.removesuffix("\n").split("\n")
+    if len(lines) == 1:
+        yield offset, offset + len(lines[0])
+        return
     is_wrapped = 4 * sum(len(line) > 2 * _FULL_LINE.start + 20 for line in lines) < len(lines) and (
         max(map(len, lines)) < 3 * _FULL_LINE.stop
     )
@@ -89,6 +105,10 @@ def _logical_lines(block: str, offset: int) -> Iterator[Span]:
 
 
 def _runs_on(above: str, line: str) -> bool:
+    if above[-1] == "," and _YEAR_ALONE.fullmatch(line):
+        return True
     if len(above) in _FULL_LINE:
+        if line[0].isdigit() and fold(above.rpartition(" ")[2].rstrip(".")) in MONTH:
+            return True
         return above[-1] not in ".!?" or len(line) > 45 or not _OWN_LINE.match(line)
     return line[0].islower() and len(above) > 24 and not above.endswith((",", "!"))

@@ -1,13 +1,19 @@
 """A heading block and what stands under it: a document before it is dated or attributed."""
 
+import re
 from dataclasses import dataclass, field
 
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.headings import Parties, parties
+from companion_tui.archive.splitting.names import looks_like_name
 from companion_tui.archive.splitting.pieces import Piece
+from companion_tui.dates.calendars import weekday
+from companion_tui.dates.day import Day
 from companion_tui.dates.written import Written
 
 LONGEST_HEADNOTE = 1000
+_LETTER = ("let", "bri", "car")  # as in "Letter 12", "Brief 12" and "Carta 12"
+_NUMBERED = re.compile(r"(?:\d{1,4}|[IVXLC]+)\. (.+?)\.?")
 
 
 @dataclass
@@ -15,6 +21,7 @@ class Section:
     head: list[Piece]
     body: list[Piece] = field(default_factory=list)
     marker: Written | None = None  # the year or month heading last passed
+    period: Written | None = None  # what a heading passed since the last document says it covers
     is_signed: bool = False
     is_editorial: bool = False
 
@@ -25,13 +32,16 @@ class Section:
     @property
     def opening(self) -> list[Piece]:
         """The head, and the paragraph that a greeting or a diary's date may be run into."""
-        return self.head + self.body[: self._headnote_length() + 1]
+        return self.head + self.body[: self.headnote_length() + 1]
 
-    def _headnote_length(self) -> int:
+    def headnote_length(self) -> int:
         """How many pieces stand between an undated heading and the dateline that belongs to it."""
-        if not any(p.kind in ("title", "address") for p in self.head) or any(
-            p.date or p.greeting or p.kind == "chapter" for p in self.head
-        ):
+        is_headed = False
+        for piece in self.head:
+            if piece.date or piece.greeting or piece.kind == "chapter":
+                return 0
+            is_headed = is_headed or piece.kind in ("title", "address")
+        if not is_headed:
             return 0
         length = 0
         for index, piece in enumerate(self.body[:6]):
@@ -49,17 +59,43 @@ class Section:
     @property
     def parties(self) -> Parties | None:
         """An editor's topic may look like an address, and a real one may take two lines."""
-        found = list(filter(None, map(parties_of, self.head)))
+        found = [headed for p in self.head if p.kind == "address" and (headed := parties_of(p))]
+        if len(found) < 2:
+            return found[0] if found else None
         certain = [headed for headed in found if headed.is_certain]
         if not certain:
-            return found[0] if found else None
+            return found[0]
         recipient = next((headed.recipient for headed in certain if headed.recipient), "")
         return certain[0]._replace(recipient=recipient)
 
     @property
     def is_letter(self) -> bool:
         found = self.parties
-        return bool(self.greeting or (found and found.is_certain))
+        is_called_one = any(
+            p.kind == "number" and p.plain[:3].lower() in _LETTER for p in self.head
+        )
+        return bool((found and found.is_certain) or is_called_one or self.greeting)
+
+    @property
+    def numbered_name(self) -> str:
+        """The name in a heading such as `12. ABIGAIL ADAMS.`"""
+        matches = (_NUMBERED.fullmatch(p.plain) for p in self.head[:2] if p.kind == "title")
+        return next((m[1] for m in matches if m and looks_like_name(m[1])), "")
+
+    @property
+    def is_numbered(self) -> bool:
+        return any(piece.kind == "number" for piece in self.head) or bool(self.numbered_name)
+
+    @property
+    def day(self) -> tuple[int, int] | None:
+        """The month and the day that it opens with."""
+        return next(((p.date.month, p.date.day) for p in self.opening if p.date), None)
+
+    def is_of_weekday(self, number: int) -> bool:
+        date = next((piece.date for piece in self.opening if piece.date), None)
+        if date and not date.weekday and date.year and 0 < date.month <= 12:
+            return number == weekday(Day(date.year, date.month, 1).plus(date.day - 1))
+        return date is not None and number == date.weekday
 
     @property
     def is_dated(self) -> bool:
@@ -91,8 +127,6 @@ def names_apparatus(piece: Piece) -> bool:
 
 
 def parties_of(piece: Piece) -> Parties | None:
-    if piece.kind != "address":
-        return None
     number = cues.NUMBER.match(piece.plain)
     heading = piece.plain[number.end() if number else 0 : piece.date.start if piece.date else None]
     return parties(heading.rstrip(" ,(["))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from companion_tui.archive.splitting.dating import CARRIED
+from companion_tui.archive.splitting.dating import CARRIED, NEXT_WEEKDAY
 from companion_tui.archive.splitting.proposal import Proposal
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.reading import Life, covering, outside_life
@@ -35,6 +35,7 @@ def check_sequence(documents: Sequence[Proposal], clues: Sequence[Clues], life: 
             _check_place(document, before, after, clue.heading, life)
         _check_life(document, life)
     _widen_carried([document for document, clue in dated if clue.heading is None])
+    _widen_weekdays([document for document, _ in dated])
     _place_undated(documents, clues, is_ordered)
 
 
@@ -106,6 +107,22 @@ def _widen_carried(documents: Sequence[Proposal]) -> None:
                 document.date = document.date and covering(document.date, after)
                 document.queries.append(
                     f"“{document.date_wording}” gives no year, and more than one would fit."
+                )
+
+
+def _widen_weekdays(documents: Sequence[Proposal]) -> None:
+    """`Tuesday` is the next Tuesday only if no other comes before the next full date."""
+    runs = [list(run) for _, run in groupby(documents, lambda d: NEXT_WEEKDAY in d.date_reason)]
+    for run, following in pairwise(runs):
+        last, after = run[-1].date, following[0].date
+        if NEXT_WEEKDAY not in run[0].date_reason or not last or not after:
+            continue
+        weeks = (after.earliest.ordinal - last.latest.ordinal - 1) // _WEEK
+        for document in run if weeks > 0 else []:
+            if date := document.date:
+                document.date = covering(date, HistoricalDate(str(date.latest.plus(weeks * _WEEK))))
+                document.queries.append(
+                    f"“{document.date_wording}” could be in more than one week."
                 )
 
 

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from companion_tui.archive.splitting import apparatus, titles
 from companion_tui.archive.splitting.attribution import Attribution
-from companion_tui.archive.splitting.boundaries import sections
+from companion_tui.archive.splitting.cuts import cuts as editors_words
 from companion_tui.archive.splitting.dating import Calendar, from_file_name
-from companion_tui.archive.splitting.kinds import classify
 from companion_tui.archive.splitting.names import Self
+from companion_tui.archive.splitting.neighbours import classify
+from companion_tui.archive.splitting.parts import sections
 from companion_tui.archive.splitting.pieces import Piece, pieces
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.sections import Section
@@ -64,7 +66,7 @@ def _joined(found: list[Section], *, has_letters: bool) -> list[Section]:
 def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
     me, life = Self(hints), (hints.born, hints.died)
     own = [section for section in found if not section.is_editorial]
-    calendar, attribution = Calendar(life, own), Attribution(me, own)
+    calendar, attribution = Calendar(life, own, _printed_in(found)), Attribution(me, own)
     is_narrated = any(section.is_chapter for section in found)
     is_diary = 2 * sum(s.has_dateline and not (s.is_letter or s.is_signed) for s in own) > len(own)
     proposals, placed, clues = [], [], []
@@ -76,7 +78,7 @@ def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
             proposal.role = "biography" if section.is_chapter else "editorial"
             proposal.title = titles.heading(section) or "Editor's words"
             continue
-        proposal.cuts = apparatus.cuts(
+        proposal.cuts = editors_words(
             section, text, me, is_edition=True, is_narrated=is_narrated and section.is_letter
         )
         if section.is_chapter:
@@ -101,6 +103,13 @@ def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
     return proposals
 
 
+def _printed_in(found: list[Section]) -> int | None:
+    """The latest year in the front matter, which no letter in the book can be later than."""
+    front = takewhile(lambda section: section.is_editorial, found)
+    years = (year for s in front for piece in s.pieces for year in _YEAR.findall(piece.raw))
+    return max(map(int, years), default=None)
+
+
 def _whole(
     text: str, inner: Span, row: list[Piece], found: list[Section], hints: Hints
 ) -> Proposal:
@@ -113,7 +122,7 @@ def _whole(
         reading = _latest(Calendar(life, found or [section]), section, found)
         Attribution(me, [section]).attribute(section, proposal)
         proposal.title = titles.title(section, proposal, "", is_edition=False)
-        inside = apparatus.cuts(section, text, me, is_edition=False, is_narrated=False)
+        inside = editors_words(section, text, me, is_edition=False, is_narrated=False)
         outside = [(0, inner[0]), *inside, (inner[1], len(text))]
         proposal.cuts = [(first, last) for first, last in outside if first < last]
     named = from_file_name(hints.file_name, life)

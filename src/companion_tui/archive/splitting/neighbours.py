@@ -1,0 +1,141 @@
+"""Saying what each piece is, where that depends on the pieces around it."""
+
+import re
+from itertools import pairwise
+
+from companion_tui.archive.splitting import cues
+from companion_tui.archive.splitting.entries import find_bare_days, find_unstopped_entries
+from companion_tui.archive.splitting.kinds import kind_of
+from companion_tui.archive.splitting.names import Self, looks_like_name, words_of
+from companion_tui.archive.splitting.pieces import HEADINGS, Piece
+from companion_tui.archive.splitting.printing import Printer
+from companion_tui.archive.splitting.wording import speaks
+from companion_tui.base.text import Span
+
+_REMARK = re.compile(r"(?i)note|illustr|\b(?:born|died|see|from)\b")
+_SIDE_NOTE = re.compile(r"\[Sidenote: (.{3,80}?)\.?\]")
+_NAME_IN_CLOSING = re.compile(r"(?:[,.]|^(?i:deine?|ihre?|euer|eure)|from) ([^,a-z][^,]{1,40})$")
+_NAME_AFTER_PROSE = re.compile(r"(?<=[a-z][,.]) +([A-Z][A-Z. ]{3,30})$")
+
+
+def classify(row: list[Piece], brackets: list[Span], me: Self) -> None:
+    """Fill in each piece's kind, date, greeting and signature."""
+    spans = iter(brackets)
+    bracket: Span | None = (-1, -1)
+    above: Piece | None = None
+    is_in_body, printer = False, Printer(row, me)
+    for piece in row:
+        while bracket and bracket[1] <= piece.start:
+            bracket = next(spans, None)
+        printer.undo_habits(piece, above)
+        piece.kind = kind_of(piece)
+        first = piece.start + piece.indent
+        is_inside = bracket and bracket[0] <= first + 1 and (
+            first + len(piece.raw.rstrip(" ._")) <= bracket[1]
+        )  # fmt: skip
+        if is_inside and not _is_supplied_dateline(piece, above):
+            piece.kind, piece.date, piece.greeting = "note", None, ""
+        elif piece.kind != "note":
+            _find_signature(piece, above if is_in_body else None, me)
+            is_foot_date = is_in_body and piece.kind in ("dateline", "marker") and piece.gap < 3
+            is_in_body = is_foot_date or piece.is_body or piece.kind == "closing"
+            above = piece
+    for three in zip(row, row[1:], row[2:], strict=False):
+        _reconsider(*three)
+    _find_side_headings(row)
+    find_unstopped_entries(row)
+    find_bare_days(row)
+
+
+def _is_supplied_dateline(piece: Piece, above: Piece | None) -> bool:
+    text = piece.plain
+    if piece.kind not in ("dateline", "marker") or text[0] != "[" or "]" not in text[-2:]:
+        return False
+    is_headed = above is not None and above.kind in ("address", "number")
+    return not _REMARK.search(text) and (is_headed or ":" not in text)
+
+
+def _find_signature(piece: Piece, above: Piece | None, me: Self) -> None:
+    text = piece.plain
+    if piece.kind == "closing":
+        match = _NAME_IN_CLOSING.search(text)
+        if match and looks_like_name(match[1]) and not cues.CLOSING.search(match[1]):
+            piece.signature = match[1]
+        return
+    if piece.kind == "prose" and not piece.greeting:
+        ending = _NAME_AFTER_PROSE.search(piece.raw[-40:].rstrip())
+        piece.signature = ending[1] if ending and me.is_named(ending[1]) else ""
+    if not above or piece.gap > 2:
+        return
+    if piece.kind == "marker" and above.kind == "closing" and text.strip(".").isalpha():
+        piece.kind, piece.date = "label", None  # May, June and August are also names
+    if piece.kind == "number" and piece.gap < 2 and piece.indent > 20 and me.is_initial(text):
+        piece.kind = "label"  # and C, D, L and M are also initials
+    if piece.kind not in ("title", "label", "dateline"):
+        return
+    name = text[: piece.date.start].rstrip(" ,") if piece.date else text
+    if looks_like_name(name) and not piece.raw.startswith("#"):
+        is_expected = (above.kind == "closing" or _is_farewell(above)) and not (
+            above.signature or piece.date or cues.APPARATUS.match(name)
+        )
+        is_initials = above.is_body and re.fullmatch(r"(?:[A-Z]\. ?){2,4}", name)
+        if me.is_named(name) or me.is_initial(name) or is_initials or is_expected:
+            piece.signature = name
+
+
+def _is_farewell(piece: Piece) -> bool:
+    if piece.kind != "prose":
+        return False
+    if len(piece.plain) < 40:
+        return piece.plain.endswith(",")
+    return bool(re.search(r"\b[Yy]ours?(?:\s[a-z]+){0,3},?$", piece.raw[-50:]))
+
+
+def _reconsider(above: Piece, piece: Piece, below: Piece) -> None:
+    if piece.kind == "salutation":
+        is_ending = above.kind in ("prose", "closing") and not above.signature and piece.gap < 2
+        if is_ending and below.kind == "closing":  # "I am," / "My dear Sir," / "Yours truly"
+            piece.kind, piece.greeting = "closing", ""
+    elif above.kind == "rule" and piece.gap == 0 and piece.raw.startswith("* "):
+        piece.kind, piece.date = "note", None
+    elif above.kind == "dateline" and below.is_body and _is_pet_greeting(piece):
+        piece.kind, piece.greeting = "salutation", piece.plain.rstrip(",:!—- ")
+    elif above.kind in (*HEADINGS, "label", "marker") and _is_summary(piece, above):
+        piece.kind, piece.date = "title", None
+
+
+def _is_pet_greeting(piece: Piece) -> bool:
+    """`Mother dear:` under a dateline."""
+    text = piece.plain.rstrip("—- ")
+    is_curt = len(text) < 30 and text.endswith((",", ":", "!")) and not piece.date
+    is_plain = piece.kind in ("title", "label", "prose") and not piece.greeting
+    if not (is_curt and is_plain) or re.search(r"[.\d]", text):
+        return False
+    return not cues.KIN.isdisjoint(word.lower() for word in words_of(text))
+
+
+def _is_summary(piece: Piece, above: Piece) -> bool:
+    """A chapter's topics, strung together with dashes."""
+    is_dashed = piece.raw.count("--") + piece.raw.count("—") > 1
+    is_free = piece.kind in ("prose", "label") or above.kind == "chapter"
+    if not is_dashed or not is_free or len(piece.raw) > 900 or piece.greeting:
+        return False
+    topics = [topic.strip("\n \"'_“") for topic in re.split(r"--|—", piece.raw)]
+    if len(piece.raw) > 45 * len(topics):
+        return False
+    is_listed = all(topic[:1].isupper() for topic in topics)
+    return is_listed and (above.kind == "chapter" or not speaks(piece.raw))
+
+
+def _find_side_headings(row: list[Piece]) -> None:
+    """Some editions name each addressee in the margin."""
+    notes = [
+        (piece, match[1], below)
+        for piece, below in pairwise(row)
+        if piece.kind == "note" and (match := _SIDE_NOTE.fullmatch(piece.plain))
+    ]
+    heading = [note for note in notes if note[2].kind in ("dateline", "salutation", "label")]
+    if 2 * len(heading) > len(notes) and any(piece.greeting for piece in row):
+        for piece, name, below in notes:
+            if below.kind != "prose" or below.greeting:
+                piece.kind, piece.plain = "address", f"To {name}"

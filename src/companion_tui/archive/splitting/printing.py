@@ -1,0 +1,34 @@
+"""Two habits of printers that hide a heading: no accent on a capital, and a letter in quotes."""
+
+import re
+
+from companion_tui.archive.splitting.names import Self
+from companion_tui.archive.splitting.pieces import QUOTES, Piece
+from companion_tui.archive.splitting.wording import is_capitals
+
+_BARE_A = re.compile(r"(?<![^ -])(?:[AÁ] |A\.(?=M))")
+_SAMPLE = 200
+_SIGNATURES_IN_A_LIFE_AND_LETTERS = 3
+
+
+class Printer:
+    def __init__(self, row: list[Piece], me: Self) -> None:
+        self.me = me
+        sample = " ".join(piece.plain for piece in row[:: 1 + len(row) // _SAMPLE])
+        self.is_romance = sample.count(" que ") + sample.count(" la ") > 2 * sample.count(" the ")
+        signed = [p.plain for p in row if len(p.plain) < 40 and me.is_named(p.plain.strip('"“”'))]
+        quoted = sum(name.startswith(QUOTES) for name in signed)
+        self.quotes_letters = quoted >= max(_SIGNATURES_IN_A_LIFE_AND_LETTERS, len(signed) / 2)
+
+    def undo_habits(self, piece: Piece, above: Piece | None) -> None:
+        text = piece.plain
+        if text.startswith(QUOTES):
+            is_headed = above and (above.kind in ("address", "number") or above.is_quoted_dateline)
+            if is_headed or self.quotes_letters:
+                piece.plain = text[1:].rstrip('"”')
+            return
+        link = _BARE_A.search(text) if len(text) < 120 else None
+        if link and (
+            (self.is_romance and is_capitals(text)) or self.me.is_named(text[link.end() :])
+        ):
+            piece.plain = f"{text[: link.start()]}À {text[link.end() :]}"
