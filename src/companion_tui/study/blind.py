@@ -29,7 +29,7 @@ _GUESS_WORDS: dict[Guess, str] = {
 }
 _CITATION_MARKS = re.compile(
     r" ?(?:\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]|【[^】\n]{0,80}】|[⁰¹²³⁴⁵⁶⁷⁸⁹]+"
-    r"|[\[(](?:see )?(?:source|doc|document|excerpt|cite|ref)s?\b[ :.#]*[^\])\n]{0,120}[\])]"
+    r"|[\[(](?:see )?(?:source|doc|document|excerpt|cite|ref)s?\.? ?[:#\d][^\])\n]{0,120}[\])]"
     r"|[<‹]/?(?:document|excerpt|cite)\b[^>\n]{0,80}>)",
     re.IGNORECASE,
 )

@@ -22,6 +22,7 @@ from companion_tui.study.study import Study
 from companion_tui.trials.results import unit_id
 
 NO_SOURCES = "The archive voice was given no documents, so it has nothing to say."
+_LONGEST_OPENING = 400
 
 
 class Sent(Record, kw_only=True):
@@ -116,6 +117,10 @@ def _biography(study: Study, model: Model, query: str, budget: int) -> list[Sent
         )
     fit = fit_documents(study.persona, list(documents.values()), query, budget)
     chosen = _as_sent([*fit.standing, *fit.beside])
+    if not chosen:  # with nothing at all it would be the bare condition under another name
+        first = next(iter(documents.values()))
+        opening = sentences(study.persona.text(first)[:_LONGEST_OPENING])
+        chosen = [Sent(document=first.id, end=opening[0][1] if opening else 0)]
     room = budget - sum(
         sheet_tokens(_sheet(study, documents[s.document], s, "biography")) for s in chosen
     )

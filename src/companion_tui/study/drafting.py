@@ -15,6 +15,7 @@ from companion_tui.base.records import from_table, to_table
 from companion_tui.base.text import clean, slug
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
+from companion_tui.persona.registry import saved_dir
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.study.moments import moments_of
 from companion_tui.study.protocol import (
@@ -137,13 +138,22 @@ def new_study(
     return study
 
 
-def studies_of(persona: Persona) -> list[Study]:
+def known_studies(*others: Path) -> list[Study]:
     found = []
-    for folder in [*persona.path_to_write("studies").glob("*"), *bookmarks.recall("study")]:
+    for folder in [*others, *sorted(saved_dir().glob("*/studies/*")), *bookmarks.recall("study")]:
         with suppress(InputError):
-            if (study := Study(folder.resolve())).persona.folder == persona.folder:
+            if (study := Study(folder.resolve())).protocol:
                 found.append(study)
     return list({study.folder: study for study in found}.values())
+
+
+def studies_of(persona: Persona) -> list[Study]:
+    found = []
+    for study in known_studies(*sorted(persona.path_to_write("studies").glob("*"))):
+        with suppress(InputError):
+            if study.persona.folder == persona.folder:
+                found.append(study)
+    return found
 
 
 def giveaways(study: Study, question: Question) -> list[str]:

@@ -51,10 +51,10 @@ def _labelled(*names: str) -> str:
     return ", ".join(filter(None, names))
 
 
-def predictions(scored: Scored) -> Section:
+def predictions(scored: Scored, opening: str) -> Section:
     protocol = scored.standing.protocol
     if not protocol.predictions:
-        return Section("Predictions", ["No prediction was sealed."])
+        return Section("Predictions", [opening, "No prediction was sealed."])
     rows: list[list[Cell]] = [
         [
             f"{p.text} ({model})" if model else p.text,
@@ -65,7 +65,7 @@ def predictions(scored: Scored) -> Section:
         for model in dict.fromkeys(["", *models_of(protocol)])
     ]
     header = ["Prediction", "Verdict", *DIFFERENCE]
-    return Section("Predictions", [Table("The sealed predictions", header, rows, _RULE)])
+    return Section("Predictions", [opening, Table("The sealed predictions", header, rows, _RULE)])
 
 
 def means(scored: Scored, answers: list[Answer]) -> list[Cell]:

@@ -42,6 +42,11 @@ def biography_words(seal: Seal) -> str:
     return words
 
 
+def conditions_words(seal: Seal) -> str:
+    given = _listed([_GIVEN[name] for name in seal.protocol.conditions])
+    return f"The conditions gave the model {given}. {biography_words(seal)}".strip()
+
+
 def record_section(standing: Standing, seals: list[Seal]) -> Section:
     protocol, rows = standing.protocol, list[list[Cell]]()
     for model, condition in product(models_of(protocol), protocol.conditions):
@@ -90,16 +95,15 @@ def methods_paragraph(standing: Standing, seals: list[Seal]) -> str:
         f"answered as {seal.name}{', who is fiction,' * seal.fiction} on "
         f"{_listed([moment.anchor.words() for moment in protocol.moments])} "
         f"({protocol.size_words}).",
-        f"The conditions gave it {_listed([_GIVEN[name] for name in protocol.conditions])}.",
-        biography_words(seal),
+        conditions_words(seal),
         "Each unit was a fresh conversation with the same prompt and a limit of "
         f"{_listed([f'{n:,}' for n in sorted({unit.max_tokens for unit in seal.units})])} tokens.",
         f"The protocol was sealed before any answer existed (SHA-256 {seals[0].sha256[:16]}…)"
         + (f", and has {count(len(seals) - 1, 'amendment')}." if len(seals) > 1 else "."),
         f"Excluding {excluded} left {count(len(standing.scorable), 'answer')}"
         + (f"; {len(standing.unanswered):,} had not been asked." if standing.unanswered else "."),
-        f"{count(people, 'person', 'people')} scored {scored:,} of them, in shuffled order and "
-        f"without being told the condition or model, on {weights}."
+        f"Of these, {scored:,} were scored by {count(people, 'person', 'people')}, shuffled and "
+        f"with the condition and model hidden, on {weights}."
         if people
         else f"No person has scored them yet. The rubric is {weights}.",
         "High, Moderate and Failure count as 100, 50 and 0; “cannot judge” is missing; voice is "

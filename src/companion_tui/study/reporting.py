@@ -114,7 +114,7 @@ def _methods(subjects: list[Subject]) -> Section:
 def study_report(subject: Subject, progress: Progress) -> Report:
     standing, scored = subject.standing, subject.scored
     audits = evidence.audit_answers(standing, progress)
-    sections = [findings.predictions(scored)]
+    sections = [findings.predictions(scored, methods.conditions_words(standing.seal))]
     if scored.by_rater:
         parts = findings.scores, findings.differences, findings.raters, findings.blinding
         sections += [part(scored) for part in parts]

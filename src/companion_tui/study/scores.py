@@ -109,7 +109,7 @@ def merge(study: Study, card: Scorecard, *, editing: Score | None = None) -> Mer
                 merged.added += 1
             elif old == editing:
                 scores[new.id] = new
-            elif old != new and new.at < old.at:
+            elif old != new and (len(new.levels), new.at) < (len(old.levels), old.at):
                 merged.older += 1
                 kept.replaced += [new] * (new not in kept.replaced)
             elif old != new:

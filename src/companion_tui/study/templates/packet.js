@@ -214,4 +214,4 @@ $("review").onclick = () => go(0);
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
 $("rater").value = data.rater || (shelf.read("rater") ?? "");
-$("rater").focus();
+$("rater").focus({ preventScroll: true });

@@ -1,0 +1,1 @@
+"""One question at several moments, side by side."""

@@ -1,0 +1,52 @@
+"""One moment's answer, with its sources and flags."""
+
+from textual.app import ComposeResult
+from textual.widgets import Static
+
+from companion_tui.base.text import count, one_line
+from companion_tui.encounter.transcript import Transcript
+from companion_tui.persona.admission import admit
+from companion_tui.persona.persona import Persona
+from companion_tui.study.comparing import Column, given_words
+from companion_tui.tui.check.result import Result
+from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
+
+
+class ColumnView(Result):
+    DEFAULT_CSS = "ColumnView #given { margin-top: 1; }"
+
+    def __init__(self, persona: Persona, column: Column) -> None:
+        super().__init__()
+        self.persona, self.column = persona, column
+        self._title, self._given = Static(), Static(id="given")
+        documents = persona.chronology.by_id
+        self.view.label = lambda key: documents[key].label if key in documents else key
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self.view, self._given)
+
+    def on_mount(self) -> None:
+        moment, bare = self.column.moment, self.column.bare
+        self.border_title = plain(abbreviated(moment.anchor.words()))
+        title = "The bare model" if bare else one_line(moment.title)
+        self._title.update(plain(title, "bold $secondary" if bare else "bold $primary"))
+        self._title.display = title != moment.anchor.words()
+        self.view.disabled = True
+        admitted = admit(self.persona, moment.as_anchor()).admitted_count
+        has = "A name and a date, and no documents" if bare else count(admitted, "document")
+        self._given.update(plain(f"{has}.", MUTED))
+
+    def update(self, transcript: Transcript, *, asking: bool) -> None:
+        turn, finished = self.column.turn, self.column.finished
+        if turn is None:
+            self.border_subtitle = plain("waiting" if asking else "")
+            return
+        self.turn, self.view.disabled = turn, not finished
+        self.view.show(turn.reply or "…" * (not finished), turn.citations, turn.flags)
+        voice = f"fiction, {turn.voice}" if self.persona.profile.fiction else turn.voice
+        flags = f"⚐ {len(turn.flags)}" if turn.flags else "unreviewed"
+        self.border_subtitle = joined(voice, flags if finished else "answering")
+        if finished:
+            trouble = f"! {turn.status.capitalize()}. " * (turn.status != "complete") + turn.problem
+            given = plain(given_words(transcript, turn), MUTED)
+            self._given.update(joined(plain(trouble, "$error"), given, between="\n"))

@@ -1,0 +1,163 @@
+"""What each step of a study does in the app."""
+
+import asyncio
+from functools import partial
+from typing import TYPE_CHECKING
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.progress import Cancelled
+from companion_tui.base.text import count
+from companion_tui.providers.batch import supports_batches
+from companion_tui.providers.model import Model
+from companion_tui.study import blind
+from companion_tui.study.answers import Standing, import_words
+from companion_tui.study.drafting import advice, known_studies
+from companion_tui.study.freezing import freeze
+from companion_tui.study.marking import Marking
+from companion_tui.study.packet import HoldsPrivate, write_packet
+from companion_tui.study.protocol import StudyModel
+from companion_tui.study.running import prepared, sealed_units
+from companion_tui.study.seal import changes_since, intact_seal, seals_of
+from companion_tui.study.sealing import seal_study
+from companion_tui.study.study import Study
+from companion_tui.study.trust import NotChosen, check_chosen, trust
+from companion_tui.trials.runner import Pace, estimate, pending, run_units
+from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.study.editing import typed_path
+from companion_tui.tui.study.form import FormScreen
+from companion_tui.tui.study.report import ReportScreen
+from companion_tui.tui.study.scoring import ScoringScreen
+
+if TYPE_CHECKING:
+    from companion_tui.tui.app import CompanionApp
+
+_SLOWLY = Pace(parallel=1, per_minute=10)
+
+
+class Actions:
+    def __init__(self, app: "CompanionApp", study: Study) -> None:
+        self.app, self.study = app, study
+
+    def _connect(self, named: StudyModel) -> Model:
+        is_the_apps = StudyModel.of(self.app.choice) == named
+        return self.app.model(None if is_the_apps else named.choice())
+
+    async def _agree(self, heading: str, text: str, yes: str) -> None:
+        if not await self.app.push_screen_wait(ConfirmDialog(heading, text, yes)):
+            raise Cancelled
+
+    async def _line(self, heading: str, value: str, hint: str) -> str:
+        if typed := await self.app.push_screen_wait(LineDialog(heading, value, hint)):
+            return typed
+        raise Cancelled
+
+    async def _choose_models(self) -> None:
+        for model in self.study.protocol.models:
+            try:
+                check_chosen(self.study, model)
+            except NotChosen as error:
+                await self._agree("Use this model?", error.cause, "Use it")
+                trust(self.study, model)
+
+    def _need_seal(self) -> None:
+        if not self.study.files("seals"):
+            raise InputError("The study is not sealed.", "Seal it first.")
+
+    async def _standing(self) -> Standing:
+        self._need_seal()
+        return await asyncio.to_thread(lambda: Standing(self.study, intact_seal(self.study)))
+
+    async def do_design(self) -> None:
+        await self.app.push_screen(FormScreen(self.study))
+
+    async def do_seal(self) -> None:
+        study, reason = self.study, ""
+        if seals := seals_of(study):
+            if not changes_since(study, seals[-1]):
+                self.app.tell("It is sealed, and nothing has changed since.")
+                return
+            hint = "Every report will give this reason, and what changed."
+            reason = await self._line("Amend the seal: why?", "", hint)
+        else:
+            after = "After this, any change needs an amendment, which every report shows."
+            text = "\n\n".join([f"{study.protocol.size_words}.", *advice(study), after])
+            await self._agree("Seal the study?", text, "Seal")
+        await self._choose_models()
+        await self.app.run_async_job("Sealing", partial(seal_study, study, self._connect, reason))
+        self.app.tell("Sealed. Deposit its text with someone else before you run it.")
+
+    async def do_run(self) -> None:
+        study = self.study
+        self._need_seal()
+        await self._choose_models()
+        models = {model.name: self._connect(model) for model in study.protocol.models}
+        units = await self.app.run_job(
+            "Checking the seal", lambda _: sealed_units(study, lambda named: models[named.name])
+        )
+        if not (todo := await prepared(pending(units, study.results))):
+            self.app.tell("Every unit has its answer, and none is asked twice.")
+            return
+        size, paces = estimate(todo), [("Run it", Pace())]
+        if size.services:
+            paces.append((f"Slowly, at {_SLOWLY.per_minute} requests a minute", _SLOWLY))
+        if size.services and all(map(supports_batches, models.values())):
+            paces.append(("As a batch: half the price, and up to a day", Pace(batch=True)))
+        dialog = ChoiceDialog("Run the study?", paces, text=size.words())
+        if pace := await self.app.push_screen_wait(dialog):
+            job = partial(run_units, units, study.results, pace)
+            outcome = await self.app.with_consent(lambda: self.app.run_async_job("Running", job))
+            outcome.check()
+
+    async def do_score(self) -> None:
+        standing = await self._standing()
+        blind.blind_items(standing)  # better to hear that there are none before giving a name
+        hint = "As the report should give it. The same name goes on where it stopped."
+        rater = await self._line("Who is scoring?", self.app.settings.curator, hint)
+        await self.app.push_screen(ScoringScreen(Marking(standing, rater)))
+
+    async def do_packet(self) -> None:
+        standing, queued = await self._standing(), False
+        if 0 < len(standing.queue) < len(standing.scorable):
+            choices = [(f"The {len(standing.queue):,} still to score", True), ("All", False)]
+            chosen = await self.app.push_screen_wait(ChoiceDialog("Which answers?", choices))
+            if chosen is None:
+                return
+            queued = chosen
+        usual, hint = self.study.folder / "packet.html", "Send this one file to the historian."
+        path = typed_path(await self._line("Save the packet as", str(usual), hint))
+        write = partial(write_packet, standing, path, queued=queued)
+        try:
+            size = await asyncio.to_thread(write)
+        except HoldsPrivate as error:
+            await self._agree("Include private documents?", error.cause, "Include them")
+            size = await asyncio.to_thread(write, private=True)
+        cautions = blind.cautions(standing, queued=queued)
+        self.app.tell(" ".join([f"Saved {count(size, 'answer')} in {path}.", *cautions]))
+
+    async def do_import(self) -> None:
+        standing = await self._standing()
+        typed = await self._line("The score file", "", "Type its path, or drop the file here.")
+        card = standing.read_scores(typed_path(typed))
+        self.app.tell(import_words(card, standing.take_scores(card)))
+
+    async def do_report(self, *others: Study) -> None:
+        self._need_seal()
+        studies = [self.study, *others]
+        frozen = await self.app.run_job("Reporting", lambda p: freeze(studies, progress=p))
+        await self.app.push_screen(ReportScreen(frozen))
+
+    async def do_beside(self) -> None:
+        here = self.study.folder.resolve()
+        others = [s for s in known_studies() if s.folder != here and s.files("answers")]
+        if not others:
+            raise InputError("No other study on this computer has answers.")
+        choices = [(f"{s.protocol.title} ({s.folder.name})", [s]) for s in others]
+        choices += [("All of them", others)] * (len(others) > 1)
+        if chosen := await self.app.push_screen_wait(ChoiceDialog("Set it beside", choices)):
+            await self.do_report(*chosen)
+
+    async def do_gate(self) -> None:
+        self._need_seal()
+        self.app.tell("Checked again. `companion study gate` gives the same verdict to a script.")

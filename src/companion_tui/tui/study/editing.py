@@ -1,0 +1,119 @@
+"""The dialogs behind the form's rows. Each saves its change, unless it is cancelled."""
+
+from itertools import permutations
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import clean
+from companion_tui.persona.profile import Moment
+from companion_tui.study import drafting
+from companion_tui.study.moments import in_order, moment_at
+from companion_tui.study.protocol import TOTAL, Exclusion, Prediction, Question, StudyModel
+from companion_tui.study.sealing import take_vignettes
+from companion_tui.study.study import Study
+from companion_tui.study.trust import trust
+from companion_tui.tui.dialogs.anchor import AnchorDialog
+from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.line import LineDialog
+
+if TYPE_CHECKING:
+    from companion_tui.tui.app import CompanionApp
+
+
+def typed_path(text: str) -> Path:
+    """As a terminal gives it when a file is dropped there."""
+    return Path(text.strip("'\"").replace("\\ ", " ")).expanduser()
+
+
+class Editor:
+    def __init__(self, app: "CompanionApp", study: Study) -> None:
+        self.app, self.study = app, study
+
+    def save(self, **changes: Any) -> None:
+        self.study.save(self.study.protocol.but(**changes))
+
+    def remove(self, field: str, item: object) -> None:
+        self.save(**{field: [x for x in getattr(self.study.protocol, field) if x is not item]})
+
+    async def _text(self, heading: str, value: str = "", hint: str = "") -> str:
+        typed = await self.app.push_screen_wait(LineDialog(heading, value, hint))
+        return clean(typed or "")
+
+    async def title(self) -> None:
+        if title := await self._text("The study's title", self.study.protocol.title):
+            self.save(title=title)
+
+    async def model(self, old: StudyModel | None = None) -> None:
+        if await self.app.choose_model():
+            new = StudyModel.of(self.app.choice)
+            kept = [m for m in self.study.protocol.models if m is not old and m.name != new.name]
+            self.save(models=[*kept, new])
+            trust(self.study, new)
+
+    async def moment(self, old: Moment | None = None) -> None:
+        persona = self.study.persona
+        dialog = AnchorDialog(persona, old.as_anchor() if old else None)
+        if not (anchor := await self.app.push_screen_wait(dialog)):
+            return
+        new = moment_at(persona, anchor).but(setting="", questions=[])
+        new = old if old and old.anchor.latest == anchor.day else new
+        hint = "For you and the rater. The model is told only the date."
+        if title := await self._text("What do you call this moment?", new.title, hint):
+            kept = [moment for moment in self.study.protocol.moments if moment is not old]
+            self.save(moments=in_order([*kept, new.but(title=title)]))
+
+    async def question(self, old: Question | None = None) -> None:
+        hint = "It must make sense at every moment, and give nothing later away."
+        if text := await self._text("Question", old.text if old else "", hint):
+            asked = self.study.protocol.questions
+            reworded = [q.but(text=text) if q is old else q for q in asked]
+            self.save(questions=reworded if old else drafting.with_question(asked, text))
+
+    async def biography(self) -> None:
+        persona = self.study.persona
+        known = [(d.label, d.id) for d in persona.chronology.documents if d.role == "biography"]
+        choices = [*known, ("Add one from a file…", "+"), ("None: leave the condition out", "-")]
+        name = await self.app.push_screen_wait(ChoiceDialog("The later account", choices))
+        if name == "+":
+            hint = "Its path. It joins the persona's papers, withheld from every conversation."
+            name = (typed := await self._text("A biography", hint=hint)) and str(typed_path(typed))
+        if name == "-":
+            self.study.save(drafting.with_biographies(self.study.protocol, []))
+        elif name:
+            found = await self.app.run_job(
+                "Reading the biography", lambda p: drafting.find_biography(persona, name, p)
+            )
+            self.study.save(drafting.with_biographies(self.study.protocol, found))
+
+    async def prediction(self) -> None:
+        protocol = self.study.protocol
+        measures = [(axis.title, axis.id) for axis in protocol.axes] + [("The total", TOTAL)]
+        pairs = [(f"{a} scores above {b}", (a, b)) for a, b in permutations(protocol.conditions, 2)]
+        measure = await self.app.push_screen_wait(ChoiceDialog("On what?", measures))
+        if measure and (pair := await self.app.push_screen_wait(ChoiceDialog("That…", pairs))):
+            higher, lower = pair
+            words = f"On {measure}, {higher} scores above {lower}."
+            if text := await self._text("In your own words", words):
+                name = drafting.unused_id(text, (p.id for p in protocol.predictions))
+                new = Prediction(id=name, text=text, measure=measure, higher=higher, lower=lower)
+                self.save(predictions=[*protocol.predictions, new])
+
+    async def vignettes(self) -> None:
+        if typed := await self._text("The expert's vignettes", hint="The path of their file."):
+            take_vignettes(self.study, typed_path(typed))
+
+    async def exclusion(self, rule: Exclusion) -> None:
+        self.save(exclude=sorted({rule}.symmetric_difference(self.study.protocol.exclude)))
+
+    async def number(self, heading: str, field: str, least: int, most: int) -> None:
+        def check(text: str) -> None:
+            if not (text.isdecimal() and len(text) < 9 and least <= int(text) <= most):
+                raise InputError(f"Give a whole number from {least:,} to {most:,}.")
+
+        protocol = self.study.protocol
+        holder = protocol if hasattr(protocol, field) else protocol.gate
+        dialog = LineDialog(heading, f"{getattr(holder, field):g}", check=check)
+        if typed := await self.app.push_screen_wait(dialog):
+            changes = {field: int(typed)}
+            self.save(**changes if holder is protocol else {"gate": holder.but(**changes)})

@@ -1,0 +1,98 @@
+"""A frozen report, to read in the app. Its page, for a browser, has the charts."""
+
+import os
+import sys
+import webbrowser
+from collections.abc import Iterator
+
+from rich import box
+from rich.table import Table as RichTable
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from companion_tui.base.text import for_display
+from companion_tui.study.freezing import Frozen
+from companion_tui.trials.report import Block, Folded, Notice, Passage, Table
+from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.widgets.text import MUTED, joined, plain
+
+
+def _table(table: Table) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    drawn.border_style = drawn.header_style = "dim"
+    for column, name in enumerate(table.header):
+        longest = max((len(str(row[column])) for row in table.rows), default=0)
+        drawn.add_column(
+            Text(for_display(name)),
+            justify="right" if table.is_numeric(column) else "left",
+            min_width=longest if longest < 16 else None,
+        )
+    for row in table.rows:
+        drawn.add_row(*(Text(for_display(str(cell))) for cell in row))
+    return drawn
+
+
+def _widgets(block: Block) -> Iterator[Static]:
+    if isinstance(block, str):
+        yield Static(plain(block))
+    elif isinstance(block, Notice):
+        yield Static(plain(f"! {block.text}", "$warning"))
+    elif isinstance(block, Passage):
+        parts = plain(block.heading, "bold"), block.text, plain(block.note, MUTED)
+        yield Static(joined(*parts, between="\n"))
+    elif isinstance(block, Folded):
+        yield Static(plain(block.heading, "italic $secondary"))
+        yield from (widget for passage in block.passages for widget in _widgets(passage))
+    elif isinstance(block, Table):
+        yield Static(plain(block.caption, "bold"), classes="caption")
+        yield Static(_table(block))
+        if block.note:
+            yield Static(plain(block.note, MUTED))
+
+
+class ReportScreen(CompanionScreen):
+    HELP = "The report is saved as a page with charts, as Markdown, and as CSV."
+    DEFAULT_CSS = """
+    ReportScreen #report Static { max-width: 120; margin-bottom: 1; }
+    ReportScreen #report .caption { margin-bottom: 0; }
+    """
+    BINDINGS = [
+        Binding("right", "turn(1)", "next part", id="report.next", tooltip="The next part"),
+        Binding("left", "turn(-1)", "part before", id="report.previous", tooltip="The part before"),
+        Binding("o", "open", "open in browser", id="report.open", tooltip="See it with its charts"),
+    ]
+
+    def __init__(self, frozen: Frozen) -> None:
+        super().__init__()
+        self.frozen, self._part = frozen, 0
+
+    def compose(self) -> ComposeResult:
+        yield Static(plain(self.frozen.report.title, "bold"), classes="heading")
+        yield VerticalScroll(id="report", classes="panel")
+
+    async def on_mount(self) -> None:
+        await self.action_turn(0)
+
+    async def action_turn(self, step: int) -> None:
+        report, page = self.frozen.report, self.query_one(VerticalScroll)
+        self._part = (self._part + step) % len(report.sections)
+        section = report.sections[self._part]
+        blocks = list(section.blocks)
+        if not self._part:
+            where = f"Frozen in {self.frozen.files[0].parent}"
+            blocks = [report.lede, *map(Notice, report.notices), *blocks, where]
+        page.border_title = plain(section.title)
+        page.border_subtitle = plain(f"{self._part + 1} of {len(report.sections)}")
+        await page.remove_children()
+        await page.mount_all(widget for block in blocks for widget in _widgets(block))
+        page.scroll_home(animate=False)
+
+    def action_open(self) -> None:
+        page = self.frozen.files[0].resolve()
+        # Without a desktop, Python would start a text browser over the app.
+        if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+            self.run_worker(lambda: webbrowser.open(page.as_uri()), thread=True)
+        self.app.tell(f"The page is {page}")
