@@ -1,102 +1,22 @@
-"""How quick the app is: starting, streaming late in a long encounter, and opening a long document.
-
-Starts are measured on a real pseudo-terminal, until the screen's words appear. They need Linux.
-To run the peer beside ours, install `elia-chat` elsewhere and name its command in `ELIA`.
-"""
+"""Drawing costs no more when there is more: turns, documents, or text in one document."""
 
 import asyncio
-import fcntl
-import os
-import pty
-import re
-import select
-import struct
-import subprocess
-import sys
-import termios
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import NamedTuple
 
+from textual import events
 from textual.app import App
 
 from benchmarks.common import SHARED, report, scratch_home
 from companion_tui.archive.catalog import Document
+from companion_tui.dates.day import Day
+from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.registry import open_persona
 from tests.support.personas import build_persona, letter
-from tests.support.tui import running, until
-
-BARE = """
-from textual.app import App
-from textual.widgets import Static
-
-class Bare(App):
-    def compose(self):
-        yield Static("Ready")
-
-Bare().run()
-"""
-ROUNDS = 7
-
-
-class Start(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-def start(command: list[str], words: str, environment: dict[str, str]) -> Start:
-    """The CPU time and peak memory of a program, up to the moment that it shows `words`."""
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 30, 100, 0, 0))
-    ends = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    child = subprocess.Popen(command, env=os.environ | environment, **ends)
-    os.close(theirs)
-    try:
-        shown = b""
-        while words.encode() not in shown:
-            if not select.select([ours], [], [], 120)[0]:
-                raise TimeoutError(f"{command} never showed {words!r}")
-            shown += os.read(ours, 65536)
-        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())
-    finally:
-        child.kill()
-        usage = os.wait4(child.pid, 0)[2]
-        child.returncode = 0
-        os.close(ours)
-    return Start(usage.ru_utime + usage.ru_stime, int(peak[1]) / 1024)
-
-
-def starts(home: Path) -> None:
-
-    open_persona("lincoln-papers").shelf.fetch()
-    companion = [sys.executable, "-m", "companion_tui"]
-    programs = {
-        "bare": ([sys.executable, "-c", BARE], "Ready"),
-        "Welcome screen": (companion, "Nora Whitlock"),
-        "Opening all of Lincoln's papers, warm": ([*companion, "lincoln-papers"], "withheld"),
-    }
-    if elia := os.environ.get("ELIA"):
-        programs["The peer elia's first screen"] = ([elia], "Enter your")
-    # The peer keeps its files in our scratch home, and does not fetch its price list.
-    environment = {"TERM": "xterm-256color", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
-    environment |= {name: str(home) for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME")}
-    # An installed program has its bytecode, and the first round writes it.
-    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(home / "bytecode")}
-    runs = {name: [] for name in programs}
-    for _ in range(ROUNDS):
-        for name, (command, words) in programs.items():
-            runs[name].append(start(command, words, environment))
-    best = {name: Start(*map(min, zip(*found, strict=True))) for name, found in runs.items()}
-    bare = best.pop("bare")
-    for (name, ours), target in zip(best.items(), ("1.5x, 1.5x", "2x, 120 MB", ""), strict=False):
-        figure = (
-            f"{ours.seconds / bare.seconds:.2f}x the time ({ours.seconds:.2f} s), "
-            f"{ours.megabytes / bare.megabytes:.2f}x the memory ({ours.megabytes:.0f} MB)"
-        )
-        report(f"{name}, against a bare Textual app", figure, target)
+from tests.support.tui import running, screen_text, until
 
 
 async def least_seconds(work: Callable[[], Awaitable[None]]) -> float:
@@ -116,7 +36,6 @@ async def drawn(app: App) -> None:
 
 
 async def streaming(turns: int) -> float:
-
     persona = open_persona("nora")
     encounter = Encounter.start(persona, persona.anchor())
     reply = persona.text(persona.catalog.documents[0])[:500]
@@ -141,7 +60,6 @@ async def streaming(turns: int) -> float:
 
 
 async def opening(home: Path) -> list[float]:
-
     volumes = sorted((SHARED / "corpora" / "lincoln").glob("papers-vol*.txt"))
     text = "".join(volume.read_text("utf-8") for volume in volumes)
     sizes = (20_000, 2_000_000)
@@ -162,19 +80,52 @@ async def opening(home: Path) -> list[float]:
         return times
 
 
+async def moving(home: Path, documents: int) -> tuple[float, float]:
+    """Along the timeline by key, and by typing a year into the anchor's dialog."""
+    persona = build_persona(home / str(documents), [letter("1850", "A line of a letter. " * 100)])
+    first, one = Day(1830, 1, 1).ordinal, persona.catalog.documents[0]
+    days = (Day.from_ordinal(first + 14_600 * n // documents) for n in range(documents))
+    dated = [one.but(id=f"d{n}", date=HistoricalDate(str(day))) for n, day in enumerate(days)]
+    persona.save_catalog(persona.catalog.but(documents=dated))
+    anchor = persona.anchor("1850")
+    async with running(lambda app: app.open_persona(persona, anchor), size=(120, 40)) as pilot:
+        await until(pilot, "admitted")
+        app = pilot.app
+
+        async def shown(words: str) -> None:
+            await drawn(app)
+            while words not in screen_text(app):
+                await drawn(app)
+
+        async def by_key() -> None:
+            for key, year in [("pageup", 1849), ("pagedown", 1850)] * 10:
+                app.post_message(events.Key(key, None))
+                await shown(f"── 31 December {year}")
+
+        async def by_typing() -> None:
+            for year in range(1840, 1860):
+                app.focused.value = str(year)
+                await shown(f"31 December {year}")
+
+        app.screen.timeline.focus()
+        along = await least_seconds(by_key)
+        await pilot.press("ctrl+t")
+        await until(pilot, "What day is it")
+        return along, await least_seconds(by_typing)
+
+
 def main() -> None:
     with scratch_home() as home:
-        starts(home)
+        few, many = (asyncio.run(moving(home, documents)) for documents in (100, 10_000))
+        for how, small, large in zip(("on the timeline", "in its dialog"), few, many, strict=True):
+            figure = f"{large / small:.2f}x ({large / 20 * 1000:.0f} ms a move)"
+            report(f"Moving the anchor {how} with 10,000 documents, against 100", figure, "3x")
         early, late = (asyncio.run(streaming(turns)) for turns in (10, 1000))
-        report(
-            "Drawing streamed words at turn 1,000, against turn 10", f"{late / early:.2f}x", "1.5x"
-        )
+        what = "Drawing streamed words at turn 1,000, against turn 10"
+        report(what, f"{late / early:.2f}x", "1.5x")
         short, long = asyncio.run(opening(home))
-        report(
-            "Opening a 2 MB document in the source panel, against 20 kB",
-            f"{long / short:.2f}x",
-            "3x",
-        )
+        what = "Opening a 2 MB document in the source panel, against 20 kB"
+        report(what, f"{long / short:.2f}x", "3x")
 
 
 if __name__ == "__main__":

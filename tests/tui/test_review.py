@@ -156,3 +156,35 @@ async def test_a_long_encounter_shows_a_window_and_can_reach_a_flag_far_back(wri
         assert pilot.app.focused.text == "Reply 3." and len(pilot.app.screen.query(TurnView)) <= 10
         await pilot.press("escape")
         assert (await ask(pilot, "The roof?")).parent == 200
+
+
+async def test_page_up_reaches_the_first_of_many_turns_from_the_question_box(writer, tmp_path):
+    encounter = Encounter.start(writer, writer.anchor("1945"), tmp_path / "long.toml")
+    encounter.transcript.turns = [Turn(question=f"Ask {n}?", reply="Yes.") for n in range(1, 13)]
+    encounter.save()
+    async with at_desk(encounter.path, size=(80, 40)) as pilot:
+        await until(pilot, "Ask 12?")
+        for _ in range(12):
+            if "Ask 1?" not in screen_text(pilot.app):
+                await pilot.press("pageup")
+        await until(pilot, "Ask 1?")
+        assert pilot.app.screen.desk.box.has_focus
+
+
+async def test_a_question_begun_on_a_reply_goes_to_the_box_and_runs_no_command(writer):
+    async with at_desk(writer, ScriptedModel(REPLY)) as pilot:
+        await ask(pilot, "The roof?")
+        assert (await turn_after(pilot, "up", *"War", "enter")).question == "War"
+
+
+async def test_the_list_of_branches_leads_back_to_a_later_anchor(writer):
+    async with at_desk(writer, ScriptedModel("Sold.", "It held."), "1955") as pilot:
+        screen = pilot.app.screen
+        await ask(pilot, "The orchard?")
+        screen.set_anchor(writer.anchor("1945"))
+        await ask(pilot, "The roof?")
+        await pilot.press("up", "b")
+        await until(pilot, "31 December 1955 · openai:scripted · 1 turn")
+        await pilot.press("up", "enter")
+        await until(pilot, "Sold.")
+        assert screen.today.day.year == 1955 and "It held." not in screen_text(pilot.app)

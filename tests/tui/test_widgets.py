@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,7 +8,10 @@ from rich.cells import cell_len
 from companion_tui.audit.findings import Citation, Flag
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import for_display
+from companion_tui.dates.anchor import Anchor
+from companion_tui.persona.admission import admit
 from companion_tui.tui import desktop
+from companion_tui.tui.dialogs.account import grounds_for_withholding
 from companion_tui.tui.widgets.reply_layout import lay_out
 from companion_tui.tui.widgets.wrapping import LazyRows, wrap
 from tests.support.desk import at_desk
@@ -88,3 +93,23 @@ def test_an_original_opens_as_a_copy_and_never_as_a_program(tmp_path, monkeypatc
     monkeypatch.setattr(desktop.shutil, "which", lambda _: None)
     with pytest.raises(InputError, match="No viewer"):
         desktop.open_original(original, name)
+
+
+def test_the_quick_count_of_what_is_withheld_agrees_with_each_documents_verdict(make_persona):
+    dates = [
+        "1940",
+        "1943~",
+        "194X",
+        "1944-06",
+        "1944-06-01",
+        "1950",
+        "1944-12-30/1945-01-23",
+        None,
+    ]
+    kinds = [{}, {"role": "editorial"}, {"hold": "Doubtful"}, {"exception": "Wanted"}]
+    persona = make_persona(*(letter(date, "Text.", **kind) for date in dates for kind in kinds))
+    days = [persona.anchor(when).day for when in ("1930", "1944-06-01", "1944", "1945", "1960")]
+    for anchor in (Anchor(day, since) for day in days for since in (None, days[1])):
+        admission = admit(persona, anchor)
+        slowly = Counter(admission.verdict(document).ground for document in admission.withheld)
+        assert grounds_for_withholding(admission) == slowly

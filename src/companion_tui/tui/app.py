@@ -55,7 +55,7 @@ class _Doorstep(Wired, Screen[None]):
 
 class CompanionApp(App[None]):
     TITLE = "Companion"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = ["app.tcss", "welcome/screen.tcss"]  # a sheet added later has them all parsed again
     COMMANDS = {_commands}
     BINDINGS = [
         Binding(
@@ -95,6 +95,8 @@ class CompanionApp(App[None]):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = saved.theme if saved.theme in self.available_themes else DARK.name
+        self._styled_for = self.theme
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[None]:
         return _Doorstep()
@@ -125,6 +127,12 @@ class CompanionApp(App[None]):
 
     def get_css_variables(self) -> dict[str, str]:
         return super().get_css_variables() | (WITHOUT_COLOUR if "NO_COLOR" in os.environ else {})
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse every sheet again for the theme that the app began with."""
+        if self.theme != self._styled_for:
+            self._styled_for = self.theme
+            super().refresh_css(animate)
 
     async def on_unmount(self) -> None:
         for model in self._models.values():

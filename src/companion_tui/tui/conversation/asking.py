@@ -30,7 +30,9 @@ class Asker:
 
     def stop(self) -> None:
         self._stop.set()
-        if self._task and not self._is_sent:
+        if self._is_sent:
+            self._desk.conversation.wait("Stopped. Checking the words so far…")
+        elif self._task:
             self._task.cancel()
 
     async def stop_and_wait(self) -> None:
@@ -107,7 +109,7 @@ class Asker:
         elif isinstance(event, Waiting):
             conversation.wait(event.note)
         elif isinstance(event, Words):
-            if not pending.reply:
+            if not pending.reply and not self._stop.is_set():
                 conversation.wait("Quotations are checked when it ends.")
             conversation.add_words(event.text)
         return isinstance(event, Finished)

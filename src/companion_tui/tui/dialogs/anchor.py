@@ -1,43 +1,20 @@
 """Choosing the persona's today, and seeing at once what that admits."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from textual import on
 from textual.binding import Binding
-from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 
 from companion_tui.base.errors import InputError
 from companion_tui.dates.anchor import Anchor
-from companion_tui.persona.admission import Admission, admit
+from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.dialogs.account import account
 from companion_tui.tui.dialogs.dialog import Dialog
-from companion_tui.tui.widgets.text import MUTED, joined, plain
+from companion_tui.tui.widgets.text import MUTED, plain
 from companion_tui.tui.widgets.timeline import Timeline
-
-_WHY_WITHHELD = {
-    "later": "written after this day",
-    "maybe-later": "vaguely dated, so perhaps later",
-    "undated": "undated, so perhaps later",
-    "earlier": "from before this moment",
-    "role": "by an editor or a later biographer",
-    "held": "held back in the catalog",
-}
-
-
-def account(admission: Admission) -> Content:
-    """What is admitted, what is withheld, and why."""
-    admitted = plain(f"● {admission.admitted_count:,} admitted", "$success")
-    if admission.documents:
-        admitted += plain(f", the last: {admission.documents[-1].label}", MUTED)
-    grounds = Counter(admission.verdict(document).ground for document in admission.withheld)
-    withheld = [
-        plain(f"○ {number:,} withheld") + plain(f": {_WHY_WITHHELD[ground]}", MUTED)
-        for ground, number in grounds.most_common()
-    ]
-    return joined(plain(admission.anchor.words(), "bold"), admitted, *withheld, between="\n")
 
 
 class AnchorDialog(Dialog[Anchor]):

@@ -20,9 +20,16 @@ if TYPE_CHECKING:
 PAUSE_IN_TYPING = 0.4
 
 
+def _load() -> None:
+    from companion_tui.audit.auditor import warm
+
+    import_module("companion_tui.encounter.turn")
+    warm()
+
+
 async def warm_up() -> None:
-    """Load search and the audit while the curator thinks, and never between two key presses."""
-    await asyncio.to_thread(import_module, "companion_tui.encounter.turn")
+    """Load search and the audit while the curator thinks."""
+    await asyncio.to_thread(_load)
 
 
 def branch_notice(desk: Desk, admission: Admission, is_rewording: bool) -> str:

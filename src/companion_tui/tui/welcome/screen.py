@@ -60,7 +60,6 @@ class WelcomeScreen(CompanionScreen):
     A persona is a person's papers. You choose a day, and it is given only what was written by then.
     Nora Whitlock is fiction, and needs no download, key or account.
     """
-    CSS_PATH = "screen.tcss"
     AUTO_FOCUS = "#personas"
     BINDINGS = [
         Binding("n", "new", "new persona", id="welcome.new", tooltip="New persona"),

@@ -11,6 +11,7 @@ _LETTER = (
     rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0dff])"
 )
 _WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:['’-]{_LETTER}+)*")
+_OPENING_MARKS = re.compile(r"""[“‘«„(\["']+\w""")  # these belong with the word that follows
 
 
 class WordCursor:
@@ -46,8 +47,13 @@ class WordCursor:
     def go_to(self, offset: int, *, extend: bool = False, onward: int = 0) -> None:
         """With `onward`, move at least one word that way."""
         number = bisect_right(self._words, offset, key=lambda word: word[0]) - 1
+        if _OPENING_MARKS.match(self.text, offset) and not self._is_in(number, offset):
+            number += 1
         is_stuck = self._ends and number == self._ends[1]
         self._put(number + onward if is_stuck else number, extend)
+
+    def _is_in(self, number: int, offset: int) -> bool:
+        return number >= 0 and offset < self._words[number][1]
 
     def _put(self, number: int, extend: bool) -> None:
         if self._words:

@@ -1,0 +1,163 @@
+"""The app on a real pseudo-terminal: how soon it starts, and how soon it answers a key. Linux only.
+
+To run the peer beside ours, install `elia-chat` elsewhere and name its command in `ELIA`.
+"""
+
+import fcntl
+import os
+import pty
+import re
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from benchmarks.common import report, scratch_home
+from companion_tui.persona.chronology import latest_day
+from companion_tui.persona.registry import open_persona
+from tests.support.servers import Say, ScriptedServer
+
+BARE = """
+from textual.app import App
+from textual.widgets import Static
+
+class Bare(App):
+    def compose(self):
+        yield Static("Ready")
+
+Bare().run()
+"""
+COMPANION = [sys.executable, "-m", "companion_tui"]
+ROUNDS = 9
+WORDS_A_SECOND = 100
+
+
+@dataclass
+class Program:
+    terminal: int
+    pid: int
+    cpu_seconds: float = 0  # known once it has ended
+
+    def until(self, words: str, keys: str = "") -> float:
+        """Press keys, and give the seconds on the clock until some words are drawn."""
+        shown, began = b"", time.perf_counter()
+        os.write(self.terminal, keys.encode())
+        while words.encode() not in shown:
+            if time.perf_counter() - began > 60:
+                raise TimeoutError(f"{words!r} was never shown: {shown[-3000:]!r}")
+            if select.select([self.terminal], [], [], 1)[0]:
+                shown += os.read(self.terminal, 65536)
+        return time.perf_counter() - began
+
+    def watch(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            if select.select([self.terminal], [], [], left)[0]:
+                os.read(self.terminal, 65536)
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+
+
+@contextmanager
+def started(command: list[str]) -> Iterator[Program]:
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 30, 100, 0, 0))
+    child = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    program = Program(ours, child.pid)
+    try:
+        yield program
+    finally:
+        child.kill()
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        program.cpu_seconds = usage.ru_utime + usage.ru_stime
+        os.close(ours)
+
+
+def start(command: list[str], words: str) -> tuple[float, float]:
+    """The CPU time and peak memory of a program, up to the moment that it shows `words`."""
+    with started(command) as program:
+        program.until(words)
+        megabytes = program.peak_megabytes()
+    return program.cpu_seconds, megabytes
+
+
+def starts() -> None:
+    lincoln = open_persona("lincoln-papers")
+    lincoln.shelf.fetch()
+    # The last thing to be drawn is the document that stands just before the anchor.
+    by_then = [d for d in lincoln.chronology.documents if latest_day(d) <= lincoln.anchor().day]
+    first_words = " ".join(lincoln.text(by_then[-1]).split()[:2])
+    programs = {
+        "bare": ([sys.executable, "-c", BARE], "Ready"),
+        "Welcome screen": (COMPANION, "Nora Whitlock"),
+        "Opening all of Lincoln's papers, warm": ([*COMPANION, "lincoln-papers"], first_words),
+    }
+    if elia := os.environ.get("ELIA"):
+        programs["The peer elia's first screen"] = ([elia], "Enter your")
+    rounds = [[start(*program) for program in programs.values()] for _ in range(ROUNDS)]
+    best = [list(map(min, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
+    (bare_seconds, bare_megabytes), targets = best[0], ("1.5x, 1.5x", "2x, 120 MB", "")
+    for name, (seconds, megabytes), target in zip([*programs][1:], best[1:], targets, strict=False):
+        figure = (
+            f"{seconds / bare_seconds:.2f}x the time ({seconds:.2f} s), "
+            f"{megabytes / bare_megabytes:.2f}x the memory ({megabytes:.0f} MB)"
+        )
+        report(f"{name}, against a bare Textual app", figure, target)
+
+
+def _typing(program: Program) -> float:
+    times = []
+    for letter in "БГДЖЗИЛПФЦЧ":  # found nowhere else on the screen
+        program.watch(0.11)
+        times.append(program.until(letter, letter))
+    os.write(program.terminal, b"\x15")
+    return median(times)
+
+
+def answering() -> None:
+    """A reply begins a little longer than the panel, so that page up brings back its question."""
+    opening = "Word after word. " * 62 + "Onward. "
+    reply = Say([opening, *["and on "] * 100_000], pause=2 / WORDS_A_SECOND)
+    rounds = []
+    with ScriptedServer(reply) as server:
+        for _ in range(3):
+            with started([*COMPANION, "nora", *server.options()]) as program:
+                program.until("You might ask")
+                program.watch(2)
+                idle = _typing(program)
+                program.until("Onward", "Wherefore?\r")
+                program.watch(0.5)
+                scrolling = program.until("Wherefore", "\x1b[5~")
+                program.until("and on", "\x1b[6~" * 3)
+                typing = _typing(program)
+                stopping = program.until("Stopped", "\x1b[27u")
+                rounds.append((idle, typing, scrolling, stopping))
+    idle, *busy = (median(times) * 1000 for times in zip(*rounds, strict=True))
+    for what, ms in zip(("A key", "Scrolling", "Stop"), busy, strict=True):
+        figure = f"{ms:.0f} ms, against {idle:.0f} ms for a key at rest"
+        report(f"{what} during a stream of {WORDS_A_SECOND} words a second", figure, "at once")
+
+
+def main() -> None:
+    with scratch_home() as home:
+        # The peer keeps its files in our scratch home, and does not fetch its price list.
+        os.environ.update(XDG_CONFIG_HOME=str(home), XDG_DATA_HOME=str(home))
+        os.environ.update(TERM="xterm-256color", LITELLM_LOCAL_MODEL_COST_MAP="True")
+        # An installed program has its bytecode, and the first round writes it.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(home / "bytecode"))
+        starts()
+        answering()
+
+
+if __name__ == "__main__":
+    main()
