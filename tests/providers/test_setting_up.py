@@ -3,16 +3,26 @@
 import json
 import tomllib
 
+from companion_tui.providers import prices
 from companion_tui.providers.discovery import LOCAL_SERVERS
 from companion_tui.providers.served.endpoint import USUAL_ADDRESSES
 from tests.support.personas import letter
-from tests.support.servers import KEYS, Fail
+from tests.support.servers import KEYS, Fail, Say
 
 PASTE = ["--model", "paste", "--allow-remote"]
 
 
 def checks_in(result):
     return {check["name"]: check for check in json.loads(result.stdout)["checks"]}
+
+
+def test_ask_shows_tokens_cache_use_and_a_known_cost(serve, run):
+    server = serve(Say("Good day.", prompt_tokens=4_000, cached_tokens=3_000))
+    with prices.start_own_table().open("a") as table:
+        table.write('"openai:mine" = { input = 10, output = 0, cache_read = 1 }\n')
+    result = run("ask", "nora", "Well?", "--model", "openai:mine", "--base-url", server.url)
+    assert "4,000 sent (3,000 from the cache)" in result.stderr
+    assert "about $0.0130" in result.stderr
 
 
 def test_servers_are_looked_for_only_on_request(serve, run, monkeypatch):

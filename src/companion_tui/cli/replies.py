@@ -8,6 +8,7 @@ from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.export.notice import notice
 from companion_tui.export.publication import Note
 from companion_tui.providers.events import Waiting, Words
+from companion_tui.providers.prices import spending
 
 
 def has_failed(turn: Turn) -> bool:
@@ -45,4 +46,6 @@ def print_event(encounter: Encounter, event: TurnEvent, *, words: bool = True) -
             say()
             print_findings(encounter, event.turn)
             remark(notice(event.turn, fiction=encounter.transcript.is_fiction(event.turn)))
+            if event.turn.usage:
+                remark(spending(event.turn.model, event.turn.usage))
         print_remarks(encounter, event.turn)

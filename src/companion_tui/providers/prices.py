@@ -83,3 +83,11 @@ def cost(model_name: str, usage: Usage | None) -> float | None:
         (usage.output_tokens, price.output),
     ]
     return sum(tokens * (price.input if rate is None else rate) for tokens, rate in priced) / 1e6
+
+
+def spending(model_name: str, usage: Usage) -> str:
+    """A sentence on the tokens used, with the cache's share and the cost if they are known."""
+    cached = f" ({usage.cache_read_tokens:,} from the cache)" if usage.cache_read_tokens else ""
+    dollars = cost(model_name, usage)
+    price = "" if dollars is None else f" That cost about ${dollars:.4f}."
+    return f"Tokens: {usage.input_tokens:,} sent{cached}, {usage.output_tokens:,} received.{price}"
