@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import subprocess
 import sys
 import time
@@ -10,7 +9,6 @@ from pathlib import Path
 
 import httpx2
 import msgspec
-import platformdirs
 import pytest
 
 from companion_tui.base.errors import InputError
@@ -20,6 +18,7 @@ from companion_tui.providers.local import gguf_file, named
 from companion_tui.providers.request import Sheet
 from companion_tui.providers.structured import ask_json
 from tests.support.asking import request
+from tests.support.downloaded import lasting_home
 
 needs_extra = pytest.mark.skipif(not has_extra("local"), reason="the local extra is not installed")
 real_model = pytest.mark.real_model
@@ -28,17 +27,8 @@ LETTER = Sheet("document", "To a cousin", "1900", "The roof held all winter. " *
 
 @pytest.fixture(scope="session")
 def weights():
-    """Downloaded and converted once, by the product, and kept from run to run."""
-    from filelock import FileLock
-
-    usual = platformdirs.user_cache_path("companion-tui-tests")
-    cache = Path(os.environ.get("COMPANION_TEST_CACHE") or usual)
-    with pytest.MonkeyPatch.context() as patch, FileLock(cache / "lock"):
-        patch.setenv("COMPANION_HOME", str(cache))
-        model = named.named_model("smollm2-135m")
-        if os.environ.get("COMPANION_OFFLINE") and not model.path.exists():
-            pytest.skip("COMPANION_OFFLINE is set, and the model has not been downloaded")
-        return named.download(model)
+    with lasting_home():
+        return named.download(named.named_model("smollm2-135m"))
 
 
 @pytest.fixture

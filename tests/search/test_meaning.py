@@ -8,6 +8,7 @@ from companion_tui.base.progress import Cancelled
 from companion_tui.persona import finding
 from companion_tui.persona.finding import knowable, prepare_meaning, search
 from companion_tui.persona.registry import open_persona
+from tests.support.downloaded import lasting_home
 from tests.support.personas import letter
 
 np = pytest.importorskip("numpy")
@@ -118,3 +119,23 @@ def test_a_chosen_model_is_checked_and_remembered(run, tmp_path):
     run("search", "nora", "pear", "--embedding-model", tmp_path)
     assert "model.onnx cannot be used" in run("search", "nora", "pear").stderr
     assert "turned off" in run("search", "nora", "pear", "--embedding-model", "none").stderr
+
+
+@pytest.fixture(scope="session")
+def pinned_model():
+    pytest.importorskip("onnxruntime")
+    with lasting_home() as home:
+        availability.open_meaning(lambda *progress: None)
+        return home / "data" / "downloads"
+
+
+@pytest.mark.real_model
+def test_the_pinned_model_finds_an_answer_in_other_words(
+    pinned_model, run, make_persona, monkeypatch
+):
+    monkeypatch.setenv("COMPANION_MIRROR", str(pinned_model))
+    texts = ("The rent is due.", "I play the violin in an orchestra.", "It rained all day.")
+    persona = make_persona(*(letter("1940", text) for text in texts))
+    asked = ("search", persona.folder, "Which musical instrument?", "--limit", 1)
+    assert "violin" in run(*asked).stdout
+    assert run(*asked, "--words").stdout == ""
