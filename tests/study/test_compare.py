@@ -31,7 +31,7 @@ def test_the_bare_model_has_no_documents_and_all_is_saved(run, persona, serve, t
     assert sum(b"all I have" in request.content for request in server.requests) == 2
     assert run("verify", saved).exit_code == 0
     text = run(*asked, *server.options()).stdout
-    assert "Given 1 document: Letter 1" in text and "not the words of A Writer" in text
+    assert "Given 1 document:\n· Letter 1" in text and "not the words of A Writer" in text
     assert run(*asked, *serve(Fail(400)).options()).exit_code == 3
     assert run("compare", persona.folder, " ").exit_code == 2
 

@@ -77,15 +77,19 @@ def blind_text(reply: str, seal: Seal, labels: Sequence[str] = ()) -> str:
     return re.sub(r"\s*\n\s*", "\n\n", re.sub(r"[^\S\n]+", " ", text)).strip()
 
 
-def blind_items(standing: Standing, rater: str = "", *, queued: bool = False) -> list[Item]:
-    """In an order of this rater's own."""
-    seal, protocol = standing.seal, standing.protocol
+def to_score(standing: Standing, *, queued: bool = False) -> list[Answer]:
     answers = standing.queue if queued else standing.scorable
     if not answers:
         raise InputError(
             f"No answer is waiting to be scored ({standing.outcome_words}).",
-            "Run the study first." if standing.unanswered else "",
+            "Run the study first." if standing.unanswered else "Make the report.",
         )
+    return answers
+
+
+def blind_items(standing: Standing, rater: str = "", *, queued: bool = False) -> list[Item]:
+    """In an order of this rater's own."""
+    seal, protocol, answers = standing.seal, standing.protocol, to_score(standing, queued=queued)
 
     def strata(answer: Answer) -> tuple[str, ...]:
         unit = answer.unit

@@ -53,8 +53,8 @@ def given_words(transcript: Transcript, turn: Turn, most: int = 4) -> str:
     labels = [receipts[name].label for name in reversed(turn.sent) if name in receipts]
     if not labels:
         return "Given no documents."
-    more = f"; and {len(labels) - most:,} more" * (len(labels) > most)
-    return f"Given {count(len(labels), 'document')}: {'; '.join(labels[:most])}{more}."
+    more = [f"and {len(labels) - most:,} more"] * (len(labels) > most)
+    return "\n· ".join([f"Given {count(len(labels), 'document')}:", *labels[:most], *more])
 
 
 def _composed(

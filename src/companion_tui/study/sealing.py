@@ -108,6 +108,11 @@ async def seal_study(
     return _deposited(study, [*seals, seal])
 
 
+def budget_words(seal: Seal) -> str:
+    most = max(unit.source_tokens for unit in seal.units)
+    return f"A unit is given up to {most:,} tokens of sources, as the model's context allows."
+
+
 def amendment_words(seal: Seal) -> str:
     before = f"{count(seal.answers_before, 'answer')} and {count(seal.scores_before, 'score')}"
     return f"Amended {seal.sealed_at}, after {before}: {seal.reason} ({'; '.join(seal.changes)})."

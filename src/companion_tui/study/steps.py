@@ -8,7 +8,7 @@ from companion_tui.study.drafting import advice
 from companion_tui.study.gate import judge
 from companion_tui.study.parts import change_words
 from companion_tui.study.seal import Seal, changes_since, seals_of
-from companion_tui.study.sealing import DEPOSIT, deposit_text
+from companion_tui.study.sealing import budget_words, deposit_text
 from companion_tui.study.study import Study
 
 _ABOUT = {
@@ -65,7 +65,7 @@ def _seal(study: Study, seals: list[Seal]) -> Step:
     if changes := change_words(changes_since(study, seals[-1])):
         listed = "\n".join(["Changed since it was sealed. Undo this, or amend the seal:", *changes])
         return Step("seal", "changed since", listed)
-    detail = f"The text to deposit is in {study.folder / DEPOSIT}:\n\n{deposit_text(seals)}"
+    detail = f"{deposit_text(seals)}{budget_words(seals[-1])}"
     return Step("seal", "amended" if seals[1:] else seals[0].sealed_at[:10], detail, done=True)
 
 

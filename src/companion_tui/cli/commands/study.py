@@ -120,6 +120,7 @@ def seal(
         say_json({"seal": last.sha256, **facts})
     else:
         say(sealing.deposit_text(seals), end="")
+    remark(sealing.budget_words(last))
     remark(f"Sealed. Deposit {deposit} elsewhere, then run `companion study run {folder}`.")
 
 

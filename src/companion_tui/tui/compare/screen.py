@@ -11,6 +11,7 @@ from textual.widgets import Static
 from companion_tui.audit import report
 from companion_tui.audit.findings import Flag
 from companion_tui.audit.rules import keep_rule
+from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter, new_transcript_path
 from companion_tui.persona.admission import admit
@@ -110,7 +111,8 @@ class CompareScreen(CompanionScreen):
         for column in self._views:
             self._changed(column)
         turns = self.encounter.transcript.turns
-        facts = [self.persona.name, model_words(self.app.choice.name), "saved" * bool(turns)]
+        facts = [self.persona.name, count(len(self.moments), "moment")]
+        facts += [model_words(self.app.choice.name), "saved" * bool(turns)]
         heading = [plain("Compare", "bold"), *(plain(fact, MUTED) for fact in facts)]
         self.query_one(".heading", Static).update(joined(*heading, between="   "))
         self.refresh_bindings()

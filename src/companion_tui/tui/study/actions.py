@@ -86,7 +86,7 @@ class Actions:
             await self._agree("Seal the study?", text, "Seal")
         await self._choose_models()
         await self.app.run_async_job("Sealing", partial(seal_study, study, self._connect, reason))
-        self.app.tell("Sealed. Deposit its text with someone else before you run it.")
+        self.app.tell("Sealed. Before you run it, copy this text and deposit it with someone else.")
 
     async def do_run(self) -> None:
         study = self.study
@@ -112,10 +112,10 @@ class Actions:
 
     async def do_score(self) -> None:
         standing = await self._standing()
-        blind.blind_items(standing)  # better to hear that there are none before giving a name
+        blind.to_score(standing)  # better to hear that there are none before giving a name
         hint = "As the report should give it. The same name goes on where it stopped."
         rater = await self._line("Who is scoring?", self.app.settings.curator, hint)
-        await self.app.push_screen(ScoringScreen(Marking(standing, rater)))
+        await self.app.push_screen(ScoringScreen(await asyncio.to_thread(Marking, standing, rater)))
 
     async def do_packet(self) -> None:
         standing, queued = await self._standing(), False

@@ -94,7 +94,7 @@ def _rows(study: Study, edit: Editor) -> Iterator[Row]:
 class FormScreen(CompanionScreen):
     HELP = "Enter changes a row, and delete removes one. Each change is saved at once."
     DEFAULT_CSS = """
-    FormScreen RowList { height: 1fr; padding: 0; }
+    FormScreen RowList { height: 1fr; }
     FormScreen #advice { height: 6; }
     """
     BINDINGS = [

@@ -4,6 +4,7 @@ import os
 import sys
 import webbrowser
 from collections.abc import Iterator
+from typing import Literal
 
 from rich import box
 from rich.table import Table as RichTable
@@ -20,22 +21,35 @@ from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
 
-def _table(table: Table) -> RichTable:
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+def _widths(table: Table, room: int) -> list[int]:
+    """Numbers stay whole. Short of room, prose wraps, and after that the headings are cut."""
+    columns = [[str(row[n]) for row in table.rows] or [""] for n in range(len(table.header))]
+    whole = [max(map(len, column)) for column in columns]
+    least = [
+        whole[n] if table.is_numeric(n) else max(map(len, " ".join(column).split()), default=1)
+        for n, column in enumerate(columns)
+    ]
+    headed = [max(map(len, name.split()), default=1) for name in table.header]
+    widths = list(map(max, whole, map(len, table.header)))
+    for floors in (list(map(max, least, headed)), least):
+        while sum(widths) + len(widths) > room and widths != list(map(min, widths, floors)):
+            widths[max(range(len(widths)), key=lambda n: widths[n] - floors[n])] -= 1
+    return widths
+
+
+def _table(table: Table, room: int) -> RichTable:
+    gap = int(sum(widths := _widths(table, room)) + 2 * len(widths) <= room)
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap, 0, 0))
     drawn.border_style = drawn.header_style = "dim"
-    for column, name in enumerate(table.header):
-        longest = max((len(str(row[column])) for row in table.rows), default=0)
-        drawn.add_column(
-            Text(for_display(name)),
-            justify="right" if table.is_numeric(column) else "left",
-            min_width=longest if longest < 16 else None,
-        )
+    for column, (name, width) in enumerate(zip(table.header, widths, strict=True)):
+        side: Literal["left", "right"] = "right" if table.is_numeric(column) else "left"
+        drawn.add_column(Text(for_display(name)), justify=side, width=width)
     for row in table.rows:
         drawn.add_row(*(Text(for_display(str(cell))) for cell in row))
     return drawn
 
 
-def _widgets(block: Block) -> Iterator[Static]:
+def _widgets(block: Block, room: int) -> Iterator[Static]:
     if isinstance(block, str):
         yield Static(plain(block))
     elif isinstance(block, Notice):
@@ -45,10 +59,10 @@ def _widgets(block: Block) -> Iterator[Static]:
         yield Static(joined(*parts, between="\n"))
     elif isinstance(block, Folded):
         yield Static(plain(block.heading, "italic $secondary"))
-        yield from (widget for passage in block.passages for widget in _widgets(passage))
+        yield from (widget for passage in block.passages for widget in _widgets(passage, room))
     elif isinstance(block, Table):
         yield Static(plain(block.caption, "bold"), classes="caption")
-        yield Static(_table(block))
+        yield Static(_table(block, room))
         if block.note:
             yield Static(plain(block.note, MUTED))
 
@@ -60,9 +74,12 @@ class ReportScreen(CompanionScreen):
     ReportScreen #report .caption { margin-bottom: 0; }
     """
     BINDINGS = [
-        Binding("right", "turn(1)", "next part", id="report.next", tooltip="The next part"),
-        Binding("left", "turn(-1)", "part before", id="report.previous", tooltip="The part before"),
-        Binding("o", "open", "open in browser", id="report.open", tooltip="See it with its charts"),
+        Binding(key, action, label, id=f"report.{name}", tooltip=tooltip, priority=True)
+        for name, key, action, label, tooltip in (
+            ("next", "right", "turn(1)", "next part", "The next part"),
+            ("previous", "left", "turn(-1)", "part before", "The part before"),
+            ("open", "o", "open", "open in browser", "See the page, with its charts"),
+        )
     ]
 
     def __init__(self, frozen: Frozen) -> None:
@@ -86,8 +103,9 @@ class ReportScreen(CompanionScreen):
             blocks = [report.lede, *map(Notice, report.notices), *blocks, where]
         page.border_title = plain(section.title)
         page.border_subtitle = plain(f"{self._part + 1} of {len(report.sections)}")
+        room = min(120, self.app.size.width - 5)
         await page.remove_children()
-        await page.mount_all(widget for block in blocks for widget in _widgets(block))
+        await page.mount_all(widget for block in blocks for widget in _widgets(block, room))
         page.scroll_home(animate=False)
 
     def action_open(self) -> None:

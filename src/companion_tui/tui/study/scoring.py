@@ -36,11 +36,10 @@ class ScoringScreen(CompanionScreen):
         #question { text-style: italic; color: $secondary; }
         &.-tall #question, &.-tall #note { margin: 0 0 1 0; }
         &.-tall #note { margin: 1 0 0 0; }
-        &.-short Rubric.panel { border: none; padding: 0 1; }
         #reference { width: 1fr; display: none; }
         &.-reading #reference, &.-roomy #reference { display: block; }
         &.-reading.-narrow Rubric { display: none; }
-        #reference RowList { height: auto; max-height: 30%; padding: 0; }
+        #reference RowList { height: auto; max-height: 30%; }
         SourceView { height: 1fr; }
     }
     """
@@ -70,6 +69,8 @@ class ScoringScreen(CompanionScreen):
 
     def on_mount(self) -> None:
         self._list.border_title = plain("Reference documents")
+        for reactive in ("scroll_y", "virtual_size"):
+            self.watch(self._answer, reactive, self._label_answer)
         self._draw()
 
     def on_resize(self) -> None:
@@ -95,7 +96,7 @@ class ScoringScreen(CompanionScreen):
         moment = protocol.moments[item.moment]
         voice = "" if protocol.is_rehearsal else "generated"
         self._answer.border_title = joined(plain(moment.anchor.words(), "bold"), voice)
-        self._answer.border_subtitle = joined(f"answer {marking.place + 1}")
+        self.call_after_refresh(self._label_answer)
         self.query_one("#question", Static).update(plain(item.question))
         flags = [
             Flag(text=m.text, start=m.start, end=m.end, kind=m.kind, reason=m.note).but(
@@ -120,6 +121,10 @@ class ScoringScreen(CompanionScreen):
             self._open_document()
         self._shown = marking.place, item.moment
         self.refresh_bindings()
+
+    def _label_answer(self) -> None:
+        more = plain("↓ more" * (self._answer.scroll_y < self._answer.max_scroll_y), "$primary")
+        self._answer.border_subtitle = joined(more, f"answer {self.marking.place + 1}")
 
     # The reference documents
 

@@ -43,11 +43,9 @@ class StudyScreen(CompanionScreen):
     DEFAULT_CSS = """
     StudyScreen {
         #panels { height: 1fr; }
-        RowList { width: 28; height: 100%; padding: 0; }
+        RowList { width: 28; height: 100%; }
         #detail { width: 1fr; }
         #detail Static { max-width: 100; }
-        &.-tall RowList { width: 32; padding: 1 0; }
-        &.-tall #detail { padding: 1 2; }
     }
     """
     BINDINGS = [
@@ -102,6 +100,7 @@ class StudyScreen(CompanionScreen):
             heading = joined(plain("Study", "bold"), protocol.title, rehearsal, between="   ")
             self.query_one(".heading", Static).update(heading)
         self.on_row_list_highlighted()
+        self.refresh_bindings()
 
     def on_row_list_highlighted(self) -> None:
         step, detail = self._steps[self._list.cursor], self.query_one("#detail")
