@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from companion_tui.archive.catalog import Document
 from companion_tui.audit.auditor import audit
 from companion_tui.audit.findings import Citation
 from companion_tui.audit.quotations import locate
@@ -96,6 +97,20 @@ def _documents(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator
             as_it_was = document.but(exception=receipt.exception, hold="")
             if not (verdict := judge(as_it_was, turn.as_anchor())).admitted:
                 yield f"document {document_id} was sent, but is withheld: {verdict.reason}"
+            yield from _split_off(document, receipt, turn, persona)
+
+
+def _split_off(
+    document: Document, receipt: DocumentReceipt, turn: Turn, persona: Persona
+) -> Iterator[str]:
+    """A correction is no fault, unless it shows that a later document was hiding in this one."""
+    then, now = text_as_it_was(persona, document.id, receipt.sha256) or "", persona.text(document)
+    for other in persona.catalog.documents if then != now else ():
+        verdict = judge(other, turn.as_anchor())
+        if other.source == document.source and not verdict.admitted and verdict.ground != "earlier":
+            words = persona.text(other)
+            if words in then and words not in now:
+                yield f"{document.id} then held {other.id}, which is withheld: {verdict.reason}"
 
 
 def _quotations(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator[str]:

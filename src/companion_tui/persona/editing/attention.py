@@ -60,13 +60,16 @@ def concerns(bench: Workbench, found: Survey) -> dict[str, list[Concern]]:
         if not document.reviewed and document.hold != SET_ASIDE:
             is_theirs = document.role in ("primary", "received")
             problem = outside_life(document.date, life) if document.date and is_theirs else ""
-            own += _doubts(document, problem, by_id.get(found.twins.get(key, "")))
+            own += _doubts(document, problem)
+            if (twin := by_id.get(found.twins.get(key, ""))) and twin.hold != SET_ASIDE:
+                where = f"{twin.label}, in {bench.source(twin).name}"
+                own.append(Concern("duplicate", f"It seems a duplicate of {where}."))
         if own:
             result[key] = own
     return result
 
 
-def _doubts(document: Document, outside: str, twin: Document | None) -> list[Concern]:
+def _doubts(document: Document, outside: str) -> list[Concern]:
     found = [Concern("query", query) for query in document.queries if query != NEEDS_TRANSCRIPT]
     if document.role not in KNOWABLE_ROLES:
         return found
@@ -76,6 +79,4 @@ def _doubts(document: Document, outside: str, twin: Document | None) -> list[Con
         found.append(Concern("life", f"Its date is {outside} of the persona."))
     if document.unchecked:
         found.append(Concern("unchecked", "A machine read it. Check it against the original."))
-    if twin and twin.hold != SET_ASIDE:
-        found.append(Concern("duplicate", f"It seems a duplicate of {twin.label}."))
     return found

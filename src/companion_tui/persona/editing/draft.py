@@ -78,6 +78,7 @@ class Draft(Workbench):
             extract = planned.extract
             if extract and source.text_sha256:
                 extract = replace(extract, text=self._texts[source.text_sha256], encoding="")
+                extract.remarks = []  # they were about the text that has been replaced
                 extract.pages, extract.page_numbers = source.pages, source.page_numbers
             items = [self._items[sha256] for sha256 in hashes]
             sources.append(PlannedSource(items, hashes, planned.name, extract, documents[key]))

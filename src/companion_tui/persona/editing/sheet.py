@@ -169,7 +169,7 @@ class _Reader:
         self.dates = SheetDates(
             bench.profile, ((c.get("date", ""), self._exported(c)["date"]) for c in dated)
         )
-        self.result = SheetChanges()
+        self.result = SheetChanges(remarks=self.dates.remarks)
 
     def _exported(self, cells: dict[str, str]) -> dict[str, str]:
         """The date, and the hash of each other field. Without a record, those of today."""
@@ -194,8 +194,7 @@ class _Reader:
             if name == "date":
                 if self.dates.is_unchanged(cell, exported[name]):
                     continue
-                value, remark = self.dates.read(cell)
-                self.result.remarks += [f"{document.id}: {remark}"] if remark else []
+                value = self.dates.read(cell)
             elif _hash(cell) == exported[name]:
                 continue
             else:

@@ -20,6 +20,7 @@ _TIME = re.compile(r"[ T][0-9]{1,2}:[0-9]{2}(?::[0-9.]+)? ?(?:[AP]M|Z|[-+][0-9:]
 _NUMERIC = re.compile(r"([0-9]{1,2}) ?([-/.]) ?([0-9]{1,2}) ?\2 ?([0-9]{4}|[0-9]{2})")
 _YEAR_AS_NUMBER = re.compile(r"([0-9])[,.' \xa0\u202f]?([0-9]{3})(?:[.,]0+)?")
 _SHORT_YEAR = re.compile(r"(.*[^\W\d].*?[-/ ])([0-9]{2})")
+_MONTH = re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])")
 _COMPACT = re.compile(r"([0-9]{4})([01][0-9])([0-3][0-9])")
 _DAY_COUNT = re.compile(r"([0-9]{5})(?:[.,]0+)?")
 _EPOCHS = (date(1899, 12, 30), date(1904, 1, 1))
@@ -50,9 +51,16 @@ class SheetDates:
                 possible = [first for first in readings if int(readings[first][-5:-3]) <= 12]
                 orders |= {next(iter(o)) for o in (fitting, possible) if len(o) == 1}
         self._orders = list(orders) if len(orders) == 1 else [True, False]
-        self._fills_in_days = any(
-            f"{was}-01" in self._readings(cell, was) for cell, was in pairs if len(was) == 7
-        )
+        months = [(was, self._readings(cell, was)) for cell, was in pairs if _MONTH.fullmatch(was)]
+        filled = [was for was, readings in months if f"{was}-01" in readings]
+        self._fills_in_days = bool(filled) and not any(was in readings for was, readings in months)
+        self.remarks: list[str] = []
+        if self._fills_in_days:
+            day, month = (HistoricalDate(filled[0] + end).words() for end in ("-01", ""))
+            self.remarks.append(
+                f"This sheet seems to turn a month into its first day, so a date such as {day} "
+                f"is taken as {month}. To mean the first itself, set it in the app."
+            )
 
     def _readings(self, cell: str, was: str) -> list[str]:
         """What a spreadsheet could have been given, to write `cell`, in the century of `was`."""
@@ -70,10 +78,11 @@ class SheetDates:
         cell = _plain(cell)
         if cell.isdecimal() and was.isdecimal():
             return int(cell) == int(was)
-        return not {was, f"{was}-01"}.isdisjoint(self._readings(cell, was))
+        readings = self._readings(cell, was)
+        return was in readings or (self._fills_in_days and f"{was}-01" in readings)
 
-    def read(self, cell: str) -> tuple[HistoricalDate | None, str]:
-        """A date that the curator has typed, and a remark if it had to be widened."""
+    def read(self, cell: str) -> HistoricalDate | None:
+        """A date that the curator has typed."""
         cell = _plain(cell)
         if _DAY_COUNT.fullmatch(cell):
             raise InputError(
@@ -85,9 +94,5 @@ class SheetDates:
                 cell = f"{int(day)} {('', *MONTHS)[int(month)]} {match[4]}"
         typed: HistoricalDate | None = from_typed("date", cell, self._profile)
         if typed and self._fills_in_days and re.fullmatch(r"[0-9]{4}-[0-9]{2}-01", typed.edtf):
-            month_alone = HistoricalDate(typed.edtf[:7])
-            return month_alone, (
-                f"This spreadsheet turns a month into its first day, so {typed.words()} "
-                f"was taken as {month_alone.words()}."
-            )
-        return typed, ""
+            return HistoricalDate(typed.edtf[:7])
+        return typed

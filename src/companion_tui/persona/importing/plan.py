@@ -91,7 +91,7 @@ class ImportReport:
             "Editors' words, withheld": len(documents) - len(own),
             "Undated, so withheld": sum(document.date is None for document in own),
             "Held": sum(bool(document.hold) for document in own),
-            "To look at": sum(bool(document.queries) or document.unchecked for document in own),
+            "Queried": sum(bool(document.queries) or document.unchecked for document in own),
             "Awaiting a transcript": len(self.having("awaiting")),
             "Already here": len(self.having("unchanged")),
             "Skipped": len(self.having("skipped")),

@@ -7,6 +7,8 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
 from companion_tui.archive.catalog import Document
@@ -28,22 +30,25 @@ from companion_tui.tui.wiring import flow, restart
 _FILTER = "Names, titles, years or files; or undated, private, held, duplicate…"
 
 
+def key_hint(node: DOMNode, binding_id: str, words: str) -> Content:
+    return plain(key_for(node, binding_id), "bold $primary") + plain(
+        f" {words}", f"not bold {MUTED}"
+    )
+
+
 class BrowsingScreen(CompanionScreen):
     NAME = ""
     AUTO_FOCUS = "Rows"
     BINDINGS = [
-        Binding("a", "queue", "to look at", id="table.queue", tooltip="Only what needs attention"),
-        Binding(
-            "space", "mark", "mark", id="table.mark", tooltip="Mark it, to change many at once"
-        ),
-        Binding("slash", "filter", "filter", id="table.filter", tooltip="Filter the list"),
-        Binding("s", "sort", "sort", id="table.sort", tooltip="Sort the list"),
-        Binding(
-            "ctrl+a", "mark_all", show=False, id="table.all", tooltip="Mark all that are listed"
-        ),
+        Binding("a", "queue", show=False, id="table.queue", tooltip="Only what needs attention"),
+        Binding("space", "mark", show=False, id="table.mark", tooltip="Mark it, to change many"),
+        Binding("slash", "filter", show=False, id="table.filter", tooltip="Filter the list"),
+        Binding("s", "sort", show=False, id="table.sort", tooltip="Sort the list"),
+        Binding("ctrl+a", "mark_all", show=False, id="table.all", tooltip="Mark all in the list"),
         Binding("down", "list", show=False),
     ]
-    DEFAULT_CSS = """
+    SCOPED_CSS = False  # or it would apply only under the name of the subclass
+    CSS = """
     BrowsingScreen {
         #filter, #filter:focus {
             height: 1; margin: 0 1; padding: 0 1; border: none; background: $panel;
@@ -84,6 +89,7 @@ class BrowsingScreen(CompanionScreen):
         self.take_stock()
 
     def on_resize(self) -> None:
+        self._hint()
         self._head()
 
     # Showing
@@ -106,9 +112,18 @@ class BrowsingScreen(CompanionScreen):
         rows = self.listing.rows(self.bench.catalog, self.concerns)
         self.table.show(rows, self.concerns, self.emptiness())
         self.table.border_title = "To look at" if self.listing.only_concerns else "Documents"
+        self._hint()
         self._open_current()
         self._head()
         self.refresh_bindings()
+
+    def _hint(self) -> None:
+        queue = "all" if self.listing.only_concerns else "to look at"
+        hints = {"queue": queue, "mark": "mark", "filter": "filter", "sort": "sort"}
+        shown = list(hints.items())[: 3 if self.size.width < 96 else None]
+        self.table.border_subtitle = joined(
+            *(key_hint(self, f"table.{name}", words) for name, words in shown)
+        )
 
     def emptiness(self) -> str:
         if self.listing.query:
@@ -117,8 +132,8 @@ class BrowsingScreen(CompanionScreen):
             return f"Nothing needs attention. Press {key_for(self, 'table.queue')} to list all."
         return "There are no documents."
 
-    def status(self) -> str:
-        return ""
+    def status(self) -> Content:
+        return Content()
 
     def _head(self) -> None:
         total, shown = len(self.bench.catalog.documents), len(self.table.documents)
@@ -130,7 +145,7 @@ class BrowsingScreen(CompanionScreen):
         )
         name = one_line(self.bench.profile.name, max(12, self.size.width - 64))
         left = joined(plain(self.NAME, "bold"), name, facts, between="   ")
-        line = spread(left, plain(self.status(), MUTED), self.size.width - 2)
+        line = spread(left, self.status(), self.size.width - 2)
         self.query_one(".heading", Static).update(line)
 
     def say(self, words: str) -> None:
@@ -147,7 +162,11 @@ class BrowsingScreen(CompanionScreen):
         if text != self.view.text:
             self.view.show_text(text)
         if document:
-            panel.update(about(self.bench, document, self.concerns.get(document.id, ())))
+            found = self.concerns.get(document.id, ())
+            panel.update(about(self.bench, document, found))
+            can_approve = any(concern.kind not in ("missing", "transcript") for concern in found)
+            hint = key_hint(self, "table.approve", "looks right") if can_approve else None
+            self.query_one("#facts").border_subtitle = hint
 
     def _text_of(self, document: Document) -> str:
         try:

@@ -43,28 +43,16 @@ class EditingScreen(BrowsingScreen):
     BINDINGS = [
         Binding("d", "date", "date", id="table.date", tooltip="Change the date"),
         Binding("r", "role", "role", id="table.role", tooltip="Say whose words these are"),
-        Binding("y", "approve", "looks right", id="table.approve", tooltip="Mark it as looked at"),
-        Binding("u,ctrl+z", "undo", "undo", id="table.undo", tooltip="Undo"),
-        Binding(
-            "j",
-            "join",
-            "join",
-            id="table.join",
-            tooltip="Join the marked, or this and the row above",
-        ),
-        Binding(
-            "c", "cut", "split", id="table.split", tooltip="Split it, or mark an editor's words"
-        ),
-        Binding(
-            "t", "transcript", "text", id="table.transcript", tooltip="Type or correct its text"
-        ),
+        Binding("j", "join", "join", id="table.join", tooltip="Join to the row above, or marked"),
+        Binding("c", "cut", "split", id="table.split", tooltip="Split it, or mark editor's words"),
+        Binding("t", "transcript", "text", id="table.transcript", tooltip="Type or correct text"),
         Binding("o", "original", "original", id="table.original", tooltip="Open the original"),
-        Binding(
-            "x,delete", "set_aside", "set aside", id="table.aside", tooltip="Set aside or remove"
-        ),
+        Binding("u,ctrl+z", "undo", "undo", id="table.undo", tooltip="Undo"),
+        Binding("ctrl+y", "redo", "redo", id="table.redo", tooltip="Redo"),
+        Binding("x", "set_aside", "set aside", id="table.aside", tooltip="Hold, release or remove"),
         Binding("p", "switch('pinned')", "pin", id="table.pin", tooltip="Pin it: send it first"),
         Binding("v", "switch('private')", "private", id="table.private", tooltip="Private, or not"),
-        Binding("ctrl+y", "redo", "redo", id="table.redo", tooltip="Redo"),
+        Binding("y", "approve", show=False, id="table.approve", tooltip="It looks right"),
     ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

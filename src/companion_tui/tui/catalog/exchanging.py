@@ -43,7 +43,7 @@ async def import_sheet(screen: "CatalogScreen") -> None:
         await app.push_screen_wait(ConfirmDialog("It was not imported", str(error), "Close", ""))
         return
     if not found.changes:
-        screen.say(f"{path.name} changes nothing.")
+        screen.app.tell(" ".join([f"{path.name} changes nothing.", *found.remarks]))
         return
     more = len(found.changes) - _CHANGES_SHOWN
     lines = [*map(str, found.changes[:_CHANGES_SHOWN]), *[f"and {more:,} more"] * (more > 0)]

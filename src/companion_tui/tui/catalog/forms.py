@@ -1,6 +1,7 @@
 """The forms for documents, a persona and a moment."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from companion_tui.archive.catalog import Document
@@ -8,6 +9,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
 from companion_tui.dates.day import NEVER
 from companion_tui.dates.historical import HistoricalDate
+from companion_tui.dates.typed import parse_date
 from companion_tui.persona.editing import profiles
 from companion_tui.persona.editing.particulars import as_typed, from_typed
 from companion_tui.persona.profile import Moment, Profile
@@ -24,6 +26,18 @@ _PARTICULARS = {
     "hold": ("Withhold", "A reason to withhold it at every anchor. Empty it to release it."),
     "exception": ("Always admit", "A reason to admit it at every anchor. Transcripts record it."),
 }
+
+
+def _in_words(date: HistoricalDate | None) -> str:
+    """As a person would type it, where that reads back as the same date."""
+    with suppress(InputError):
+        if date and parse_date(date.words()) == date:
+            return date.words()
+    return str(date or "")
+
+
+def _shown(document: Document, name: str) -> str:
+    return _in_words(document.date) if name == "date" else as_typed(document, name)
 
 
 def _date_echo(profile: Profile) -> Callable[[str], str]:
@@ -44,7 +58,7 @@ def particulars_form(
     """Answers with the fields that were changed. A form of one field always gives that field."""
     fields = []
     for name in names:
-        value, *others = {as_typed(document, name) for document in documents}
+        value, *others = {_shown(document, name) for document in documents}
         label, hint = _PARTICULARS[name]
         field = Field(name, label, "" if others else value, hint, "various" * bool(others))
         fields.append(field._replace(echo=_date_echo(profile)) if name == "date" else field)
@@ -65,8 +79,8 @@ def _identity(profile: Profile) -> list[Field]:
     life = "If you know it. It settles dates such as 3.4.41, and is never sent to a model."
     return [
         Field("name", "Name", profile.name, "The person who will speak."),
-        Field("born", "Born", str(profile.born or ""), life, "optional"),
-        Field("died", "Died", str(profile.died or ""), life, "optional"),
+        Field("born", "Born", _in_words(profile.born), life, "optional"),
+        Field("died", "Died", _in_words(profile.died), life, "optional"),
         Field(
             "aliases",
             "Also known as",
@@ -105,8 +119,8 @@ def profile_form(profile: Profile) -> FormDialog[Profile]:
 def moment_form(profile: Profile, old: Moment | None) -> FormDialog[Profile]:
     values = {
         "title": old.title if old else "",
-        "anchor": str(old.anchor) if old else "",
-        "since": str(old.since or "") if old else "",
+        "anchor": _in_words(old.anchor) if old else "",
+        "since": _in_words(old.since) if old else "",
         "setting": old.setting if old else "",
         "questions": "\n".join(old.questions) if old else "",
     }

@@ -41,7 +41,7 @@ class LinesDialog(Dialog[Cut]):
         self._lines: list[Span] = []
 
     def body(self) -> Iterable[Widget]:
-        advice = "Choose the first line of the next document. Lines marked × never reach a model."
+        advice = "Go to the next document's first line. Lines marked × never reach a model."
         yield Static(plain(advice, MUTED))
         yield RowList()
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.binding import Binding
+from textual.content import Content
 
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.restoring import find_again
@@ -14,6 +15,7 @@ from companion_tui.tui.catalog.editing import EditingScreen, named
 from companion_tui.tui.catalog.paths import ask_path
 from companion_tui.tui.catalog.picking import OriginalDialog
 from companion_tui.tui.keys import Command, key_for
+from companion_tui.tui.widgets.text import MUTED, plain
 from companion_tui.tui.wiring import flow
 
 if TYPE_CHECKING:
@@ -104,8 +106,8 @@ class CatalogScreen(EditingScreen):
         if not self.is_changing and self._shown is not self.persona.catalog:  # documents were added
             self.take_stock()
 
-    def status(self) -> str:
-        return "saved" if self.editor.done or self.editor.undone else ""
+    def status(self) -> Content:
+        return plain("saved" if self.editor.done or self.editor.undone else "", MUTED)
 
     def emptiness(self) -> str:
         if self.persona.catalog.documents:

@@ -49,7 +49,7 @@ class WritingScreen(CompanionScreen):
         self._save, self._open_original = save, open_original
         self._draft = data_dir() / "drafts" / f"{digest(key + text)[:24]}.txt"
         self._box = TextArea(for_display(text), classes="panel", highlight_cursor_line=False)
-        self._is_settled = False
+        self._is_finished = False
 
     def compose(self) -> ComposeResult:
         title = plain(self._heading[0], "bold"), one_line(self._heading[1])
@@ -69,31 +69,31 @@ class WritingScreen(CompanionScreen):
         return "\n".join(exact.get(line, line) for line in self._box.text.split("\n"))
 
     def keep_work(self) -> None:
-        if not self._is_settled and self._typed() != self._text:
+        if not self._is_finished and self._typed() != self._text:
             with suppress(InputError):
                 write_atomic(self._draft, self._typed())
 
-    def _settle(self) -> None:
-        self._is_settled = True
+    def _finish(self) -> None:
+        self._is_finished = True
         with suppress(OSError):
             self._draft.unlink()
 
     async def may_leave(self) -> bool:
-        if not self._is_settled and self._typed() != self._text:
+        if not self._is_finished and self._typed() != self._text:
             choices = [("Save it", "save"), ("Throw it away", "discard")]
             answer = await self.app.push_screen_wait(ChoiceDialog("It is not saved", choices))
             if answer is None:
                 return False
             if answer == "save":
                 await self._save(self._typed())
-        self._settle()
+        self._finish()
         return True
 
     @flow
     async def action_save(self) -> None:
         await self._save(self._typed())
         if self.is_active:
-            self._settle()
+            self._finish()
             self.app.pop_screen()
 
     def action_original(self) -> None:

@@ -49,7 +49,7 @@ class FilePicker(Wired, Vertical):
             height: 1; margin: 0 1; padding: 0 1; border: none; background: $panel;
         }
         Horizontal { height: 1fr; }
-        #entries, #entries.panel { width: 55%; padding: 0; }
+        #entries { width: 55%; }
         #glimpse { width: 1fr; height: 1fr; }
     }
     """

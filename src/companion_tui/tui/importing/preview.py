@@ -2,7 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 
+from textual import events
 from textual.binding import Binding
+from textual.content import Content
 
 from companion_tui.base.text import count
 from companion_tui.persona.editing.draft import Draft
@@ -11,6 +13,7 @@ from companion_tui.persona.profile import Profile
 from companion_tui.tui.catalog.editing import EditingScreen
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.keys import key_for
+from companion_tui.tui.widgets.text import plain, tagged
 from companion_tui.tui.wiring import flow
 
 
@@ -42,8 +45,13 @@ class PreviewScreen(EditingScreen):
         ]
         self.say(" ".join(remarks))
 
-    def status(self) -> str:
-        return "not kept yet"
+    def status(self) -> Content:
+        key = key_for(self, "preview.import")
+        return tagged(plain(f" {key}  Import ", "bold reverse $primary"), keep=True)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.style.meta.get("keep"):
+            self.action_keep()
 
     def say_done(self, label: str) -> None:
         keys = key_for(self, "table.undo"), key_for(self, "preview.import")
