@@ -1,13 +1,19 @@
 """`kill -9` at seeded points: every file still opens, and all finished work is there."""
 
+import json
 import random
+import shutil
 import signal
 import tomllib
 
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.verify import verify
 from companion_tui.persona.registry import open_persona
+from companion_tui.study.scores import scorecards
+from companion_tui.study.study import Study
+from companion_tui.trials.results import Results
 from tests.durability import work
+from tests.support import specs, studies
 from tests.support.encounters import LETTERS
 from tests.support.faults import LONG, Kill, needs_posix, suffer
 
@@ -15,9 +21,14 @@ pytestmark = needs_posix
 KILLS = 1000 if LONG else 50  # for each of four kinds of work
 
 
-def kills(disk_calls):
+def kills(disk_calls, number=KILLS):
+    """Runs differ a little in length, so a kill that comes too late is not counted."""
     chance = random.Random(1848)
-    return [Kill(chance.randint(1, disk_calls)) for _ in range(KILLS)]
+    for _ in range(2 * number):
+        yield (kill := Kill(chance.randint(1, disk_calls)))
+        if not (number := number - kill.struck):
+            return
+    raise AssertionError("too few kills struck")
 
 
 def unharmed(*job):
@@ -29,7 +40,8 @@ def unharmed(*job):
 
 def killed(kill, *job):
     outcome = suffer(kill, *job)
-    assert outcome.exit_code == -signal.SIGKILL, outcome
+    kill.struck = outcome.exit_code == -signal.SIGKILL
+    assert kill.struck or outcome.exit_code == 0, outcome.error
     return outcome
 
 
@@ -65,7 +77,7 @@ def test_a_killed_import_resumes_to_the_same_persona(make_persona, box, run):
     reference = make_persona(*LETTERS, folder="whole").folder
     whole = unharmed(work.add, reference, box)
     assert len(contents(reference)) == 8
-    for number, kill in enumerate(kills(whole.disk_calls * 9 // 10)):
+    for number, kill in enumerate(kills(whole.disk_calls)):
         folder = make_persona(*LETTERS, folder=f"killed-{number}").folder
         before = contents(folder)
         killed(kill, work.add, folder, box)
@@ -74,3 +86,58 @@ def test_a_killed_import_resumes_to_the_same_persona(make_persona, box, run):
         assert run("add", folder, box).exit_code == 0
         assert contents(folder) == contents(reference)
         assert len(list(folder.glob("documents/[!.]*"))) == 8
+
+
+def answers(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("answers/*.toml")}
+
+
+def test_a_killed_study_keeps_every_answer_and_asks_none_again(make_persona, serve, run, tmp_path):
+    server, sealed = serve(studies.echo), tmp_path / "sealed"
+    studies.new_study(run, sealed, studies.writer(make_persona), server, questions=["The mill?"])
+    studies.succeed(run, "seal", sealed)
+    whole = unharmed(work.command, "study", "run", shutil.copytree(sealed, tmp_path / "whole"))
+    for number, kill in enumerate(kills(whole.disk_calls, KILLS * 3 // 5)):
+        folder = shutil.copytree(sealed, tmp_path / f"killed-{number}")
+        killed(kill, work.command, "study", "run", folder)
+        assert_all_open(folder)
+        kept = answers(folder)
+        asked = Results(folder / "answers").times_asked()
+        studies.succeed(run, "run", folder)
+        assert answers(folder).items() >= kept.items() and len(answers(folder)) == 6
+        asked_since = Results(folder / "answers").times_asked() - asked
+        assert {f"{unit}.toml" for unit in asked_since} == answers(folder).keys() - kept.keys()
+
+
+def test_a_kill_while_scoring_loses_no_score(make_persona, serve, run, tmp_path):
+    answered, server = tmp_path / "answered", serve(studies.echo)
+    studies.answered_study(run, answered, studies.writer(make_persona), server, questions=["Mill?"])
+    files = [
+        studies.score_file(answered, answers=[answer]).rename(tmp_path / f"{answer.id}.json")
+        for answer in studies.standing_of(answered).scorable
+    ]
+    whole = unharmed(work.score, shutil.copytree(answered, tmp_path / "whole"), files)
+    for number, kill in enumerate(kills(whole.disk_calls, KILLS * 2 // 5)):
+        folder = shutil.copytree(answered, tmp_path / f"killed-{number}")
+        finished = files[: len(killed(kill, work.score, folder, files).notes)]
+        kept = {score.id for card in scorecards(Study(folder)) for score in card.scores}
+        assert kept >= {path.stem for path in finished}
+
+
+def test_a_killed_build_resumes_to_the_same_specification(make_persona, serve, run, home):
+    def build(folder):
+        return "spec", "build", folder, "--at", "1945", *server.options()
+
+    def brief(folder):
+        return json.loads(run(*build(folder), "--json").stdout)["brief"]
+
+    server = serve(specs.reader_on_the_wire)
+    reference = make_persona(*specs.LETTERS[:3], folder="whole").folder
+    whole = unharmed(work.command, *build(reference))
+    expected = brief(reference)
+    for number, kill in enumerate(kills(whole.disk_calls)):
+        shutil.rmtree(home / "cache")
+        folder = make_persona(*specs.LETTERS[:3], folder=f"killed-{number}").folder
+        killed(kill, work.command, *build(folder))
+        assert_all_open(folder)
+        assert brief(folder) == expected

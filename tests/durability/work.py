@@ -32,6 +32,11 @@ def converse(note, folder, path, name):
         note(flag.reason)
 
 
+def score(note, folder, files):
+    for path in files:
+        command(note, "study", "score", folder, path)
+
+
 def add(note, folder, box):
     writing._SECONDS_BETWEEN_SAVES = 0  # so that a short import saves as a long one does
     command(note, "add", folder, box)

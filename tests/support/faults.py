@@ -30,6 +30,7 @@ class Kill:
 
     nth: int
     calls: int = 0
+    struck: bool = False
 
     def arm(self):
         calls = itertools.count(1)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from companion_tui.audit.findings import Citation, Findings, Flag
-from companion_tui.base.records import to_table
+from companion_tui.base.records import to_json
 from companion_tui.base.text import count, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.persona import Persona
@@ -24,8 +24,8 @@ _STATUS_WORDS = {
 
 def as_json(findings: Findings) -> dict[str, Any]:
     return {
-        "citations": [{"document": "", **to_table(c)} for c in findings.citations],
-        "flags": [{"reason": "", **to_table(flag)} for flag in findings.flags],
+        "citations": [to_json(c) for c in findings.citations],
+        "flags": [to_json(flag) for flag in findings.flags],
     }
 
 

@@ -72,7 +72,7 @@ def _plain(value: Any) -> Any:
 
 
 def to_table(record: Record) -> Table:
-    """Plain data for TOML or JSON. Empty values are left out where that is their default."""
+    """Plain data for TOML. Empty values are left out where that is their default."""
     table = {}
     for key, field in _fields(type(record)).items():
         value = getattr(record, field.name)
@@ -82,3 +82,8 @@ def to_table(record: Record) -> Table:
         if value is not None and not is_empty_default:
             table[key] = _plain(value)
     return table | record.unknown
+
+
+def to_json(record: Record) -> Table:
+    """Every field, even an empty one, so that a script can count on the keys."""
+    return {key: _plain(getattr(record, f.name)) for key, f in _fields(type(record)).items()}

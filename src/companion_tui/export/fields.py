@@ -4,7 +4,7 @@ from typing import Any
 
 from companion_tui.audit.findings import Findings
 from companion_tui.audit.report import as_json
-from companion_tui.base.records import to_table
+from companion_tui.base.records import to_json
 from companion_tui.encounter.transcript import Turn
 from companion_tui.export.notice import notice
 
@@ -24,7 +24,7 @@ def turn_json(turn: Turn) -> dict[str, Any]:
         **as_json(Findings(turn.citations, turn.flags)),
         "documents": turn.sent,
         "left_out": turn.left_out_count,
-        "usage": to_table(turn.usage) if turn.usage else None,
+        "usage": to_json(turn.usage) if turn.usage else None,
         "remarks": turn.remarks,
         "notice": notice(turn),
     }
