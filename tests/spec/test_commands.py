@@ -60,7 +60,8 @@ def test_a_test_builds_what_it_needs_and_its_judgments_can_be_reported(run, spec
 
 def test_a_person_can_be_the_only_judge(spec, server, tmp_path):
     tested = spec("test", *server.options(), "--condition", "C2a", "--judge", "person")
-    assert (tested.exit_code, "No answer has a score yet" in tested.stdout) == (0, True)
+    assert tested.exit_code == 0
+    assert "No answer has a score yet" in " ".join(tested.stdout.split())
     assert "no terminal" in spec("score", "--rater", "me").stderr
     spec("packet", "--out", sheet := tmp_path / "sheet.csv")
     sheet.write_text(sheet.read_text("utf-8").replace("thrift.,,", "thrift.,4,"), "utf-8")

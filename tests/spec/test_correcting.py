@@ -96,7 +96,7 @@ async def test_two_anchors_show_what_came_what_went_and_the_letter_between(perso
     changes = {(change.kind, change.text) for change in comparison.changes}
     assert ("gained", "The writer admires the quiet German gardener.") in changes
     assert any(kind == "dropped" and "distrusts strangers" in text for kind, text in changes)
-    turned = "Once distrusts strangers from abroad; now trusts strangers from abroad."
+    turned = "Earlier: distrusts strangers from abroad. Later: trusts strangers from abroad."
     assert ("turned", turned) in changes
     assert ("gained", "The writer values thrift in the kitchen.") not in changes
     assert max(comparison.turning_points(), key=lambda point: point[1])[0].id == "letter-4"

@@ -12,7 +12,7 @@ TITLE = "An interpretation of how you reason"
 _ABOUT = "a reader's inference from your writing to {}; not your words, so never quote it"
 _HEADING_TOKENS = 50
 _POLITENESS = re.compile(
-    r"\b(?:would|could|can|will|may) (?:you|i) (?:please |kindly )?"
+    r"(?<!what )\b(?:would|could|can|will|may) (?:you|i) (?:please |kindly )?"
     r"(?:tell|say|remind|describe|name|list|recall|quote|repeat|ask)\b"
 )
 _ASKS_FOR_THE_RECORD = re.compile(
@@ -22,7 +22,8 @@ _ASKS_FOR_THE_RECORD = re.compile(
 _ASKS_FOR_JUDGEMENT = re.compile(
     r"\b(?:would|should|ought|suppos\w+|imagin\w+|what if|if (?:you|a|an|i|my|your|someone)"
     r"|advi[cs]e|counsel|opinions?|(?:your|the) (?:views?|stand|attitude)|judge?ment|why"
-    r"|do you (?:\w+ )?(?:think|believe|feel|make of|value|fear|hope|regard|consider|prefer"
+    r"|will you|in favou?r of|(?:is|was|were you|are you) (?:wrong|right)|what right|means? to you"
+    r"|d(?:o|id) you (?:\w+ )?(?:think|believe|feel|make of|value|fear|hope|regard|consider|prefer"
     r"|trust|approve|agree|favou?r|support|oppose|say to)|how (?:do|does|can|might|will|shall)"
     r"|(?:is|was) it (?:\w+ )?(?:right|wrong|fair|just|wise|better|best|worth|proper)"
     r"|justif\w+|owes?|deserves?|matters? (?:most|more)|what makes|more important)\b"

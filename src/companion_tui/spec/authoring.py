@@ -32,8 +32,8 @@ from companion_tui.spec.prompting import (
 _TOKENS_A_STATEMENT = 80
 _MOST: dict[Layer, tuple[int, int]] = {  # statements from a small model, and from a large one
     "anchors": (4, 14),
-    "core": (3, 10),
-    "predictions": (4, 24),
+    "core": (2, 10),
+    "predictions": (3, 24),
     "overview": (1, 4),
 }
 _LONGEST_TEXT, _LONGEST_QUOTE = 700, 200

@@ -81,7 +81,7 @@ class Comparison:
         ledger = self.later.ledger
         for fact in self._new(list(ledger.ended_by.values())):
             if old := ledger.by_id.get(fact.earlier):
-                yield Change("turned", f"Once {old.words}; now {fact.words}.", [fact], [old])
+                yield Change("turned", f"Earlier: {old.words}. Later: {fact.words}.", [fact], [old])
 
     def turning_points(self) -> list[tuple[Reading, int]]:
         """In date order, the documents in which changes first show, and how many in each."""

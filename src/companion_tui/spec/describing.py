@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from companion_tui.base.escaping import markdown_line
-from companion_tui.base.records import to_table
+from companion_tui.base.records import to_json
 from companion_tui.base.text import count, estimate_tokens, one_line
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.specification import brief
@@ -69,7 +69,7 @@ def source_words(spec: Corrected, fact: Fact) -> str:
 
 
 def fact_json(fact: Fact) -> dict[str, Any]:
-    return {"date": None, "earlier": ""} | to_table(fact.but(unknown={}))
+    return to_json(fact)
 
 
 def as_json(persona: Persona, spec: Corrected) -> dict[str, Any]:

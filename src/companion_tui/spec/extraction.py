@@ -79,7 +79,7 @@ def piece_tokens(asker: Asker) -> int:
 
 
 def most_facts(piece: Piece) -> int:
-    return min(10, 2 + estimate_tokens(piece.text) // 150)
+    return min(10, 2 + estimate_tokens(piece.text) // 250)
 
 
 def request_for(persona: Persona, piece: Piece) -> Request:

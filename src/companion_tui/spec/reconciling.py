@@ -84,8 +84,10 @@ class Reconciler:
             kin = self._kin(new)
             if twin := next((k for k in kin if k.words.casefold() == new.words.casefold()), None):
                 judged.append((twin, new, "repeats"))
+            elif self.asker.is_small:  # its time goes on the one pair that could mark a change
+                pairs += [(old, new) for old in kin if old.document != new.document][:1]
             else:
-                pairs += [(old, new) for old in kin[: 1 if self.asker.is_small else 3]]
+                pairs += [(old, new) for old in kin[:3]]
         actions = await self._verdicts(pairs)
         judged += [(*pair, action) for pair, action in zip(pairs, actions, strict=True)]
         for fact in new_facts:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from companion_tui.base.files import explained
+from companion_tui.base.parse_cache import parse_cached
 from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import count, digest
 from companion_tui.dates.anchor import Anchor
@@ -44,7 +45,7 @@ def load_corrections(persona: Persona) -> list[Correction]:
 
 
 def load(persona: Persona, anchor: Anchor) -> Corrected:
-    stored = StoredFile(Specification, persona.path_to_read(file_name(anchor))).load()
+    stored = StoredFile(Specification, persona.path_to_read(file_name(anchor))).load(parse_cached)
     return Corrected(stored, load_corrections(persona))
 
 

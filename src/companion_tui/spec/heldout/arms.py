@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from companion_tui.base.text import estimate_tokens
 from companion_tui.persona.persona import Persona
-from companion_tui.providers.model import Model
 from companion_tui.providers.request import Message, Origin, Request, as_data
 from companion_tui.spec.asking import Asker
 from companion_tui.spec.heldout.battery import Question
@@ -22,15 +21,17 @@ def origin_of(persona: Persona, question: Question) -> Origin:
     return Origin(persona, tuple(filter(None, [persona.document(question.document)])))
 
 
-def _unit(model: Model, condition: Condition, question: Question, materials: Materials) -> Unit:
+def _unit(asker: Asker, condition: Condition, question: Question, materials: Materials) -> Unit:
     persona, anchor = materials.admission.persona, materials.admission.anchor
     request = Request(
-        prompt("answer", name=persona.name, date=anchor.words()),
+        prompt(
+            "answer", name=persona.name, date=anchor.words(), words=40 if asker.is_small else 100
+        ),
         (Message("user", (*materials.sheets(condition, question), as_data(question.text))),),
         (*materials.origins(condition), origin_of(persona, question)),
         _REPLY_TOKENS,
     )
-    return Unit(f"{condition.name}/{question.id}", model, request)
+    return Unit(f"{condition.name}/{question.id}", asker.model, request)
 
 
 def arms_of(
@@ -45,7 +46,7 @@ def arms_of(
         arm, units = Arm(name=condition.name, title=condition.title), []
         try:
             for question in questions:
-                units.append(_unit(asker.model, condition, question, materials))
+                units.append(_unit(asker, condition, question, materials))
                 if (needed := units[-1].request.estimated_tokens()) > room:
                     raise Unavailable(
                         f"it takes about {needed:,} tokens, and there is room for {room:,}"

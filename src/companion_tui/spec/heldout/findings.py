@@ -101,7 +101,8 @@ class Findings:
         return [*blocks, *(leaks or [clear])]
 
     def report(self) -> Report:
-        lede, sections = [f"Answers by {self.trial.model}."], []
+        given = "; ".join(f"{a.title} ({a.name})" for a in self.trial.arms if not a.excluded)
+        lede, sections = [f"Answers by {self.trial.model}, given: {given}."], []
         for who, analysis in (("people", self.by_people), ("model judges", self.by_models)):
             if analysis.scored:
                 lede.append(f"{who.capitalize()}: {reporting.counts(analysis)}")

@@ -124,7 +124,10 @@ def _agreement(analysis: Analysis) -> list[Block]:
     scores = analysis.scores_by_judge()
     if len(scores) < 2:
         return ["With one judge, there is no agreement to measure."]
-    summary = f"Krippendorff's ordinal alpha is {figure(agreement.overall(scores))}."
+    alpha = agreement.overall(scores)
+    summary = f"Krippendorff's ordinal alpha is {figure(alpha)}."
+    if alpha is None:
+        summary = "The scores that judges share are too few, or too alike, to measure agreement."
     if len(scores) > _MOST_JUDGES_PAIRED:
         return [summary]
     rows: list[list[Cell]] = [

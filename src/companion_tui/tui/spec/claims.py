@@ -18,6 +18,7 @@ from companion_tui.spec.extraction import sentence_of
 from companion_tui.tui.widgets.row_list import RowList
 from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
+from companion_tui.tui.widgets.wrapping import wrap
 
 _ACTIONS = {"updates": "updates an earlier fact", "retires": "retires an earlier fact"}
 
@@ -29,6 +30,7 @@ class Claim(NamedTuple):
 
 
 class Claims(Horizontal):
+    SCOPED_CSS = False  # the rule for a tall screen begins outside it
     DEFAULT_CSS = """
     Claims {
         height: 1fr;
@@ -98,7 +100,10 @@ class Claims(Horizontal):
         date = abbreviated(fact.date.words()) if fact.date else "undated"
         document = self._persona.document(fact.document)
         about = _ACTIONS.get(fact.action) or (one_line(document.title) if document else "")
-        return joined(words, plain(f"  {date} · {about}", MUTED), between="\n")
+        # A long fact runs on into the second line. The source's own title gives the date too.
+        rest = rows[1][0] if len(rows := wrap(words.plain, width)) > 1 else len(words)
+        second = joined(words[rest:], plain(date, MUTED), plain(about, MUTED))
+        return words[:rest] + "\n  " + second
 
     @on(RowList.Highlighted)
     def _open_fact(self) -> None:

@@ -51,11 +51,12 @@ def _claim(spec: Corrected, entry: Entry) -> Claim:
     statement, is_thin = entry.statement, spec.is_thin(entry.statement)
     style = "" if entry.stands else f"strike {MUTED}" if entry.state == "struck" else MUTED
     support = f"{'○' if is_thin else '●'} {spec.support_words(statement)}"
-    about = joined(
+    label = joined(
+        plain(one_line(statement.words), style),
         plain(describing.state_words(entry), "$secondary"),
         plain(support, "$warning" if is_thin else MUTED),
+        between="\n",
     )
-    label = joined(plain(one_line(statement.words), style), about, between="\n")
     return Claim(HEADINGS[statement.layer], label, spec.evidence(statement))
 
 

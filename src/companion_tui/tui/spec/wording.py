@@ -31,7 +31,7 @@ class WordingDialog(Dialog[Statement]):
     DEFAULT_CSS = """
     WordingDialog {
         TextArea, TextArea:focus { height: 5; padding: 0 1; border: none; background: $panel; }
-        Input, Input:focus, #hint { margin-top: 1; }
+        .gap { margin-top: 1; }
     }
     """
 
@@ -42,16 +42,17 @@ class WordingDialog(Dialog[Statement]):
         super().__init__(heading, "tab to move · enter to save · esc to cancel")
         self._save = save
         self._text = TextArea(for_display(was.text) if was else "", highlight_cursor_line=False)
-        self._unless = Input(
-            for_display(was.unless) if was else "", placeholder="When does it not hold?"
-        )
-        self._quote = Input(placeholder="Their exact words that show it (optional)")
-        self._unless.display = prediction or bool(was and was.unless)
-        self._quote.display = was is None
+        self._unless = Input(for_display(was.unless) if was else "")
+        self._quote = Input()
+        has_exception = prediction or bool(was and was.unless)
+        self._asked = [("When does it not hold?", self._unless)] * has_exception
+        self._asked += [("Their exact words that show it (optional)", self._quote)] * (was is None)
 
     def body(self) -> Iterable[Widget]:
-        yield from (self._text, self._unless, self._quote)
-        yield Static(plain(_HINT, MUTED), id="hint")
+        yield self._text
+        for label, field in self._asked:
+            yield from (Static(plain(label, MUTED), classes="gap"), field)
+        yield Static(plain(_HINT, MUTED), id="hint", classes="gap")
         yield buttons(save="Save", cancel="Cancel")
 
     def on_mount(self) -> None:
