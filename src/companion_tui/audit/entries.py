@@ -4,18 +4,19 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import accumulate
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from companion_tui.audit import forms
+from companion_tui.audit.wording import accents_fit, breaks_fit, case_fits
 from companion_tui.audit.words import Words, keys_of
 from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
 
 CURRENT = "current"  # the kind of a term that existed before its date, but was not in common use
-_NEAR = 6  # words
-_OPEN_GAP = re.compile(r"""[\s\-‐‑–\u00ad_*"“”'‘’]{0,12}""")
+_NEAR = 7  # words
+_GUESSED_LENGTHS = range(6, 40)
+_SHORT_WORD = 5  # letters; with a capital, so short a word is more often a name
 _EPONYM = re.compile(r"(?:ian|esque|ism|ist)s?$")
 _ORDINARY_NOUN = re.compile(r"(?:[ts]ion|ment|ance|ence|ness|ing|ity)$")
 
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
     edtf: str
     note: str = ""
     cues: str = ""  # for an old word's new sense: one of these must stand near it
-    subject: str = ""
+    unless: str = ""  # words that mark an older sense
 
     @property
     def date(self) -> HistoricalDate:
@@ -44,12 +45,25 @@ class Hit:
 
 def read_entries() -> Iterator[Entry]:
     for path in sorted(forms.DATA.glob("*/*.txt")):
-        subject = path.stem
         for kind, line in forms.sections(path):
             terms, date, *rest = map(str.strip, line.split("|"))
+            unless = rest.pop()[7:] if rest and rest[-1].startswith("unless:") else ""
             cues = rest.pop()[5:] if rest and rest[-1].startswith("near:") else ""
             for term in terms.split(";"):
-                yield Entry(term.strip(), kind, date, "".join(rest), cues, subject)
+                yield Entry(term.strip(), kind, date, "".join(rest), cues, unless)
+
+
+@cache
+def _affixes() -> list[tuple[re.Pattern[str], Entry]]:
+    lines = forms.sections(forms.DATA / "affixes.txt")
+    fields = ((kind, *line.split(" | ")) for kind, line in lines)
+    return [(re.compile(shape), Entry(part, kind, date)) for kind, shape, date, part in fields]
+
+
+@lru_cache(maxsize=32_768)
+def _affix(key: str) -> Entry | None:
+    words = key, key.removesuffix("s")
+    return next((e for shape, e in _affixes() if any(map(shape.fullmatch, words))), None)
 
 
 def _spelled_out(term: str) -> str:
@@ -64,53 +78,10 @@ def term_parts(term: str) -> list[str]:
     return [forms.respell(key) for key in (*map(forms.bare, keys[:-1]), *keys[-1:])]
 
 
-def has_cue(entry: Entry, keys: list[str], first: int, stop: int) -> bool:
+def has_cue(cues: str, keys: list[str], first: int, stop: int) -> bool:
     around = keys[max(0, first - _NEAR) : first] + keys[stop : stop + _NEAR]
     near = {base for key in around for base in forms.bases(key)}
-    return any(near.issuperset(term_parts(cue.strip())) for cue in entry.cues.split(","))
-
-
-def _breaks_fit(term: Words, parts: list[str], text: Words, first: int, used: list[str]) -> bool:
-    """Open, hyphenated and closed forms are one, but `drop out` is not `dropout`."""
-    term_breaks = dict(zip(accumulate(map(len, parts[:-1])), range(1, len(parts)), strict=True))
-    for index, at in enumerate(accumulate(map(len, used[:-1])), first + 1):
-        gap, place = text.gap(index), term_breaks.pop(at, None)
-        is_punctuated = place and (gap.strip() in term.gap(place) or len(parts) > 4)
-        if not _OPEN_GAP.fullmatch(gap) and not is_punctuated:
-            return False
-        if "\n\n" in gap:
-            return False
-        pair = text.keys[index - 1 : index + 1]
-        if not text.is_joined(index):
-            is_tight = place is None or all(map(term.is_joined, range(1, len(term))))
-            is_particle = len(parts) < 3 and any(map(forms.is_grammar, pair))
-            if is_tight and (is_particle or all(map(forms.is_common, used))):
-                return False  # "drop out", "his mind set on it", "on a large scale"
-        if place is None and (min(map(len, pair)) < 2 or pair[0] != used[index - first - 1]):
-            return False
-    return not term_breaks or len("".join(parts)) > 4
-
-
-def _case_fits(term: Words, text: Words, first: int, stop: int) -> bool:
-    written = [text.written(index) for index in range(first, stop)]
-    wanted = [term.written(index) for index in range(len(term))]
-    if len(wanted) != len(written):
-        wanted, written = ["".join(wanted)], ["".join(written)]
-    if len(wanted) > 2 and wanted[0] in ("The", "A", "An"):
-        wanted, written = wanted[1:], written[1:]
-    for want, have in zip(wanted, written, strict=True):
-        capitals = len(want) if want.isupper() or len(want) < 3 else 1
-        pairs = zip(want[:capitals], have, strict=False)
-        if any(ours.isupper() and theirs.islower() for ours, theirs in pairs):
-            return False
-    return True
-
-
-def _accents_fit(term: str, written: str) -> bool:
-    """`detente` is `détente`, but `attached` is not from `attaché`, nor is `même` a meme."""
-    if term.isascii():
-        return written.replace("’", "").isascii() or term[0].isupper()
-    return not written.isascii() or keys_of(term) == keys_of(written.removesuffix("s"))
+    return any(near.issuperset(term_parts(cue.strip())) for cue in cues.split(","))
 
 
 def _is_another_name(entry: Entry, text: Words, index: int) -> bool:
@@ -127,10 +98,21 @@ def _is_another_name(entry: Entry, text: Words, index: int) -> bool:
             forms.is_common(text.keys[index])
             or (entry.kind != "person" and bool(_ORDINARY_NOUN.search(word)))
         )
+    if entry.term.islower() and len(entry.term) <= _SHORT_WORD:
+        return True
     if before.lower() in forms.word_list("titles"):
         return entry.kind != "person"
     is_forename = before[:1].isupper() and not text.opens_sentence(index - 1) and before != "I"
-    return is_forename and (entry.kind == "person" or entry.term.islower())
+    return is_forename and (entry.kind in ("person", CURRENT) or entry.term.islower())
+
+
+def _is_a_neighbour(entry: Entry, text: Words, first: int, stop: int) -> bool:
+    """`Mr. Churchill the grocer` and `our tenant Newton` are not the famous ones."""
+    is_surname = stop - first == 1 or text.keys[first] in ("mr", "mrs", "miss")
+    if not (is_surname and entry.kind in ("person", "office", CURRENT) and entry.term[0].isupper()):
+        return False
+    beside = text.keys[max(0, first - 2) : first] + text.keys[stop : stop + 3]
+    return not forms.word_list("neighbours").isdisjoint(beside)
 
 
 def _fitness(written: list[str], entry: Entry) -> tuple[bool, bool, bool, bool, str]:
@@ -171,19 +153,21 @@ class Lexicon:
 
     def _fits(self, entry: Entry, text: Words, first: int, used: list[str]) -> bool:
         term, stop = Words(_spelled_out(entry.term)), first + len(used)
-        if entry.kind in ("person", "place", "work") and len(used) == 1:
+        if entry.kind in ("person", "place", "work", CURRENT) and len(used) == 1:
             is_plain = used[0] in map(
                 forms.respell, (text.keys[first], forms.bare(text.keys[first]))
             )
             if entry.term[0].isupper() and not is_plain:  # Dickens is no plural of Dicken
                 return False
-        if len(used) == len(term) == 1 and not _accents_fit(entry.term, text.written(first)):
+        if len(used) == len(term) == 1 and not accents_fit(entry.term, text.written(first)):
             return False
         return (
-            _case_fits(term, text, first, stop)
-            and _breaks_fit(term, term_parts(entry.term), text, first, used)
+            case_fits(term, text, first, stop)
+            and breaks_fit(term, term_parts(entry.term), text, first, used)
             and (self._literal or len(used) > 1 or not _is_another_name(entry, text, first))
-            and (not entry.cues or has_cue(entry, text.keys, first, stop))
+            and not _is_a_neighbour(entry, text, first, stop)
+            and (not entry.cues or has_cue(entry.cues, text.keys, first, stop))
+            and not (entry.unless and has_cue(entry.unless, text.keys, first, stop))
         )
 
     def _hit(self, text: Words, first: int) -> Hit | None:
@@ -199,12 +183,26 @@ class Lexicon:
                 return Hit(entry, first, first + len(used), current=current)
         return None
 
-    def _derived(self, text: Words, index: int) -> Hit | None:
+    def _guess(self, text: Words, index: int) -> Hit | None:
+        """A word that is not listed may be made from one that is, or with a late affix."""
         key = text.keys[index]
-        if self._literal or len(key) < 8 or forms.is_common(key):
+        if self._literal:
+            return None
+        if index + 1 < len(text) and text.gap(index + 1) == "-":
+            pair = f"{key}-{text.keys[index + 1]}"
+            if len(pair) in _GUESSED_LENGTHS and (made := _affix(pair)):
+                return Hit(made, index, index + 2, derived=True)
+        if len(key) not in _GUESSED_LENGTHS or forms.is_common(key):
             return None
         if any(base in self._entries for base in forms.bases(key)):
             return None
+        entry = self._root(text, index) if len(key) > 7 else None
+        if entry is None and text.written(index).islower():
+            entry = _affix(key)
+        return Hit(entry, index, index + 1, derived=True) if entry else None
+
+    def _root(self, text: Words, index: int) -> Entry | None:
+        key = text.keys[index]
         is_eponym = text.written(index)[0].isupper() and bool(_EPONYM.search(key))
         entries = [
             entry
@@ -217,13 +215,13 @@ class Lexicon:
             and (entry.term.islower() or (entry.kind == "person" and is_eponym))
             and not _is_another_name(entry, text, index)
         ]
-        return Hit(min(entries, key=lambda e: e.edtf), index, index + 1, True) if entries else None
+        return min(entries, key=lambda entry: entry.edtf, default=None)
 
     def find(self, text: Words) -> Iterator[Hit]:
         """Every term in the text, of any date, but none that lies inside a longer one."""
         covered = 0
         for first in range(len(text)):
-            hit = self._hit(text, first) or self._derived(text, first)
+            hit = self._hit(text, first) or self._guess(text, first)
             if hit and hit.stop > covered:
                 covered = hit.stop
                 yield hit

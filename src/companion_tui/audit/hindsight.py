@@ -43,6 +43,7 @@ _DECADE = re.compile(
     r"(?i)(?<=[ng] )the (?:early |late |mid-)?(twent|thirt|fort|fift|sixt|sevent|eight|ninet)ies\b"
 )
 _SHORT_YEAR = re.compile(r"(?<=[nf] )'(\d\d)s?\b")
+_DEADLINE = re.compile(r"(?i)\b(?:by|until|till|before|after) $")
 _YEARS_AHEAD = 20
 _SPELLED = re.compile(
     r"(?i)\b(sixteen|seventeen|eighteen|nineteen)[ -](?:hundred (?:and )?)?"
@@ -101,11 +102,10 @@ def later_dates(text: Words, today: Day) -> Iterator[Flag]:
             continue
         flag = flag_at(text.text, match.span(), "year", "hindsight")
         flag.evidence = f"The anchor is {today.words()}."
+        before = around(text, match.span())[0]
         if when == "past":
             yield flag.but(severity="anachronism", reason="A later date, spoken of as past.")
-        elif not re.search(
-            r"(?i)\b(?:by|until|till|before|after) $", around(text, match.span())[0]
-        ):
+        elif not _DEADLINE.search(before) or " would " in before:
             yield flag.but(reason="A date after the anchor.")
 
 

@@ -17,7 +17,7 @@ _REASONS = {
     "invention": "Not invented, or not so called, before about {}.",
     "event": "This belongs to {} or later.",
     "person": "Not born, or not yet known, before {}.",
-    "office": "No such title or office before {}.",
+    "office": "No such title, office or body before {}.",
     "work": "This did not appear before {}.",
     CURRENT: "Rare, or meant otherwise, before about {}.",
     "place": "Not so named before {}.",
@@ -66,7 +66,7 @@ def later_word(hit: Hit, text: Words, today: Day, knowledge: Knowledge | None) -
     earlier = (use for keys in spellings for use in knowledge.earlier_uses(keys))
     for use in islice(earlier, _MOST_USES):
         keys, stop = use.index.keys, use.position + use.length
-        if entry.cues and not has_cue(entry, keys, use.position, stop):
+        if entry.cues and not has_cue(entry.cues, keys, use.position, stop):
             flag.severity = "check"  # they had the word, though perhaps not this sense
         elif _is_same_name(hit, use):
             return None

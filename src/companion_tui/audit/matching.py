@@ -16,6 +16,7 @@ _BRACKETED = re.compile(r"\[[^\[\]]{0,120}\]")
 _NEGATIONS = frozenset(["not", "no", "never", "nor", "neither", "cannot", "none", "nothing"])
 _LONGEST_OMISSION = 400  # words
 _SHORT_OMISSION = 3
+_MOST_PIECES = 30  # enough scraps would be found in any long document
 _LONGEST_ALIGNED = 250  # words; alignment is quadratic
 _LEAST_LIKENESS = 0.6
 _MOST_VOTERS, _MOST_VOTES, _MOST_TRIED = 12, 4000, 6
@@ -38,6 +39,8 @@ class Quotation:
     def __init__(self, text: str) -> None:
         self.whole = Words(text)
         self.pieces = [piece for part in _OMISSION.split(text) if (piece := Words(part))]
+        if len(self.pieces) > _MOST_PIECES:
+            self.pieces = [self.whole]
         self.keys = [key for piece in self.pieces for key in piece.keys]
         self._adds_negation = _negates(keys_of(" ".join(_OMISSION.findall(text))))
 

@@ -10,7 +10,8 @@ _REACH = 240  # characters; it keeps the work linear in a text without stops
 _CLAUSE_BREAK = re.compile(r"[;:—]|--|, (?:and|but|for|so|though|yet)\b")
 _FUTURE = re.compile(
     r"(?i)\b(?:will|shall|won['’]t|shan['’]t|(?-i:may)|might|should|must|if|unless|suppose|going to"
-    r"|(?:is|are|am|be)(?: not)? to|to come|hence|due|payable|redeemable|(?:expir|matur)(?:e|es|ing)"
+    r"|(?:is|are|am|be)(?: not)? to|to come|hence|due|payable|redeemable"
+    r"|(?:expir|matur)(?:e|es|ing)"
     r"|(?:hope|expect|predict|foretell|intend|propose|promise|plan|wonder|imagine|reckon)(?:s|ed|d)?"
     r"|foretold|prophes\w+|calculat\w+|scheduled|to (?:run|last|end|expire|be held|be paid))\b"
     r"|\b(?:ends|runs|lapses|falls|returns|provision|bequeath\w*|(?:directed|ordered) that)\b"
@@ -22,6 +23,8 @@ _PAST = re.compile(
     r"|fought|found|held"
     r"|kept|left|lost|met|paid|said|sold|told|sent|spent|built|felt|stood|ran|sat|spoke|broke|wrote"
     r"|drove|rode|rose|fell|threw|blew|grew|drew|flew|sank|began|won|struck|shot|led|heard|became"
+    r"|lay|put an end|slept|sang|drank|ate|wore|wept|shook|woke|hung|dug|bore|tore|stole"
+    r"|forgot|thought"
     r"|chose|swept|fled|burnt|remember|recall|since|ago|back in|wasn|weren|didn|hadn)\b"
     r"(?<!hundred)(?<!united)(?<!sacred)"
 )
