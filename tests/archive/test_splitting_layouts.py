@@ -255,3 +255,24 @@ def test_headings_say_whose_words_they_are():
     text = "".join(f"{heading}\n\nMay 3, 1780.\n\nSir:\n\n{RAIN}\n\n" for heading in headings)
     roles = [p.role for p in documents(text, Hints("Alexander Hamilton"))]
     assert roles == ["primary", "received", "context", "received"]
+
+
+def test_an_unsigned_letter_to_the_persona_is_not_credited_to_them():
+    (proposal,) = documents(f"3 May 1941\n\nDear Nora,\n\n{RAIN}\n")
+    assert (proposal.role, proposal.writer, proposal.title) == ("received", "", "A letter received")
+
+
+def test_a_bare_weekday_is_widened_when_more_than_one_week_would_fit():
+    days = ["1 May 1941", "2 May", "Monday", "21 May", "22 May", "Saturday", "26 May"]
+    found = dates("".join(f"{day}.--{RAIN}\n\n" for day in days))
+    assert (found[2], found[5]) == ("1941-05-05/1941-05-19", "1941-05-24")
+
+
+def test_a_numbered_list_in_a_letter_is_not_a_run_of_days():
+    body = "\n\n".join(f"{number}. {RAIN}" for number in range(1, 7))
+    assert dates(letter("3 May 1941", body=f"{ROAD}\n\n{body}")) == ["1941-05-03"]
+
+
+def test_a_date_broken_by_the_margin_is_read_whole():
+    dateline = "TO EDITH HARTLEY. FOURTEEN TENTER ROW, TODMORDEN, YORKS., NOV.\n26, 1941"
+    assert dates(letter(dateline)) == ["1941-11-26"]

@@ -12,12 +12,13 @@ from typing import NamedTuple
 from companion_tui.dates import vocabulary as v
 
 _TOKEN = re.compile(
-    r"""(?P<iso>(?<![\d.])(?<!\d,\ )(?<!\d,)[12]\d{3}(?P<mark>[-/._])\d\d?(?P=mark)\d\d?(?!\d))
+    r"""(?=\S)(?:(?=\d)(?:
+    (?P<iso>(?<![\d.])(?<!\d,\ )(?<!\d,)[12]\d{3}(?P<mark>[-/._])\d\d?(?P=mark)\d\d?(?!\d))
     |(?P<numeric>(?<![\d.$£/])\d\d?(?P<sep>[-/.])\ ?(?:\d\d?|[IVX]{1,4})(?P=sep)\ ?'?
         (?:[12]\d{3}|\d\d)(?![\d/]|[.:]\d|\ ?[AP]\.?\ ?M\b)|\d\d?\.?\ [IVX]{1,4}\.?\ [12]\d{3})
     |(?P<time>\d\d?(?:[.:]\ ?\d\d)?\ ?(?:[AP]\.?\ ?M\b|o['’]?\ ?clock|Uhr\b|heures?\b|M\.(?!\ ?\w))
         |\d\d?:\d\d(?::\d\d)?)
-    |(?P<quaker>\d\d?(?:st|nd|rd|th|d)?\.?\ ?mo(?:nth)?\b
+    )|(?P<quaker>\d\d?(?:st|nd|rd|th|d)?\.?\ ?mo(?:nth)?\b
         |[a-z]{3,6}(?:st|nd|rd|th)[- ]month(?=,?\ \d))
     |(?P<republican>(?P<name>[^\W\d_]{6,11}),?\ (?:de\ )?(?:l['’])?an\ (?P<an>[IVX]{1,4}|\d\d?)\b)
     |(?P<decade>[12]\d\d(?:0['’]?s\b|0er\b|[-–—_?x]{1,2}(?![\w-])))
@@ -34,7 +35,7 @@ _TOKEN = re.compile(
     |(?P<compound>(?P<tens>twenty|thirty)[- ](?P<unit>[a-z]+(?:st|nd|rd|th))\b)
     |(?P<word>[^\W\d_]+)(?:(?:['’^]|\^?\{)(?:b?r|b?re|r?y|[glt])\b\}?)?
     |(?P<dash>[-–—]+|[&/])
-    |(?P<other>\S)""",
+    |(?P<other>\S))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _ORDINAL_SUFFIXES = v.words("st nd rd th d er re e eme ten te ter o ro °")
@@ -48,7 +49,9 @@ _WORDS: dict[str, tuple[str, int]] = {
     )
     for word in table
 }  # fmt: skip
-_WORD = re.compile(r"\d|[^\W\d_]{3,}")
+_MISREAD_ONE = re.compile(r"(?<=[a-z.] )(?:l[l\d]?|[123]l)(?=[.,]|st\b|th\b)")  # "December ll."
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"[^\W\d_]{3,}")
 _DATE_WORDS = {word for word, (kind, _) in _WORDS.items() if kind and kind in "fosmw"} | {
     *v.REPUBLICAN_MONTH, "hundred", "boxing", "year", "years",
 }  # fmt: skip
@@ -70,12 +73,14 @@ def tokens(text: str) -> list[Token]:
     """Every token that matters to a date. Commas, stops and words such as "of" are dropped."""
     found: list[Token] = []
     dropped = ""
-    for match in _TOKEN.finditer(text):
+    for match in _TOKEN.finditer(_MISREAD_ONE.sub(lambda day: day[0].replace("l", "1"), text)):
         kind, value = _read(match)
         if kind == "n" and dropped and v.fold(dropped) in v.DAY_ARTICLES:
             kind = "o"
         elif kind == "z" and text[match.end() : match.end() + 2] in (" [", " ("):
             kind = ""  # "Sunday after [May 11]": the editor has supplied the day itself
+        elif kind == "-" and dropped == "." and [t.kind for t in found[-2:]] == ["m", "n"]:
+            kind = "x"  # "December 9.--65 miles": the dash ends the date
         dropped = "" if kind else match[0]
         if kind:
             found.append(Token(kind, value, match.start(), match.end(), match[0]))
@@ -84,7 +89,7 @@ def tokens(text: str) -> list[Token]:
 
 def may_hold_a_date(text: str) -> bool:
     """A quick look that spares most lines the tokenizer."""
-    return any(word[0].isdigit() or v.fold(word) in _DATE_WORDS for word in _WORD.findall(text))
+    return bool(_DIGIT.search(text)) or not _DATE_WORDS.isdisjoint(map(v.fold, _WORD.findall(text)))
 
 
 def _read(match: re.Match[str]) -> tuple[str, int]:

@@ -83,9 +83,9 @@ PART = words("""early mid middle late end beginning anfang mitte ende debut mi f
     mediados finales fines""")
 UNTIL = words("to till until through and or bis und oder au et ou al a y hasta")
 CENTURY = words("century jahrhundert siecle")
-TIME_OF_DAY = words("""morn morng morning afternoon eve evg evening night noon midnight morgen
-    morgens vormittag vormittags mittag mittags nachmittag nachmittags abend abends nacht nachts
-    fruh matin midi soir minuit manana tarde noche""")
+TIME_OF_DAY = words("""morn morng morning forenoon afternoon eve evg evening night noon midnight
+    morgen morgens vormittag vormittags mittag mittags nachmittag nachmittags abend abends nacht
+    nachts fruh matin midi soir minuit manana tarde noche""")
 # After one of these, a small number is a day of the month.
 DAY_ARTICLES = words("den am le ce dia")
 # Words that may stand inside a date without changing it.

@@ -11,11 +11,11 @@ from companion_tui.dates.tokens import Token, may_hold_a_date, tokens
 _DAYS = r"[no]\?*(?:-w?[no](?![mr])|[no]\?*(?=[yY]))?"
 _YEAR = r"(?:t?O?a?\?*(?:[yn]B|[yYqD]))"
 _POINT = re.compile(
-    rf"""[bz]?[a?]*(?:p-?)?(?:wt{{0,2}}(?=[mnoN])|w)?(?:
+    rf"""[bz]?[a?]*(?:p-?)?(?:wt{{0,2}})?(?:
         N | [no]?r | oCB? | [yY]w?(?:m[no]|[no]m)(?![yYq])
         | [no](?:-[no])?m(?:{_YEAR}|n(?![-m]))?
         | m\?*w?{_DAYS}(?:{_YEAR}|n(?![-m]))?
-        | [msf]w?(?:{_YEAR}|(?<=[sf])n)? | [yn]B | [yYD] | o | (?<=w)n | (?<=w)
+        | [msf]w?(?:{_YEAR}|(?<=[sf])n)? | [yn]B | [yYD] | o | (?<=w)n | (?<=[wt])
     )\?*O?\?*""",
     re.VERBOSE,
 )

@@ -54,13 +54,15 @@ def mark_editorial(found: list[Section], me: Self) -> None:
     is_a_life = sum(p.is_quoted_dateline for section in found for p in section.head) > 2
     is_flush = 2 * sum(section.body[0].is_inset for section in found) < len(found)
     for index, section in enumerate(found):
+        if section.is_editorial:
+            continue
         text = " ".join(piece.raw for piece in section.body if piece.kind == "prose")
         is_own = _is_signed_by(section, me)
         writer = byline(section)
         is_about = bool(writer and any(me.mentions(p.plain) for p in section.head))
         if index < preliminaries or section.is_apparatus or (is_about and not me.is_named(writer)):
             section.is_editorial = True
-        elif section.is_letter or section.is_dated:
+        elif section.is_letter or section.is_dated or section.body[0].kind == "entry":
             is_front = is_told = False
         elif is_told and not is_own and not section.is_chapter and not section.marker:
             section.is_editorial = True

@@ -44,7 +44,7 @@ class Attribution:
             writer = self._signer(section, proposal, signatures[-1:], is_to_me)
             is_to_kin = headed.recipient and not headed.writer and _is_formal(headed.recipient)
             if not writer and self.me.is_named(proposal.recipient) and not is_to_kin:
-                proposal.role, proposal.recipient = "received", self.me.name
+                proposal.role, proposal.writer, proposal.recipient = "received", "", self.me.name
                 return
         if not writer or self._is_mine(writer) or not self.me.name:
             proposal.writer = self.me.name or _spelt(writer)

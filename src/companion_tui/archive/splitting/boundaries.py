@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 
 from companion_tui.archive.splitting import cues
-from companion_tui.archive.splitting.heads import Heads, is_a_preface
+from companion_tui.archive.splitting.heads import Heads
 from companion_tui.archive.splitting.layout import Layout
 from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.pieces import HEADINGS, Piece
-from companion_tui.archive.splitting.sections import LONGEST_HEADNOTE, Section, names_apparatus
+from companion_tui.archive.splitting.sections import (
+    LONGEST_HEADNOTE,
+    Section,
+    names_apparatus,
+)
 from companion_tui.archive.splitting.wording import speaks
 from companion_tui.dates.vocabulary import fold
 from companion_tui.dates.written import Written
@@ -31,7 +35,7 @@ class _Within:
         kinds = {piece.kind for piece in section.head}
         titles = " ".join(piece.plain for piece in section.head if piece.kind == "title")
         is_paper = any(fold(word) in cues.GENRES - cues.DIARIES for word in words_of(titles))
-        is_numbered = section.is_numbered and "dateline" in kinds and not layout.is_diary
+        is_numbered = section.is_numbered and section.has_dateline and not layout.is_diary
         is_letter = section.is_letter or "address" in kinds or is_numbered
         is_entry = section.has_dateline or any(p.kind == "entry" for p in section.body[:1])
         return cls(
@@ -111,12 +115,11 @@ class Walk:
             return True
         if piece.gap == 0 and self.layout.has_blank_lines and not section.is_signed:
             return False
-        head = self.heads.at(index)
-        below = self.row[index + len(head) : index + len(head) + 1]
-        coming = Section(
-            head, [piece for piece in below if piece.is_body or piece.kind == "closing"]
-        )
-        if self._is_foot(index, coming) or self._is_listed(index, coming):
+        coming = self.heads.coming(index)
+        head = coming.head
+        if self.heads.is_foot(index, coming, in_diary=self.within.diary) or self._is_listed(
+            index, coming
+        ):
             return False
         is_apart = self.layout.sets_apart(piece)
         is_label = piece.kind == "label" or (piece.kind == "dateline" and not piece.date)
@@ -128,7 +131,9 @@ class Walk:
             )
         is_fresh = is_apart or (section.is_signed and self.layout.usual_gap < 3)
         is_fresh = is_fresh and not self._awaits_its_greeting(section)
-        return is_fresh and not self.within.chapter and bool(coming.greeting and coming.body)
+        if self.within.chapter:
+            is_fresh = (is_apart or piece.gap > 1) and not self._is_narrative(index)
+        return is_fresh and bool(coming.greeting and coming.body)
 
     def _is_listed(self, index: int, coming: Section) -> bool:
         """A line of a table of contents looks like a heading, but has no text under it."""
@@ -139,28 +144,6 @@ class Walk:
         if sum(piece.kind == "address" for piece in coming.head) > 1 and not is_apart:
             return True
         return not (is_apart or coming.greeting or any(len(p.raw) > 200 for p in coming.body))
-
-    def _is_foot(self, index: int, coming: Section) -> bool:
-        """An addressee, place or date under the signature, with the next document below that."""
-        piece, head = self.row[index], coming.head
-        if self.layout.sets_apart(piece) or piece.kind in ("number", "chapter"):
-            return False
-        if piece.kind in ("dateline", "label") and self.layout.dates_at_foot:
-            return True
-        if not coming.body:
-            return not (
-                coming.greeting or is_a_preface(piece) or (self.within.diary and piece.date)
-            )
-        if any(p.gap > max(piece.gap, 1) and (p.kind in HEADINGS or p.gap > 2) for p in head[1:]):
-            return True
-        below = next((p for p in head[1:] if p.kind in HEADINGS), None)
-        if below and piece.kind in ("label", "dateline", "marker"):
-            is_redated = any(p.date for p in head[head.index(below) :])
-            is_louder = piece.kind == "label" and below is head[1] and below.plain.isupper()
-            return below.kind == "number" or is_redated or is_louder
-        if below and piece.kind == "address" and below is head[1] and not piece.date:
-            return below.plain.isupper() and not piece.plain.isupper() and bool(coming.parties)
-        return cues.POSTSCRIPT.match(coming.body[0].plain) is not None
 
     def _heading_opens(self, index: int, coming: Section) -> bool:
         piece, section, layout = self.row[index], self.found[-1], self.layout
@@ -191,9 +174,11 @@ class Walk:
 
     def _date_opens(self, index: int, dated: Piece, coming: Section | None) -> bool:
         date, section, within = dated.date, self.found[-1], self.within
-        is_greeted = bool(coming and coming.greeting)
+        is_greeted = bool(coming.greeting if coming else dated.greeting)
         is_apart = self.layout.sets_apart(self.row[index])
-        if dated.is_quoted_dateline:
+        if dated.is_quoted_dateline or (
+            coming and coming.parties and section.is_dated_above_address
+        ):
             return True
         if date is None or (self._is_narrative(index) and not (within.apparatus and is_apart)):
             return False
@@ -210,7 +195,8 @@ class Walk:
         if not is_apart and self.layout.usual_gap > 2 and not within.diary and within.latest:
             return is_greeted and section.is_signed and self.row[index].gap > 1
         if is_greeted or not date.day:
-            is_plain = bool(date.month) and (is_apart or within.diary)
+            is_entry = dated.kind == "entry" and date.has_year
+            is_plain = bool(date.month) and (is_apart or within.diary or is_entry)
             return is_greeted or is_plain or (is_apart and section.is_signed)
         months = _months_apart(within.latest, date)
         if not within.letter:
@@ -219,7 +205,8 @@ class Walk:
         is_headed = section.is_numbered or any(piece.kind == "address" for piece in section.head)
         is_over = section.is_signed and (is_apart or not is_headed)
         is_over = is_over or (is_apart and (self.layout.usual_gap > 2 or not is_headed))
-        return coming is not None and (is_over or months > _MONTHS_IN_WRITING)
+        is_next = coming is not None or bool(dated.greeting)
+        return is_next and (is_over or months > _MONTHS_IN_WRITING)
 
     def _awaits_its_date(self, section: Section) -> bool:
         """A heading and an editor's short headnote, with the document itself still to come."""

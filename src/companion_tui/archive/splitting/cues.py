@@ -26,7 +26,8 @@ CLOSING = re.compile(
     (?:serv\w*|serv['’]t|friend\w*|son|daughter|father|mother|brother|sister|husband|wife|nephew
     |niece|grand\w+|freund\w*|sohn|tochter|amie?|fils|fille|frère|amig[oa]|hij[oa])
     |your\ (?:ever\ )?(?:loving|aff\w*|own|devoted)|sincerely|faithfully|respectfully
-    |affectionately|adieu|farewell|love(?:\ from|,|\.|\ to\ all)|ever\ thine|gr[üu](?:ß|ss)\w*
+    |affectionately|cheerio|regards|best\ wishes|good-?bye?|adieu
+    |farewell|love(?:\ from|,|\.|\ to\ all)|ever\ thine|gr[üu](?:ß|ss)\w*
     |hochachtungsvoll|amitiés|embrasse|abrazos?|atentamente|(?:ihr|dein)ige|à\ (?:vous|toi)|suy[oa])
     (?![^\W\d_])|^(?:dein|ihr|euer|eure)e?\b|^(?:your|thy)(?:\ [a-z]+){0,3},?$""",
     re.IGNORECASE | re.VERBOSE,
@@ -40,7 +41,8 @@ CHAPTER = _opening(r"""chap(?:ter|\.)|chapitre|cap[ií]tulo|(?:\w+\ )?kapitel
     |\w+te[rs]\ (?:buch|th?eil|abschnitt)|\w+i[eè][mr]e\ partie""")
 _NUMERAL = r"(?:(?=[MDCLXVI])M*(?:C[MD]|D?C{0,4})(?:X[CL]|L?X{0,4})(?:I[XV]|V?I{0,4})|\d{1,4})"
 NUMBER = re.compile(
-    rf"""(?:(?i:letter|lettre|brief|carta)\ {_NUMERAL}\b[.:]?|(?i:no|nr)\.\ {_NUMERAL}(?:[.:]|$)
+    rf"""(?:(?i:letter|let\.|lettre|brief|carta)\ {_NUMERAL}\b[.:]?
+    |(?i:no|nr)\.\ {_NUMERAL}(?:[.:]|$)
     |{_NUMERAL}(?:\.?$|\.(?=--|—|\ (?i:to|from|an|von|à|al?|aux?|d[eu])[ ]
         |\ [^.\d]{{2,40}}\ (?i:to|an|à)\ [A-Z])))(?:\ ?(?:--|—|–|-))?\ ?""",
     re.VERBOSE,
@@ -59,6 +61,7 @@ LISTING = re.compile(r"(?i)contents|index|chronolog|list of|inhalt|table des|ín
 PERIODICAL = re.compile(
     r"(?i)['’]s\b|\b(?:edition|journal|gazette|advertiser|times|herald|original)\b"
 )
+NOTE_ON_A_LETTER = re.compile(r"Letter (?:\d{1,4}|[IVXLC]{1,8})\.(?:--|—)(?!T[Oo] )")
 FOOTNOTES = _opening(r"foot-?notes?|fu(?:ß|ss)noten")
 # What follows such a heading belongs to the document above it.
 SEQUEL = re.compile(

@@ -85,7 +85,8 @@ def _commentary(section: Section, me: Self) -> list[Piece]:
     """What an editor goes on to say after a document that has no signature to end it."""
     body = section.body
     is_quoted = any(piece.is_quoted_dateline for piece in section.head)
-    if is_quoted or (section.is_letter and body[0].is_inset and section.pieces[0].indent > 1):
+    is_set_in = "\n  " in body[0].raw and min(body[0].indent, section.pieces[0].indent) > 1
+    if is_quoted or (is_set_in and (section.is_letter or body[0].kind == "entry")):
         # The letter is marked off, so it ends where the narrator's plain paragraphs begin again.
         plain = (
             index
@@ -104,7 +105,7 @@ def _commentary(section: Section, me: Self) -> list[Piece]:
             break
         is_parted = piece.gap > 1 or body[index - 1].kind in ("rule", "closing")
         is_inset = piece.is_inset and not body[0].is_inset
-        if (is_parted or is_inset) and len(piece.raw) > 100 and me.mentions(piece.raw):
+        if (is_parted or is_inset) and len(piece.raw) > 100 and me.is_mentioned(piece.raw):
             start = index
     return body[start:]
 
@@ -125,7 +126,7 @@ def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> l
             piece.date and piece.kind != "title" and not note
         ):
             is_rest_cut, in_postscript, note = False, True, None
-        elif piece.kind in ("title", "label") and cues.FOOTNOTES.match(piece.plain):
+        elif _opens_the_notes(piece):
             is_rest_cut = True
         elif is_below and piece.kind == "prose" and is_edition:
             is_set_apart = piece.raw.startswith(("_", "* ")) or (is_narrated and not in_postscript)
@@ -140,6 +141,12 @@ def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> l
         else:
             note = None
     return spans
+
+
+def _opens_the_notes(piece: Piece) -> bool:
+    if piece.kind == "note":
+        return bool(cues.NOTE_ON_A_LETTER.match(piece.plain))
+    return piece.kind in ("title", "label") and bool(cues.FOOTNOTES.match(piece.plain))
 
 
 def tidied(spans: list[Span], text: str, end: int) -> list[Span]:

@@ -11,9 +11,10 @@ from companion_tui.dates.written import Written, find_dates
 _ARTICLES = vocabulary.DAY_ARTICLES | {"d", "the", "el"}
 _OPENERS = {*vocabulary.MONTH, *vocabulary.WEEKDAY, *vocabulary.FEAST, *_ARTICLES, "new"}
 _FIRST_WORD = re.compile(r"\d|[^\W\d_]+")
-_PLACED = re.compile(r"[A-ZÀ-Ý][^.]{2,40}[,.]\]? [^,]{0,20},?[^,]{0,14}\d")
+_PLACED = re.compile(r"[A-ZÀ-Ý].{2,80}?\d(?:[a-z]{0,2}\]?[.:]| [^\W\d]{2,10}(?: \w+)?[.:])")
 _END_OF_DATE = re.compile(r"[\]),]*\s*(?:\([^)]{0,40}\))?(?:[.:]|,?\s*(?:--|[—–])|\s-\s)")
 _LEAD = re.compile(r"[^—\"“]{3,60}?(?=\.(?:--|—))")
+_SOME_DAY = re.compile(r"[A-Z][a-z]{1,7}d[ae]ye?,? ")
 _DASH = re.compile(r"--|[—–]|\s-\s")
 _GOVERNED = re.compile(r"(?i)\b(?:of|on|since|until|by|before|after)(?: the)?$")
 _OF_A_BOOK_OR_LIFE = re.compile(r"(?i)\b(?:born|died|copyright|published|printed)\b")
@@ -57,7 +58,7 @@ def opening_date(text: str, *, is_loose: bool = False) -> Written | None:
 
     Some diarists put no stop after it: `is_loose` also takes `May 5th Rain all day`.
     """
-    opening = text.lstrip("[(")[:100]
+    opening = text.lstrip("[(")[:120]
     first, lead = _FIRST_WORD.match(opening), _LEAD.match(opening)
     is_opened = first and (first[0].isdigit() or fold(first[0]) in _OPENERS)
     if not (is_opened or lead or _PLACED.match(opening)):
@@ -65,12 +66,18 @@ def opening_date(text: str, *, is_loose: bool = False) -> Written | None:
     dates = find_dates(opening)
     if lead and (date := _date_in_lead(lead[0], dates)):
         return date
-    date = next((d for d in dates if d.day or d.weekday), None)
+    dates = [d for d in dates if d.day or d.weekday or (d.month and d.has_year)]
+    date = next(iter(dates), None)
+    if date and not (date.month or date.weekday) and date.start:  # the 15th of an address
+        date = next((d for d in dates if d.names_a_day), date)
     if date is None:
         return None
     before, after = opening[: date.start], opening[date.end :]
     is_first = all(fold(word) in _ARTICLES for word in words_of(before)) and len(before) < 6
-    if not is_first and not _is_place(before, date):
+    is_misspelt_day = bool(date.day) and _SOME_DAY.fullmatch(before)
+    if not (is_first and (date.day or date.weekday)) and not (
+        is_misspelt_day or _is_place(before, date)
+    ):
         return None
     dash = _DASH.search(after, 0, 50)
     is_ended = date.wording.endswith(".") or _END_OF_DATE.match(after)
@@ -98,5 +105,7 @@ def _is_place(before: str, date: Written) -> bool:
     words = words_of(before)
     if words and fold(words[-1]) in _ARTICLES:
         before = before[: before.rindex(words[-1])]
-    is_set_off = before.rstrip(" ]").endswith((",", ".")) and len(before) < 46
-    return is_set_off and date.names_a_day and not is_sentence(before, 0)
+    is_set_off = before.rstrip(" ]").endswith((",", ".")) and len(before) < 70
+    is_whole = date.names_a_day and date.has_year
+    is_dated = date.names_a_day or (date.has_year and before.isupper())
+    return is_set_off and is_dated and not is_sentence(before, 3 * is_whole)

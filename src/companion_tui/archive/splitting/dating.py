@@ -1,13 +1,12 @@
 """Dating each document from its own lines, carrying what a diary or letter leaves unsaid."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.sections import Section
-from companion_tui.dates.calendars import weekday
+from companion_tui.dates.carrying import carried, falls_on_its_weekday, or_the_next_year
 from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.reading import Life, Reading, covering, read
@@ -19,7 +18,6 @@ ON_ITS_WEEKDAY = "the year of the entry before, in which it falls on that weekda
 NEXT_WEEKDAY = "the first such weekday after the entry before"
 _PLACES = {"dateline": "the dateline", "marker": "the dateline", "entry": "the entry's date"}
 _DELIVERED = re.compile(r"(?i)\b(?:delivered|written|spoken|read before|preached)\b")
-_DAYS_OF_DISORDER = 45  # a date this little before the last is out of order, not a year on
 _DAYS_TO_NEXT_PART = 3653  # a year further off than this is a heading's subject, not its date
 _DAYS_IN_WRITING = 400  # a later date under the same heading is an instalment, or else a mention
 
@@ -158,13 +156,13 @@ class Calendar:
                 query = f"“{written.wording}” gives no year."
                 return Reading(None, written.wording, query=query)
             is_weekday_only = not (written.day or written.month)
-            written = _carried(written, self.last)
+            written = carried(written, self.last)
             if is_weekday_only:
                 reasons.append(NEXT_WEEKDAY)
-            elif _falls_on_its_weekday(written):
+            elif falls_on_its_weekday(written):
                 reasons.append(ON_ITS_WEEKDAY)
             else:
-                written = _or_the_next_year(written)
+                written = or_the_next_year(written)
                 reasons.append(CARRIED)
         reading = read(written, self.life, self.near)
         return reading._replace(reason="; ".join(filter(None, [*reasons, reading.reason])))
@@ -205,41 +203,6 @@ def _from_note(calendar: Calendar, section: Section) -> Reading | None:
                 reading = read(dates[-1], calendar.life, calendar.near)
                 return reading._replace(reason="the editor's note")
     return None
-
-
-def _carried(written: Written, last: Day) -> Written:
-    """Supply the year, and the month if need be, so that the date follows `last`."""
-    if not written.day and not written.month:
-        day = last.plus((written.weekday - weekday(last)) % 7)
-        return replace(written, year=day.year, month=day.month, day=day.day)
-    year, month = last.year, written.month or (written.until.month if written.until else 0)
-    if not month:
-        years, month = divmod(last.month - (written.day >= last.day), 12)
-        year, month = year + years, month + 1
-    elif (
-        month <= 12
-        and 31 * (last.month - month) + last.day - (written.day or 31) > _DAYS_OF_DISORDER
-    ):
-        year += 1
-    until = written.until
-    if until:
-        until_month = until.month or month
-        until = replace(until, year=year + (until_month < month), month=until_month)
-    return replace(written, year=year, month=month, until=until)
-
-
-def _falls_on_its_weekday(written: Written) -> bool:
-    with suppress(ValueError):
-        if written.weekday and written.year and written.year > 1752:
-            return weekday(Day(written.year, written.month, written.day)) == written.weekday
-    return False
-
-
-def _or_the_next_year(written: Written) -> Written:
-    """A weekday that fits only the following year suggests that a new year was passed."""
-    later = replace(written, year=(written.year or 0) + 1)
-    is_likely = not written.until and _falls_on_its_weekday(later)
-    return replace(written, until=later) if is_likely else written
 
 
 def _numeric_order(dates: list[Written]) -> str:

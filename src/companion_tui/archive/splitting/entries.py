@@ -1,6 +1,7 @@
 """Dated entries that only the run of the text can show to be such."""
 
 import re
+from itertools import pairwise
 
 from companion_tui.archive.splitting.datelines import opening_date
 from companion_tui.archive.splitting.pieces import Piece
@@ -15,7 +16,8 @@ def find_unstopped_entries(row: list[Piece]) -> None:
     """`March 8 Snow again` is an entry only in a text that is plainly a diary."""
     letters = sum(bool(p.greeting) or p.kind in ("address", "closing") for p in row)
     entries = sum(piece.kind == "entry" for piece in row)
-    likely = [p for p in row if p.kind == "prose" and _EARLY_DIGIT.match(p.plain)]
+    undated = (piece for above, piece in pairwise(row) if above.kind != "dateline")
+    likely = [p for p in undated if p.kind == "prose" and _EARLY_DIGIT.match(p.plain)]
     if entries + len(likely) <= 2 + 2 * letters:
         return
     found = [(p, date) for p in likely if (date := opening_date(p.plain, is_loose=True))]
@@ -48,3 +50,14 @@ def find_bare_days(row: list[Piece]) -> None:
     for piece, date in found:
         if are_days or (piece.kind == "entry" and date.day > 2):
             piece.kind, piece.date = "entry", date
+
+
+def find_curt_entries(row: list[Piece]) -> None:
+    """`Monday 12th. At Albany.` looks like a dateline, but has only the next entry under it."""
+    texts = [piece for piece in row if piece.kind not in ("note", "rule")]
+    for above, piece, below in zip(texts, texts[1:], texts[2:], strict=False):
+        date = piece.date
+        if piece.kind == "dateline" and date and date.day and date.start < 5:
+            is_among_entries = above.is_body and below.kind == "entry"
+            if is_among_entries and re.search(r"[.:—-] ?\w", piece.plain[date.end :]):
+                piece.kind = "entry"

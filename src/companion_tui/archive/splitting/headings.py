@@ -17,7 +17,7 @@ _SAME = re.compile(r"(?i)(?:the )?same|d(?:en|ie|er)selben?|(?:la )?même|(?:la 
 _FORMS = [
     re.compile(form, re.IGNORECASE | re.VERBOSE)
     for form in (
-        rf"(?:{_KIND}\ )?(?:to|an|à|aux?)\ (?P<to>.+?)(?:\ from\ (?P<by>.+))?",
+        rf"(?:{_KIND}\ )?(?:to|an|à|aux?)\ (?P<to>.+?)(?:(?<!written)\ from\ (?P<by>.+))?",
         rf"(?:{_KIND}\ )?(?:from|von|del?|du(?!.*\ to\ ))\ (?P<by>.+?)"
         r"\ (?:to|an|à|aux?|al?)\ (?P<to>.+)",
         rf"(?:{_KIND}\ )?from\ (?P<by>.+)",
@@ -29,6 +29,8 @@ _FORMS = [
 ]
 # A full stop after a whole word ends the name: "TO J. F. SPEED. SPRINGFIELD, May 18".
 _END_OF_NAME = re.compile(r"(?<=\w)--|—|[(\[;:]|,? (?i:on|about|concerning|regarding) |\.(?=,? )|$")
+_SHOUTED = re.compile(r"(?<!\w)[^\W\d_a-z][^\W\d_]*(?:['’][^\W\d_]+)?\.?")
+_ORDINAL_ENDING = re.compile(r"(?<=\d)(?:ST|ND|RD|TH)\b")
 _SHORT_FORMS = cues.HONORIFICS | {"gouv", "alex", "thos", "chas", "benj", "messrs", "brig", "secy"}
 
 
@@ -104,16 +106,18 @@ def _is_surname(text: str, stop: re.Match[str]) -> bool:
 @lru_cache(maxsize=4096)
 def in_mixed_case(text: str, *, opens: bool = True) -> str:
     """`TO GENERAL G. B. McCLELLAN` as `To General G. B. McClellan`."""
+    text = _ORDINAL_ENDING.sub(lambda match: match[0].lower(), text)
+    return _SHOUTED.sub(lambda word: _respelt(word[0], opens and not word.start()), text)
 
-    def respell(match: re.Match[str]) -> str:
-        word = match[0]
-        if re.fullmatch(r"M[cC][A-Z]+|[OD]['’][A-Z]+", word):
-            return word[:2].capitalize() + word[2:].capitalize()
-        is_initial = len(word) == 1 and text[match.end() : match.end() + 1] == "."
-        if not word.isupper() or is_initial or re.fullmatch(r"[IVX]+", word):
-            return word
-        is_small = word.lower() in cues.SMALL_WORDS or word.lower() in ("his", "her")
-        return word.lower() if is_small and (match.start() or not opens) else word.capitalize()
 
-    text = re.sub(r"(?<=\d)(?:ST|ND|RD|TH)\b", lambda match: match[0].lower(), text)
-    return re.sub(r"(?<!\w)[^\W\d_]+(?:['’][^\W\d_]+)?", respell, text)
+@lru_cache(maxsize=8192)
+def _respelt(word: str, is_first: bool) -> str:
+    """One word, with the full stop after it if there is one."""
+    bare = word.rstrip(".")
+    if re.fullmatch(r"M[cC][A-Z]+|[OD]['’][A-Z]+", bare):
+        return word[:2].capitalize() + word[2:].capitalize()
+    is_initial = len(word) == 2 and len(bare) == 1
+    if not word.isupper() or is_initial or re.fullmatch(r"[IVX]+", bare):
+        return word
+    is_small = bare.lower() in cues.SMALL_WORDS or bare in ("HIS", "HER")
+    return word.lower() if is_small and not is_first else word.capitalize()

@@ -30,7 +30,7 @@ def kind_of(piece: Piece) -> Kind:
     text = piece.plain
     if not any(map(str.isalnum, text)):
         return "rule"
-    if _FOOTNOTE.match(piece.raw):
+    if _FOOTNOTE.match(piece.raw) or (not piece.is_short and cues.NOTE_ON_A_LETTER.match(text)):
         return "note"
     piece.greeting = _greeting(text)
     if (
@@ -46,6 +46,7 @@ def kind_of(piece: Piece) -> Kind:
         return kind
     piece.date = opening_date(text)
     if piece.date:
+        piece.greeting = _greeting(text[piece.date.end :].lstrip("]).,:-— "))
         return "entry"
     is_closing = len(text) < 130 and (match := cues.CLOSING.search(text)) and (
         len(text) - match.end() < 48 and not re.match(r"(?i)yours (of|received|is|was)", text)

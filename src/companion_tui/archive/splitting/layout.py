@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import takewhile
 
-from companion_tui.archive.splitting.pieces import HEADINGS, Piece
+from companion_tui.archive.splitting.pieces import HEADINGS, QUOTES, Piece
 
 _DATES_IN_A_COLLECTION = 3
 
@@ -15,6 +15,9 @@ class Layout:
         self.has_blank_lines = sum(piece.gap > 0 for piece in row) > 0.1 * len(row) + 1
         self.dates_at_foot = _dates_at_foot(row)
         self.is_diary = _is_diary(row)
+        self._is_long_diary = (
+            self.is_diary and sum(p.kind == "entry" for p in row) > _DATES_IN_A_COLLECTION
+        )
         self.ruled_off = _ruled_off(row)
         self._dates_ahead = _dates_before_next_chapter(row)
 
@@ -24,7 +27,7 @@ class Layout:
         return is_spaced or piece.raw.startswith("#") or piece.start in self.ruled_off
 
     def few_dates_follow(self, index: int) -> bool:
-        return self._dates_ahead[index] < _DATES_IN_A_COLLECTION
+        return self._dates_ahead[index] < _DATES_IN_A_COLLECTION and not self._is_long_diary
 
 
 def _usual_gap(row: list[Piece]) -> int:
@@ -36,7 +39,8 @@ def _usual_gap(row: list[Piece]) -> int:
         if not is_end and piece.kind != "note" and (piece.kind in HEADINGS or not widest):
             widest = max(widest, piece.gap)
         is_head = is_head or bool(piece.greeting or (piece.date and piece.kind != "entry"))
-        if is_end:
+        is_headnote = widest > 2 and not is_head and piece.kind == "prose" and piece.indent > 1
+        if is_end and not is_headnote:
             if is_head and widest and piece.is_body and len(piece.raw) > 90:
                 gaps.append(widest)
             widest, is_head = 0, False
@@ -72,11 +76,13 @@ def _dates_at_foot(row: list[Piece]) -> bool:
 
 
 def _dates_before_next_chapter(row: list[Piece]) -> list[int]:
-    """For each piece, how many datelines its chapter holds."""
+    """For each piece, how many datelines or greetings its chapter holds."""
     counts: list[int] = []
     start = 0
     for end in [*(i for i, piece in enumerate(row) if piece.kind == "chapter"), len(row)]:
         dated = (p for p in row[start:end] if p.kind in ("dateline", "entry") and p.date)
-        counts += [sum(bool(p.date and p.date.day) for p in dated)] * (end - start)
+        days = sum(bool(p.date and p.date.day) for p in dated)
+        greetings = sum(bool(p.greeting) and not p.raw.startswith(QUOTES) for p in row[start:end])
+        counts += [max(days, greetings)] * (end - start)
         start = end
     return counts

@@ -8,6 +8,9 @@ from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.dates.vocabulary import fold
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_AND = re.compile(r"(?i) (?:and|&|und|et) ")
+_NOT_IN_A_NAME = re.compile(r'[\d":?!“]')
+_SUPPLIED = re.compile(r"\[\w\.\]")
 _WIFE = {"mrs", "mme", "madame", "frau", "lady", "sra", "senora", "miss", "mlle", "fraulein"}
 _PARTICLES = {"de", "du", "la", "von", "van", "der", "del"}
 
@@ -19,15 +22,16 @@ def words_of(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def name_parts(name: str) -> tuple[str, ...]:
     """Given names, initials and surname, without rank or anything after a comma."""
-    parts = [fold(word) for word in words_of(name.partition(",")[0])]
+    parts = [fold(word) for word in words_of(_SUPPLIED.sub("", name).partition(",")[0])]
     return tuple(part for part in parts if part not in cues.HONORIFICS and part not in _PARTICLES)
 
 
+@lru_cache(maxsize=4096)
 def looks_like_name(text: str) -> bool:
     parts = words_of(text)
     return (
         0 < len(parts) <= 5
-        and not any(c.isdigit() or c in '":?!“' for c in text)
+        and not _NOT_IN_A_NAME.search(text)
         and all(part[0].isupper() or part in _PARTICLES for part in parts)
         and not any(
             len(part) > 1 and fold(part) in cues.SMALL_WORDS and fold(part) not in _PARTICLES
@@ -53,6 +57,7 @@ class Self:
         self._names = [parts for n in (hints.name, *hints.aliases) if (parts := name_parts(n))]
         own = words_of(hints.name.partition(",")[0])
         self._surname = re.compile(rf"\b{re.escape(own[-1])}\b" if own else "(?!)", re.IGNORECASE)
+        self._given_name = re.compile(rf"\b{re.escape(own[0])}\b" if own else "(?!)")
         self._answers: dict[tuple[str, bool], bool] = {}
 
     def is_named(self, name: str, *, addressed: bool = False) -> bool:
@@ -67,7 +72,7 @@ class Self:
         return any(letter in (known[0][0], known[-1][0]) for known in self._names)
 
     def _is_named(self, name: str, addressed: bool) -> bool:
-        if len(joint := re.split(r"(?i) (?:and|&|und|et) ", name)) > 1:
+        if len(joint := _AND.split(name)) > 1:
             return any(self.is_named(one, addressed=addressed) for one in joint)
         folded = tuple(map(fold, words_of(name)))
         if folded in self._aliases:
@@ -84,6 +89,10 @@ class Self:
             parts[0] == known[0] if parts[1:] else parts[0][0] == known[0][0]
             for known in self._names
         )
+
+    def is_mentioned(self, text: str) -> bool:
+        """By surname, or by given name as a fond editor would."""
+        return bool(self._surname.search(text) or self._given_name.search(text))
 
     def mentions(self, text: str) -> int:
         return len(self._surname.findall(text))

@@ -4,7 +4,11 @@ import re
 from itertools import pairwise
 
 from companion_tui.archive.splitting import cues
-from companion_tui.archive.splitting.entries import find_bare_days, find_unstopped_entries
+from companion_tui.archive.splitting.entries import (
+    find_bare_days,
+    find_curt_entries,
+    find_unstopped_entries,
+)
 from companion_tui.archive.splitting.kinds import kind_of
 from companion_tui.archive.splitting.names import Self, looks_like_name, words_of
 from companion_tui.archive.splitting.pieces import HEADINGS, Piece
@@ -44,6 +48,7 @@ def classify(row: list[Piece], brackets: list[Span], me: Self) -> None:
         _reconsider(*three)
     _find_side_headings(row)
     find_unstopped_entries(row)
+    find_curt_entries(row)
     find_bare_days(row)
 
 

@@ -10,6 +10,7 @@ from companion_tui.archive.splitting.sections import Section
 from companion_tui.dates.vocabulary import fold
 from companion_tui.dates.written import Written, find_dates
 
+_LONGEST_TITLE = 200  # more than this is kept as the editor's, so that the curator can see it
 _LONGEST_PERIOD = 10  # years; a longer span in a heading is a life
 
 
@@ -17,13 +18,15 @@ def sections(row: list[Piece]) -> list[Section]:
     """Every section that has a body. Year headings and part titles belong to none."""
     walk = Walk(row)
     found = walk.run()
+    kept: list[Section] = []
     period: Written | None = None
     marker: Written | None = None
     for section, below in zip(found, [*found[1:], None], strict=False):
         if not section.body and section.is_dated:
             _find_body(section, below)
         lifted = len(list(takewhile(_is_ornament, section.head)))
-        if walk.layout.is_diary and section.body and below and _is_bare_entry(below):
+        is_entry = section.body and (walk.layout.is_diary or section.body[0].kind == "entry")
+        if is_entry and below and _is_bare_entry(below):
             lifted = max(lifted, _part_heading(section, opens_a_year=section.marker is not marker))
         marker = section.marker if section.body else marker
         is_document = section.body and (section.is_dated or section.is_letter)
@@ -33,8 +36,12 @@ def sections(row: list[Piece]) -> list[Section]:
         section.period = period
         if is_document:
             period = None
-        del section.head[:lifted]
-    return [section for section in found if section.body]
+        above, section.head = section.head[:lifted], section.head[lifted:]
+        if sum(len(piece.raw) for piece in above) > _LONGEST_TITLE:
+            kept.append(Section([], above, is_editorial=True))
+        if section.body:
+            kept.append(section)
+    return kept
 
 
 def _find_body(section: Section, below: Section | None) -> None:

@@ -16,9 +16,11 @@ class Printer:
         self.me = me
         sample = " ".join(piece.plain for piece in row[:: 1 + len(row) // _SAMPLE])
         self.is_romance = sample.count(" que ") + sample.count(" la ") > 2 * sample.count(" the ")
-        signed = [p.plain for p in row if len(p.plain) < 40 and me.is_named(p.plain.strip('"“”'))]
-        quoted = sum(name.startswith(QUOTES) for name in signed)
-        self.quotes_letters = quoted >= max(_SIGNATURES_IN_A_LIFE_AND_LETTERS, len(signed) / 2)
+        short = [piece.plain for piece in row if len(piece.plain) < 40]
+        quoted = sum(text.startswith(QUOTES) and me.is_named(text.strip('"“”')) for text in short)
+        self.quotes_letters = quoted >= _SIGNATURES_IN_A_LIFE_AND_LETTERS and (
+            2 * quoted >= sum(map(me.is_named, short))
+        )
 
     def undo_habits(self, piece: Piece, above: Piece | None) -> None:
         text = piece.plain

@@ -106,6 +106,11 @@ class Section:
         return any(p.date and p.date.day and p.kind in ("dateline", "entry") for p in self.opening)
 
     @property
+    def is_dated_above_address(self) -> bool:
+        kinds = [piece.kind for piece in self.head if piece.kind in ("dateline", "address")]
+        return kinds[:2] == ["dateline", "address"]
+
+    @property
     def is_chapter(self) -> bool:
         has_chapter = any(piece.kind == "chapter" for piece in self.head)
         return has_chapter and not self.is_letter and not self.has_dateline
@@ -119,6 +124,15 @@ class Section:
         if is_note or not names_apparatus(self.head[0]):
             return not any(p.date or p.kind in ("address", "salutation") for p in self.head)
         return True
+
+
+def bears_a_number(piece: Piece) -> bool:
+    """`IV.`, `IV. To his Father` and `4. JOHN ADAMS.` can only be where a document begins."""
+    if piece.kind == "title":
+        return bool((match := _NUMBERED.fullmatch(piece.plain)) and looks_like_name(match[1]))
+    return piece.kind == "number" or (
+        piece.kind == "address" and bool(cues.NUMBER.match(piece.plain))
+    )
 
 
 def names_apparatus(piece: Piece) -> bool:

@@ -13,6 +13,7 @@ from companion_tui.base.text import one_line
 from companion_tui.dates.vocabulary import fold
 
 _WIDTH = 90
+_LOOSE_ENDS = " ,.;:([-"
 _SERIES = re.compile(r"[\w ]{3,30},? N[Oo]\.? ?\d+\.?")
 
 
@@ -81,5 +82,7 @@ def _description(heading: str) -> str:
 
 def _undated(piece: Piece) -> str:
     text = piece.plain[: piece.date.start] if piece.date and piece.date.start else piece.plain
-    text = re.sub(r"(?i)(?:[\s,.;:(\[-]|\b(?:on|of|in|the|dated)\b)+$", "", text[:200])
+    text = text[:200].rstrip(_LOOSE_ENDS)
+    while (last := text.rpartition(" ")[2]).lower() in ("on", "of", "in", "the", "dated"):
+        text = text.removesuffix(last).rstrip(_LOOSE_ENDS)
     return one_line(in_mixed_case(re.sub(r"\s*\[[^\]]*\]", "", text)), 160).replace(" .", ".")
