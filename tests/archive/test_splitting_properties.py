@@ -14,13 +14,14 @@ NORA = Hints("Nora Whitlock")
 PROSE = "I have been kept in all week by the rain, and have done nothing but mend and read."
 LINES = [
     PROSE, f"May 5th.--{PROSE}", f"2nd. {PROSE}", "3 May 1941", "31 February", "Tuesday", "3/4/41",
-    "1941", "MAY 1941", "June", "30 Dec - 2 Jan", "399 BC", "9999-99-99", "IV.", "CHAPTER 2", "TO EDITH",
-    "WILF TO NORA.", "To the same", "PREFACE", "NOTE.", "CONTENTS", "FOOTNOTES:", "A FALSE HOPE",
-    "Dear Edith,", "Yours ever,", "Nora", "Wilf", "P.S. 9th May.", "[1] A note.", "[", "]", "* * *",
-    "[Illustration]", "# Leeds", "She wrote:", "Leeds", "BY WILF HARTLEY", "[No date.]",
-    "[Sidenote: Edith.]", "Letter 2.--" + PROSE * 3, '"Leeds, 3 May 1941.', '"Nora."', "10. " + PROSE,
-    "Monday.--" + PROSE, "_May._--Rain.", "---", "4. WILF HARTLEY.", "A--B--C", "Sun 31/31/41", '"',
-    "*** START OF THE PROJECT GUTENBERG EBOOK X ***", "*** END OF THE PROJECT GUTENBERG EBOOK X ***",
+    "1941", "MAY 1941", "June", "30 Dec - 2 Jan", "399 BC", "9999-99-99", "IV.", "CHAPTER 2",
+    "TO EDITH", "WILF TO NORA.", "To the same", "PREFACE", "NOTE.", "CONTENTS", "FOOTNOTES:",
+    "A FALSE HOPE", "Dear Edith,", "Yours ever,", "Nora", "Wilf", "P.S. 9th May.", "[1] A note.",
+    "[", "]", "* * *", "[Illustration]", "# Leeds", "She wrote:", "Leeds", "BY WILF HARTLEY",
+    "[No date.]", "[Sidenote: Edith.]", "Letter 2.--" + PROSE * 3, '"Leeds, 3 May 1941.', '"Nora."',
+    "10. " + PROSE, "Monday.--" + PROSE, "_May._--Rain.", "---", "4. WILF HARTLEY.", "A--B--C",
+    "Sun 31/31/41", '"', "*** START OF THE PROJECT GUTENBERG EBOOK X ***",
+    "*** END OF THE PROJECT GUTENBERG EBOOK X ***",
 ]  # fmt: skip
 JUMBLES = st.lists(
     st.tuples(st.sampled_from(LINES) | st.text(max_size=12), st.integers(1, 5)), max_size=30

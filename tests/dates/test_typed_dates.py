@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -193,3 +194,11 @@ SCRAPS = [
 def test_anything_typed_gives_a_date_or_says_why_not(typed):
     reading = read_typed(typed)
     assert reading.date or reading.query
+
+
+def test_the_manuals_table_of_typed_dates_is_true():
+    manual = (Path(__file__).parents[2] / "docs/dates.md").read_text("utf-8")
+    rows = manual[manual.index("| You type") :].partition("\n\n")[0].splitlines()[2:]
+    assert rows
+    for _, typed, stored, *_ in (row.split("|") for row in rows):
+        assert {str(parse_date(text)) for text in typed.split("`")[1::2]} == {stored.strip(" `")}
