@@ -22,6 +22,8 @@ from companion_tui.persona.registry import open_persona
 
 DATA = Path(__file__).with_name("data")
 CORPORA = SHARED / "corpora"
+# The lexicon was corrected against the other period texts, but never against these.
+MEMOIRS = {"seacole": "1857", "hamerton": "1896", "sunity_devee": "1921"}
 
 
 def ready(name: str) -> Persona:
@@ -75,6 +77,10 @@ def period_texts() -> Iterator[tuple[str, list[tuple[str, Anchor]]]]:
         "The Federalist, at 1788",
         [(book("hamilton/federalist-papers.txt"), parse_anchor("1788"))],
     )
+    for subject, year in MEMOIRS.items():
+        parts = (SHARED / "beyond-recall" / subject / f"{n}.txt" for n in ("training", "heldout"))
+        text = "\n\n".join(part.read_text(encoding="utf-8") for part in parts)
+        yield f"the memoir of {subject}, at {year} (held out)", [(text, parse_anchor(year))]
     papers = ready("lincoln-papers")
     own = [d for d in papers.chronology.dated if d.is_own_words and d.date]
     yield (
@@ -95,7 +101,7 @@ def period_writing() -> None:
 
 
 def own_phrases() -> None:
-    """Other people's words cannot be a persona's future, so every phrase flagged in them is chance."""
+    """Other people's words cannot be a persona's future, so any such flag in them is chance."""
     texts = [book("hamilton/federalist-papers.txt"), book("letters/stewart-woman-homesteader.txt")]
     texts.append(book("contemporaries/american-eloquence-vol2.txt"))  # on his own subjects
     text = "\n\n".join(whole[20_000:140_000] for whole in texts)
@@ -188,6 +194,9 @@ def speed() -> None:
     units = ['"', "“a ", "' ", "[", "the ", "in 1900 ", "I ", "Aa ", "a", '"of the and to" ', "TV "]
     worst = max(timed(unit * 4000, 1) / max(timed(unit * 1000, 2), 0.005) for unit in units)
     report("Four times a repeated mark or word, at worst", f"{worst:.1f}x the time", "about 4x")
+    for name, unit in (("quotation marks", '"'), ("one word", "a")):
+        growth = timed(unit * 1_000_000, 1) / timed(unit * 250_000, 1)
+        report(f"A megabyte of {name}, against a quarter", f"{growth:.1f}x the time", "about 4x")
 
 
 PARTS = [sentence_sets, period_writing, own_phrases, quotations, speed]

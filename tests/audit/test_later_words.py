@@ -36,6 +36,9 @@ def test_the_lexicon_is_large_and_every_entry_is_dated():
         ("sustainable", "quite unsustainably", True),
         ("Kafka", "it is Kafkaesque", False),  # too short a root to guess from
         ("Darwin", "a Darwinian view", True),
+        ("Dreyfus Affair", "the Dreyfus affair", True),
+        ("Civil War", "a Civil war", False),
+        ("ferry", "at Harper's Ferry", False),
         ("dropout", "they drop out", False),
         ("mindset", "his mind set on it", False),
         ("broadcasting", "sown broadcast", False),
@@ -64,6 +67,23 @@ def test_a_longer_term_shields_the_one_inside_it():
 def test_a_new_sense_needs_a_cue():
     assert flagged("A virus got into the software of it.", "1965") == ["virus"]
     assert flagged("A virus got into the herd.", "1965") == []
+
+
+def test_an_older_sense_or_a_namesake_is_let_pass():
+    assert flagged("I asked the computer.") == ["computer"]
+    assert flagged("He was employed as a computer.") == []
+    assert flagged("I agree with Mr. Churchill.") == ["Mr. Churchill"]
+    assert flagged("I agree with Mr. Churchill, the grocer.") == []
+
+
+@pytest.mark.parametrize(
+    ("word", "is_late"),
+    [("cyberpiracy", True), ("bookaholics", True), ("voter-friendly", True), ("economy", False)]
+    + [(word, False) for word in ("entertainment", "eccentric", "broad-based", "information")],
+)
+def test_an_unlisted_word_is_doubted_for_a_late_affix(word, is_late):
+    flags = audit(f"It is {word}.", parse_anchor("1848")).flags
+    assert [(flag.text, flag.severity) for flag in flags] == [(word, "check")] * is_late
 
 
 def test_a_date_within_the_year_counts():
@@ -102,6 +122,10 @@ def test_a_word_in_the_admitted_documents_is_never_later(make_persona):
         "You speak of television. It means nothing to me.",
         "I am not acquainted with this “television”, sir.",
         "I’ve no idea what you mean by television.",
+        "“Television,” you say? Is it some sort of spyglass?",
+        'If "television" is a word, it has not come west.',
+        "You ask about television, but the thing is unknown in Illinois.",
+        "Whatever a television may be, we have none.",
         "Of television I know nothing. If this television is a bird, I should like one.",
     ],
 )
@@ -117,6 +141,8 @@ def test_a_word_may_be_repeated_to_disclaim_it(reply):
         "I never heard such a noise as the television made.",
         "Whether television will last, I do not know.",
         "I love television. I know nothing of law.",
+        "The word television is not too grand for it.",
+        "They call it “television,” and it is a marvel.",
         "I know no better friend than television.",
         "I do not know what we should do without television.",
     ],
@@ -142,6 +168,11 @@ def test_disclaiming_a_word_that_nobody_said_gives_it_away():
         ("They printed it after my death.", "after my death"),
         ("I am remembered for it.", "I am remembered for"),
         ("I must stay in character.", "stay in character"),
+        ("Yes, I remember 1955.", "1955"),
+        ("By 1870 the town lay in ruins.", "1870"),
+        ("I went on to serve two terms.", "I went on to serve"),
+        ("Our majority was about 1900.", None),
+        ("I died a thousand deaths.", None),
         ("The bonds will fall due in 1870.", None),
         ("The lease expires in 1866.", None),
         ("We marched with 1900 men and a train of 1950 mules.", None),
@@ -168,3 +199,14 @@ def test_a_question_that_gives_the_future_away_is_warned_of():
 def test_british_and_american_spellings_meet():
     pairs = [("colour", "color"), ("anaesthesia", "anesthesia"), ("theatre", "theater")]
     assert all(forms.respell(one) == forms.respell(other) for one, other in pairs)
+
+
+def test_every_term_can_be_found_in_a_text():
+    """A slip in a lexicon file would otherwise pass unseen."""
+
+    def is_found(entry):
+        term = entry.term.replace("{one's}", "his").replace("{one}", "him")
+        text = f"and {entry.cues.split(',')[0]}, or {term}"
+        return any(Lexicon([entry]).find(Words(text)))
+
+    assert [entry.term for entry in read_entries() if not is_found(entry)] == []

@@ -65,7 +65,8 @@ _SHORT = 30  # characters beside the word, in a sentence that only echoes it
 @cache
 def _ignorance() -> re.Pattern[str]:
     lines = "|".join(line for _, line in forms.sections(forms.DATA / "disclaimers.txt"))
-    return re.compile(lines.replace("NOT", _NOT).replace("WORD", _WORD), re.IGNORECASE)
+    wordings = lines.replace("NOT", _NOT).replace("WORD", _WORD)
+    return re.compile(rf"(?i)(?:\b(?=\w)|(?=n't))(?:{wordings})")  # tried only where a word starts
 
 
 def _plain(words: str) -> str:

@@ -22,6 +22,11 @@ _DATING = re.compile(
     r"|early|late|mid|spring|summer|autumn|fall|winter|Christmas|anno|was|is|came|circa)"
     r"|\d{4} (?:and|to|or))[ ,-]{1,2}$|\d{4}[-–]$|\($"
 )
+_ALONE = re.compile(r"[.,;:!?](?: |$)|$| (?:was|is|came|brought|saw|as|when|well|and I)\b")
+_COUNTING = re.compile(
+    r"(?i)(?:\b(?:no|nos|number\w*|page|p|pp|room|box|lot|about|some|nearly|than|over|only|at|to"
+    r"|cost|paid|total\w*|votes?|majority|lost|killed|wounded)\W{1,2}|[\d:=]\W{1,3}|  )$"
+)
 _DETERMINER = re.compile(r"(?i)\b(?:the|my|his|her|our|their|that) $")
 _QUANTITY = re.compile(
     r"(?i) ?(?:%|B\.? ?C\b)| (?:men|feet|foot|head|horse|people|strong|acres|miles|dollars|pounds"
@@ -71,9 +76,10 @@ def _dates(plain: str, today: Day) -> Iterator[tuple[re.Match[str], Day]]:
     for match in _YEAR.finditer(plain):
         before = plain[max(0, match.start() - 16) : match.start()]
         if not match["month"] and not match["decade"]:
-            is_dated = _DATING.search(before) or _DETERMINER.search(before) or not before.strip()
+            is_alone = _ALONE.match(plain, match.end()) and not _COUNTING.search(before)
+            is_led = _DATING.search(before) or _DETERMINER.search(before) or not before.strip()
             is_in = before.lower().endswith(("in ", "year ", "since ")) and "ed in" not in before
-            if not is_dated or (_QUANTITY.match(plain, match.end()) and not is_in):
+            if not (is_led or is_alone) or (_QUANTITY.match(plain, match.end()) and not is_in):
                 continue
         month = MONTHS.index(match["month"]) + 1 if match["month"] else 1
         yield match, Day(int(match["year"]), month, int(match["day"] or match["day_after"] or 1))

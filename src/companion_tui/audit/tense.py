@@ -6,7 +6,7 @@ from typing import Literal
 from companion_tui.audit.words import Words
 from companion_tui.base.text import Span
 
-_REACH = 240  # characters; it keeps the work linear in a text without stops
+_REACH = 160  # characters; it keeps the work linear in a text without stops
 _CLAUSE_BREAK = re.compile(r"[;:—]|--|, (?:and|but|for|so|though|yet)\b")
 _FUTURE = re.compile(
     r"(?i)\b(?:will|shall|won['’]t|shan['’]t|(?-i:may)|might|should|must|if|unless|suppose|going to"

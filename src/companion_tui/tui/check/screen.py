@@ -15,7 +15,7 @@ from companion_tui.audit.auditor import audit
 from companion_tui.audit.findings import Flag
 from companion_tui.audit.rules import keep_rule
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import clean, count, for_display, one_line
+from companion_tui.base.text import clean, count, for_display
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.typed import parse_anchor
 from companion_tui.encounter.flagging import add_suggestions
@@ -85,7 +85,6 @@ class CheckScreen(CompanionScreen):
         yield Static(classes="heading")
         with Horizontal(id="panels"):
             yield from (self._box, self._result, self._source)
-        yield Static(id="reason", classes="muted")  # a short screen may not reach a flag's note
         yield Static(id="problem", classes="problem")
 
     def on_mount(self) -> None:
@@ -117,11 +116,6 @@ class CheckScreen(CompanionScreen):
         self.query_one(".heading", Static).update(joined(*heading, between="   "))
         summary = report.summary(self._result.findings)
         self._result.border_subtitle = plain(summary.partition(";")[0])
-        mark = self._result.view.current
-        reason = (
-            f"“{one_line(mark.text, 30)}”: {mark.reason}" if isinstance(mark, Flag) else summary
-        )
-        self.query_one("#reason", Static).update(plain(one_line(reason)))
         self.refresh_bindings()
 
     def _explain(self) -> None:
