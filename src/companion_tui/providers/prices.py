@@ -27,7 +27,7 @@ format = 1
 """
 
 
-class Price(msgspec.Struct, frozen=True):
+class Price(Record, kw_only=True):
     input: _Rate
     output: _Rate
     cache_read: _Rate | None = None
