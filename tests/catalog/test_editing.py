@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from companion_tui.archive.readers.extract import Extract
 from companion_tui.archive.shelf import bundled_dir
+from companion_tui.archive.splitting.attribution import NOT_THEIRS
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.configuration import framing_template
@@ -248,6 +249,13 @@ def test_the_queue_empties_as_its_questions_are_answered(tmp_path):
     assert kinds(editor) == {} and not editor.catalog.documents[2].hold
     change(editor, 1, date=HistoricalDate("1841"))
     assert kinds(editor) == {"b": ["life"]}
+
+
+def test_a_role_releases_a_letter_between_others_but_not_one_set_aside(make_persona):
+    held = [letter("1941", ROOF, role="context", hold=why) for why in (NOT_THEIRS, SET_ASIDE)]
+    editor = Editor(make_persona(*held))
+    editor.apply("", revise_all(editor.catalog, editor.catalog.documents, role="received"))
+    assert [document.hold for document in editor.catalog.documents] == ["", SET_ASIDE]
 
 
 def test_duplicates_are_found_through_typos_but_a_shared_form_is_not_one(make_persona):

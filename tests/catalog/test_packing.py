@@ -4,11 +4,12 @@ import zipfile
 import pytest
 
 from companion_tui.archive import limits
+from companion_tui.base.errors import InputError
 from companion_tui.encounter import library
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.verify import verify
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.particulars import revise_all
+from companion_tui.persona.editing.particulars import remove, revise_all
 from companion_tui.persona.editing.retyping import retype
 from companion_tui.persona.registry import open_persona
 from tests.support.encounters import converse
@@ -85,6 +86,18 @@ def test_private_documents_need_a_decision_and_can_leave_no_trace(run, persona, 
     assert not [word for word in ("orchard", "parkin", "1950") if word in everything]
     run("unpack", out, tmp_path / "new")
     assert verify(Encounter.open(tmp_path / "new/encounters/early.toml")) == []
+
+
+def test_a_removed_document_does_not_travel(run, persona, tmp_path):
+    editor = Editor(persona)
+    editor.apply("", revise_all(editor.catalog, editor.catalog.documents[1:], private=True))
+    with pytest.raises(InputError, match="Set it aside"):
+        remove(editor.catalog, editor.catalog.documents[1:2])
+    editor.apply("", retype(editor, editor.catalog.documents[2], "Parkin, retyped."))
+    editor.apply("", remove(editor.catalog, editor.catalog.documents[2:]))
+    (persona.folder / "encounters/late.toml").unlink()
+    run("pack", persona.folder, "--out", tmp_path / "a.companion", "--include-private")
+    assert "parkin" not in repr(members(tmp_path / "a.companion")).lower()
 
 
 def link(name):

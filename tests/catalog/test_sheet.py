@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -63,6 +64,11 @@ def test_only_the_edit_comes_back_from_any_separator_and_encoding(
     assert found == [("writer", "Müller")]
 
 
+def test_decomposed_accents_are_no_change_but_a_new_spelling_is(rows, bring_back):
+    rows[0]["title"], rows[1]["writer"] = unicodedata.normalize("NFD", rows[0]["title"]), "Lucja"
+    assert bring_back(rows) == [("writer", "Lucja")]
+
+
 def test_a_sheet_that_was_opened_in_the_wrong_encoding_spoils_nothing(rows, bring_back):
     rows[0]["title"] = rows[0]["title"].encode().decode("cp1252")
     assert bring_back(rows) == []
@@ -79,6 +85,7 @@ def test_a_sheet_that_was_opened_in_the_wrong_encoding_spoils_nothing(rows, brin
         ("02/05/1943", "01/05/1943", "1944", "01/06/1944", "1944-06"),
         ("1943-05-02 00:00:00", "1943-05-01 00:00:00", "1944", "1944-06-01 00:00:00", "1944-06"),
         ("15828", "15827", "1944", "about 1950", "1950~"),
+        ("15828", "15827", "1944", "5500", "1915-01-21"),
         ("1943-05-02", "1943-05", "1944", "1944-06-01", "1944-06-01"),
     ],
 )

@@ -1,6 +1,7 @@
 """A persona as one file: a ZIP of its own files, with a manifest."""
 
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from companion_tui.archive import limits
 from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.archive.readers.formats import PACK_SUFFIX
 from companion_tui.archive.shelf import kept_spans
 from companion_tui.base import toml_text
 from companion_tui.base.errors import InputError
@@ -21,10 +23,10 @@ from companion_tui.persona import earlier_texts
 from companion_tui.persona.persona import Persona
 from companion_tui.version import __version__
 
-SUFFIX = ".companion"
 MANIFEST = "pack.toml"
+_SHA256 = re.compile(rb"[0-9a-f]{64}")
 _SETTINGS = ("persona.toml", "prompt.md", "lexicon.toml")
-_DRAWN_FROM_DOCUMENTS = ("spec", "studies", earlier_texts.FOLDER)
+_DRAWN_FROM_DOCUMENTS = ("spec", "studies")
 
 
 class Manifest(Record, kw_only=True):
@@ -47,7 +49,7 @@ class Packed:
 
 
 def usual_name(persona: Persona) -> str:
-    return (slug(persona.folder.name) or "persona") + SUFFIX
+    return (slug(persona.folder.name) or "persona") + PACK_SUFFIX
 
 
 def private_documents(persona: Persona) -> list[Document]:
@@ -68,8 +70,10 @@ def pack(
 ) -> Packed:
     """Only what the persona itself uses goes in: never the bin, consent, keys or caches."""
     path = path / usual_name(persona) if path.is_dir() else path
-    if path.exists() and path.suffix.lower() != SUFFIX:
-        raise InputError(f"{path} is another kind of file.", f"Choose a name ending in {SUFFIX}.")
+    if path.exists() and path.suffix.lower() != PACK_SUFFIX:
+        raise InputError(
+            f"{path} is another kind of file.", f"Choose a name ending in {PACK_SUFFIX}."
+        )
     packed = Packed(path)
     hidden = set() if with_private else {document.id for document in private_documents(persona)}
     members: dict[str, bytes | Path] = {}
@@ -80,16 +84,20 @@ def pack(
     drawn = [name for folder in _DRAWN_FROM_DOCUMENTS for name in _under(persona, folder)]
     members |= {name: persona.path_to_read(name) for name in names + drawn * (not hidden)}
     encounters = [name for name in _under(persona, "encounters") if name.endswith(".toml")]
+    earlier = {Path(name).stem.encode(): name for name in _under(persona, earlier_texts.FOLDER)}
     for name in encounters:
         if content := _transcript(persona, persona.path_to_read(name), hidden, with_private):
             members[name] = content
             packed.encounters += 1
+            # Only those that it cites: the others may be of documents that were removed on purpose.
+            cited = (earlier.get(sha256) for sha256 in _SHA256.findall(content))
+            members |= {file: persona.path_to_read(file) for file in cited if file}
     packed.documents = len(catalog.documents)
     left_out = [count(len(hidden), "private document")] * bool(hidden)
     if kept_back := len(encounters) - packed.encounters:
         left_out.append(f"{count(kept_back, 'encounter')} that may draw on something private")
     if hidden and drawn:
-        left_out.append("the specification, studies and earlier texts, which may quote them")
+        left_out.append("the specification and studies, which may quote them")
     packed.remarks += [f"Left out: {'; '.join(left_out)}."] if left_out else []
     if pinned := sum(not source.file for source in catalog.sources):
         packed.remarks.append(f"{count(pinned, 'pinned download')} will be fetched on opening.")

@@ -8,13 +8,14 @@ from pathlib import Path
 from zipfile import ZipInfo
 
 from companion_tui.archive.catalog import Catalog
+from companion_tui.archive.readers.formats import PACK_SUFFIX
 from companion_tui.archive.readers.zipped import Archive
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import explained, inside, read_bytes
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.stored import parse
-from companion_tui.export.packing import MANIFEST, SUFFIX, Manifest
+from companion_tui.export.packing import MANIFEST, Manifest
 from companion_tui.persona.importing.storing import is_portable
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
@@ -26,7 +27,7 @@ _DEEPEST = 12
 
 
 def is_pack(path: Path) -> bool:
-    return path.suffix.lower() == SUFFIX and path.is_file()
+    return path.suffix.lower() == PACK_SUFFIX and path.is_file()
 
 
 class Pack:
@@ -75,7 +76,7 @@ class Pack:
     def unpack(self, folder: Path | None = None, progress: Progress = no_progress) -> Persona:
         """Into a new or empty folder, by default among the saved personas. All or nothing."""
         folder = (folder or unused_folder(self.manifest.folder)).resolve()
-        draft = folder.with_name(f".{os.urandom(6).hex()}.tmp")
+        draft = folder.parent / f".{os.urandom(6).hex()}.tmp"
         with explained("unpack into", folder):
             if folder.exists() and any(folder.iterdir()):
                 raise InputError(f"{folder} is not empty.", "Name a new folder.")

@@ -27,6 +27,7 @@ READERS = {
     f".{suffix}": name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()
 }
 SUFFIXES = frozenset({*READERS, ".zip"})
+PACK_SUFFIX = ".companion"
 _SIGNATURES = {
     "pdf": rb"\s*%PDF-",
     "rtf": rb"(?:\xef\xbb\xbf)?\s*\{\\rtf",
@@ -43,6 +44,8 @@ def suffix_of(name: str) -> str:
 
 def unsupported(name: str) -> InputError:
     suffix = suffix_of(name)
+    if suffix == PACK_SUFFIX:
+        return InputError("It is a packed persona.", "Open it with `companion unpack`.")
     return InputError(
         f"Companion does not read {suffix or 'such'} files.",
         f"If it holds letters, save it as {_SAVE_AS.get(suffix, 'DOCX, PDF or text')}.",
@@ -71,7 +74,7 @@ def _reader(name: str, content: bytes) -> str:
     for reader, signature in _SIGNATURES.items():
         if re.match(signature, content[:1024], re.DOTALL):
             return reader
-    if suffix in _SAVE_AS:
+    if suffix in _SAVE_AS or suffix == PACK_SUFFIX:
         raise unsupported(name)
     if content.startswith(_OFFICE_97):
         raise InputError(

@@ -1,6 +1,7 @@
 """One email (EML) or a mailbox of them (mbox)."""
 
 import re
+from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
@@ -13,6 +14,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean
 
 _SEPARATOR = re.compile(rb"^From \S+.*\n(?=[\w-]+:)", re.MULTILINE)
+_FLOWED = re.compile(r"^(?!>|-- $)(.*) \n(?=[^>\n])", re.MULTILINE)
 # Other people's words: lines that are quoted, with their introduction, or a whole message below.
 _QUOTED = re.compile(
     r"((?:^(?:On|Am|Le|El) .{5,200}(?:\n.{1,80})?:[ \t]*\n+)?(?:^>.*\n?)+"
@@ -33,7 +35,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     remarks: list[str] = []
     for raw in filter(None, _SEPARATOR.split(content) if is_mailbox else [content]):
         unescaped = re.sub(rb"(?m)^>(>*From )", rb"\1", raw) if is_mailbox else raw
-        message = message_from_bytes(unescaped, policy=policy.default)
+        message = message_from_bytes(_with_readable_headers(unescaped), policy=policy.default)
         if not any(name in message for name in ("From", "To", "Date", "Subject")):
             raise InputError("It has no email headers.", "If it is plain text, rename it to .txt.")
         start, stated = flow.length, _stated(message)
@@ -57,18 +59,34 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     return extract
 
 
+def _decoded(payload: bytes, charset: str, remarks: list[str]) -> str:
+    """Mail programs write Latin-1 on Windows-1252, and often on UTF-8 as well."""
+    is_latin = charset in ("iso-8859-1", "latin1", "windows-1252")
+    for encoding in ("utf-8", "cp1252", charset) if is_latin else (charset,):
+        with suppress(LookupError, ValueError):
+            return payload.decode(encoding)
+    text, _, guesses = decode(payload)
+    remarks += guesses
+    return text
+
+
+def _with_readable_headers(raw: bytes) -> bytes:
+    """Old mail has bare accents in its headers, which the parser takes only as UTF-8."""
+    head = re.split(rb"\n\r?\n", raw, maxsplit=1)[0]
+    return _decoded(head, "latin1", []).encode() + raw[len(head) :]
+
+
 def _body(message: EmailMessage, remarks: list[str]) -> str:
     body = message.get_body(("plain", "html"))
     payload = body.get_payload(decode=True) if body is not None else None
     if body is None or not isinstance(payload, bytes):
         return ""
-    try:
-        text = payload.decode(body.get_content_charset() or "utf-8")
-    except (LookupError, ValueError):
-        text, _, guesses = decode(payload)
-        remarks += guesses
+    text = clean(_decoded(payload, body.get_content_charset() or "utf-8", remarks))
+    if str(body.get_param("format")).lower() == "flowed":  # a line that ends in a space goes on
+        space = "" if str(body.get_param("delsp")).lower() == "yes" else " "
+        text = _FLOWED.sub(lambda line: line[1] + space, re.sub(r"(?m)^ (?!>)", "", text))
     if body.get_content_subtype() != "html":
-        return clean(text).strip()
+        return text.strip()
     flow = Flow()
     lay_out(re.sub(r"(?i)<blockquote\b", '<blockquote hidden=""', text), flow)
     return flow.extract().text

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import pairwise
-from statistics import median_low
+from statistics import median_low, mode
 from typing import TYPE_CHECKING, Any
 
 import pypdfium2
@@ -70,16 +70,32 @@ def _rendered(page: Any) -> "Image":
     return picture.convert("RGB")
 
 
-def _read_page(page: Any, options: ReadOptions) -> Page:
+@contextmanager
+def _upright_layer(page: Any) -> Iterator[tuple[Any, int]]:
+    """PDFium orders words as they lie on the page as shown, so a sideways page is turned first."""
     with closing(page.get_textpage()) as layer:
-        text = _paragraphs(layer, layer.get_text_range(errors="replace"))
+        total, shown = layer.count_chars(), page.get_rotation()
+        angles = (pdfium.FPDFText_GetCharAngle(layer, total * n // 8) for n in range(8))
+        turns = mode(round(angle / (math.pi / 2)) % 4 for angle in angles) if total else 0
+        if not total or -turns % 4 * 90 == shown:
+            yield layer, turns
+            return
+    page.set_rotation(-turns % 4 * 90)
+    with closing(page.get_textpage()) as layer:
+        page.set_rotation(shown)
+        yield layer, turns
+
+
+def _read_page(page: Any, options: ReadOptions) -> Page:
+    with _upright_layer(page) as (layer, turns):
+        text = _paragraphs(layer, layer.get_text_range(errors="replace"), turns)
         sample = pdfium.FPDFText_GetTextObject(layer, layer.count_chars() // 2)
-        mode = pdfium.FPDFTextObj_GetTextRenderMode(sample)
+        inking = pdfium.FPDFTextObj_GetTextRenderMode(sample)
     if len(text) < _FEW_CHARACTERS and _is_picture(page, has_text=bool(text)):
         scanned = scans.read_scan(lambda: _rendered(page), options)
         return Page(text, unread=True) if scanned.unread else scanned
     # Invisible text is another program's reading of the picture under it.
-    return Page(text, machine_read=mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
+    return Page(text, machine_read=inking == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
 
 
 def _is_picture(page: Any, has_text: bool) -> bool:
@@ -90,7 +106,7 @@ def _is_picture(page: Any, has_text: bool) -> bool:
     return bool(area > math.prod(page.get_size()) / 3)
 
 
-def _paragraphs(layer: Any, text: str) -> str:
+def _paragraphs(layer: Any, text: str, turns: int) -> str:
     """PDFium gives bare lines. A wider gap or an indent shows where a paragraph starts."""
     lines: list[tuple[str, float, float]] = []
     x, y, position = ctypes.c_double(), ctypes.c_double(), 0
@@ -98,7 +114,8 @@ def _paragraphs(layer: Any, text: str) -> str:
         if words := line.strip():
             index = pdfium.FPDFText_GetCharIndexFromTextIndex(layer, position + line.find(words[0]))
             pdfium.FPDFText_GetCharOrigin(layer, index, x, y)
-            lines.append((words, x.value, y.value))
+            point = complex(x.value, y.value) * 1j**turns
+            lines.append((words, point.real, point.imag))
         position += len(line) + 2
     if not lines:
         return ""

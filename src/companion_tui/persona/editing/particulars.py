@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from companion_tui.archive.catalog import ROLES, Catalog, Document
+from companion_tui.archive.splitting.attribution import NOT_THEIRS
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, one_line
 from companion_tui.dates.typed import parse_date
@@ -60,7 +61,7 @@ def revised(document: Document, changes: Changes) -> Document:
             new.reviewed = False
     if "role" in changes:
         new.queries = [query for query in new.queries if not _OF_PEOPLE.search(query)]
-        if "hold" not in changes and _OF_PEOPLE.search(document.hold):
+        if "hold" not in changes and (new.hold == NOT_THEIRS or _OF_PEOPLE.search(new.hold)):
             new.hold = ""
     if changes.get("reviewed"):
         new.queries = []
@@ -122,6 +123,11 @@ def remove(catalog: Catalog, documents: Collection[Document]) -> Catalog:
     ids = {document.id for document in documents}
     staying = [document for document in catalog.documents if document.id not in ids]
     emptied = {d.source for d in documents} - {d.source for d in staying}
+    if secret := next((d for d in documents if d.private and d.source not in emptied), None):
+        raise InputError(
+            f"“{secret.title}” is private, and its words would stay in its file, unmarked.",
+            "Set it aside instead, so that a pack can still leave it out.",
+        )
     return catalog.but(
         sources=[source for source in catalog.sources if source.id not in emptied],
         documents=staying,

@@ -5,26 +5,29 @@ back, and an old sheet cannot undo what was corrected in the app since.
 """
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.readers import formats
-from companion_tui.archive.readers.decoding import decode
 from companion_tui.archive.readers.fields import field_named
 from companion_tui.archive.readers.rows import read_rows
-from companion_tui.archive.shelf import decode_source
 from companion_tui.base.errors import InputError
 from companion_tui.base.escaping import csv_text
 from companion_tui.base.files import write_atomic
-from companion_tui.base.text import count, digest, for_display, one_line, slug
-from companion_tui.dates.day import MONTHS
+from companion_tui.base.text import count, digest, one_line, slug
 from companion_tui.persona.editing.attention import Concern, concerns, survey
 from companion_tui.persona.editing.editor import Workbench
 from companion_tui.persona.editing.particulars import SWITCHES, as_typed, from_typed, revise
 from companion_tui.persona.editing.sheet_dates import SheetDates
+from companion_tui.persona.editing.sheet_text import (
+    comparable,
+    decoded,
+    guarded,
+    is_garbled,
+    unguarded,
+)
 from companion_tui.persona.importing.gathering import read_file
 
 # The order is part of the format: `as_exported` lists its hashes in it. Add only at the end.
@@ -34,11 +37,6 @@ EDITABLE = (
 )  # fmt: skip
 _FOR_READING = ("attention", "date_wording", "date_reason", "source")
 _RECORD, _HASH = "as_exported", 5
-_MONTH = "|".join(rf"{month[:3]}[a-z]*" for month in MONTHS)
-_CONVERTIBLE = re.compile(
-    rf"(?i)'*(?:\s*[=+\-@＝＋－＠](?s:.*)|true|false|(?=.*\d)(?:[\d\s.,:/%$£€()e-]|{_MONTH}|[ap]m)++)"
-)
-_LEGACY = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251")
 _MOST_PROBLEMS = 10
 _ADVICE = "Start from a sheet that Companion exported, and keep its headings."
 
@@ -77,21 +75,8 @@ class SheetChanges:
         return f"{count(len(self.changes), 'change')} to {documents}"
 
 
-def _guarded(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking words for a formula, a number or a date."""
-    return "'" + text if _CONVERTIBLE.fullmatch(text) else text
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and _CONVERTIBLE.fullmatch(cell[1:]) else cell
-
-
-def _comparable(text: str) -> str:
-    return one_line(for_display(text))
-
-
 def _hash(text: str) -> str:
-    return digest(_comparable(text))[:_HASH]
+    return digest(comparable(text))[:_HASH]
 
 
 def _row(bench: Workbench, document: Document, found: list[Concern]) -> list[str]:
@@ -99,7 +84,7 @@ def _row(bench: Workbench, document: Document, found: list[Concern]) -> list[str
     attention = " ".join(concern.words for concern in found)
     extras = [attention, document.date_wording, document.date_reason, bench.source(document).name]
     record = f"v1_{date}_{''.join(map(_hash, others))}"
-    return [_guarded(document.id), date, *map(_guarded, [*others, *extras]), record]
+    return [guarded(document.id), date, *map(guarded, [*others, *extras]), record]
 
 
 def write_sheet(bench: Workbench) -> str:
@@ -132,37 +117,13 @@ def _columns(header: list[str]) -> dict[str, int]:
     return columns
 
 
-def _decoded(bench: Workbench, content: bytes) -> tuple[str, str]:
-    """Where the encoding must be guessed, the right one spells the catalog's own words."""
-    text, encoding, guesses = decode(content)
-    if not guesses or encoding.startswith("utf"):
-        return text, "utf-8"
-    known = " ".join(f"{d.title} {d.writer} {d.recipient}" for d in bench.catalog.documents)
-    words = {word for word in re.findall(r"\w+", known) if not word.isascii()}
-    readings = [(text, encoding or "utf-8")]
-    for other in _LEGACY:
-        with suppress(UnicodeError):
-            readings.append((decode_source(content, other), other))
-    return max(readings, key=lambda each: len(words.intersection(re.findall(r"\w+", each[0]))))
-
-
-def _is_garbled(cell: str, text: str, encoding: str) -> bool:
-    """Whether `cell` is `text`, but for letters that the spreadsheet could not read or write."""
-    if text.isascii():
-        return False
-    misread = (text.encode().decode(legacy, "replace") for legacy in ("cp1252", "mac_roman"))
-    lost = "".join(re.escape(c) if c.encode(encoding, "ignore") else ".{1,2}" for c in text)
-    queried = "".join(re.escape(c) if c.isascii() else f"[{c}?\ufffd]" for c in text)
-    return cell in map(_comparable, misread) or bool(re.fullmatch(f"{lost}|{queried}", cell))
-
-
 class _Reader:
     def __init__(self, bench: Workbench, content: bytes) -> None:
         self.bench = bench
-        text, self.encoding = _decoded(bench, content)
+        text, self.encoding = decoded(content, bench.catalog.documents)
         self.by_id = {document.id: document for document in bench.catalog.documents}
         self.rows = [
-            (number, {name: _unguarded(cell) for name, cell in cells.items()})
+            (number, {name: unguarded(cell) for name, cell in cells.items()})
             for number, cells in read_rows(text, _columns, "id", _ADVICE)
         ]
         dated = (cells for _, cells in self.rows if cells.get("id") in self.by_id)
@@ -213,8 +174,8 @@ class _Reader:
         return changes
 
     def _is_same(self, name: str, cell: str, now: str) -> bool:
-        cell, now = _comparable(cell), _comparable(now)
-        return cell == now or (name not in SWITCHES and _is_garbled(cell, now, self.encoding))
+        cell, now = comparable(cell), comparable(now)
+        return cell == now or (name not in SWITCHES and is_garbled(cell, now, self.encoding))
 
 
 def read_sheet(bench: Workbench, path: Path) -> SheetChanges:

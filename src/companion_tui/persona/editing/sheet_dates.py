@@ -22,7 +22,7 @@ _YEAR_AS_NUMBER = re.compile(r"([0-9])[,.' \xa0\u202f]?([0-9]{3})(?:[.,]0+)?")
 _SHORT_YEAR = re.compile(r"(.*[^\W\d].*?[-/ ])([0-9]{2})")
 _MONTH = re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])")
 _COMPACT = re.compile(r"([0-9]{4})([01][0-9])([0-3][0-9])")
-_DAY_COUNT = re.compile(r"([0-9]{5})(?:[.,]0+)?")
+_DAY_COUNT = re.compile(r"([0-9]{1,5})(?:[.,]0+)?")
 _EPOCHS = (date(1899, 12, 30), date(1904, 1, 1))
 
 
@@ -51,6 +51,10 @@ class SheetDates:
                 possible = [first for first in readings if int(readings[first][-5:-3]) <= 12]
                 orders |= {next(iter(o)) for o in (fitting, possible) if len(o) == 1}
         self._orders = list(orders) if len(orders) == 1 else [True, False]
+        counts = [(int(m[1]), was) for cell, was in pairs if (m := _DAY_COUNT.fullmatch(cell))]
+        self._epochs = [
+            e for e in _EPOCHS if any(str(e + timedelta(n)) == was for n, was in counts)
+        ]
         months = [(was, self._readings(cell, was)) for cell, was in pairs if _MONTH.fullmatch(was)]
         filled = [was for was, readings in months if f"{was}-01" in readings]
         self._fills_in_days = bool(filled) and not any(was in readings for was, readings in months)
@@ -67,7 +71,7 @@ class SheetDates:
         if match := _NUMERIC.fullmatch(cell):
             return [_ordered(match, first, was[:2]) for first in self._orders]
         if match := _DAY_COUNT.fullmatch(cell):
-            return [str(epoch + timedelta(int(match[1]))) for epoch in _EPOCHS]
+            return [cell, *(str(epoch + timedelta(int(match[1]))) for epoch in _EPOCHS)]
         if match := _SHORT_YEAR.fullmatch(cell):
             cell = match[1] + was[:2] + match[2]
         return [cell, str(read_typed(cell).date)]
@@ -84,10 +88,12 @@ class SheetDates:
     def read(self, cell: str) -> HistoricalDate | None:
         """A date that the curator has typed."""
         cell = _plain(cell)
-        if _DAY_COUNT.fullmatch(cell):
-            raise InputError(
-                f"“{cell}” is a spreadsheet's count of days.", "Format that column as text."
-            )
+        if (days := _DAY_COUNT.fullmatch(cell)) and int(days[1]) > date.today().year:
+            if len(self._epochs) != 1:
+                raise InputError(
+                    f"“{cell}” is a spreadsheet's count of days.", "Format that column as text."
+                )
+            cell = str(self._epochs[0] + timedelta(int(days[1])))
         if (match := _NUMERIC.fullmatch(cell)) and len(self._orders) == 1:
             _, month, day = _ordered(match, self._orders[0], "").split("-")
             with suppress(IndexError):

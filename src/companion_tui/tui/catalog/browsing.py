@@ -170,12 +170,19 @@ class BrowsingScreen(CompanionScreen):
 
     def _text_of(self, document: Document) -> str:
         try:
-            return self.bench.text(document) or (
-                f"A picture with no text yet.\n\nPress {key_for(self, 'table.original')} to see "
-                f"it, and {key_for(self, 'table.transcript')} to type what it says."
-            )
+            return self.bench.text(document) or self._how_to_transcribe()
         except CompanionError as error:
             return f"{error.cause}\n\nThe menu has “Find missing files”."
+
+    def _how_to_transcribe(self) -> str:
+        ways = {
+            "table.original": "see it",
+            "table.transcript": "type what it says",
+            "table.join": "join it to the page above",
+            "catalog.read": "have a model read it",
+        }
+        lines = [f"{key}  {words}" for name, words in ways.items() if (key := key_for(self, name))]
+        return "\n".join(["A picture with no text yet.\n", *lines])
 
     async def work(self, job: Callable[[], object], *, read_texts: bool = False) -> None:
         """Change the catalog in a thread, one job at a time, and show whatever came of it."""

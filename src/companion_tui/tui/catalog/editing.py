@@ -50,7 +50,7 @@ class EditingScreen(BrowsingScreen):
         Binding("u,ctrl+z", "undo", "undo", id="table.undo", tooltip="Undo"),
         Binding("ctrl+y", "redo", "redo", id="table.redo", tooltip="Redo"),
         Binding("x", "set_aside", "set aside", id="table.aside", tooltip="Hold, release or remove"),
-        Binding("p", "switch('pinned')", "pin", id="table.pin", tooltip="Pin it: send it first"),
+        Binding("p", "switch('pinned')", "pinned", id="table.pin", tooltip="Pin: send it first"),
         Binding("v", "switch('private')", "private", id="table.private", tooltip="Private, or not"),
         Binding("y", "approve", show=False, id="table.approve", tooltip="It looks right"),
     ]

@@ -41,7 +41,7 @@ def _columns(width: int) -> dict[str, int]:
     columns = {"date": 11, "title": 0, "role": 9}
     if width >= 76:
         columns = {"date": 11, "title": 0, "writer": 16, "recipient": 16, "role": 9}
-    if width >= 92 or 58 <= width < 76:
+    if width >= 108 or 58 <= width < 76:
         columns["marks"] = 11
     columns["title"] = max(4, width - _SIGNS - sum(columns.values()) - len(columns))
     return columns

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from companion_tui.archive.readers import formats
+from companion_tui.archive.readers.formats import PACK_SUFFIX
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import explained
-from companion_tui.base.text import count
-from companion_tui.export.packing import SUFFIX
+from companion_tui.base.text import count, reflow
 from companion_tui.persona.importing.gathering import is_clutter, is_readable
 
 _KINDS = {
@@ -28,12 +28,14 @@ class Entry(NamedTuple):
 
     @property
     def is_usable(self) -> bool:
-        return self.is_folder or is_readable(self.path.name) or self.path.suffix.lower() == SUFFIX
+        return (
+            self.is_folder or is_readable(self.path.name) or self.path.suffix.lower() == PACK_SUFFIX
+        )
 
 
 def kind_of(name: str) -> str:
     suffix = formats.suffix_of(name)
-    others = {".zip": "ZIP", SUFFIX: "packed persona"}
+    others = {".zip": "ZIP", PACK_SUFFIX: "packed persona"}
     return _KINDS.get(formats.READERS.get(suffix, "")) or others.get(suffix, "text file")
 
 
@@ -74,5 +76,7 @@ def glimpse(path: Path) -> str:
         facts = f"{kind[0].upper()}{kind[1:]}, {max(1, round(size / 1000)):,} kB"
         if kind == "text file" and path.is_file():
             with path.open("rb") as file, suppress(InputError):
-                return f"{facts}\n\n{decode(file.read(2 * _GLIMPSE)).text[:_GLIMPSE].strip()}"
+                return (
+                    f"{facts}\n\n{reflow(decode(file.read(2 * _GLIMPSE)).text[:_GLIMPSE]).strip()}"
+                )
     return facts
