@@ -114,3 +114,13 @@ def test_a_rehearsal_is_labelled_and_never_passes(run, persona, tmp_path):
     succeed(run, "packet", folder)
     for pattern in ("deposit.txt", "packet.html", "report.html", "report.md", "report.csv"):
         assert "rehearsal" in next(folder.rglob(pattern)).read_text("utf-8")
+
+
+def test_a_new_prompt_for_the_persona_needs_new_answers(run, answered, persona, server):
+    give_scores(run, answered)
+    (persona.folder / "prompt.md").write_text("You are $name, on $date. Be brief.")
+    assert "persona's prompt: changed" in gate(run, answered)["changes"]
+    succeed(run, "seal", answered, "--amend", "A prompt of her own")
+    succeed(run, "run", answered)
+    assert sum(b"Be brief" in request.content for request in server.requests) == 18
+    assert json.loads(succeed(run, "score", answered, "--json").stdout)["queued"] == 18

@@ -30,7 +30,7 @@ def test_text_stays_text_in_html_and_markdown():
     for page in (rendering.to_html(REPORT), rendering.to_markdown(REPORT)):
         assert "<script" not in page and "\x1b" not in page
         assert "-0.12" in page
-    assert rendering.to_html(REPORT).count("<svg") == 3
+    assert rendering.to_html(REPORT).count('<svg class="wide"') == 3
 
 
 def test_csv_has_whole_numbers_empty_gaps_and_no_formulas():

@@ -29,6 +29,7 @@ from companion_tui.study.protocol import (
 from companion_tui.study.study import Study, is_study, reference_from, shipped
 from companion_tui.study.trust import trust
 
+_FEWEST_PAIRS = 6  # with which a signed-rank test can reach 0.05
 _HEADER = """\
 # A study's protocol. Change what you like, here or in the app, until you seal it.
 # After that, a change needs `companion study seal FOLDER --amend REASON`, and is reported.
@@ -171,4 +172,6 @@ def advice(study: Study) -> list[str]:
         lines.append("With the archive voice this is a rehearsal, which can never pass the gate.")
     if "biography" not in protocol.conditions:
         lines.append("There is no biography, so that condition is left out.")
+    if protocol.predictions and len(protocol.moments) * len(protocol.questions) < _FEWEST_PAIRS:
+        lines.append("With so few moments and questions, every prediction will come out unclear.")
     return lines

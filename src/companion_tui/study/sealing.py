@@ -124,7 +124,7 @@ def deposit_text(seals: list[Seal]) -> str:
     lines = [
         f"{protocol.title}{' (a rehearsal)' if protocol.is_rehearsal else ''}",
         "",
-        "A hash on one's own disk proves no date. Before running the study, send this text to",
+        "A hash on one's own disk proves no date. Before running the study, send this text to "
         "someone who will keep it with its date: a registry, a repository or a colleague.",
         "",
         f"Sealed {first.sealed_at}, by this computer's clock, before any answer existed.",

@@ -81,8 +81,9 @@ class Study:
 
     @property
     def prompt(self) -> str:
-        """The one prompt of every condition."""
-        return read_text(self.path("prompt.md")) or self.persona_prompt or shipped("study.md")
+        """The one prompt of every condition: the study's own, the persona's own, or ours."""
+        own, usual = read_text(self.path("prompt.md")), shipped("study.md")
+        return own if own and own != usual else self.persona_prompt or usual
 
     @property
     def vignettes(self) -> str:

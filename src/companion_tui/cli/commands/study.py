@@ -202,7 +202,10 @@ def packet(
 @click.option("--by-model", default="", metavar="NAME", help="Label these scores as a model's.")
 @options.json_option
 def score(folder: Path, files: tuple[Path, ...], by_model: str, as_json: bool) -> None:
-    """Bring in score files, or with none, score in the app."""
+    """Bring in score files, or with none, score in the app.
+
+    With no file, --json says how far the scoring has got.
+    """
     from companion_tui.cli.studying import open_study
     from companion_tui.study.answers import Standing, import_words
     from companion_tui.study.seal import sealed
@@ -211,8 +214,8 @@ def score(folder: Path, files: tuple[Path, ...], by_model: str, as_json: bool) -
     standing = Standing(study, sealed(study)[-1])
     for card in [standing.read_scores(path, by_model) for path in files]:
         remark(import_words(card, standing.take_scores(card)))
-    if not files:
-        if by_model or as_json or not can_prompt():
+    if not files and not as_json:
+        if by_model or not can_prompt():
             raise InputError(
                 "No score file was named, and scoring in the app needs a person at a terminal.",
                 "Name the file that came back from `companion study packet`.",

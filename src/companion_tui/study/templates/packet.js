@@ -161,6 +161,7 @@ $("flag").onclick = () => {
   $("why").value = "";
   $("flagging").onsubmit = (event) => {
     const flag = { ...words, kind: $("kind").value, note: $("why").value.trim() };
+    document.activeElement.blur(); // or the next key may go to the closed dialog
     if (event.submitter.value) change({ flags: [...score().flags, flag] });
   };
   $("flagging").showModal();
