@@ -4,6 +4,7 @@ import pytest
 
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.study.study import Study
+from companion_tui.tui.study.form import FormScreen
 from companion_tui.tui.study.screen import StudyScreen, open_place
 from companion_tui.tui.widgets.row_list import RowList
 from tests.support.models import ScriptedModel
@@ -120,3 +121,26 @@ async def test_a_change_is_shown_and_amended_with_a_reason(six):
         await answer(pilot, "Amend the seal", "A slip")
         await until(pilot, "0 of 6 answered")
     assert standing_of(six).seal.reason == "A slip"
+
+
+async def test_the_form_writes_moments_predictions_and_conditions(draft, tmp_path):
+    (vignettes := tmp_path / "expected.txt").write_text("She will defend the mill.")
+    async with running(lambda app: app.push_screen(FormScreen(Study(draft)))) as pilot:
+        await until(pilot, "18 units")
+        await choose(pilot, "Add a moment")
+        await answer(pilot, "What day is it", "1899")
+        await answer(pilot, "What do you call")
+        await until(pilot, "⚐ 31 December 1899")  # nothing had been written by then
+        await choose(pilot, "Century")
+        await until(pilot, "The later account")
+        await pilot.press("end", "enter")
+        await until(pilot, "3 moments × 2 conditions")
+        await choose(pilot, "Add a prediction")
+        for heading in ("On what?", "primary scores above bare", "In your own words"):
+            await answer(pilot, heading)
+        await until(pilot, lambda: len(Study(draft).protocol.predictions) == 2)
+        await choose(pilot, "vignettes")
+        await answer(pilot, "The path of their file", str(vignettes))
+        await until(pilot, "5 words")
+    assert not Study(draft).protocol.faults()
+    assert (draft / "study.toml").read_text("utf-8").startswith("# A study's protocol.")
