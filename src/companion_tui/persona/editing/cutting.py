@@ -39,6 +39,14 @@ def join(bench: Workbench, parts: Sequence[Document]) -> Catalog:
     return _join_files(bench, parts)
 
 
+def doubt_about_joining(parts: Sequence[Document]) -> str:
+    if len(roles := list(dict.fromkeys(part.role for part in parts))) > 1:
+        return f"Their roles differ ({', '.join(roles)}). All will count as one writer's words."
+    if len({part.source for part in parts}) > 1 and len({p.date for p in parts if p.date}) > 1:
+        return "They are different files, with different dates. They will become one letter."
+    return ""
+
+
 def _as_one(parts: Sequence[Document]) -> Document:
     own = [part for part in parts if part.role != "editorial"] or parts
     first, dated = own[0], [part for part in parts if part.date]

@@ -53,7 +53,8 @@ def _layouts(catalog: Catalog) -> dict[str, list[object]]:
 def _rebased_list(
     before: Sequence[Listed], after: Sequence[Listed], now: Sequence[Listed]
 ) -> list[Listed]:
-    old, new = {item.id: item for item in before}, {item.id: item for item in after}
+    old: dict[str, Listed] = {item.id: item for item in before}
+    new: dict[str, Listed] = {item.id: item for item in after}
     current = {item.id: item for item in now}
     for key in dict.fromkeys([*old, *new]):
         was, wanted, found = old.get(key), new.get(key), current.get(key)

@@ -164,9 +164,8 @@ class EditingScreen(BrowsingScreen):
         documents, place = self.chosen(), self.table.rows.cursor
         if len(documents) == 1 and not self.table.marked and place:
             documents.insert(0, self.table.documents[place - 1])
-        if len(documents) > 1 and len({d.role for d in documents}) > 1:
-            roles = " and ".join(dict.fromkeys(document.role for document in documents))
-            text = f"Their roles differ ({roles}). All their words will count as one writer's."
+        if doubt := cutting.doubt_about_joining(documents):
+            text = "\n".join([*(one_line(d.label, 60) for d in documents[:6]), "", doubt])
             if not await self.app.push_screen_wait(ConfirmDialog("Join them?", text, "Join")):
                 return
         label = f"Joined {named(documents)}"

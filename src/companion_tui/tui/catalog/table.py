@@ -23,7 +23,7 @@ _SIGNS = 3  # cells for the tick and the exclamation mark
 
 class Rows(RowList):
     BINDINGS = [
-        Binding("enter", "choose", "edit", id="table.edit", tooltip="Edit its particulars"),
+        Binding("enter", "choose", "edit", id="list.open", tooltip="Edit its particulars"),
     ]
 
     def on_click(self, event: events.Click) -> None:

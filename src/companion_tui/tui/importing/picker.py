@@ -30,7 +30,7 @@ _WELCOME = (
 
 
 class _Entries(RowList):
-    BINDINGS = [Binding("enter", "choose", "choose", id="picker.choose", tooltip="Choose or open")]
+    BINDINGS = [Binding("enter", "choose", "choose", id="list.open", tooltip="Choose or open")]
 
 
 class FilePicker(Wired, Vertical):

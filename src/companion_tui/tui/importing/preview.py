@@ -41,7 +41,7 @@ class PreviewScreen(EditingScreen):
         remarks = [
             "Stopped early." * self._plan.cancelled,
             f"{count(unread, 'file')} could not be read." * bool(unread),
-            f"Correct what you like, then press {key_for(self, 'preview.import')} to import.",
+            f"Look it over; {key_for(self, 'preview.import')} imports it.",
         ]
         self.say(" ".join(remarks))
 

@@ -21,6 +21,7 @@ _SECTIONS: dict[Status, tuple[str, str]] = {
     "added": ("✓ Added", "$success"),
     "unchanged": ("= Already here", MUTED),
 }
+_ENCODING = "remove it and add it again, choosing “How files are read” in the menu"
 _MOST_LISTED = 300
 
 
@@ -28,7 +29,8 @@ def _section(status: Status, outcomes: list[Outcome]) -> Content:
     title, colour = _SECTIONS[status]
     by_remark: dict[str, list[str]] = {}
     for outcome in outcomes[:_MOST_LISTED]:
-        names = by_remark.setdefault(one_line(" ".join(outcome.remarks)), [])
+        remark = one_line(" ".join(outcome.remarks)).replace("give --encoding", _ENCODING)
+        names = by_remark.setdefault(remark, [])
         names.append(one_line(PurePath(outcome.file).name))
     lines = [
         joined(", ".join(names), plain(remark, MUTED), between="  ")
@@ -56,13 +58,16 @@ class ReportDialog(Dialog[str]):
     ReportDialog #files { height: auto; max-height: 50vh; margin-top: 1; }
     """
 
-    def __init__(self, heading: str, report: ImportReport, answers: dict[str, str]) -> None:
+    def __init__(
+        self, heading: str, report: ImportReport, answers: dict[str, str], where: str = ""
+    ) -> None:
         super().__init__(heading, "←→ to choose · ↑↓ to scroll · esc to close")
-        self._report, self._answers = report, answers
+        self._report, self._answers, self._where = report, answers, where
 
     def body(self) -> Iterable[Widget]:
         report = self._report
         sections = [_section(s, report.having(s)) for s in _SECTIONS if report.having(s)]
+        sections.append(plain(self._where, MUTED))
         yield Static(plain(report.summary()))
         yield VerticalScroll(Static(joined(*sections, between="\n\n")), id="files", can_focus=False)
         yield buttons(**self._answers)

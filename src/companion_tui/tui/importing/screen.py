@@ -26,6 +26,7 @@ from companion_tui.persona.registry import (
 )
 from companion_tui.persona.saved_folder import unused_folder
 from companion_tui.tui.catalog.forms import new_persona_form
+from companion_tui.tui.catalog.paths import shortened
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
@@ -180,7 +181,8 @@ class ImportScreen(CompanionScreen):
         answers = {"more": "Go on with the rest"} if report.cancelled else {}
         answers |= {"begin": "Begin an encounter"} if self._is_new else {"cancel": "Done"}
         answers |= {"catalog": "Open the catalog"}
-        answer = await self.app.push_screen_wait(ReportDialog(persona.name, report, answers))
+        where = f"The persona is kept in {shortened(persona.folder)}"
+        answer = await self.app.push_screen_wait(ReportDialog(persona.name, report, answers, where))
         if answer == "more":
             await self._read()
             return
