@@ -44,16 +44,18 @@ class Program:
     terminal: int
     pid: int
     cpu_seconds: float = 0  # known once it has ended
+    _unread: bytes = b""
 
     def until(self, words: str, keys: str = "") -> float:
         """Press keys, and give the seconds on the clock until some words are drawn."""
-        shown, began = b"", time.perf_counter()
+        shown, began = b"" if keys else self._unread, time.perf_counter()
         os.write(self.terminal, keys.encode())
         while words.encode() not in shown:
             if time.perf_counter() - began > 60:
-                raise TimeoutError(f"{words!r} was never shown: {shown[-3000:]!r}")
+                raise TimeoutError(f"{words!r} was never shown")
             if select.select([self.terminal], [], [], 1)[0]:
                 shown += os.read(self.terminal, 65536)
+        self._unread = shown.partition(words.encode())[2]
         return time.perf_counter() - began
 
     def watch(self, seconds: float) -> None:
@@ -141,9 +143,12 @@ def answering() -> None:
                 program.until("and on", "\x1b[6~" * 3)
                 typing = _typing(program)
                 stopping = program.until("Stopped", "\x1b[27u")
-                rounds.append((idle, typing, scrolling, stopping))
+                rounds.append(
+                    (idle, typing, scrolling, stopping, stopping + program.until("saved"))
+                )
     idle, *busy = (median(times) * 1000 for times in zip(*rounds, strict=True))
-    for what, ms in zip(("A key", "Scrolling", "Stop"), busy, strict=True):
+    names = ("A key", "Scrolling", "Stop", "Stop, until the words are audited and saved,")
+    for what, ms in zip(names, busy, strict=True):
         figure = f"{ms:.0f} ms, against {idle:.0f} ms for a key at rest"
         report(f"{what} during a stream of {WORDS_A_SECOND} words a second", figure, "at once")
 

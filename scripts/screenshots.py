@@ -15,7 +15,7 @@ from textual.pilot import Pilot
 from companion_tui.persona.registry import SAMPLE, open_persona
 from tests.support.desk import ask, at_desk, turn_after
 from tests.support.models import ScriptedModel
-from tests.support.tui import running, type_in, until
+from tests.support.tui import running, screen_text, settled, type_in, until
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 REPLY = (
@@ -27,8 +27,9 @@ REPLY = (
 )
 
 
-def save(pilot: Pilot, name: str) -> None:
+async def save(pilot: Pilot, name: str) -> None:
     """The picture asks for no font from the network."""
+    await settled(pilot)
     svg = re.sub(r"@font-face\s*\{.*?\}\s*", "", pilot.app.export_screenshot(), flags=re.DOTALL)
     svg = re.sub(r"<!--.*?-->", "", svg).replace("Fira Code", "Menlo, Consolas, DejaVu Sans Mono")
     IMAGES.mkdir(exist_ok=True)
@@ -37,27 +38,28 @@ def save(pilot: Pilot, name: str) -> None:
 
 async def first_steps() -> None:
     async with running(size=(96, 28)) as pilot:
-        save(pilot, "welcome")
+        await save(pilot, "welcome")
         await pilot.press("enter")
         await until(pilot, "You might ask")
         await turn_after(pilot, "enter")
-        save(pilot, "first-answer")
+        await save(pilot, "first-answer")
         await pilot.press("ctrl+t")
         await type_in(pilot, "June 1944")
         await until(pilot, "30 June 1944")
-        save(pilot, "anchor")
+        await save(pilot, "anchor")
 
 
 async def audited_reply() -> None:
     model = ScriptedModel(REPLY, name="scripted")
     async with at_desk(open_persona(SAMPLE), model, "victory", size=(120, 34)) as pilot:
         await ask(pilot, "Would you ever have a German in your house?")
-        save(pilot, "encounter")
+        await save(pilot, "encounter")
         pilot.app.action_toggle_theme()
         await pilot.press("f5", "ctrl+n", "y", "n", "y", "n")
-        await until(pilot, "saved")
-        await pilot.pause(0.5)
-        save(pilot, "review")
+        await until(
+            pilot, lambda: "as asked" in (text := screen_text(pilot.app)) and "saved" in text
+        )
+        await save(pilot, "review")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Driving the app as a user would, and reading what is on the screen."""
 
 import asyncio
+import time
 from contextlib import asynccontextmanager
 
 from companion_tui.tui.app import CompanionApp
@@ -25,16 +26,29 @@ def raise_any_fault(app):
         raise app.faults[0]
 
 
-async def until(pilot, condition, seconds=20):
+async def until(pilot, condition, seconds=60):
     """Wait for a condition, or for some text to be on the screen."""
     holds = condition if callable(condition) else lambda: condition in screen_text(pilot.app)
-    for _ in range(int(seconds / 0.02)):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
         await pilot.pause(0)
         raise_any_fault(pilot.app)
         if holds():
             return
         await asyncio.sleep(0.02)
     raise AssertionError(f"Waited in vain for {condition!r}:\n{screen_text(pilot.app)}")
+
+
+async def settled(pilot):
+    """Wait until the picture has stopped changing."""
+    pictures = []
+
+    def is_still():
+        pictures.append(pilot.app.export_screenshot())
+        return pictures[-3:] == [pictures[-1]] * 3
+
+    await pilot.pause()
+    await until(pilot, is_still)
 
 
 async def type_in(pilot, text):

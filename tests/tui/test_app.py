@@ -12,7 +12,7 @@ from companion_tui.persona.registry import open_persona
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.keys import keys_words, own_bindings
 from companion_tui.tui.welcome.screen import WelcomeScreen
-from tests.support.desk import ask, at_desk
+from tests.support.desk import ask, at_desk, turn_after
 from tests.support.encounters import LETTERS
 from tests.support.tui import running, screen_text, type_in, until
 
@@ -57,12 +57,12 @@ def test_reaching_an_encounter_imports_no_sdk_and_no_reader():
 
 async def test_a_rebound_key_works_and_is_the_one_shown(make_persona):
     with changing_settings() as settings:
-        settings.keys = {"encounter.anchor": "f9"}
+        settings.keys = {"encounter.anchor": "f9", "question.send": "enter, f8"}
     async with at_desk(make_persona(*LETTERS)) as pilot:
-        await until(pilot, "F9 anchor")
+        await until(pilot, "F9 anchor  ^l model")
+        await turn_after(pilot, "a", "f8")
         await pilot.press("f1")
-        await until(pilot, "F9  Set the anchor")
-        assert "Start a new line" in screen_text(pilot.app)
+        await until(pilot, "enter or F8  Ask")
         await pilot.press("escape", "f9")
         await until(pilot, lambda: isinstance(pilot.app.screen, AnchorDialog))
 
@@ -118,6 +118,11 @@ async def test_no_color_leaves_no_colour_on_the_screen(monkeypatch, make_persona
         colours = [c for style in styles if style for c in (style.color, style.bgcolor) if c]
         assert all(colour.is_default for colour in colours)
         assert "▌The roof held" in screen_text(pilot.app)
+        await pilot.press("ctrl+f", "f")
+        await until(pilot, "Why? (optional)")
+        rows = pilot.app.screen._compositor.render_strips()
+        (chosen,) = (row for row in rows if "not yet in use" in row.text)
+        assert any(s.style.underline for s in chosen if "word" in s.text)
 
 
 async def test_the_page_of_keys_lists_the_real_bindings(make_persona):

@@ -82,7 +82,9 @@ class CompanionApp(App[None]):
         """`start` opens the first screen. Going back from it leads to the welcome screen."""
         self.settings = saved = load_settings()
         self.keymap = {
-            name: keys for name, keys in saved.keys.items() if all(map(str.strip, keys.split(",")))
+            name: keys.replace(" ", "")
+            for name, keys in saved.keys.items()
+            if all(map(str.strip, keys.split(",")))
         }
         # With the terminal's own colours, Textual drops colour altogether, and not just to greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)

@@ -38,18 +38,24 @@ def keys_words(binding: Binding) -> str:
     return " or ".join(key_name(key.strip()) for key in binding.key.split(","))
 
 
+def declared_bindings(node: DOMNode) -> Iterator[Binding]:
+    """In the order of the source, those of a base class first."""
+    for kind in reversed(type(node).__mro__):
+        for binding in vars(kind).get("BINDINGS", ()):
+            yield binding if isinstance(binding, Binding) else Binding(*binding)
+
+
 def own_bindings(node: DOMNode) -> list[Binding]:
     """A node's bindings that have an id or are shown, with the user's own keys applied."""
     from companion_tui.tui.app import CompanionApp
 
     assert isinstance(node.app, CompanionApp)
     keymap = node.app.keymap
-    declared = [vars(kind).get("BINDINGS", ()) for kind in type(node).__mro__]
-    found: dict[str, Binding] = {}
-    for binding in (b for bindings in declared for b in bindings):
-        binding = binding if isinstance(binding, Binding) else Binding(*binding)
-        if binding.id or (binding.show and binding.description):
-            found.setdefault(binding.id or binding.key, binding)
+    found = {
+        binding.id or binding.key: binding
+        for binding in declared_bindings(node)
+        if binding.id or (binding.show and binding.description)
+    }
     return [b.with_key(keymap.get(b.id or "", b.key)) for b in found.values()]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widget import Widget
@@ -25,6 +26,7 @@ class CompanionScreen(Wired, Screen[None]):
         Binding("escape", "back", "back", id="screen.back", tooltip="Go back")
     ]
     PALETTE: ClassVar[list[Command]] = []
+    _is_settled = False
 
     def _extend_compose(self, widgets: list[Widget]) -> None:
         # Known before the widgets come, the size saves styling and laying them out twice.
@@ -35,6 +37,20 @@ class CompanionScreen(Wired, Screen[None]):
         )
         widgets.append(KeyBar())
         super()._extend_compose(widgets)
+
+    def _on_screen_resume(self, event: events.ScreenResume) -> None:
+        if not self._is_settled:
+            event.refresh_styles = False  # they have only just been applied
+            self.call_after_refresh(self._settle)
+
+    def _settle(self) -> None:
+        self._is_settled = True
+        self.refresh()
+
+    def _compositor_refresh(self) -> None:
+        """Panels fill once they know their size. Painting them before that would only flicker."""
+        if self._is_settled:
+            super()._compositor_refresh()
 
     def subject(self) -> "tuple[Persona | None, Anchor | None]":
         """Whom the palette's places should open on."""

@@ -56,7 +56,7 @@ LIGHT = Theme(
 )
 # A cursor that is only a tint would vanish.
 WITHOUT_COLOUR = {
-    "block-cursor-text-style": "reverse",
-    "block-cursor-blurred-text-style": "bold reverse",
+    "block-cursor-text-style": "bold underline",  # Textual's lists ignore `reverse`
+    "block-cursor-blurred-text-style": "underline",
     "input-cursor-text-style": "reverse",
 }

@@ -24,7 +24,6 @@ class TurnView(VerticalGroup):
         max-width: 100;
         padding: 0 0 1 0;
         & > .question, & > .reply { border-left: blank; }
-        & > ReplyView:disabled { opacity: 1; text-opacity: 1; }
         & > .question { padding-bottom: 1; }
         &:focus-within > .reply { border-left: vkey $primary; }
     }

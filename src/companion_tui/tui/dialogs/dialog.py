@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import ClassVar, TypeVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Button
+from textual.widgets import Button, Input
 
 from companion_tui.base.text import one_line
 from companion_tui.tui.widgets.text import plain
@@ -79,6 +79,11 @@ class Dialog(Wired, ModalScreen[T | None]):
             frame.border_title = plain(one_line(self._heading))
             frame.border_subtitle = plain(self._keys)
             yield from self.body()
+
+    @on(events.DescendantFocus)
+    def _keep_the_cursor_still(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, Input):
+            event.widget.cursor_blink = False
 
     @on(Button.Pressed, "#cancel")
     def action_cancel(self) -> None:

@@ -30,18 +30,18 @@ class Header(Widget):
     def render(self) -> Content:
         state = plain(self._state, "bold $error" if self._state.isupper() else MUTED)
         room = self.size.width - state.cell_length - 2
-        lines = [self._facts(brevity) for brevity in range(4)]
+        lines = [self._facts(brevity) for brevity in range(5)]
         line = next((line for line in lines if line.cell_length <= room), lines[-1])
         return spread(line, state, self.size.width)
 
     def _facts(self, brevity: int) -> Content:
-        name = plain(one_line(self._name_shown, (60, 24, 24, 16)[brevity]), "bold")
+        name = plain(one_line(self._name_shown, (60, 24, 24, 24, 16)[brevity]), "bold")
         facts = [name + plain(" (fiction)" * self._fiction, MUTED)]
         if admission := self._admission:
             admitted, withheld = admission.admitted_count, admission.withheld_count
             counts = (
                 f"{admitted:,} admitted, {withheld:,} withheld",
-                f"{admitted:,} of {admitted + withheld:,} admitted",
+                *[f"{admitted:,} of {admitted + withheld:,} admitted"] * 2,
                 f"{admitted:,} admitted",
                 f"●{admitted:,} ○{withheld:,}",
             )[brevity]

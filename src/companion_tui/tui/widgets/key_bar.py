@@ -1,10 +1,11 @@
 """The bottom line: as many of the keys that apply as fit, and always the way to the rest."""
 
 from textual import events
+from textual.binding import ActiveBinding
 from textual.content import Content
 from textual.widget import Widget
 
-from companion_tui.tui.keys import key_name
+from companion_tui.tui.keys import declared_bindings, key_name
 from companion_tui.tui.widgets.text import MUTED, plain, tagged
 
 _ALWAYS = ("menu", "help")
@@ -23,10 +24,18 @@ class KeyBar(Widget):
         if key := event.style.meta.get("key"):
             self.app.simulate_key(key)
 
+    def _in_declared_order(self) -> list[ActiveBinding]:
+        """Textual lists a rebound key last, where it would be the first not to fit."""
+        active = list(self.screen.active_bindings.values())
+        nodes = dict.fromkeys(each.node for each in active)
+        ids = [(node, b.id) for node in nodes for b in declared_bindings(node)]
+        places = {pair: place for place, pair in enumerate(ids)}
+        return sorted(active, key=lambda each: places.get((each.node, each.binding.id), len(ids)))
+
     def render(self) -> Content:
         control = "ctrl+" if self.size.width >= _ROOM_FOR_WORDS else "^"
         entries: dict[str, Content] = {}
-        for _, binding, enabled, _ in self.screen.active_bindings.values():
+        for _, binding, enabled, _ in self._in_declared_order():
             if binding.show and enabled and binding.description:
                 key = plain(key_name(binding.key).replace("ctrl+", control), "bold $primary")
                 entry = key + plain(f" {binding.description}", MUTED)

@@ -102,11 +102,13 @@ class Timeline(Widget, can_focus=True):
         heights = [ceil(sqrt(number / most) * len(_BARS)) for number in counts]
         first, last = (plain(label, MUTED) for label in scale.labels)
 
+        future = "dim" if self.app.no_color else _FUTURE
+
         def shaded(cells: list[str]) -> Content:
             return Content.assemble(
-                plain("".join(cells[:since]), _FUTURE),
+                plain("".join(cells[:since]), future),
                 plain("".join(cells[since : today + 1]), "$primary"),
-                plain("".join(cells[today + 1 :]), _FUTURE),
+                plain("".join(cells[today + 1 :]), future),
             )
 
         if self.size.height < 2:

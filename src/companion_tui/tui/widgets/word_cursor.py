@@ -10,7 +10,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces are picked si
 _LETTER = (
     rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0dff])"
 )
-_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:['’-]{_LETTER}+)*")
+_WORD = rf"[{_UNSPACED}]|{_LETTER}+(?:['’-]{_LETTER}+)*"  # slow to compile, so left until needed
 _OPENING_MARKS = re.compile(r"""[“‘«„(\["']+\w""")  # these belong with the word that follows
 
 
@@ -22,7 +22,7 @@ class WordCursor:
 
     @cached_property
     def _words(self) -> list[Span]:
-        return [match.span() for match in _WORD.finditer(self.text)]
+        return [match.span() for match in re.finditer(_WORD, self.text)]
 
     @property
     def span(self) -> Span | None:
