@@ -39,6 +39,8 @@ def test_the_lexicon_is_large_and_every_entry_is_dated():
         ("Dreyfus Affair", "the Dreyfus affair", True),
         ("Civil War", "a Civil war", False),
         ("ferry", "at Harper's Ferry", False),
+        ("last best hope", "our last, best hope", True),
+        ("in the loop", "once in, the loop held", False),
         ("dropout", "they drop out", False),
         ("mindset", "his mind set on it", False),
         ("broadcasting", "sown broadcast", False),

@@ -12,9 +12,11 @@ _OPEN_GAP = re.compile(r"""[\s\-‐‑–\u00ad_*"“”'‘’]{0,12}""")
 def breaks_fit(term: Words, parts: list[str], text: Words, first: int, used: list[str]) -> bool:
     """Open, hyphenated and closed forms are one, but `drop out` is not `dropout`."""
     term_breaks = dict(zip(accumulate(map(len, parts[:-1])), range(1, len(parts)), strict=True))
+    telling = sum(not forms.is_grammar(part) for part in parts)
     for index, at in enumerate(accumulate(map(len, used[:-1])), first + 1):
         gap, place = text.gap(index), term_breaks.pop(at, None)
-        is_punctuated = place and (gap.strip() in term.gap(place) or len(parts) > 4)
+        is_long = len(parts) > 4 or (gap == ", " and telling > 2)
+        is_punctuated = place and (gap.strip() in term.gap(place) or is_long)
         if not _OPEN_GAP.fullmatch(gap) and not is_punctuated:
             return False
         if "\n\n" in gap:
