@@ -1,11 +1,16 @@
 import asyncio
 
 from companion_tui.encounter import library
+from companion_tui.encounter.committee import Committee
+from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.verify import verify
 from companion_tui.persona.registry import open_persona
 from companion_tui.tui.committee import screen as committee
+from companion_tui.tui.committee.seating import Member
 from companion_tui.tui.library import screen as library_screen
+from tests.support.desk import on_disk, turn_after
+from tests.support.encounters import LETTERS
 from tests.support.models import ScriptedModel
 from tests.support.tui import running, screen_text, type_in, until
 
@@ -97,3 +102,32 @@ async def test_the_library_finds_renames_exports_replays_and_bins(run, tmp_path,
         await pilot.press("u")
         await until(pilot, "The bin is empty")
     assert len(library.everything()) == 3
+
+
+async def test_one_speaker_is_addressed_shown_a_modern_file_and_stopped(make_persona, tmp_path):
+    writer, model = make_persona(*LETTERS), ScriptedModel("I see it", hang=True)
+    members = [Member(writer, writer.anchor(when)) for when in ("1945", "1955")]
+    (cutting := tmp_path / "cutting.txt").write_text("The orchard is now a car park.")
+
+    def start(app):
+        speakers = [Configuration(m.persona, m.anchor, model) for m in members]
+        room = Committee.convene(speakers, tmp_path / "room.toml")
+        app.push_screen(committee.CommitteeScreen(room, members))
+
+    async with running(start, size=(160, 48)) as pilot:
+        await until(pilot, "address one of them")
+        await pilot.press("ctrl+t", "down", "down", "enter")
+        await until(pilot, "Ask A Writer, 31 December 1955")
+        await pilot.press("ctrl+o", "enter")
+        await until(pilot, "Type its path")
+        await type_in(pilot, str(cutting))
+        await pilot.press("enter")
+        await until(pilot, "on the table: cutting")
+        await pilot.press("a", "enter")
+        await until(pilot, "I see it")
+        await type_in(pilot, "Typed meanwhile")
+        await turn_after(pilot, "escape")
+        (turn,) = (await on_disk(pilot)).turns
+        assert (turn.status, turn.as_anchor().day.year) == ("stopped", 1955)
+        assert "car park" in model.requests[0].as_text()
+        assert pilot.app.screen.desk.box.text == "Typed meanwhile"

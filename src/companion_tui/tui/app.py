@@ -137,8 +137,7 @@ class CompanionApp(App[None]):
             super().refresh_css(animate)
 
     async def on_unmount(self) -> None:
-        for model in self._models.values():
-            await model.aclose()
+        await self.close_models()
 
     def _fatal_error(self) -> None:
         """In place of Textual's own report, which prints local variables."""
@@ -164,6 +163,10 @@ class CompanionApp(App[None]):
 
             self._models[choice] = connect_in_app(self, choice)
         return self._models[choice]
+
+    async def close_models(self) -> None:
+        while self._models:
+            await self._models.popitem()[1].aclose()
 
     async def choose_model(self) -> bool:
         from companion_tui.tui.models.picker import ModelPicker

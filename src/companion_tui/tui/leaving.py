@@ -39,7 +39,7 @@ def _begin_to_close(app: "CompanionApp", number: int) -> None:
         nowhere = os.open(os.devnull, os.O_WRONLY)
         for stream in (1, 2):
             os.dup2(nowhere, stream)
-    # Textual can wait for ever on a terminal that has gone.
+    # Nobody is left to press a key if some work will not end.
     last_resort = threading.Timer(_SECONDS_TO_CLOSE, os._exit, [128 + number])
     last_resort.daemon = True
     last_resort.start()
@@ -53,4 +53,8 @@ async def _close(app: "CompanionApp", number: int) -> None:
     await asyncio.gather(*waits, return_exceptions=True)
     for screen in _screens(app):
         screen.keep_work()
+    if number == signal.SIGHUP:  # there is no terminal to put back in order
+        await app.close_models()
+        await asyncio.get_running_loop().shutdown_default_executor()
+        os._exit(128 + number)
     app.exit(return_code=128 + number)

@@ -26,9 +26,9 @@ from companion_tui.tui.wiring import Wired
 class Desk(Wired, Horizontal):
     DEFAULT_CSS = """
     Desk {
-        #talk { width: 11fr; }
+        #talk { width: 1fr; }
         #notices { display: none; padding: 0 1; max-height: 60%; }
-        SourcePanel { width: 9fr; min-width: 38; }
+        SourcePanel { width: 48%; }
     }
     """
     BINDINGS = [

@@ -20,6 +20,7 @@ _CITATIONS = {
     "not-theirs": ("≠", "not their words", "$warning"),
     "absent": ("✗", "absent from the record", "$error"),
 }
+_SEVERITIES = {"anachronism": "anachronism", "check": "worth a look"}
 _JUDGES = {"audit": "suggested", "model": "suggested by a model", "human": "suggested"}
 
 
@@ -78,6 +79,7 @@ def flag_note(flag: Flag, *, in_full: bool) -> Content:
     if flag.status == "dismissed" and not in_full:
         reasons = []
     said = " ".join(dict.fromkeys(one_line(reason) for reason in reasons if reason))
-    standing = f"({flag.kind.replace('-', ' ')}, {flag_standing(flag)})"
+    severity = [] if flag.judge == "human" else [_SEVERITIES[flag.severity]]
+    standing = f"({', '.join([*severity, flag.kind.replace('-', ' '), flag_standing(flag)])})"
     words = plain(one_line(flag.text, 40) + ":" * bool(said), colour(flag))
     return joined(words, plain(said, "" if in_full else MUTED), plain(standing, MUTED), between=" ")
