@@ -12,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.common import SHARED, report, scratch_home, seconds
 from companion_tui.audit.auditor import audit, warm
+from companion_tui.audit.entries import lexicon
 from companion_tui.audit.findings import Flag
 from companion_tui.base.text import sentences
 from companion_tui.dates.anchor import Anchor
@@ -163,6 +164,7 @@ def quotations() -> None:
 
 def speed() -> None:
     persona = ready("lincoln-papers")
+    lexicon.cache_clear()
     tracemalloc.start()
     warm(persona)
     held = tracemalloc.get_traced_memory()[0]

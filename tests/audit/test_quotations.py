@@ -139,3 +139,11 @@ def test_every_mark_lies_on_its_words(writer, text):
     findings = check(writer, text)
     assert all(text[c.start : c.end] == c.quote for c in findings.citations)
     assert all(text[f.start : f.end] == f.text != "" for f in findings.flags)
+
+
+def test_a_stray_straight_mark_does_not_end_a_curly_quotation():
+    text = 'I wrote “go back!"--and back he goes” and “so he did" at last.'
+    assert [text[a:b] for a, b in quoted_spans(text)] == [
+        'go back!"--and back he goes',
+        "so he did",
+    ]

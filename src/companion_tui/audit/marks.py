@@ -10,7 +10,9 @@ _BLOCK = re.compile(r"(?m)^[ ]{0,3}>[ ]?(\S.*(?:\n[ ]{0,3}>[ ]?[^\s—–-].*)*)
 _ELISION = re.compile(r"(?i)(?:t(?:is|was|were|will|would|ill?)|em|cause|n|\d\ds?)\b")
 _FAMILY = {"«": "«", "»": "«", "「": "「", "」": "「"} | dict.fromkeys("'‘’", "'")
 _BEFORE_OPENING = "([{—–-:*_\"“'‘"
+_CURLY = re.compile("[“”]|\n\n")
 _DEEPEST = 4
+_LONGEST_WAIT = 600  # characters
 
 
 def _opens(text: str, at: int, is_open: bool) -> bool | None:
@@ -38,6 +40,14 @@ def _is_possessive(text: str, at: int) -> bool:
     return bool(following and following[1])
 
 
+def _is_inside_curly(text: str, at: int, start: int) -> bool:
+    """A straight mark does not close “a quotation" whose own curly mark is still to come”."""
+    if text[at] != '"' or text[start - 1] != "“":
+        return False
+    following = _CURLY.search(text, at, at + _LONGEST_WAIT)
+    return bool(following and following[0] == "”")
+
+
 def _pairs(text: str) -> Iterator[Span]:
     opened: list[tuple[str, int]] = []
     last_close = 0
@@ -50,6 +60,8 @@ def _pairs(text: str) -> Iterator[Span]:
             elif opened and opened[0][0] == '"' and text[match.end() : match.end() + 1] in '"“':
                 yield opened[0][1], at  # it runs on into the next paragraph
             opened.clear()
+            continue
+        if opened and _is_inside_curly(text, at, opened[-1][1]):
             continue
         families = [name for name, _ in opened]
         opens = _opens(text, at, family in families)
