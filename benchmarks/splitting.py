@@ -51,7 +51,9 @@ class Score:
             ("Dates right", self.right, self.documents, "95%"),
             ("Dated too early", self.too_early, self.documents, "under 1%"),
         ):
-            report(what + label, f"{part / whole:.1%} ({part} of {whole})", target * has_targets)
+            if whole:
+                figure = f"{part / whole:.1%} ({part} of {whole})"
+                report(what + label, figure, target * has_targets)
         print(*self.faults, sep="\n", file=sys.stderr)
 
 
@@ -154,6 +156,28 @@ def score_imitations(books: Iterable[Imitation]) -> Score:
     return total
 
 
+def score_anthologies(corpora: Path) -> Score:
+    """Only some of their speeches are listed, so no split counts as spurious. A speech is found
+    when it opens on its line and goes to its speaker, and a span is right if it ends then.
+    """
+    lines = (corpora / "contemporaries/key-documents.tsv").read_text().splitlines()
+    table = (line for line in lines if not line.startswith("#"))
+    rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+    files = {row["file"] for row in rows}
+    ours = {f: by_line(read_text(corpora / f), "Frederick Douglass", True) for f in files}
+    total = Score()
+    for row in rows:
+        proposals, line = ours[row["file"]], int(row["first_line"])
+        holder = proposals[max(start for start in proposals if start <= line)]
+        is_found = line in proposals and row["speaker"].split()[-1] in holder.writer
+        is_range = str(holder.date).partition("/")[2].startswith(row["date"])
+        if not total.add(holder, str(holder.date) if is_range else row["date"], is_found=is_found):
+            total.faults.append(
+                f"{row['file']}:{line} is {row['date']}; found={is_found}, {holder.date}"
+            )
+    return total
+
+
 def _index(texts: list[str]) -> None:
     database = sqlite3.connect(":memory:")
     database.execute("create virtual table t using fts5(body, tokenize='porter unicode61')")
@@ -169,6 +193,7 @@ def main() -> None:
     score(corpora).report("", has_targets=True)
     score(corpora, keep_spacing=False).report(", spacing and indents removed", has_targets=False)
     score_imitations(imitations()).report(", in imitated layouts", has_targets=False)
+    score_anthologies(corpora).report(", in anthologies of speeches", has_targets=False)
     texts = [read_text(path) for path in sorted(corpora.glob("lincoln/papers-vol*.txt"))]
     hints = Hints(NAMES["lincoln"])
     splitting = seconds(lambda: [propose(text, hints) for text in texts], 2)

@@ -276,3 +276,54 @@ def test_a_numbered_list_in_a_letter_is_not_a_run_of_days():
 def test_a_date_broken_by_the_margin_is_read_whole():
     dateline = "TO EDITH HARTLEY. FOURTEEN TENTER ROW, TODMORDEN, YORKS., NOV.\n26, 1941"
     assert dates(letter(dateline)) == ["1941-11-26"]
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("# Granny's last letter before the LATER flood", ""),
+        ("Her last letter before the LATER flood", ""),
+        ("Transcribed by LATER hands, 12 March 2019", ""),
+        ("", "Note: Granny told me in 1985 about the LATER flood."),
+        ("", "Translated by her niece, March 2019. The LATER flood was in 1944."),
+        ("", "Übersetzt von LATER, 3. Mai 2019"),
+    ],
+)
+def test_what_a_transcriber_adds_to_a_letter_is_cut_and_does_not_date_it(above, below):
+    text = f"{above}\n\n{letter('7 June 1940')}{below}\n"
+    (proposal,) = propose(text, NORA)
+    assert str(proposal.date) == "1940-06-07"
+    assert "LATER" not in kept(text, proposal) + proposal.title
+    assert letter("7 June 1940").strip() in kept(text, proposal)
+
+
+def test_an_unsigned_letter_that_speaks_of_the_persona_is_queried():
+    (proposal,) = propose(f"3 May 1941\n\nDear Wilf,\n\nNora must not hear of it. {RAIN}\n", NORA)
+    assert "Whose is it?" in proposal.queries[0]
+
+
+@pytest.mark.parametrize(
+    ("opening", "added", "date"),
+    [
+        ("October the 5 1962 Dear Sister", "", "1962-10-05"),
+        ("Liebe Tante!   Köln, 4. Febr. 1943\n\n", "", "1943-02-04"),
+        ("Versailles 8/1 71\n\nTheure Mutter!\n\n", "", "1971-01-08"),
+        ("Sevilla a 20 de Julio de 1.936\n\nQuerida madre:\n\n", "", "1936-07-20"),
+        ("7 Sept. 1940\n\nDear Edith,\n\n", "Continued Tuesday 10th.", "1940-09-07/1940-09-10"),
+        ("Lima, 15 de marzo del 58\n\nQuerida Ana:\n\n", "Día 17.", "1958-03-15/1958-03-17"),
+        ("17 April 1961\n\nDear Edith,\n\n", "\n\nMay", "1961-04-17"),
+    ],
+)
+def test_a_lone_letter_is_dated_however_it_opens_or_goes_on(opening, added, date):
+    rest = f"{added} {ROAD}" if added.endswith(".") else added
+    assert dates(f"{opening} {RAIN}\n\n{rest}\n") == [date]
+
+
+def test_the_other_files_give_a_lone_letter_its_century():
+    assert dates(letter("12.3.17"), Hints("Nora Whitlock", near=1916)) == ["1917-03-12"]
+
+
+def test_a_title_page_does_not_date_a_diary():
+    front = f"A DIARY\n\nLONDON\n1993\n\n\n\nPREFACE\n\n{ROAD}\n\n\n\n"
+    days = "".join(f"{day}.--{RAIN}\n\n" for day in ("Dec. 30", "Jan. 1, 1941", "Jan. 2"))
+    assert dates(front + days) == ["1940-12-30", "1941-01-01", "1941-01-02"]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.imitations import imitations
-from benchmarks.splitting import read_text, score, score_imitations
+from benchmarks.splitting import read_text, score, score_anthologies, score_imitations
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.dates.day import MONTHS, Day
@@ -97,3 +97,10 @@ def test_essays_that_quote_later_speeches_are_editorial(shared):
     own = [p for p in propose(text, Hints("Abraham Lincoln")) if p.role != "editorial"]
     assert str(own[0].date) == "1832-03-09"
     assert not any("Gettysburg" in text[p.start : p.end] for p in own)
+
+
+def test_speeches_in_anthologies_go_to_their_speakers_on_their_days(shared):
+    scored = score_anthologies(shared / "corpora")
+    assert scored.documents == 34
+    assert scored.found == 34, scored.faults
+    assert scored.too_early == 0

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from companion_tui.dates.calendars import weekday
 from companion_tui.dates.day import Day
 from companion_tui.dates.written import Written
 
-_DAYS_OF_DISORDER = 45  # a date this little before the last is out of order, not a year on
+DAYS_OF_DISORDER = 45  # a date this little before the last is out of order, not a year on
+DAYS_IN_A_RUN = 10  # dates this close together are a diary's daily run
 
 
 def carried(written: Written, last: Day) -> Written:
@@ -19,16 +21,24 @@ def carried(written: Written, last: Day) -> Written:
     if not month:
         years, month = divmod(last.month - (written.day >= last.day), 12)
         year, month = year + years, month + 1
-    elif (
-        month <= 12
-        and 31 * (last.month - month) + last.day - (written.day or 31) > _DAYS_OF_DISORDER
-    ):
+    elif month <= 12 and _is_a_year_on(last.month, last.day, replace(written, month=month)):
         year += 1
     until = written.until
     if until:
         until_month = until.month or month
         until = replace(until, year=year + (until_month < month), month=until_month)
     return replace(written, year=year, month=month, until=until)
+
+
+def resumed(written: Written, last: Day, before_break: Day | None) -> Written:
+    """As `carried`, but from before a break in the run if the date follows closely on that."""
+    usual, before = carried(written, last), before_break
+    if before is None or not written.names_a_day or falls_on_its_weekday(usual):
+        return usual
+    other = carried(written, before)
+    months = 12 * ((other.year or 0) - before.year) + other.month - before.month
+    days = 31 * months + other.day - before.day
+    return other if 0 <= days <= (DAYS_OF_DISORDER if last < before else DAYS_IN_A_RUN) else usual
 
 
 def falls_on_its_weekday(written: Written) -> bool:
@@ -38,8 +48,30 @@ def falls_on_its_weekday(written: Written) -> bool:
     return False
 
 
+def by_its_weekday(written: Written, last: Day) -> Written | None:
+    """A day that steps back, and is not the weekday that it claims, is that weekday's."""
+    is_back = (written.year, written.month, written.day) < (last.year, last.month, last.day)
+    if written.weekday and is_back and written.month == last.month and not written.until:
+        return carried(replace(written, day=0, month=0), last)
+    return None
+
+
 def or_the_next_year(written: Written) -> Written:
     """A weekday that fits only the following year suggests that a new year was passed."""
     later = replace(written, year=(written.year or 0) + 1)
     is_likely = not written.until and falls_on_its_weekday(later)
     return replace(written, until=later) if is_likely else written
+
+
+def first_day(dates: list[Written]) -> Day | None:
+    """Where a run that opens with no year began: as late as it can be, given the first year."""
+    run = [date for date in dates if 0 < date.month <= 12]
+    count = next((i for i, date in enumerate(run) if date.year and not date.short_year), 0)
+    if not count:
+        return None
+    new_years = sum(_is_a_year_on(a.month, a.day, b) for a, b in pairwise(run[: count + 1]))
+    return Day((run[count].year or 0) - new_years, run[0].month, 1)
+
+
+def _is_a_year_on(month: int, day: int, later: Written) -> bool:
+    return 31 * (month - later.month) + day - (later.day or 31) > DAYS_OF_DISORDER

@@ -9,6 +9,7 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.written import Written
 
 Life = tuple[HistoricalDate | None, HistoricalDate | None]
+NO_CENTURY = "gives no century"
 _LONGEST_LIFE = 105
 _LATEST_LIKELY_YEAR = 2030  # fixed, so that the same file always reads the same
 
@@ -142,5 +143,5 @@ def _full_years(short: int, life: Life, near: int | None, notes: _Notes) -> list
             return fitting[-1:]  # nobody writes letters as an infant
         return [start + (short - start) % 100]
     year = _LATEST_LIKELY_YEAR - (_LATEST_LIKELY_YEAR - short) % 100
-    notes.queries.append(f"gives no century. Is it {year}?")
+    notes.queries.append(f"{NO_CENTURY}. Is it {year}?")
     return [year]

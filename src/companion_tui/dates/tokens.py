@@ -15,7 +15,9 @@ _TOKEN = re.compile(
     r"""(?=\S)(?:(?=\d)(?:
     (?P<iso>(?<![\d.])(?<!\d,\ )(?<!\d,)[12]\d{3}(?P<mark>[-/._])\d\d?(?P=mark)\d\d?(?!\d))
     |(?P<numeric>(?<![\d.$£/])\d\d?(?P<sep>[-/.])\ ?(?:\d\d?|[IVX]{1,4})(?P=sep)\ ?'?
-        (?:[12]\d{3}|\d\d)(?![\d/]|[.:]\d|\ ?[AP]\.?\ ?M\b)|\d\d?\.?\ [IVX]{1,4}\.?\ [12]\d{3})
+        (?:[12]\d{3}|\d\d)(?![\d/]|[.:]\d|\ ?[AP]\.?\ ?M\b)
+        |\d\d?\.?\ [IVX]{1,4}\.?\ [12]\d{3}|(?<![\d.$£/])\d\d?/\d\d?\.?\ (?:[12]\d{3}|\d\d)(?=\.?$))
+    |(?P<thousand>(?<=\ de\ )[12]\.\d{3}\b)
     |(?P<time>\d\d?(?:[.:]\ ?\d\d)?\ ?(?:[AP]\.?\ ?M\b|o['’]?\ ?clock|Uhr\b|heures?\b|M\.(?!\ ?\w))
         |\d\d?:\d\d(?::\d\d)?)
     )|(?P<quaker>\d\d?(?:st|nd|rd|th|d)?\.?\ ?mo(?:nth)?\b
@@ -49,7 +51,9 @@ _WORDS: dict[str, tuple[str, int]] = {
     )
     for word in table
 }  # fmt: skip
-_MISREAD_ONE = re.compile(r"(?<=[a-z.] )(?:l[l\d]?|[123]l)(?=[.,]|st\b|th\b)")  # "December ll."
+_MISREAD_ONE = re.compile(  # "December ll." and "August I, 1861"
+    r"(?<=[a-z.] )(?:l[l\d]?|[123]l)(?=[.,]|st\b|th\b)|(?<=[A-Za-z.] )II?(?=(?:st|th)?, 1\d{3})"
+)
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _DATE_WORDS = {word for word, (kind, _) in _WORDS.items() if kind and kind in "fosmw"} | {
@@ -73,7 +77,7 @@ def tokens(text: str) -> list[Token]:
     """Every token that matters to a date. Commas, stops and words such as "of" are dropped."""
     found: list[Token] = []
     dropped = ""
-    for match in _TOKEN.finditer(_MISREAD_ONE.sub(lambda day: day[0].replace("l", "1"), text)):
+    for match in _TOKEN.finditer(_MISREAD_ONE.sub(lambda day: re.sub("[lI]", "1", day[0]), text)):
         kind, value = _read(match)
         if kind == "n" and dropped and v.fold(dropped) in v.DAY_ARTICLES:
             kind = "o"
@@ -103,6 +107,8 @@ def _read(match: re.Match[str]) -> tuple[str, int]:
         return _PLAIN_KINDS[group], 0
     if group in ("number", "suffix"):
         return _number(match["number"], v.fold((match["suffix"] or "").strip(".^{}")))
+    if group == "thousand":  # "de 1.936"
+        return "y", int(text.replace(".", ""))
     if group == "short":
         return "q", int(text[1:])
     if group == "decade":

@@ -164,7 +164,7 @@ def _numeric(point: Written, text: str) -> Written:
     if b > 12 >= a:
         a, b = b, a
     # Stops and Roman months belong to countries that put the day first.
-    either = a != b and max(a, b) <= 12 and "." not in text and parts[1].isdigit()
+    either = a != b and max(a, b) <= 12 and not re.search(r"\.|\d ", text) and parts[1].isdigit()
     month = b if 0 < b <= 12 else 99
     return replace(
         point, year=c, month=month, day=a or 99, short_year=len(parts[2]) == 2, either_order=either

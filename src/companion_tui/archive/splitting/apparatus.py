@@ -16,7 +16,9 @@ _LICENCE_BELOW = re.compile(
 )
 _BRACKET = re.compile(r"\[(?:[^\[\]]{1,6000}+|\[[^\[\]]{0,300}+\]){0,24}+\]")
 _INDEX = re.compile(r"(?i)index|register|índice")
-_BY = re.compile(r"(?:^|, |(?i:essay|address|memoir|introduction) )(?:BY|By|by) ([A-Z].{3,60})")
+_BY = re.compile(
+    r"(?:^|, |(?i:essay|address|memoir|introduction) )(?:BY|By|by) (?i:the )?([A-Z].{3,60})"
+)
 
 
 def between_licences(text: str) -> Span:
@@ -52,6 +54,7 @@ def mark_editorial(found: list[Section], me: Self) -> None:
     is_told = False  # an editor's chapter or an index has begun, and no document has since
     is_front, preliminaries = True, _preliminaries(found, me)
     is_a_life = sum(p.is_quoted_dateline for section in found for p in section.head) > 2
+    is_anthology = 2 * sum(bool(byline(section)) for section in found) > max(len(found), 6)
     is_flush = 2 * sum(section.body[0].is_inset for section in found) < len(found)
     for index, section in enumerate(found):
         if section.is_editorial:
@@ -59,10 +62,11 @@ def mark_editorial(found: list[Section], me: Self) -> None:
         text = " ".join(piece.raw for piece in section.body if piece.kind == "prose")
         is_own = _is_signed_by(section, me)
         writer = byline(section)
-        is_about = bool(writer and any(me.mentions(p.plain) for p in section.head))
+        is_about = writer and not is_anthology and any(me.mentions(p.plain) for p in section.head)
+        is_document = section.is_letter or section.is_dated or section.body[0].kind == "entry"
         if index < preliminaries or section.is_apparatus or (is_about and not me.is_named(writer)):
             section.is_editorial = True
-        elif section.is_letter or section.is_dated or section.body[0].kind == "entry":
+        elif is_document or (writer and is_anthology):
             is_front = is_told = False
         elif is_told and not is_own and not section.is_chapter and not section.marker:
             section.is_editorial = True
@@ -106,4 +110,4 @@ def _is_verse(piece: Piece) -> bool:
 
 
 def _is_delivered(section: Section) -> bool:
-    return any(p.kind == "note" and "delivered" in p.plain for p in section.head)
+    return any(p.kind == "note" and p.date for p in section.head)

@@ -12,6 +12,9 @@ from companion_tui.archive.splitting.proposal import Proposal
 from companion_tui.archive.splitting.sections import Section
 from companion_tui.dates.vocabulary import fold
 
+_SPEAKER = re.compile(
+    r"\W?(?:Speech|Address|Remarks) (?:of|by) (.+?)(?:,| (?:at|before|in|on|to) )"
+)
 NOT_THEIRS = "neither by the persona nor written to them, so they may never have seen it"
 
 
@@ -27,6 +30,7 @@ class Attribution:
         self.married_name = self._married_name(headings)
         names = [_heading_name(section) for section in found]
         self.names_writers = 4 * sum(map(me.is_named, names)) >= max(len(found), 5)
+        self.is_anthology = 2 * len(set(map(_named_above, found))) > max(len(found), 6)
         self.is_exchange = len({name_parts(name) for name in names if name}) == 2
 
     def attribute(self, section: Section, proposal: Proposal) -> None:
@@ -37,6 +41,10 @@ class Attribution:
             headed.writer and not proposal.recipient  # "From X", in the persona's papers
         )
         writer = headed.writer or _named_above(section)
+        if self.is_anthology and not writer and section.head:
+            names = [p.plain for p in section.head[:1] if looks_like_name(p.plain)]
+            writer = "".join(names)
+            proposal.queries += [] if writer else ["It names no writer. Is it the persona's?"]
         if self.names_writers and not writer and (writer := _heading_name(section)):
             is_to_me = is_to_me or (self.is_exchange and section.is_numbered)
         signatures = _signatures(section)
@@ -145,6 +153,10 @@ def _named_above(section: Section) -> str:
     """A byline, or a speaker's name set over the speech with their dates."""
     if writer := byline(section):
         return writer if looks_like_name(writer.partition(",")[0]) else ""
+    for piece in section.head:
+        match = _SPEAKER.match(piece.plain) if piece.kind == "note" else None
+        if match and looks_like_name(match[1]):
+            return match[1]
     for piece in section.head[:2]:
         if match := re.fullmatch(r"(?i)(.{3,40})['’]s (?:reply|answer|response)\.?", piece.plain):
             return match[1]

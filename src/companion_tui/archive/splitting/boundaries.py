@@ -1,52 +1,19 @@
 """Finding where one document ends and the next begins."""
 
-from dataclasses import dataclass
-
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.heads import Heads
 from companion_tui.archive.splitting.layout import Layout
-from companion_tui.archive.splitting.names import words_of
-from companion_tui.archive.splitting.pieces import HEADINGS, Piece
+from companion_tui.archive.splitting.pieces import HEADINGS, QUOTES, Piece
 from companion_tui.archive.splitting.sections import (
     LONGEST_HEADNOTE,
     Section,
     names_apparatus,
 )
+from companion_tui.archive.splitting.within import Within
 from companion_tui.archive.splitting.wording import speaks
-from companion_tui.dates.vocabulary import fold
 from companion_tui.dates.written import Written
 
 _MONTHS_IN_WRITING = 3  # a date further from the last than this opens another letter
-
-
-@dataclass
-class _Within:
-    """What kind of section is open, worked out once."""
-
-    letter: bool = False
-    diary: bool = False
-    chapter: bool = False
-    apparatus: bool = False
-    listing: bool = False
-    latest: Written | None = None
-
-    @classmethod
-    def of(cls, section: Section, layout: Layout) -> "_Within":
-        kinds = {piece.kind for piece in section.head}
-        titles = " ".join(piece.plain for piece in section.head if piece.kind == "title")
-        is_paper = any(fold(word) in cues.GENRES - cues.DIARIES for word in words_of(titles))
-        is_numbered = section.is_numbered and section.has_dateline and not layout.is_diary
-        is_letter = section.is_letter or "address" in kinds or is_numbered
-        is_entry = section.has_dateline or any(p.kind == "entry" for p in section.body[:1])
-        return cls(
-            letter=is_letter,
-            diary=not is_letter and not is_paper and (is_entry or "marker" in kinds),
-            chapter=section.is_chapter,
-            apparatus=section.is_apparatus,
-            listing=section.is_apparatus
-            and any(cues.LISTING.search(p.plain) for p in section.head),
-            latest=next((piece.date for piece in reversed(section.opening) if piece.date), None),
-        )
 
 
 class Walk:
@@ -57,7 +24,7 @@ class Walk:
         self.layout = Layout(row)
         self.heads = Heads(row, self.layout)
         self.found = [Section([])]
-        self.within = _Within()
+        self.within = Within()
         self.marker: Written | None = None
 
     def run(self) -> list[Section]:
@@ -88,7 +55,7 @@ class Walk:
             if not section.head or (piece.is_body and not is_next_entry):
                 self._extend(piece)
                 index += 1
-        self.within = _Within.of(section, self.layout)
+        self.within = Within.of(section, self.layout)
         return index
 
     def _extend(self, piece: Piece) -> None:
@@ -109,6 +76,8 @@ class Walk:
         if piece.signature or piece.kind in ("closing", "note", "rule"):
             return False
         if piece.is_body and not piece.greeting:
+            return False
+        if piece.kind == "chapter" and self._is_set_within_a_letter(piece):
             return False
         is_bare_head = not section.body and not self.within.apparatus
         if is_bare_head or (piece.kind == "chapter" and not self.within.listing):
@@ -135,6 +104,11 @@ class Walk:
             is_fresh = (is_apart or piece.gap > 1) and not self._is_narrative(index)
         return is_fresh and bool(coming.greeting and coming.body)
 
+    def _is_set_within_a_letter(self, piece: Piece) -> bool:
+        section = self.found[-1]
+        is_open = self.within.letter and section.head and not section.is_signed
+        return bool(is_open) and piece.gap < 2 <= min(section.head[0].gap, piece.indent)
+
     def _is_listed(self, index: int, coming: Section) -> bool:
         """A line of a table of contents looks like a heading, but has no text under it."""
         if not self.within.listing or names_apparatus(self.row[index]):
@@ -158,7 +132,8 @@ class Walk:
         is_sequel = piece.kind == "title" and cues.SEQUEL.search(piece.plain) and not coming.parties
         if any(p.date and (p.date.month or coming.is_letter) for p in coming.opening):
             is_weak = layout.usual_gap > 2 and not (section.is_signed and piece.gap > 1)
-            return is_apart or not (is_sequel or is_weak)
+            is_whole = coming.parties and coming.greeting and coming.has_dateline and piece.gap
+            return is_apart or not (is_sequel or (is_weak and not is_whole))
         if is_sequel and not (is_apart and section.is_signed):
             return False
         if coming.is_letter and (is_apart or section.is_signed):
@@ -190,7 +165,10 @@ class Walk:
         if not is_apart and coming and self._awaits_its_date(section):
             within.latest = date
             return False
-        if not is_apart and self._is_introduced(index) and not within.diary:
+        if self._repeats_the_opening(index, dated):
+            return True
+        is_copied = not within.diary or (date.has_year and not section.is_dated_in_full)
+        if not is_apart and self._is_introduced(index) and is_copied:
             return False
         if not is_apart and self.layout.usual_gap > 2 and not within.diary and within.latest:
             return is_greeted and section.is_signed and self.row[index].gap > 1
@@ -207,6 +185,18 @@ class Walk:
         is_over = is_over or (is_apart and (self.layout.usual_gap > 2 or not is_headed))
         is_next = coming is not None or bool(dated.greeting)
         return is_next and (is_over or months > _MONTHS_IN_WRITING)
+
+    def _repeats_the_opening(self, index: int, dated: Piece) -> bool:
+        """Where nothing heads the documents, another date set like this one's opens the next."""
+        section, layout = self.found[-1], self.layout
+        if dated.kind == "entry":  # a diary goes on after a letter that it gives
+            return section.is_signed and layout.has_entries
+        is_headed = any(piece.kind in ("address", "number") for piece in section.head)
+        first = next((piece for piece in section.head if piece.kind == "dateline"), None)
+        if is_headed or not first or not layout.is_collection or self.row[index].raw[0] in QUOTES:
+            return False
+        is_as_far = not layout.is_spaced or layout.sets_apart(self.row[index])
+        return is_as_far and (layout.is_seldom_signed or _shape(first) == _shape(dated))
 
     def _awaits_its_date(self, section: Section) -> bool:
         """A heading and an editor's short headnote, with the document itself still to come."""
@@ -232,7 +222,14 @@ class Walk:
 
     def _is_introduced(self, index: int) -> bool:
         above = self.row[index - 1]
-        return above.is_body and above.raw.rstrip("-—_ ").endswith(":")
+        return above.kind in ("prose", "entry", "label") and above.raw.rstrip("-—_ ").endswith(":")
+
+
+def _shape(dateline: Piece) -> tuple[bool, ...]:
+    """Whether it gives a place and a year, and how it is set."""
+    date = dateline.date
+    is_placed, has_year = bool(date and date.start > 2), bool(date and date.has_year)
+    return is_placed, has_year, dateline.indent > 1, "_" in dateline.raw
 
 
 def _months_apart(earlier: Written | None, later: Written) -> int:

@@ -18,11 +18,12 @@ GREETING = _opening(DEAR)
 FORM_OF_ADDRESS = re.compile(
     r"""(?:(?:my|muy)\ )?(?:sirs?|madame?|gentlemen|lords?|monsieur|messieurs|mademoiselle
     |monseigneur|sire|señora?(?:\ m[ií][oa])?|(?:fellow|friends\ and\ fellow)[- ]citizens
+    |mr\.\ (?:president|speaker|chairman)(?:,?\ (?:and\ )?[a-z-]+){0,9}?
     |ladies\ and\ gentlemen|your\ excellency)\ ?(?:[,:;!.]?\ ?(?:--|—|$)|[:!])""",
     re.IGNORECASE | re.VERBOSE,
 )
 CLOSING = re.compile(
-    r"""\b(?:yours|(?:your|thy|dein|deine|ihr|ihre|euer|eure|votre|ton|ta|tu|su)\ [^.]{0,45}?
+    r"""\b(?:your['’]?s|(?:your|thy|dein|deine|ihr|ihre|euer|eure|votre|ton|ta|tu|su)\ [^.]{0,45}?
     (?:serv\w*|serv['’]t|friend\w*|son|daughter|father|mother|brother|sister|husband|wife|nephew
     |niece|grand\w+|freund\w*|sohn|tochter|amie?|fils|fille|frère|amig[oa]|hij[oa])
     |your\ (?:ever\ )?(?:loving|aff\w*|own|devoted)|sincerely|faithfully|respectfully
@@ -33,6 +34,10 @@ CLOSING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 POSTSCRIPT = _opening(r"P\.?\ ?(?:P\.?\ ?)?[SD]\.?|N\.\ ?B\.?|post-?script\w*|nachschrift")
+RESUMED = _opening(
+    r"""continued|cont(?:['’]?d)?|resumed|finished|added|later|fortsetzung|fortgesetzt|nachtrag
+    |später|suite|je\ reprends|continúo|continuación|sigo|posdata"""
+)
 NO_DATE = _opening(
     r"no\ date|undated|n\.\ ?d\.|date\ unknown|ohne\ datum|undatiert|sans\ date|sin\ fecha"
 )
@@ -42,6 +47,7 @@ CHAPTER = _opening(r"""chap(?:ter|\.)|chapitre|cap[ií]tulo|(?:\w+\ )?kapitel
 _NUMERAL = r"(?:(?=[MDCLXVI])M*(?:C[MD]|D?C{0,4})(?:X[CL]|L?X{0,4})(?:I[XV]|V?I{0,4})|\d{1,4})"
 NUMBER = re.compile(
     rf"""(?:(?i:letter|let\.|lettre|brief|carta)\ {_NUMERAL}\b[.:]?
+    |(?i:letter\ (?:the\ )?(?:[a-z]+-)?(?:first|second|third|[a-z]{{3,9}}th)\.?$)
     |(?i:no|nr)\.\ {_NUMERAL}(?:[.:]|$)
     |{_NUMERAL}(?:\.?$|\.(?=--|—|\ (?i:to|from|an|von|à|al?|aux?|d[eu])[ ]
         |\ [^.\d]{{2,40}}\ (?i:to|an|à)\ [A-Z])))(?:\ ?(?:--|—|–|-))?\ ?""",
@@ -62,7 +68,13 @@ PERIODICAL = re.compile(
     r"(?i)['’]s\b|\b(?:edition|journal|gazette|advertiser|times|herald|original)\b"
 )
 NOTE_ON_A_LETTER = re.compile(r"Letter (?:\d{1,4}|[IVXLC]{1,8})\.(?:--|—)(?!T[Oo] )")
-FOOTNOTES = _opening(r"foot-?notes?|fu(?:ß|ss)noten")
+TRANSCRIBED = _opening(
+    r"""(?:transcribed|translated|typed(?:\ up)?|scanned|transcription|translation)\ (?:by|from)
+    |(?:transcriber|translator)['’]s\ note:|(?:abgeschrieben|transkribiert|übersetzt)\ von
+    |(?:transcrite?|traduite?)\ par|(?:transcrit|traducid)[oa]\ por"""
+)
+REMARK = re.compile(r"(?i)(?:notes?|anmerkung|anm\.|nota|remarque) ?:")
+FOOTNOTES = _opening(r"foot-?notes?|end-?notes?|fu(?:ß|ss)noten")
 # What follows such a heading belongs to the document above it.
 SEQUEL = re.compile(
     r"(?i)\b(?:rejoinder|postscript|[ei]ndorse\w+|[ei]nclosure|continued)\b|:$|^(?:article|sec)"

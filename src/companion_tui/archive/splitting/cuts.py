@@ -3,13 +3,14 @@
 import re
 
 from companion_tui.archive.splitting import cues
-from companion_tui.archive.splitting.apparatus import brackets
+from companion_tui.archive.splitting.apparatus import brackets, speaks_of
 from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.pieces import QUOTES, Piece
 from companion_tui.archive.splitting.sections import Section
-from companion_tui.archive.splitting.wording import speaks
+from companion_tui.archive.splitting.wording import names_a_genre, speaks
 from companion_tui.base.text import Span
 
+_LONGEST_LABEL = 10  # paragraphs above a lone letter's greeting
 _FOOTNOTE_MARK = re.compile(r"\[(?:\d{1,3}|[A-Z*†])\]")
 _EDITORS_HAND = re.compile(
     r"(?i)\b(?:1[0-9]{3}|20\d\d|(?:foot|side)?note|illustration|eds?\.|editor|later|afterwards"
@@ -32,8 +33,10 @@ def cuts(
     spans = [s for s in spans if not any(_is_supplied(text, s, p) for p in datelines)]
     spans += [match.span() for match in _SIGNED_ASIDE.finditer(text, start, end)]
     if is_edition:
-        added = _headings(section) + _headnotes(section) + _commentary(section, me)
-        spans += [(piece.start, piece.end) for piece in added]
+        added = _headings(section) + _headnotes(section) + _commentary(section, me, is_narrated)
+    else:
+        added = labelling(section)
+    spans += [(piece.start, piece.end) for piece in added]
     spans += _notes(section, me, is_edition, is_narrated)
     return tidied(spans, text, end)
 
@@ -64,6 +67,17 @@ def _headings(section: Section) -> list[Piece]:
     return headings
 
 
+def labelling(section: Section) -> list[Piece]:
+    """The title or note that whoever typed a lone letter put above it."""
+    row = section.pieces[:_LONGEST_LABEL]
+    opens = [i for i, p in enumerate(row) if p.greeting or (p.kind == "dateline" and p.date)]
+    if not any(piece.greeting for piece in row):
+        opens = []
+    above = [p for p in row[: opens[0] if opens else 0] if len(p.raw) < 400]
+    titles = [p for p in above if p.raw.startswith("#") or names_a_genre(p.plain)]
+    return titles + [piece for piece in section.head if cues.TRANSCRIBED.match(piece.plain)]
+
+
 def _headnotes(section: Section) -> list[Piece]:
     """An editor's paragraph, in italics or above the greeting, before the document begins."""
     notes = []
@@ -81,7 +95,7 @@ def _headnotes(section: Section) -> list[Piece]:
     return notes
 
 
-def _commentary(section: Section, me: Self) -> list[Piece]:
+def _commentary(section: Section, me: Self, is_a_life: bool) -> list[Piece]:
     """What an editor goes on to say after a document that has no signature to end it."""
     body = section.body
     is_quoted = any(piece.is_quoted_dateline for piece in section.head)
@@ -105,7 +119,9 @@ def _commentary(section: Section, me: Self) -> list[Piece]:
             break
         is_parted = piece.gap > 1 or body[index - 1].kind in ("rule", "closing")
         is_inset = piece.is_inset and not body[0].is_inset
-        if (is_parted or is_inset) and len(piece.raw) > 100 and me.is_mentioned(piece.raw):
+        is_about = len(piece.raw) > 100 and me.is_mentioned(piece.raw)
+        is_lead_in = piece is body[-1] and piece.raw.rstrip("-— ").endswith(":")
+        if ((is_parted or is_inset or is_a_life) and is_about) or is_lead_in:
             start = index
     return body[start:]
 
@@ -126,11 +142,11 @@ def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> l
             piece.date and piece.kind != "title" and not note
         ):
             is_rest_cut, in_postscript, note = False, True, None
-        elif _opens_the_notes(piece):
+        elif _opens_the_notes(piece) or (is_below and cues.REMARK.match(piece.plain)):
             is_rest_cut = True
         elif is_below and piece.kind == "prose" and is_edition:
             is_set_apart = piece.raw.startswith(("_", "* ")) or (is_narrated and not in_postscript)
-            is_told = me.mentions(piece.raw) > 0 and not speaks(piece.raw)
+            is_told = speaks_of(me, piece.raw) and not (in_postscript and speaks(piece.raw))
             is_rest_cut |= is_set_apart or bool(note) or is_told or (is_flush and piece.is_inset)
         if piece.kind == "note":
             if not piece.raw.rstrip("._ ").endswith("]") or piece.raw.count("[") > 1:

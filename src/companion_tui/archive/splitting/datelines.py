@@ -2,6 +2,7 @@
 
 import re
 
+from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.wording import is_capitals, is_sentence, names_a_genre
 from companion_tui.dates import vocabulary
@@ -86,7 +87,8 @@ def opening_date(text: str, *, is_loose: bool = False) -> Written | None:
         not is_sentence(after[: dash.start()], 0)
     )  # fmt: skip
     is_unstopped = is_loose and date.names_a_day and re.match(r",? \W?[A-ZÀ-Ý]", after)
-    return date if is_ended or is_led or is_unstopped else None
+    is_greeted = date.names_a_day and date.has_year and cues.GREETING.match(after.lstrip(", "))
+    return date if is_ended or is_led or is_unstopped or is_greeted else None
 
 
 def _date_in_lead(lead: str, dates: list[Written]) -> Written | None:
@@ -105,7 +107,7 @@ def _is_place(before: str, date: Written) -> bool:
     words = words_of(before)
     if words and fold(words[-1]) in _ARTICLES:
         before = before[: before.rindex(words[-1])]
-    is_set_off = before.rstrip(" ]").endswith((",", ".")) and len(before) < 70
+    is_set_off = before.rstrip(" ]-—").endswith((",", ".")) and len(before) < 70
     is_whole = date.names_a_day and date.has_year
     is_dated = date.names_a_day or (date.has_year and before.isupper())
     return is_set_off and is_dated and not is_sentence(before, 3 * is_whole)

@@ -4,54 +4,84 @@ import re
 from dataclasses import replace
 
 from companion_tui.archive.splitting import cues
+from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.pieces import Piece
+from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.sections import Section
-from companion_tui.dates.carrying import carried, falls_on_its_weekday, or_the_next_year
+from companion_tui.dates import vocabulary
+from companion_tui.dates.carrying import (
+    DAYS_IN_A_RUN,
+    DAYS_OF_DISORDER,
+    by_its_weekday,
+    falls_on_its_weekday,
+    first_day,
+    or_the_next_year,
+    resumed,
+)
 from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.reading import Life, Reading, covering, read
+from companion_tui.dates.vocabulary import fold
 from companion_tui.dates.written import Written, find_dates
 
 UNDATED = Reading(None, "")
 CARRIED = "the year carried from the entry before"
 ON_ITS_WEEKDAY = "the year of the entry before, in which it falls on that weekday"
+COUNTED_BACK = "the year counted back from the first one given"
 NEXT_WEEKDAY = "the first such weekday after the entry before"
-_PLACES = {"dateline": "the dateline", "marker": "the dateline", "entry": "the entry's date"}
-_DELIVERED = re.compile(r"(?i)\b(?:delivered|written|spoken|read before|preached)\b")
+_PLACES = {
+    "dateline": "the dateline",
+    "marker": "the dateline",
+    "entry": "the entry's date",
+    "note": "the editor's note",
+}
 _DAYS_TO_NEXT_PART = 3653  # a year further off than this is a heading's subject, not its date
+_HALF_A_YEAR = 182
 _DAYS_IN_WRITING = 400  # a later date under the same heading is an instalment, or else a mention
 
 
 class Calendar:
     """Reads documents in order, and remembers where in time the last one stood."""
 
-    def __init__(self, life: Life, found: list[Section], printed: int | None = None) -> None:
-        self.life = life
+    def __init__(self, hints: Hints, found: list[Section], printed: int | None = None) -> None:
+        self.life = life = (hints.born, hints.died)
         dates = [p.date for section in found for p in section.opening if p.date]
-        self.near = next((d.year for d in dates if d.year and not d.short_year), None)
-        if self.near is None and printed and not any(life):
-            self.near = printed - 49  # two digits then mean one of the hundred years before it
+        self.first_year = next((d.year for d in dates if d.year and not d.short_year), None)
+        self.near = self.first_year
+        if self.near is None and not any(life):
+            # Two digits then mean one of the hundred years before the book was printed.
+            self.near = printed - 49 if printed else hints.near
         self.order = _numeric_order(dates)
         self.last: Day | None = None
         self.marker: Written | None = None
+        self.before_break: Day | None = None
+        self.step = DAYS_OF_DISORDER
+        self.first = first_day(dates)
 
     def date(self, section: Section) -> Reading:
         self._pass(section.marker)
         self._enter(section.period)
-        reading = self._from_head(section) or self._from_foot(section) or _from_note(self, section)
+        reading = self._from_head(section) or self._from_foot(section)
         if reading is None or reading.date is None:
             return reading or UNDATED
         start = reading.date
         reading = self._with_instalments(section, reading, start)
         if start.latest.ordinal - start.earliest.ordinal < 32:
-            self.last = start.earliest
+            self._move_to(start.earliest)
         self.near = start.earliest.year if start.earliest.year > 0 else self.near
         return reading
+
+    def _move_to(self, day: Day) -> None:
+        """One date that breaks the run may be a slip, so remember where the run had got to."""
+        step = day.ordinal - self.last.ordinal if self.last else 0
+        is_break = step < -DAYS_OF_DISORDER or (self.step < DAYS_IN_A_RUN and step > _HALF_A_YEAR)
+        self.before_break = self.last if is_break else None
+        self.last, self.step = day, abs(step) if self.last else DAYS_OF_DISORDER
 
     def _pass(self, marker: Written | None) -> None:
         if marker is None or marker is self.marker:
             return
-        self.marker = marker
+        self.marker, self.before_break = marker, None
         month = marker.month or 1
         if marker.year is not None and not marker.until:
             self.last, self.near = Day(marker.year, month, 1), marker.year
@@ -64,6 +94,8 @@ class Calendar:
         """A heading's year can move the calendar on, but never back."""
         if period is None or period.year is None or period.short_year:
             return
+        if self.last is None and self.first_year and period.year > self.first_year:
+            return  # the year on a title page
         start = Day(period.year, period.month if 0 < period.month <= 12 else 1, 1)
         if self.last is None or self.last < start <= self.last.plus(_DAYS_TO_NEXT_PART):
             self.last, self.near = start, period.year
@@ -117,19 +149,24 @@ class Calendar:
         self, section: Section, reading: Reading, start: HistoricalDate
     ) -> Reading:
         """A letter written over several days is not known before its last."""
-        end, wording, before = start, "", self.last
+        end, wording, before = start, "", (self.last, self.before_break)
         for piece in section.body:
             written = piece.date or _postscript_date(piece)
             if written is None or (piece is section.body[0] and piece.kind == "entry"):
                 continue
-            if not (written.month or written.weekday or (written.day and piece.kind == "dateline")):
+            is_day = written.day and (piece.kind == "dateline" or written.start or not piece.date)
+            if not (written.names_a_day or written.weekday or is_day or written.has_year):
                 continue
-            self.last = end.latest
+            if written.has_year and not written.month:
+                continue
+            if not written.month and end.latest.ordinal - end.earliest.ordinal > 26:
+                continue  # no day to count on from
+            self.last, self.before_break = end.latest, None
             later = self._read(written, "")
             days = later.date.latest.ordinal - end.latest.ordinal if later and later.date else 0
             if later and later.date and 0 < days <= (_DAYS_IN_WRITING if written.has_year else 92):
                 end, wording = later.date, later.wording
-        self.last = before
+        self.last, self.before_break = before
         if end is start:
             return reading
         return reading._replace(
@@ -152,18 +189,22 @@ class Calendar:
             written = replace(written, either_order=False, **swapped)  # type: ignore[arg-type]
             reasons.append(f"the {self.order} comes first, as elsewhere in the file")
         if not written.has_year:
-            if self.last is None:
+            last = self.last or (self.first if written.names_a_day else None)
+            if last is None:
                 query = f"“{written.wording}” gives no year."
                 return Reading(None, written.wording, query=query)
             is_weekday_only = not (written.day or written.month)
-            written = carried(written, self.last)
+            written = resumed(written, last, self.before_break)
             if is_weekday_only:
                 reasons.append(NEXT_WEEKDAY)
             elif falls_on_its_weekday(written):
                 reasons.append(ON_ITS_WEEKDAY)
+            elif by_weekday := by_its_weekday(written, last):
+                written = by_weekday
+                reasons.append(f"{NEXT_WEEKDAY}, as its day looks misprinted")
             else:
                 written = or_the_next_year(written)
-                reasons.append(CARRIED)
+                reasons.append(CARRIED if self.last else COUNTED_BACK)
         reading = read(written, self.life, self.near)
         return reading._replace(reason="; ".join(filter(None, [*reasons, reading.reason])))
 
@@ -176,7 +217,13 @@ def _is_own(piece: Piece, section: Section) -> bool:
         return not is_dated_above and bool(piece.date.day or not section.is_letter)
     if section.is_chapter:
         return False
-    if piece.date.month or piece.date.day or section.is_letter or section.parties:
+    if (
+        piece.date.month
+        or piece.date.day
+        or piece.kind == "note"
+        or section.is_letter
+        or section.parties
+    ):
         return True
     is_placed = section.is_signed and (piece.kind == "dateline" or piece is section.head[0])
     return not piece.date.until and (piece.kind == "title" or is_placed)
@@ -188,21 +235,13 @@ def _fullness(piece: Piece) -> tuple[bool, bool]:
 
 
 def _postscript_date(piece: Piece) -> Written | None:
-    match = re.match(r"P\.? ?S\.?[\s:,(—-]*(.{0,40})", piece.plain)
-    dates = find_dates(match[1]) if match else []
-    return dates[0] if dates and dates[0].start == 0 else None
-
-
-def _from_note(calendar: Calendar, section: Section) -> Reading | None:
-    for piece in section.head + section.body[:3]:
-        if piece.kind == "note" and (said := _DELIVERED.search(piece.raw)):
-            dates = [
-                date for date in find_dates(piece.raw[said.end() : said.end() + 400]) if date.year
-            ]
-            if dates:
-                reading = read(dates[-1], calendar.life, calendar.near)
-                return reading._replace(reason="the editor's note")
-    return None
+    match = cues.POSTSCRIPT.match(piece.plain) or cues.RESUMED.match(piece.plain)
+    rest = piece.plain[match.end() : match.end() + 40] if match else ""
+    dates = find_dates(rest)
+    is_first = dates and vocabulary.FILLER.issuperset(
+        fold(word) for word in words_of(rest[: dates[0].start]) if word != "on"
+    )
+    return dates[0] if is_first else None
 
 
 def _numeric_order(dates: list[Written]) -> str:

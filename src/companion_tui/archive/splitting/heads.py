@@ -69,7 +69,7 @@ class Heads:
         piece, kinds = self.row[index], {piece.kind for piece in head}
         if piece.start in self.layout.ruled_off and "dateline" not in kinds and kinds - {"rule"}:
             return True
-        is_subtitle = piece.gap < 2 and self.layout.sets_apart(head[0])
+        is_subtitle = piece.gap < 2 and (self.layout.sets_apart(head[0]) or 2 < head[0].gap < 9)
         if (is_a_preface(piece) and not is_subtitle) or (
             piece.gap >= 3 and kinds <= {"label", "note", "rule"}
         ):
@@ -83,6 +83,8 @@ class Heads:
             return "chapter" in kinds and piece.kind == "address"
         if piece.kind == "marker":
             return self.stands_over(index)
+        if piece.kind == "label" and piece.gap >= 3 and self.layout.usual_gap > 2:
+            return True
         if piece.kind in ("title", "address"):
             is_apart = piece.gap >= 3 or (piece.raw.startswith("#") and "dateline" in kinds)
             return is_apart or ("chapter" in kinds and piece.kind == "address")
@@ -93,6 +95,8 @@ class Heads:
         """An addressee, place or date under the signature, with the next document below that."""
         piece, head = self.row[index], coming.head
         if self.layout.sets_apart(piece) or piece.kind == "chapter" or bears_a_number(piece):
+            return False
+        if coming.body and piece.gap > max(2, *(p.gap for p in head[1:] + coming.body)):
             return False
         if piece.kind in ("dateline", "label") and self.layout.dates_at_foot:
             return True
@@ -122,6 +126,8 @@ class Heads:
         is_unsigned = (above.is_body or above.kind == "closing") and not above.signature
         if is_unsigned and piece.kind != "address" and looks_like_name(piece.plain):
             return True
+        if piece.kind == "address" and piece.gap > max(1, *(p.gap for p in head[1:])):
+            return False
         is_louder = any(is_capitals(p.plain) and (p.date or p is not head[-1]) for p in headings)
         return is_louder and not is_capitals(piece.plain) and not piece.date
 

@@ -22,6 +22,9 @@ _ADDRESSED = re.compile(
 )
 _YEAR_HEADING = re.compile(r"(?i)(?:(?:the )?year|ann[eé]e|año(?: de)?|jahr|anno) ([12]\d{3})\.?")
 _KIND_OF_PAPER = re.compile(r"^\w+, ")  # "Postcard, undated"
+_PAGE_NUMBER = re.compile(
+    r"[^\s\d](?:\d*\W{0,2} {4,}|(?: ?\.){4,} ?)\d{1,3}$"
+)  # in a list of contents
 _AT_A_PLACE = re.compile(r"(?:À|Aux?) .*[a-z]")
 
 
@@ -32,6 +35,8 @@ def kind_of(piece: Piece) -> Kind:
         return "rule"
     if _FOOTNOTE.match(piece.raw) or (not piece.is_short and cues.NOTE_ON_A_LETTER.match(text)):
         return "note"
+    if cues.TRANSCRIBED.match(text) and text[0].isupper() and not text.isupper():
+        return "note"
     piece.greeting = _greeting(text)
     if (
         piece.greeting
@@ -39,6 +44,9 @@ def kind_of(piece: Piece) -> Kind:
         and re.match(r",? your [a-z]", text[len(piece.greeting) :])
     ):
         piece.greeting = ""  # "I am, dear Sir, your obedient servant"
+    if piece.greeting and piece.is_short and (date := _date_beside(piece)):
+        piece.date = date
+        return "salutation"
     if piece.greeting:
         is_alone = len(text) - len(piece.greeting) < 24 and len(words_of(text)) < 9
         return "salutation" if is_alone and text[-1] not in "?" else "prose"
@@ -52,6 +60,14 @@ def kind_of(piece: Piece) -> Kind:
         len(text) - match.end() < 48 and not re.match(r"(?i)yours (of|received|is|was)", text)
     )  # fmt: skip
     return "closing" if is_closing else "prose"
+
+
+def _date_beside(piece: Piece) -> Written | None:
+    """A dateline typed on the greeting's own line."""
+    text, start = piece.plain, len(piece.greeting)
+    date = own_date(text, start) or own_date(text, 0)
+    is_last = date and date.names_a_day and date.has_year and len(text) - date.end < 3
+    return date if date and is_last and not is_sentence(text[start : date.start], 0) else None
 
 
 def _greeting(text: str) -> str:
@@ -69,6 +85,8 @@ def _short_kind(piece: Piece) -> Kind | None:
     is_marked = piece.raw.startswith("#")
     if cues.CHAPTER.match(text) and (is_marked or len(text) < 100):
         return "chapter"
+    if _PAGE_NUMBER.search(piece.raw):
+        return "label"
     if year := _YEAR_HEADING.fullmatch(text):
         piece.date = Written(*year.span(1), year[1], year=int(year[1]))
         return "marker"

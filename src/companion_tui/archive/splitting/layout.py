@@ -12,18 +12,28 @@ class Layout:
     def __init__(self, row: list[Piece]) -> None:
         self.usual_gap = _usual_gap(row)
         self.is_spaced = self.usual_gap > 1
+        self._plainly_wide = 3 + min((p.gap for p in row[1:] if p.gap and p.is_body), default=9)
         self.has_blank_lines = sum(piece.gap > 0 for piece in row) > 0.1 * len(row) + 1
         self.dates_at_foot = _dates_at_foot(row)
         self.is_diary = _is_diary(row)
         self._is_long_diary = (
             self.is_diary and sum(p.kind == "entry" for p in row) > _DATES_IN_A_COLLECTION
         )
+        entries = sum(piece.kind == "entry" and not piece.greeting for piece in row)
+        self.has_entries = entries > max(
+            _DATES_IN_A_COLLECTION, 2 * sum(bool(p.greeting) for p in row)
+        )
+        datelines = [p.date for p in row if p.kind == "dateline" and p.date]
+        fullness = sum(date.has_year + date.names_a_day for date in datelines)
+        self.is_collection = fullness > 2 * _DATES_IN_A_COLLECTION
+        endings = sum(bool(piece.signature) or piece.kind == "closing" for piece in row)
+        self.is_seldom_signed = 2 * endings < sum(bool(piece.greeting) for piece in row)
         self.ruled_off = _ruled_off(row)
         self._dates_ahead = _dates_before_next_chapter(row)
 
     def sets_apart(self, piece: Piece) -> bool:
         """Whether it is set off as the text sets off its documents."""
-        is_spaced = self.is_spaced and piece.gap >= self.usual_gap
+        is_spaced = piece.gap >= (self.usual_gap if self.is_spaced else self._plainly_wide)
         return is_spaced or piece.raw.startswith("#") or piece.start in self.ruled_off
 
     def few_dates_follow(self, index: int) -> bool:
@@ -55,6 +65,10 @@ def _ruled_off(row: list[Piece]) -> set[int]:
     """Where the pieces under a rule start, if rules part documents and do not mark omissions."""
     below = [row[i + 1 : i + 6] for i, piece in enumerate(row[:-1]) if piece.kind == "rule"]
     heads = [list(takewhile(lambda piece: not piece.is_body, pieces)) for pieces in below]
+    heads = [
+        head or [piece for piece in pieces[:1] if piece.greeting]
+        for head, pieces in zip(heads, below, strict=True)
+    ]
     opening = sum(any(piece.date or piece.greeting for piece in head) for head in heads)
     if opening < 2 or opening < 0.6 * len(below):
         return set()
@@ -80,7 +94,7 @@ def _dates_before_next_chapter(row: list[Piece]) -> list[int]:
     counts: list[int] = []
     start = 0
     for end in [*(i for i, piece in enumerate(row) if piece.kind == "chapter"), len(row)]:
-        dated = (p for p in row[start:end] if p.kind in ("dateline", "entry") and p.date)
+        dated = (p for p in row[start:end] if p.kind in ("dateline", "entry", "address") and p.date)
         days = sum(bool(p.date and p.date.day) for p in dated)
         greetings = sum(bool(p.greeting) and not p.raw.startswith(QUOTES) for p in row[start:end])
         counts += [max(days, greetings)] * (end - start)

@@ -57,7 +57,8 @@ class Self:
         self._names = [parts for n in (hints.name, *hints.aliases) if (parts := name_parts(n))]
         own = words_of(hints.name.partition(",")[0])
         self._surname = re.compile(rf"\b{re.escape(own[-1])}\b" if own else "(?!)", re.IGNORECASE)
-        self._given_name = re.compile(rf"\b{re.escape(own[0])}\b" if own else "(?!)")
+        given = [*own[:1], *(alias for alias in hints.aliases if alias.isalpha())]
+        self._given_name = re.compile("|".join(rf"\b{re.escape(n)}\b" for n in given) or "(?!)")
         self._answers: dict[tuple[str, bool], bool] = {}
 
     def is_named(self, name: str, *, addressed: bool = False) -> bool:
@@ -99,6 +100,8 @@ class Self:
 
     @staticmethod
     def _fits(parts: tuple[str, ...], known: tuple[str, ...]) -> bool:
+        if len(known) == 1:
+            return parts[-1] == known[0] and all(len(part) == 1 for part in parts[:-1])
         if len(parts) == 1:
             return parts[0] in (known[0], known[-1], "".join(part[0] for part in known))
         if not _abbreviates(parts[0], known[0]) and not _abbreviates(known[0], parts[0]):

@@ -1,23 +1,24 @@
 """Saying what each piece is, where that depends on the pieces around it."""
 
 import re
-from itertools import pairwise
 
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.entries import (
     find_bare_days,
     find_curt_entries,
+    find_missed_entries,
     find_unstopped_entries,
 )
 from companion_tui.archive.splitting.kinds import kind_of
+from companion_tui.archive.splitting.margins import find_chronology, find_side_headings
 from companion_tui.archive.splitting.names import Self, looks_like_name, words_of
+from companion_tui.archive.splitting.occasions import find_occasions
 from companion_tui.archive.splitting.pieces import HEADINGS, Piece
 from companion_tui.archive.splitting.printing import Printer
-from companion_tui.archive.splitting.wording import speaks
+from companion_tui.archive.splitting.wording import names_a_genre, speaks
 from companion_tui.base.text import Span
 
 _REMARK = re.compile(r"(?i)note|illustr|\b(?:born|died|see|from)\b")
-_SIDE_NOTE = re.compile(r"\[Sidenote: (.{3,80}?)\.?\]")
 _NAME_IN_CLOSING = re.compile(r"(?:[,.]|^(?i:deine?|ihre?|euer|eure)|from) ([^,a-z][^,]{1,40})$")
 _NAME_AFTER_PROSE = re.compile(r"(?<=[a-z][,.]) +([A-Z][A-Z. ]{3,30})$")
 
@@ -46,10 +47,14 @@ def classify(row: list[Piece], brackets: list[Span], me: Self) -> None:
             above = piece
     for three in zip(row, row[1:], row[2:], strict=False):
         _reconsider(*three)
-    _find_side_headings(row)
+    _find_repeated_signatures(row)
+    find_side_headings(row)
+    find_chronology(row)
+    find_occasions(row)
     find_unstopped_entries(row)
     find_curt_entries(row)
     find_bare_days(row)
+    find_missed_entries(row)
 
 
 def _is_supplied_dateline(piece: Piece, above: Piece | None) -> bool:
@@ -88,6 +93,15 @@ def _find_signature(piece: Piece, above: Piece | None, me: Self) -> None:
             piece.signature = name
 
 
+def _find_repeated_signatures(row: list[Piece]) -> None:
+    """A name that follows a closing anywhere in the text is a signature without one too."""
+    known = {piece.plain for piece in row if piece.signature == piece.plain}
+    for above, piece, below in zip(row, row[1:], row[2:], strict=False):
+        is_last = piece.gap < 2 and (below.gap > piece.gap or not below.is_body)
+        if above.is_body and is_last and piece.kind in ("title", "label") and piece.plain in known:
+            piece.signature = piece.plain
+
+
 def _is_farewell(piece: Piece) -> bool:
     if piece.kind != "prose":
         return False
@@ -107,6 +121,18 @@ def _reconsider(above: Piece, piece: Piece, below: Piece) -> None:
         piece.kind, piece.greeting = "salutation", piece.plain.rstrip(",:!—- ")
     elif above.kind in (*HEADINGS, "label", "marker") and _is_summary(piece, above):
         piece.kind, piece.date = "title", None
+    elif above.kind == "dateline" and piece.raw.startswith("_From ") and below.kind != "dateline":
+        piece.kind = "note" if piece.is_short else piece.kind  # where the text was found
+    elif piece.kind == "title" and _is_place(above, piece, below):
+        piece.kind = "label"
+
+
+def _is_place(above: Piece, piece: Piece, below: Piece) -> bool:
+    """Capitals between an addressee and the date are the writer's address, not a second title."""
+    is_addressed = above.kind == "address" or (above.kind == "label" and piece.gap == 0)
+    is_led_on = piece.plain.endswith(",") or (below.gap == 0 and below.kind != "prose")
+    is_plain = piece.gap < 3 and not (piece.date or piece.signature or names_a_genre(piece.plain))
+    return is_addressed and is_led_on and is_plain and not below.is_body
 
 
 def _is_pet_greeting(piece: Piece) -> bool:
@@ -130,17 +156,3 @@ def _is_summary(piece: Piece, above: Piece) -> bool:
         return False
     is_listed = all(topic[:1].isupper() for topic in topics)
     return is_listed and (above.kind == "chapter" or not speaks(piece.raw))
-
-
-def _find_side_headings(row: list[Piece]) -> None:
-    """Some editions name each addressee in the margin."""
-    notes = [
-        (piece, match[1], below)
-        for piece, below in pairwise(row)
-        if piece.kind == "note" and (match := _SIDE_NOTE.fullmatch(piece.plain))
-    ]
-    heading = [note for note in notes if note[2].kind in ("dateline", "salutation", "label")]
-    if 2 * len(heading) > len(notes) and any(piece.greeting for piece in row):
-        for piece, name, below in notes:
-            if below.kind != "prose" or below.greeting:
-                piece.kind, piece.plain = "address", f"To {name}"

@@ -5,22 +5,25 @@ from itertools import takewhile
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.boundaries import Walk
 from companion_tui.archive.splitting.names import words_of
-from companion_tui.archive.splitting.pieces import Piece
+from companion_tui.archive.splitting.pieces import HEADINGS, Piece
 from companion_tui.archive.splitting.sections import Section
+from companion_tui.archive.splitting.wording import speaks
 from companion_tui.dates.vocabulary import fold
 from companion_tui.dates.written import Written, find_dates
 
 _LONGEST_TITLE = 200  # more than this is kept as the editor's, so that the curator can see it
+_LONGEST_INTRODUCTION = 4000
 _LONGEST_PERIOD = 10  # years; a longer span in a heading is a life
 
 
 def sections(row: list[Piece]) -> list[Section]:
     """Every section that has a body. Year headings and part titles belong to none."""
     walk = Walk(row)
-    found = walk.run()
+    found = _joined_to_headings(walk.run())
     kept: list[Section] = []
     period: Written | None = None
     marker: Written | None = None
+    is_imprint = False  # a bare year before a preface is the printer's
     for section, below in zip(found, [*found[1:], None], strict=False):
         if not section.body and section.is_dated:
             _find_body(section, below)
@@ -32,7 +35,10 @@ def sections(row: list[Piece]) -> list[Section]:
         is_document = section.body and (section.is_dated or section.is_letter)
         headings = section.head[:lifted] if is_document else section.head
         years = [piece for piece in section.head if piece.kind == "marker"]
-        period = (None if section.is_apparatus else _period(years or headings)) or period
+        if section.is_apparatus:
+            period = None if is_imprint else period
+        elif named := _period(years or headings):
+            period, is_imprint = named, bool(years) and not named.until and not named.month
         section.period = period
         if is_document:
             period = None
@@ -42,6 +48,32 @@ def sections(row: list[Piece]) -> list[Section]:
         if section.body:
             kept.append(section)
     return kept
+
+
+def _joined_to_headings(found: list[Section]) -> list[Section]:
+    """A heading with only an editor's remarks under it belongs to the unheaded text below."""
+    joined: list[Section] = []
+    for section in found:
+        if joined and _is_headnote(joined[-1], section):
+            above = joined.pop()
+            for piece in above.body:
+                piece.kind, piece.date = "note", piece.date if piece.kind == "note" else None
+            section.head[:0] = above.pieces
+        joined.append(section)
+    return joined
+
+
+def _is_headnote(above: Section, below: Section) -> bool:
+    kinds = {piece.kind for piece in above.head}
+    if kinds.isdisjoint(HEADINGS) or not below.head or above.is_chapter or above.is_apparatus:
+        return False
+    if above.greeting or above.is_signed or (above.is_dated and below.is_dated):
+        return False
+    if any(p.kind in HEADINGS for p in below.head) or below.head[0].gap > above.head[0].gap:
+        return False
+    text = " ".join(piece.raw for piece in above.body if piece.is_body and not piece.is_inset)
+    is_awaited = below.greeting or (above.is_letter and below.is_dated)
+    return bool(is_awaited) and len(text) < _LONGEST_INTRODUCTION and not speaks(text)
 
 
 def _find_body(section: Section, below: Section | None) -> None:
@@ -71,7 +103,7 @@ def _heads_a_part(piece: Piece) -> bool:
 
 
 def _is_ornament(piece: Piece) -> bool:
-    return piece.kind == "rule" or (piece.kind == "note" and "delivered" not in piece.plain)
+    return piece.kind == "rule" or (piece.kind == "note" and not piece.date)
 
 
 def _is_bare_entry(section: Section) -> bool:

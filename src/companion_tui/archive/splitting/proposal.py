@@ -17,6 +17,7 @@ class Hints:
     born: HistoricalDate | None = None
     died: HistoricalDate | None = None
     file_name: str = ""
+    near: int | None = None  # the latest full year in the persona's other files, for a century
 
 
 @dataclass

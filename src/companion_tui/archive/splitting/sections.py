@@ -102,6 +102,10 @@ class Section:
         return any(piece.date and piece.date.day for piece in self.opening)
 
     @property
+    def is_dated_in_full(self) -> bool:
+        return any(piece.date and piece.date.has_year for piece in self.opening)
+
+    @property
     def has_dateline(self) -> bool:
         return any(p.date and p.date.day and p.kind in ("dateline", "entry") for p in self.opening)
 

@@ -13,6 +13,7 @@ from companion_tui.dates.reading import Life, covering, outside_life
 
 _FEWEST_FOR_AN_ORDER = 4
 _SHARE_IN_ORDER = 0.8
+_WITHIN_A_YEAR = re.compile(r"(\d{4})-\d\d(-\d\d)?(/\1-[-\d]+)?")
 _WEEK, _MONTH, _YEAR = 7, 31, 366
 
 
@@ -73,14 +74,14 @@ def _in_neighbours_year(
     date: HistoricalDate, before: HistoricalDate, after: HistoricalDate, slack: int
 ) -> HistoricalDate | None:
     """The same day in a neighbour's year, if it then fits and a slip could explain the year."""
-    printed, is_plain = date.edtf[:4], re.fullmatch(r"\d{4}-\d\d(-\d\d)?", date.edtf)
+    printed, is_plain = date.edtf[:4], _WITHIN_A_YEAR.fullmatch(date.edtf)
     if not is_plain or after.latest.ordinal - before.earliest.ordinal > _YEAR:
         return None
     for year in (f"{after.latest.year:04}", f"{before.earliest.year:04}"):
         wrong_digits = sum(a != b for a, b in zip(printed, year, strict=False))
         if wrong_digits == 1 or sorted(printed) == sorted(year) or int(year) - int(printed) == 1:
             with suppress(ValueError):
-                mended = HistoricalDate(year + date.edtf[4:])
+                mended = HistoricalDate(date.edtf.replace(printed, year))
                 is_near = before.earliest.plus(-slack) <= mended.latest
                 if mended != date and is_near and mended.earliest <= after.latest.plus(slack):
                     return mended

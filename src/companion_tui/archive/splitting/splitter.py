@@ -7,6 +7,7 @@ from itertools import takewhile
 from companion_tui.archive.splitting import apparatus, titles
 from companion_tui.archive.splitting.attribution import Attribution
 from companion_tui.archive.splitting.cuts import cuts as editors_words
+from companion_tui.archive.splitting.cuts import labelling
 from companion_tui.archive.splitting.dating import Calendar, from_file_name
 from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.neighbours import classify
@@ -66,8 +67,9 @@ def _joined(found: list[Section], *, has_letters: bool) -> list[Section]:
 def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
     me, life = Self(hints), (hints.born, hints.died)
     own = [section for section in found if not section.is_editorial]
-    calendar, attribution = Calendar(life, own, _printed_in(found)), Attribution(me, own)
+    calendar, attribution = Calendar(hints, own, _printed_in(found)), Attribution(me, own)
     is_narrated = any(section.is_chapter for section in found)
+    is_a_life = any(section.is_chapter and section.is_editorial for section in found)
     is_diary = 2 * sum(s.has_dateline and not (s.is_letter or s.is_signed) for s in own) > len(own)
     proposals, placed, clues = [], [], []
     for section in found:
@@ -79,7 +81,11 @@ def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
             proposal.title = titles.heading(section) or "Editor's words"
             continue
         proposal.cuts = editors_words(
-            section, text, me, is_edition=True, is_narrated=is_narrated and section.is_letter
+            section,
+            text,
+            me,
+            is_edition=True,
+            is_narrated=is_a_life or (is_narrated and section.is_letter),
         )
         if section.is_chapter:
             proposal.writer = hints.name
@@ -119,10 +125,15 @@ def _whole(
     reading = Reading(None, "")
     if row:
         section = _as_one(row, found)
-        reading = _latest(Calendar(life, found or [section]), section, found)
+        reading = _latest(Calendar(hints, found or [section]), section, found)
         Attribution(me, [section]).attribute(section, proposal)
         proposal.title = titles.title(section, proposal, "", is_edition=False)
         inside = editors_words(section, text, me, is_edition=False, is_narrated=False)
+        if labels := [p.plain for p in labelling(section) if p.kind != "note"]:
+            proposal.note = f"Headed “{labels[0]}” in the file."
+        is_unsigned = section.greeting and not section.is_signed and proposal.role == "primary"
+        if is_unsigned and any(me.is_mentioned(p.raw) for p in section.body if p.is_body):
+            proposal.queries.append(f"It is unsigned, and speaks of {hints.name}. Whose is it?")
         outside = [(0, inner[0]), *inside, (inner[1], len(text))]
         proposal.cuts = [(first, last) for first, last in outside if first < last]
     named = from_file_name(hints.file_name, life)

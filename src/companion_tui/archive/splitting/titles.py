@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from companion_tui.archive.splitting import cues
+from companion_tui.archive.splitting.cuts import labelling
 from companion_tui.archive.splitting.headings import in_mixed_case
 from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.pieces import Piece
@@ -34,6 +35,9 @@ def title(
     """Who it was to or from; else what kind of thing it is; else its own first words."""
     is_correspondence = section.is_letter or proposal.role != "primary" or section.is_signed
     titles = [piece for piece in section.head if piece.kind in ("title", "address")]
+    if not is_edition:
+        labels = labelling(section)
+        titles = [piece for piece in titles if piece.kind == "address" or piece not in labels]
     if not is_edition and titles and titles[0].raw.startswith("#"):
         return _undated(titles[0])
     if proposal.role == "received":

@@ -48,7 +48,7 @@ def names_a_genre(text: str, within: int | None = None) -> bool:
 
 
 def first_persons(text: str) -> int:
-    return len(_FIRST_PERSON.findall(text))
+    return len(_FIRST_PERSON.findall(_QUOTED.sub("", text)))
 
 
 def speaks(text: str) -> bool:
