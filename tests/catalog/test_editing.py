@@ -15,10 +15,16 @@ from companion_tui.persona.editing import cutting, profiles
 from companion_tui.persona.editing.attention import concerns, survey
 from companion_tui.persona.editing.draft import Draft
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.particulars import SET_ASIDE, remove, revise_all
+from companion_tui.persona.editing.particulars import remove, revise_all
 from companion_tui.persona.editing.retyping import retype
 from companion_tui.persona.importing.importer import apply_import, import_paths, plan_import
-from companion_tui.persona.importing.plan import ImportOptions, ImportPlan, Item, PlannedSource
+from companion_tui.persona.importing.plan import (
+    SET_ASIDE,
+    ImportOptions,
+    ImportPlan,
+    Item,
+    PlannedSource,
+)
 from companion_tui.persona.registry import open_persona
 from tests.support.encounters import converse
 from tests.support.files import pdf, picture, zipped

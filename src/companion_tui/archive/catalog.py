@@ -1,5 +1,6 @@
 """What `catalog.toml` holds: the sources, and the documents cut from them."""
 
+import re
 from typing import Literal, get_args
 
 import msgspec
@@ -10,6 +11,7 @@ from companion_tui.dates.historical import HistoricalDate
 
 Role = Literal["primary", "received", "context", "biography", "editorial"]
 ROLES: tuple[Role, ...] = get_args(Role)
+_PLAIN_DATES = re.compile(r"(?:[0-9]{4}(?:-[01][0-9](?:-[0-9]{2})?)?/?){1,2}")
 
 
 class Attachment(Record, kw_only=True):
@@ -76,6 +78,11 @@ class Document(Record, kw_only=True):
     @property
     def date_words(self) -> str:
         return self.date.words() if self.date else "undated"
+
+    @property
+    def listed_date(self) -> str:
+        """Digits line up in a column, but few can read `1950-21` as a spring, or `195X`."""
+        return str(self.date) if _PLAIN_DATES.fullmatch(str(self.date)) else self.date_words
 
     @property
     def label(self) -> str:

@@ -53,13 +53,17 @@ def chosen(profile: "Profile", date: str | None, **flags: Any) -> "ImportOptions
 
 def finish(report: "ImportReport", paths: Sequence[Path], as_json: bool, advice: str) -> None:
     """Print the report. Fail if no text came of it, or a file named outright could not be read."""
+    from companion_tui.persona.importing.plan import UNREAD_PAGE
+
     for outcome in report.outcomes:
-        queries = list(dict.fromkeys(q for document in outcome.documents for q in document.queries))
+        asked = dict.fromkeys(q for document in outcome.documents for q in document.queries)
+        queries = [query for query in asked if UNREAD_PAGE not in query]  # a remark names those
         shown = queries[:_QUERIES_SHOWN] if outcome.status == "added" else []
         if shown and shown != queries:
             shown.append(f"The catalog has {len(queries) - len(shown):,} more to look at.")
         if notes := [*outcome.remarks, *shown]:
-            remark(f"{outcome.file}: {outcome.status}. {' '.join(notes)}")
+            status = outcome.status.replace("awaiting", "awaiting a transcript")
+            remark(f"{outcome.file}: {status}. {' '.join(notes)}")
     if as_json:
         files = [
             {
@@ -73,12 +77,18 @@ def finish(report: "ImportReport", paths: Sequence[Path], as_json: bool, advice:
         say_json({"summary": report.summary(), "files": files})
     else:
         say(report.summary())
-    remark(advice)
+    if advice:
+        remark(advice)
     named_failed = any(Path(outcome.file) in paths for outcome in report.having("failed"))
     if named_failed or (paths and not report.having("added", "unchanged")):
         raise click.exceptions.Exit(2)
 
 
+def shell_word(name: str | Path) -> str:
+    """Double quotes suit the shells of Windows too."""
+    return f'"{name}"' if any(mark in str(name) for mark in " '&();") else str(name)
+
+
 def next_step(reference: str | Path) -> str:
-    name = f'"{reference}"' if " " in str(reference) else reference
+    name = shell_word(reference)
     return f"List the documents with `companion docs {name}`, or open it with `companion {name}`."

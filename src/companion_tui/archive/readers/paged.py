@@ -47,7 +47,7 @@ def assemble(pages: list[Page], options: ReadOptions) -> Extract:
         extract.remarks.append(f"Read by machine (OCR) and unchecked: {page_list(scanned)}.")
     if extract.unread_pages:
         extract.remarks.append(
-            f"Unread, being a scan with no text: {page_list(extract.unread_pages)}. "
+            f"Not read, having only a picture: {page_list(extract.unread_pages)}. "
             + scans.advice(options)
         )
     return extract

@@ -31,7 +31,7 @@ def command(reference: str, paths: tuple[Path, ...], as_json: bool, **flags: Any
     options = chosen(persona.profile, **flags)
     with progress_bar() as progress:
         report = import_paths(persona, paths, options, progress)
-    advice = next_step(reference)
+    advice = next_step(reference) if report.having("added", "awaiting") else ""
     if report.having("unchanged") and (options.date or options.role):
         advice = "Files already here keep their dates and roles; change those in the catalog."
     finish(report, paths, as_json, advice)

@@ -52,14 +52,19 @@ def command(reference: str, when: str | None, as_json: bool) -> None:
             ]
         )
         return
-    width = max((len(str(document.date or "undated")) for document, _ in rows), default=0)
+    width = max((len(document.listed_date) for document, _ in rows), default=0)
     for document, verdict in rows:
         notes = [] if verdict.admitted else [f"withheld: {verdict.reason}"]
+        notes += ["private"] * document.private
         notes += ["unchecked machine reading"] * document.unchecked + document.queries
         say(
-            f"{'+' if verdict.admitted else '-'} {document.date or 'undated'!s:{width}}  "
+            f"{'+' if verdict.admitted else '-'} {document.listed_date:{width}}  "
             f"{document.role:9}  {one_line(document.title)}  [{document.id}]"
-            + (f"  ({one_line('; '.join(notes))})" if notes else "")
+            + (
+                f"  ({one_line('; '.join(note.removesuffix('.') for note in notes))})"
+                if notes
+                else ""
+            )
         )
     label = f"{persona.name} (fiction)" if persona.profile.fiction else persona.name
     at = "" if when is None else f" at {admission.anchor.words()}"

@@ -12,26 +12,35 @@ from companion_tui.cli.output import can_prompt, remark, say
 @click.option(
     "--to",
     type=click.Choice(["html", "md", "csv", "flags-csv"]),
-    required=True,
-    help="csv has a row for each turn, and flags-csv for each flag.",
+    help="csv has a row for each turn, and flags-csv for each flag. By default, as --out ends.",
 )
 @click.option("--out", type=options.FILE, metavar="FILE", help="Write here instead of to stdout.")
 @click.option("--turns", default="", metavar="1,3-5", help="Only these turns.")
 @click.option("--include-private", is_flag=True, help="Go on although private documents are used.")
 @click.option("--persona", metavar="PERSONA", help="Where the persona is, if it has moved.")
 def command(
-    path: Path, to: str, out: Path | None, turns: str, include_private: bool, persona: str | None
+    path: Path,
+    to: str | None,
+    out: Path | None,
+    turns: str,
+    include_private: bool,
+    persona: str | None,
 ) -> None:
     """Publish a transcript as a web page, Markdown or CSV.
 
     \b
     Examples:
-      companion export visit.toml --to html --out visit.html
+      companion export visit.toml --out visit.html
       companion export visit.toml --to md --turns 1
     """
     from companion_tui.export.formats import FORMATS
     from companion_tui.export.publication import Publication, choose_turns
 
+    to = to or (out.suffix[1:].lower() if out else "")
+    if to not in FORMATS:
+        raise InputError(
+            "The kind of export is not named.", "Give --to html, md, csv or flags-csv."
+        )
     encounter = options.open_transcript(path, persona)
     publication = Publication(encounter, choose_turns(encounter.transcript, turns))
     if warning := publication.privacy_warning():

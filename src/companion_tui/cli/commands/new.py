@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from companion_tui.cli.importing import PATH, chosen, finish, import_options, next_step
+from companion_tui.cli.importing import PATH, chosen, finish, import_options, next_step, shell_word
 from companion_tui.cli.output import progress_bar
 
 
@@ -50,6 +50,7 @@ def command(
     if profile.born and profile.died and profile.born.earliest > profile.died.latest:
         raise InputError("--born is later than --died.", "Check the two dates.")
     options = chosen(profile, **flags)
+    had_files = any(folder.glob("[!.]*"))  # DIR is easily taken for the folder of letters
     with progress_bar() as progress:
         persona, report = import_new(folder, profile, paths, options, progress)
     advice = "Nothing could be read, so no persona was made."
@@ -57,4 +58,10 @@ def command(
         is_shadowed = str(folder).casefold() in map(str.casefold, persona_names())
         reference = f"./{folder}" if is_shadowed else folder
         advice = f"Made {profile.name} in {folder}. {next_step(reference)}"
+        if not paths:
+            files = shell_word(folder) if had_files else "FILES"
+            advice = (
+                f"Made {profile.name} in {folder}, with no documents yet. "
+                f"Bring them in with `companion add {shell_word(reference)} {files}`."
+            )
     finish(report, paths, as_json, advice)

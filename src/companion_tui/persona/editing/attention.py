@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from companion_tui.archive.catalog import Document
+from companion_tui.archive.splitting.attribution import NOT_THEIRS
 from companion_tui.base.errors import CompanionError
 from companion_tui.dates.reading import outside_life
 from companion_tui.persona.chronology import KNOWABLE_ROLES
 from companion_tui.persona.editing.duplicates import find_duplicates
 from companion_tui.persona.editing.editor import Workbench
-from companion_tui.persona.editing.particulars import SET_ASIDE
-from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT
+from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT, SET_ASIDE
 
 Kind = Literal["missing", "transcript", "undated", "life", "query", "unchecked", "duplicate"]
+_BETWEEN_OTHERS = "It seems to be between other people. If it is not, or was seen, give it a role."
 _OF_LIFE = re.compile(r"birth|death|born|died")
 
 
@@ -77,6 +78,8 @@ def _doubts(document: Document, outside: str) -> list[Concern]:
         found.insert(0, Concern("undated", "It has no date, so it is withheld."))
     if outside and not any(_OF_LIFE.search(query) for query in document.queries):
         found.append(Concern("life", f"Its date is {outside} of the persona."))
+    if document.hold == NOT_THEIRS and not document.queries:
+        found.append(Concern("query", _BETWEEN_OTHERS))
     if document.unchecked:
         found.append(Concern("unchecked", "A machine read it. Check it against the original."))
     return found

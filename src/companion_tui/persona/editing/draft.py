@@ -8,6 +8,8 @@ from companion_tui.base.files import write_atomic
 from companion_tui.base.home import cache_dir
 from companion_tui.base.text import digest
 from companion_tui.persona.editing.editor import Workbench
+from companion_tui.persona.importing.grouping import letter_name
+from companion_tui.persona.importing.merging import link
 from companion_tui.persona.importing.plan import ImportPlan, PlannedSource
 from companion_tui.persona.importing.storing import safe_name
 from companion_tui.persona.profile import Profile
@@ -35,6 +37,19 @@ class Draft(Workbench):
                 ],
             ),
         )
+        self._originals: dict[str, str] = {}  # the names that translations gave, by id
+        self._link_translations()
+
+    def _link_translations(self) -> None:
+        by_name: dict[str, list[Document]] = {}
+        for document in self.catalog.documents:
+            if document.role != "editorial" and not document.translation_of:
+                by_name.setdefault(letter_name(self.source(document).name), []).append(document)
+        for document in self.catalog.documents:
+            originals = by_name.get(letter_name(document.translation_of), [])
+            if document.translation_of and len(originals) == 1:
+                self._originals[originals[0].id] = document.translation_of
+                link(document, self.text(document), originals[0])
 
     @property
     def catalog(self) -> Catalog:
@@ -71,7 +86,8 @@ class Draft(Workbench):
         """The plan with every change made to it."""
         documents: dict[str, list[Document]] = {key: [] for key in self._sources}
         for document in self.catalog.documents:
-            documents[document.source].append(document)
+            original = self._originals.get(document.translation_of, document.translation_of)
+            documents[document.source].append(document.but(translation_of=original))
         sources = []
         for key, source in self._sources.items():
             planned, hashes = self._planned[key], [each.sha256 for each in source.originals]

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from companion_tui.base.stored import locked
 from companion_tui.base.text import clean, digest
 from companion_tui.persona import earlier_texts
 from companion_tui.persona.editing.rebasing import clash, rebased_catalog, rebased_record
+from companion_tui.persona.importing.hindsight import rescreen
 from companion_tui.persona.importing.storing import Store
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
@@ -76,7 +78,21 @@ class Workbench(ABC):
 
     def apply(self, label: str, after: Catalog) -> None:
         """`after` is a changed copy of `catalog`."""
-        self._take(label, self._move, self.catalog, after)
+        self._take(label, self._move, self.catalog, self._screened(after))
+
+    def _screened(self, after: Catalog) -> Catalog:
+        """Look for hindsight wherever a date or a cut has changed. Retyping does so itself."""
+        before = {document.id: document for document in self.catalog.documents}
+        sources = {source.id: source for source in self.catalog.sources}
+        readable = {s.id for s in after.sources if sources.get(s.id) == s} - self.unfetched()
+        documents = list(after.documents)
+        for index, new in enumerate(documents):
+            old = before.get(new.id)
+            if new.source in readable and (old is None or _bounds(old) != _bounds(new)):
+                with suppress(CompanionError):  # a missing file is reported elsewhere
+                    documents[index] = new.but()
+                    rescreen(old, self.text(old or new), documents[index], self.text(new))
+        return after.but(documents=documents)
 
     def _take(self, label: str, move: Callable[..., None], before: object, after: object) -> None:
         if before != after:
@@ -100,6 +116,10 @@ class Workbench(ABC):
         step.do()
         self.done.append(step)
         return step.label
+
+
+def _bounds(document: Document) -> object:
+    return document.date, document.role, document.start, document.end, document.cuts
 
 
 def _place(document: Document, shelf: Shelf) -> object:

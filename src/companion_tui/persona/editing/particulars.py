@@ -10,13 +10,13 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, one_line
 from companion_tui.dates.typed import parse_date
 from companion_tui.persona.importing.describing import NO_DATE, is_about_dates
+from companion_tui.persona.importing.hindsight import HINDSIGHT, is_about_hindsight, mark_hindsight
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, BY_THE_CURATOR
 from companion_tui.persona.profile import Profile
 
 Changes = Mapping[str, Any]
 """New values, by the name of a document's field."""
 
-SET_ASIDE = "set aside by the curator"
 SWITCHES = ("pinned", "private", "unchecked", "reviewed")
 _YES = {"yes", "y", "true", "1", "1.0", "x", "✓", "ja", "wahr", "oui", "vrai", "sí", "verdadero"}
 _NO = {"", "no", "n", "false", "0", "0.0", "-", "nein", "falsch", "non", "faux", "falso"}
@@ -56,18 +56,25 @@ def revised(document: Document, changes: Changes) -> Document:
     new = document.but(**changes)
     if "date" in changes:
         new.date_reason = BY_THE_CURATOR
-        new.queries = [q for q in new.queries if not is_about_dates(q, document.date_wording)]
+        new.queries = [q for q in new.queries if not _is_answered_by_a_date(q, document)]
         if new.date != document.date and "reviewed" not in changes:
             new.reviewed = False
     if "role" in changes:
         new.queries = [query for query in new.queries if not _OF_PEOPLE.search(query)]
         if "hold" not in changes and (new.hold == NOT_THEIRS or _OF_PEOPLE.search(new.hold)):
-            new.hold = ""
+            new.hold = HINDSIGHT * any(map(is_about_hindsight, new.queries))
+    is_released = document.hold == HINDSIGHT and not new.hold
+    if changes.get("reviewed") or is_released:
+        mark_hindsight(new, None)
     if changes.get("reviewed"):
         new.queries = []
     if new.start == new.end and not new.hold:
         new.hold = AWAITING_TRANSCRIPT
     return new
+
+
+def _is_answered_by_a_date(query: str, document: Document) -> bool:
+    return is_about_dates(query, document.date_wording) and not is_about_hindsight(query)
 
 
 def revise(catalog: Catalog, changes: Mapping[str, Changes]) -> Catalog:
@@ -110,8 +117,8 @@ def _following(
         for field in _SHARED_WITH_TRANSLATION
         if field not in own and (was is None or getattr(was, field) != getattr(original, field))
     }
-    if shared.get("hold") == AWAITING_TRANSCRIPT:
-        del shared["hold"]
+    if shared.get("hold") == AWAITING_TRANSCRIPT or translation.hold == HINDSIGHT:
+        shared.pop("hold", None)
     if was is None:  # linking takes nothing away
         shared = {field: value for field, value in shared.items() if value}
     new = revised(translation, shared)

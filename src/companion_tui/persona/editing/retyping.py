@@ -6,11 +6,13 @@ from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
 from companion_tui.archive.catalog import Catalog, Document
-from companion_tui.archive.shelf import kept_spans
+from companion_tui.archive.shelf import kept_spans, kept_text
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean
+from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.editing.editor import Workbench
+from companion_tui.persona.importing.hindsight import rescreen
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT
 from companion_tui.persona.importing.planning import hints_for
 
@@ -55,6 +57,7 @@ def retype(
     new = document.but(end=end, cuts=cuts, unchecked=by_machine)
     new.reviewed &= not by_machine
     _take_up(bench, new, old, typed)
+    rescreen(document, old, new, kept_text(new, text))
     catalog = bench.catalog
     return catalog.but(
         sources=[source if other.id == source.id else other for other in catalog.sources],
@@ -82,6 +85,11 @@ def _follower(old: str, new: str) -> Callable[[int], int]:
     return follow
 
 
+def _goes_beyond(found: HistoricalDate, known: HistoricalDate) -> bool:
+    """It is wholly later, or it was written over days of which the last is."""
+    return (found.latest if "/" in str(found) else found.earliest) > known.latest
+
+
 def _take_up(bench: Workbench, document: Document, old: str, typed: str) -> None:
     """Fill in what the new words tell. What the catalog says already is only ever queried."""
     hints = hints_for(bench.profile)
@@ -93,13 +101,16 @@ def _take_up(bench: Workbench, document: Document, old: str, typed: str) -> None
         document.role, document.hold = found.role, document.hold or found.hold
         document.writer, document.recipient = found.writer, found.recipient
         document.queries += found.queries
+    if not old:  # the typist's notes are cut, as they would be from a file
+        document.cuts += [(document.start + a, document.start + b) for a, b in found.cuts]
     if not old and found.title and bench.source(document).name.startswith(document.title):
         document.title = found.title
     if found.date is None or (old and propose(old, hints, split=False)[0].date == found.date):
         return
-    if document.date is None:
+    is_from_file_name = not old and "file" in document.date_reason
+    if document.date is None or (is_from_file_name and found.date.latest > document.date.latest):
         document.date, document.date_wording = found.date, found.date_wording
         document.date_reason = found.date_reason
-    elif found.date.earliest > document.date.latest:
+    elif _goes_beyond(found.date, document.date):
         document.queries.append(f"Its own text seems to be later: {found.date.words()}.")
         document.reviewed = False

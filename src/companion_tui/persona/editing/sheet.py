@@ -126,11 +126,20 @@ class _Reader:
             (number, {name: unguarded(cell) for name, cell in cells.items()})
             for number, cells in read_rows(text, _columns, "id", _ADVICE)
         ]
+        for _, cells in self.rows:
+            if (key := cells.get("id")) and key not in self.by_id:
+                cells["id"] = self._garbled_from(key)
         dated = (cells for _, cells in self.rows if cells.get("id") in self.by_id)
         self.dates = SheetDates(
             bench.profile, ((c.get("date", ""), self._exported(c)["date"]) for c in dated)
         )
         self.result = SheetChanges(remarks=self.dates.remarks)
+
+    def _garbled_from(self, key: str) -> str:
+        """The one id that a spreadsheet could have turned into `key`, or else `key`."""
+        foreign = (known for known in self.by_id if not known.isascii())
+        found = [known for known in foreign if is_garbled(key, known, self.encoding)]
+        return found[0] if len(found) == 1 else key
 
     def _exported(self, cells: dict[str, str]) -> dict[str, str]:
         """The date, and the hash of each other field. Without a record, those of today."""

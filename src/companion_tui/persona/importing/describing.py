@@ -10,11 +10,13 @@ from typing import Any
 
 from companion_tui.archive.catalog import ROLES, Document
 from companion_tui.archive.readers.extract import Extract, Part
+from companion_tui.archive.shelf import kept_text
 from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.text import Span, one_line
 from companion_tui.dates.typed import read_typed
+from companion_tui.persona.importing.hindsight import later_years, screen
 from companion_tui.persona.importing.plan import (
     AWAITING_TRANSCRIPT,
     BY_THE_CURATOR,
@@ -61,8 +63,10 @@ def describe(extract: Extract, name: str, hints: Hints, options: ImportOptions) 
         _overrule(document, options)
     line, position = 1, 0
     for document in documents:
-        opening = extract.text[document.start : min(document.end, document.start + 200)]
-        fallback = name if len(own) <= 1 else opening.partition("\n")[0]
+        words = kept_text(document, extract.text)
+        screen(document, words)
+        is_named = len(own) <= 1 and not later_years(document, name)  # a title is sent to models
+        fallback = name if is_named else words[:200].strip().partition("\n")[0]
         document.title = one_line(document.title or fallback, 120)
         document.unchecked = any(
             start < document.end and document.start < end for start, end in extract.machine_read

@@ -20,7 +20,11 @@ _PAGE = re.compile(
 _NUMBERED = re.compile(r"(.+?)[-_ (]+([0-9]{1,2})\)?")
 _WHOLE_DATE = re.compile(r"[0-9]{4}[-_.]?[0-9]{2}[-_.]?[0-9]{2}")
 _TRANSCRIPT = re.compile(r"(?i)[-_ .(]+transcript(?:ion)?\)?$|\.(?:jpe?g|png|tiff?|heic|pdf)$")
-_TRANSLATION = re.compile(r"(?i)(.+?)[-_ .(]+(?:translation|translated|übersetzung)\)?")
+_TRANSLATION = re.compile(
+    r"(?i)(?:(?:english )?translation|übersetzung)(?: of| von)?[-_ ]+(.+)"
+    r"|(.+?)[-_ .(]+(?:(?:english|englische|german|french|spanish|en)[-_ ]+)?"
+    r"(?:translation|translated|übersetzung)(?:[-_ ]+(?:(?:in)?to[-_ ])?english)?\)?"
+)
 _LANGUAGE = re.compile(r"(?i)(.+?)(?:\.(?:en|de|fr|es)|[-_ .(]+(?:en|english)\)?)")
 _MOST_OPENED = 12
 _TYPED = ("plain", "markdown", "docx", "odt", "rtf")
@@ -94,7 +98,7 @@ def group(items: Sequence[Item], known_names: set[str]) -> list[Group]:
     for found in groups:
         language = _LANGUAGE.fullmatch(found.name)
         if match := _TRANSLATION.fullmatch(found.name):
-            found.translation_of = match[1]
+            found.translation_of = match[1] or match[2]
         elif language and language[1].casefold() in names:
             found.translation_of = language[1]
     return sorted(groups, key=lambda found: (bool(found.translation_of), found.name))

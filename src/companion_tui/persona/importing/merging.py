@@ -4,10 +4,13 @@ from collections.abc import Container
 from itertools import count
 
 from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.archive.shelf import kept_text
 from companion_tui.base.text import slug
 from companion_tui.persona.importing.grouping import is_typed, letter_name
+from companion_tui.persona.importing.hindsight import HINDSIGHT, rescreen
 from companion_tui.persona.importing.plan import (
     AWAITING_TRANSCRIPT,
+    SET_ASIDE,
     UNREAD_PAGE,
     Outcome,
     PlannedSource,
@@ -31,12 +34,11 @@ class Merger:
         self._by_hash = {source.sha256: source.id for source in catalog.sources}
         self._by_name = {letter_name(source.name): source.id for source in catalog.sources}
         self._awaiting = awaiting_sources(catalog)
-        self._new: list[str] = []
+        self._translations: dict[str, str] = {}  # the texts of new ones, by id
 
     def catalog(self) -> Catalog:
-        for key in self._new:
-            if self._documents[key].translation_of:
-                self._link(self._documents[key])
+        for key, text in self._translations.items():
+            self._link(self._documents[key], text)
         sources, documents = list(self._sources.values()), list(self._documents.values())
         return self._before.but(sources=sources, documents=documents)
 
@@ -60,11 +62,12 @@ class Merger:
             if placeholder:
                 wanted = placeholder.id if len(planned.documents) == 1 else wanted
                 _keep_corrections(document, placeholder)
-            elif earlier and (earlier.name == source.name or not is_typed(earlier.name)):
+            elif earlier and _may_be_the_same(earlier, source):
                 document.queries.append(f"{earlier.name} came in before. Keep both?")
             document.id = unused_id(wanted, self._documents)
             self._documents[document.id] = document
-            self._new.append(document.id)
+            if document.translation_of:
+                self._translations[document.id] = kept_text(document, planned.extract.text)
             outcome.documents.append(document)
 
     def _attach(self, pictures: Source, known: Source | None, outcome: Outcome) -> None:
@@ -117,8 +120,7 @@ class Merger:
                 return empty[0]
         return None
 
-    def _link(self, translation: Document) -> None:
-        """A translation is known when its original is, so it takes the original's particulars."""
+    def _link(self, translation: Document, text: str) -> None:
         named = translation.translation_of
         source = self._by_name.get(letter_name(named))
         candidates = [
@@ -129,18 +131,28 @@ class Merger:
         original = self._documents.get(named) or (candidates[0] if len(candidates) == 1 else None)
         if original is None or original is translation:
             translation.queries.append(f"It translates {named}. Which document is that?")
-            return
-        translation.translation_of, translation.title = (
-            original.id,
-            f"{original.title} (translation)",
-        )
-        translation.writer, translation.recipient = original.writer, original.recipient
-        translation.role = original.role
-        translation.private |= original.private
-        if original.hold != AWAITING_TRANSCRIPT:
-            translation.hold = original.hold
-        if original.date:
-            translation.date, translation.date_reason = original.date, "the date of its original"
+        else:
+            link(translation, text, original)
+
+
+def link(translation: Document, text: str, original: Document) -> None:
+    """A translation is known when its original is, so it takes the original's particulars."""
+    before = translation.but()
+    translation.translation_of, translation.title = original.id, f"{original.title} (translation)"
+    translation.writer, translation.recipient = original.writer, original.recipient
+    translation.role = original.role
+    translation.private |= original.private
+    if original.hold != AWAITING_TRANSCRIPT:
+        is_its_own = before.hold in (HINDSIGHT, SET_ASIDE)
+        translation.hold = original.hold or before.hold * is_its_own
+    if original.date:
+        translation.date, translation.date_reason = original.date, "the date of its original"
+    rescreen(before, text, translation, text)
+
+
+def _may_be_the_same(earlier: Source, source: Source) -> bool:
+    """A new version of a file, or a transcript of what a machine has read."""
+    return earlier.name == source.name or (is_typed(source.name) and not is_typed(earlier.name))
 
 
 def _keep_corrections(document: Document, placeholder: Document) -> None:

@@ -11,6 +11,7 @@ from companion_tui.base.text import count
 from companion_tui.dates.historical import HistoricalDate
 
 AWAITING_TRANSCRIPT = "a picture that awaits its transcript"
+SET_ASIDE = "set aside by the curator"
 NEEDS_TRANSCRIPT = "It needs a transcript."
 BY_THE_CURATOR = "given by the curator"
 UNREAD_PAGE = "is a picture that has not been read."

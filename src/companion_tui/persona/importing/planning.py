@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 
-from companion_tui.archive.catalog import Catalog
+from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.archive.readers import formats, scans
 from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.base.errors import InputError
-from companion_tui.base.progress import Progress
+from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.base.text import digest
+from companion_tui.dates.reading import NO_CENTURY
 from companion_tui.persona.importing.describing import awaiting_transcript, describe
 from companion_tui.persona.importing.gathering import gather, left_out
 from companion_tui.persona.importing.grouping import Group, group, is_typed, letter_name
 from companion_tui.persona.importing.merging import awaiting_sources, hashes_of
 from companion_tui.persona.importing.plan import (
+    AWAITING_TRANSCRIPT,
     UNREAD_PAGE,
     ImportOptions,
     Item,
@@ -44,6 +47,24 @@ def planned_sources(
     names = {letter_name(source.name) for source in catalog.sources}
     groups = group([item for item in found if isinstance(item, Item)], names)
     planner = _Planner(profile, catalog, options)
+    waiting: list[tuple[Group, PlannedSource]] = []
+    try:
+        for letter, step in _read_in_turn(planner, groups, progress):
+            if isinstance(step, PlannedSource) and (
+                planner.lacks_a_century(step) or (waiting and letter.translation_of)
+            ):
+                waiting.append((letter, step))
+            else:
+                yield step
+    except Cancelled:
+        yield from starmap(planner.described_again, waiting)
+        raise
+    yield from starmap(planner.described_again, waiting)
+
+
+def _read_in_turn(
+    planner: "_Planner", groups: Sequence[Group], progress: Progress
+) -> Iterator[tuple[Group, PlannedSource | Outcome]]:
     for index, letter in enumerate(groups):
         main = [*letter.texts, *letter.pictures][0]
 
@@ -53,9 +74,9 @@ def planned_sources(
 
         step("", 0, 1)
         try:
-            yield planner.plan(letter, step)
+            yield letter, planner.plan(letter, step)
         except InputError as error:
-            yield left_out(main.label, error)
+            yield letter, left_out(main.label, error)
 
 
 class _Planner:
@@ -69,6 +90,35 @@ class _Planner:
         }
         gaps = {d.source for d in catalog.documents if any(UNREAD_PAGE in q for q in d.queries)}
         self.partly_read = {s.sha256: s.text_sha256 for s in catalog.sources if s.id in gaps}
+        self._learn_the_century(catalog.documents)
+
+    def _learn_the_century(self, documents: Sequence[Document]) -> None:
+        years = [
+            d.date.latest.year
+            for d in documents
+            if d.date and d.role in ("primary", "received") and not _lacks_a_century(d)
+        ]
+        if years:
+            self.hints = replace(self.hints, near=max(*years, self.hints.near or years[0]))
+
+    def lacks_a_century(self, planned: PlannedSource) -> bool:
+        """Then it waits, since a letter still to be read may give its year in full."""
+        return self.hints.near is None and any(map(_lacks_a_century, planned.documents))
+
+    def described_again(self, letter: Group, planned: PlannedSource) -> PlannedSource:
+        if planned.extract is None or self.hints.near is None:
+            return planned
+        return replace(planned, documents=self._describe(letter, planned.extract))
+
+    def _describe(self, letter: Group, extract: Extract) -> list[Document]:
+        suffix = formats.suffix_of([*letter.texts, *letter.pictures][0].name)
+        hints = replace(self.hints, file_name=f"{letter.name}{suffix}")
+        original = self.options.translation_of or letter.translation_of
+        options = replace(self.options, translation_of=original)
+        documents = describe(extract, letter.name, hints, options)
+        if not documents and not extract.unread_pages and not letter.pictures:
+            raise InputError("There is no text in it.", "Check that it is the right file.")
+        return documents or [awaiting_transcript(letter.name, hints, options)]
 
     def _has_more_to_read(self, item: Item, sha256: str) -> bool:
         """It came in without OCR, which is here now, and nobody has corrected its text since."""
@@ -94,22 +144,20 @@ class _Planner:
             is_transcribed or all(sha in self.known for sha in hashes[: len(to_read)])
         ):
             return PlannedSource(items, hashes, letter.name, None, [])
-        options = replace(
-            self.options, translation_of=self.options.translation_of or letter.translation_of
-        )
+        options = self.options
         reading = ReadOptions(options.password, options.encoding, options.ocr, progress)
         extract = _joined([formats.read(item.name, item.read(), reading) for item in to_read])
-        hints = replace(self.hints, file_name=f"{letter.name}{formats.suffix_of(items[0].name)}")
-        documents = describe(extract, letter.name, hints, options)
-        if not documents:
-            if not extract.unread_pages and not letter.pictures:
-                raise InputError("There is no text in it.", "Check that it is the right file.")
-            if is_known:
-                return replace(as_before, remarks=extract.remarks)
-            documents = [awaiting_transcript(letter.name, hints, options)]
+        documents = self._describe(letter, extract)
+        if is_known and documents[0].hold == AWAITING_TRANSCRIPT:
+            return replace(as_before, remarks=extract.remarks)
+        self._learn_the_century(documents)
         self.known |= dict.fromkeys(hashes, items[0].name)
         self.awaiting -= set(hashes)
         return PlannedSource(items, hashes, letter.name, extract, documents)
+
+
+def _lacks_a_century(document: Document) -> bool:
+    return any(NO_CENTURY in query for query in document.queries)
 
 
 def _joined(pages: list[Extract]) -> Extract:

@@ -27,7 +27,9 @@ def about(bench: Workbench, document: Document, concerns: Sequence[Concern]) -> 
     date = joined(document.date_words if document.date else "", plain(why, MUTED))
     people = [f"from {document.writer}" * bool(document.writer)]
     people += [f"to {document.recipient}" * bool(document.recipient)]
-    whose = joined(one_line(" ".join(people)), plain(ROLE_MEANINGS[document.role], MUTED))
+    # A role says too much of a translation, or of what may turn out to be anybody's.
+    meaning = "" if document.translation_of or document.hold else ROLE_MEANINGS[document.role]
+    whose = joined(one_line(" ".join(people)), plain(meaning, MUTED))
     candidates = bench.catalog.documents if document.translation_of else []
     original = next((d for d in candidates if d.id == document.translation_of), None)
     remarks = [

@@ -10,10 +10,11 @@ from textual.binding import Binding
 from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.editing import cutting
-from companion_tui.persona.editing.particulars import SET_ASIDE, remove, revise_all
+from companion_tui.persona.editing.particulars import remove, revise_all
 from companion_tui.persona.editing.rebasing import clash
 from companion_tui.persona.editing.retyping import retype
 from companion_tui.persona.importing.grouping import worth_seeing
+from companion_tui.persona.importing.plan import SET_ASIDE
 from companion_tui.tui.catalog.about import ROLE_MEANINGS
 from companion_tui.tui.catalog.browsing import BrowsingScreen
 from companion_tui.tui.catalog.forms import particulars_form

@@ -16,7 +16,7 @@ from companion_tui.base.text import one_line
 from companion_tui.persona.chronology import KNOWABLE_ROLES
 from companion_tui.tui.catalog.listing import Listing, labels
 from companion_tui.tui.widgets.row_list import RowList
-from companion_tui.tui.widgets.text import MUTED, plain, tagged
+from companion_tui.tui.widgets.text import MUTED, abbreviated, plain, tagged
 
 _SIGNS = 3  # cells for the tick and the exclamation mark
 
@@ -40,7 +40,7 @@ class Rows(RowList):
 def _columns(width: int) -> dict[str, int]:
     columns = {"date": 11, "title": 0, "role": 9}
     if width >= 76:
-        columns = {"date": 11, "title": 0, "writer": 16, "recipient": 16, "role": 9}
+        columns = {"date": 11, "title": 0, "writer": 16, "recipient": 16, "role": 11}
     if width >= 108 or 58 <= width < 76:
         columns["marks"] = 11
     columns["title"] = max(4, width - _SIGNS - sum(columns.values()) - len(columns))
@@ -50,8 +50,11 @@ def _columns(width: int) -> dict[str, int]:
 def _date_cell(document: Document, width: int) -> Content:
     if document.date is None:
         return plain("undated", "italic")
-    edtf = str(document.date)  # of a long range, the end decides when it is known
-    return plain(edtf if len(edtf) <= width else "…" + edtf.rpartition("/")[2], "$secondary")
+    text = document.listed_date
+    if len(text) > width:  # of a long range, the end decides when it is known
+        text = "…" + text.rpartition("/")[2] if "/" in text else abbreviated(text)
+        text = text if len(text) <= width else "…" + text[1 - width :]
+    return plain(text, "$secondary")
 
 
 class DocumentTable(Vertical):

@@ -40,7 +40,7 @@ class PreviewScreen(EditingScreen):
         unread = sum(outcome.status != "unchanged" for outcome in self._plan.left_out)
         remarks = [
             "Stopped early." * self._plan.cancelled,
-            f"{count(unread, 'file')} could not be read." * bool(unread),
+            f"{count(unread, 'file')} could not be read (the report says why)." * bool(unread),
             f"Look it over; {key_for(self, 'preview.import')} imports it.",
         ]
         self.say(" ".join(remarks))

@@ -1,0 +1,84 @@
+"""The last net under the splitter: a document that looks back on a year after its own date.
+
+Either the date is too early, or a later hand has added a note. Letters often look forward to a
+year, so only a sentence that speaks of it as past counts.
+"""
+
+import re
+from typing import NamedTuple
+
+from companion_tui.archive.catalog import Document
+from companion_tui.base.text import one_line
+from companion_tui.dates.day import MONTHS
+from companion_tui.persona.chronology import KNOWABLE_ROLES
+
+HINDSIGHT = "it looks back on a year after its date"
+_QUERY = "It looks back on "
+_REACH = 200  # characters either side of a year, within its sentence
+_YEAR = re.compile(r"(?:1[0-9]|20)[0-9]{2}(?![0-9]|[,.][0-9])")
+_MONTH = "|".join(month[:3] for month in MONTHS)
+_BEFORE_A_YEAR = re.compile(
+    rf"(?i)(?:\b(?:in|since|of|year|died|copyright|en|im jahre?|seit|(?:{_MONTH})[a-z]*\.?"
+    r"(?: [0-9]{1,2}(?:st|nd|rd|th)?)?),?\s+|©\s*|\b[0-9]{1,2}[./][0-9]{1,2}[./])\Z"
+)
+_PAST = re.compile(
+    r"(?i)©|\b(?:was|were|had|did|died|killed|married|moved|told|wrote|found|remembered|recalled"
+    r"|since|now|transcribed|translated|typed|scanned|copied|copyright|wurde|starb|seit"
+    r"|übersetzt|abgeschrieben|était|mort|morte|traduit|murió|fue|traducido)\b"
+)
+_FUTURE = re.compile(
+    r"(?i)\b(?:will|shall|would|should|may (?![0-9])|might|until|till|next|due|hope|hopes|expect\w*"
+    r"|estimat\w+|plan\w*|going to|to be|wird|werden|bis)\b|['’]ll\b"
+)
+_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+(?![0-9])|\n\s*\n")
+
+
+class Hindsight(NamedTuple):
+    year: int
+    sentence: str
+
+
+def later_years(document: Document, text: str) -> list[re.Match[str]]:
+    last = document.date.latest.year if document.date else 9999
+    return [year for year in _YEAR.finditer(text) if int(year[0]) > last]
+
+
+def find_hindsight(document: Document, text: str) -> Hindsight | None:
+    for year in later_years(document, text) if document.role in KNOWABLE_ROLES else ():
+        before = text[max(0, year.start() - _REACH) : year.start()]
+        if not _BEFORE_A_YEAR.search(before[-30:]):
+            continue
+        after = _SENTENCE_END.split(text[year.start() : year.end() + _REACH], maxsplit=1)[0]
+        sentence = one_line(_SENTENCE_END.split(before)[-1] + after)
+        if _PAST.search(sentence) and not _FUTURE.search(sentence):
+            return Hindsight(int(year[0]), sentence)
+    return None
+
+
+def is_about_hindsight(query: str) -> bool:
+    return query.startswith(_QUERY)
+
+
+def mark_hindsight(document: Document, found: Hindsight | None) -> None:
+    """Hold it and say why, or lift such a hold. A hold for another reason stays."""
+    document.queries = [query for query in document.queries if not is_about_hindsight(query)]
+    if document.hold == HINDSIGHT:
+        document.hold = ""
+    if found:
+        document.hold = document.hold or HINDSIGHT
+        document.reviewed = False
+        document.queries.append(
+            f"{_QUERY}{found.year}: “{one_line(found.sentence, 90)}” "
+            "Correct its date, mark those words as an editor's, or say that it looks right."
+        )
+
+
+def screen(document: Document, text: str) -> None:
+    mark_hindsight(document, find_hindsight(document, text))
+
+
+def rescreen(old: Document | None, old_text: str, new: Document, new_text: str) -> None:
+    """After a change. What the curator has already let pass is not held again."""
+    found = find_hindsight(new, new_text)
+    if old is None or found != find_hindsight(old, old_text):
+        mark_hindsight(new, found)
