@@ -6,6 +6,7 @@ import json
 import pytest
 
 from companion_tui.archive.catalog import Document
+from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.progress import Cancelled
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.editing import cutting
@@ -68,6 +69,10 @@ def change(editor, **changes):
         ("Sie starb im Jahre 1990.", 1990),
         ("© 2020 The family", 2020),
         ("I will come. He died in May 1944.", 1944),
+        ("They emigrated in 1951.", 1951),
+        ("Her funeral in 1953 made us sad.", 1953),
+        ("It may be amended in 1964.", None),
+        ("Yours, which asked what I and all of my friends here think of the poll of 1944.", None),
         ("The lease runs until 1947.", None),
         ("I was told that it will be over in 1945.", None),
         ("They were paid in 1900 instalments, and had 2000 men.", None),
@@ -176,6 +181,15 @@ def test_stopping_keeps_a_letter_that_was_waiting_for_its_century(nora, box):
     folder = box({"a.txt": note(date="23.3.17"), "z.txt": note()})
     assert import_paths(nora, [folder], NO_OCR, stop).cancelled
     assert [document.id for document in nora.catalog.documents] == ["a"]
+
+
+def test_a_fault_in_the_splitter_costs_only_that_file(nora, box, monkeypatch):
+    def brittle(text, *args, **flags):
+        return [][0] if "odd" in text else propose(text, *args, **flags)
+
+    monkeypatch.setattr("companion_tui.persona.importing.describing.propose", brittle)
+    report = import_paths(nora, [box({"a.txt": note("It is odd."), "b.txt": note()})])
+    assert [outcome.status for outcome in report.outcomes] == ["failed", "added"]
 
 
 def test_vague_dates_are_listed_in_words(run, nora, bring):

@@ -15,6 +15,7 @@ from companion_tui.persona.chronology import KNOWABLE_ROLES
 HINDSIGHT = "it looks back on a year after its date"
 _QUERY = "It looks back on "
 _REACH = 200  # characters either side of a year, within its sentence
+_WORDS = 9  # either side, among which its verb is looked for
 _YEAR = re.compile(r"(?:1[0-9]|20)[0-9]{2}(?![0-9]|[,.][0-9])")
 _MONTH = "|".join(month[:3] for month in MONTHS)
 _BEFORE_A_YEAR = re.compile(
@@ -22,9 +23,10 @@ _BEFORE_A_YEAR = re.compile(
     r"(?: [0-9]{1,2}(?:st|nd|rd|th)?)?),?\s+|©\s*|\b[0-9]{1,2}[./][0-9]{1,2}[./])\Z"
 )
 _PAST = re.compile(
-    r"(?i)©|\b(?:was|were|had|did|died|killed|married|moved|told|wrote|found|remembered|recalled"
-    r"|since|now|transcribed|translated|typed|scanned|copied|copyright|wurde|starb|seit"
-    r"|übersetzt|abgeschrieben|était|mort|morte|traduit|murió|fue|traducido)\b"
+    r"(?i)©|\b(?:(?<!\bbe )(?<!\bis )(?<!\bare )[a-z]{2,}(?<!e)ed|was|were|been|had|did|born"
+    r"|told|said|wrote|found|came|went|left|made|saw|met|gave|took|got|lost|sold|became"
+    r"|since|now|copyright|wurde|starb|seit|übersetzt|abgeschrieben"
+    r"|était|morte?|traduit|murió|fue|traducido)\b"
 )
 _FUTURE = re.compile(
     r"(?i)\b(?:will|shall|would|should|may (?![0-9])|might|until|till|next|due|hope|hopes|expect\w*"
@@ -35,7 +37,7 @@ _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+(?![0-9])|\n\s*\n")
 
 class Hindsight(NamedTuple):
     year: int
-    sentence: str
+    words: str
 
 
 def later_years(document: Document, text: str) -> list[re.Match[str]]:
@@ -49,9 +51,10 @@ def find_hindsight(document: Document, text: str) -> Hindsight | None:
         if not _BEFORE_A_YEAR.search(before[-30:]):
             continue
         after = _SENTENCE_END.split(text[year.start() : year.end() + _REACH], maxsplit=1)[0]
-        sentence = one_line(_SENTENCE_END.split(before)[-1] + after)
-        if _PAST.search(sentence) and not _FUTURE.search(sentence):
-            return Hindsight(int(year[0]), sentence)
+        before = _SENTENCE_END.split(before)[-1]
+        near = " ".join([*before.split()[-_WORDS:], *after.split()[:_WORDS]])
+        if _PAST.search(near) and not _FUTURE.search(one_line(before + after)):
+            return Hindsight(int(year[0]), near)
     return None
 
 
@@ -68,7 +71,7 @@ def mark_hindsight(document: Document, found: Hindsight | None) -> None:
         document.hold = document.hold or HINDSIGHT
         document.reviewed = False
         document.queries.append(
-            f"{_QUERY}{found.year}: “{one_line(found.sentence, 90)}” "
+            f"{_QUERY}{found.year}: “{one_line(found.words, 160)}” "
             "Correct its date, mark those words as an editor's, or say that it looks right."
         )
 

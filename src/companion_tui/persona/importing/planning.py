@@ -115,7 +115,13 @@ class _Planner:
         hints = replace(self.hints, file_name=f"{letter.name}{suffix}")
         original = self.options.translation_of or letter.translation_of
         options = replace(self.options, translation_of=original)
-        documents = describe(extract, letter.name, hints, options)
+        try:
+            documents = describe(extract, letter.name, hints, options)
+        except (LookupError, ValueError) as error:  # one odd layout must not stop a whole folder
+            raise InputError(
+                f"Companion met a fault of its own in dating it ({error!r}).",
+                "Please report that. Rewording its heading may get it in.",
+            ) from error
         if not documents and not extract.unread_pages and not letter.pictures:
             raise InputError("There is no text in it.", "Check that it is the right file.")
         return documents or [awaiting_transcript(letter.name, hints, options)]
