@@ -311,6 +311,15 @@ def test_an_unsigned_letter_that_speaks_of_the_persona_is_queried():
         ("Sevilla a 20 de Julio de 1.936\n\nQuerida madre:\n\n", "", "1936-07-20"),
         ("7 Sept. 1940\n\nDear Edith,\n\n", "Continued Tuesday 10th.", "1940-09-07/1940-09-10"),
         ("Lima, 15 de marzo del 58\n\nQuerida Ana:\n\n", "Día 17.", "1958-03-15/1958-03-17"),
+        ("3 May 1941\n\nDear Edith,\n\n", "Next day.", "1941-05-03/1941-05-04"),
+        ("13. II. 1944\n\nLiebe Anna!\n\n", "14.2.", "1944-02-13/1944-02-14"),
+        ("Y.M.C.A.\nNov. 11th\n1948\n\nDear Edith,\n\n", "", "1948-11-11"),
+        (
+            "Our ref: 12/4/66\n\n21 May 1967\n\nDear Sir,\n\nRe: yours of 1 May 1967\n\n",
+            "",
+            "1967-05-21",
+        ),
+        ("Saturday\n\nDear Edith,\n\n", "[Postmark: 3 May 1941]", "1941-05-03"),
         ("17 April 1961\n\nDear Edith,\n\n", "\n\nMay", "1961-04-17"),
     ],
 )
@@ -327,3 +336,8 @@ def test_a_title_page_does_not_date_a_diary():
     front = f"A DIARY\n\nLONDON\n1993\n\n\n\nPREFACE\n\n{ROAD}\n\n\n\n"
     days = "".join(f"{day}.--{RAIN}\n\n" for day in ("Dec. 30", "Jan. 1, 1941", "Jan. 2"))
     assert dates(front + days) == ["1940-12-30", "1941-01-01", "1941-01-02"]
+
+
+def test_a_letter_in_french_puts_the_day_first():
+    text = "Alger, 1/8/1962\n\nChère Edith,\n\nJe suis restée toute la semaine à la maison.\n"
+    assert dates(text) == ["1962-08-01"]

@@ -100,7 +100,9 @@ def _commentary(section: Section, me: Self, is_a_life: bool) -> list[Piece]:
     body = section.body
     is_quoted = any(piece.is_quoted_dateline for piece in section.head)
     is_set_in = "\n  " in body[0].raw and min(body[0].indent, section.pieces[0].indent) > 1
-    if is_quoted or (is_set_in and (section.is_letter or body[0].kind == "entry")):
+    if is_quoted or (
+        is_set_in and (section.is_letter or section.has_dateline or body[0].kind == "entry")
+    ):
         # The letter is marked off, so it ends where the narrator's plain paragraphs begin again.
         plain = (
             index

@@ -18,6 +18,9 @@ _LEAD = re.compile(r"[^—\"“]{3,60}?(?=\.(?:--|—))")
 _SOME_DAY = re.compile(r"[A-Z][a-z]{1,7}d[ae]ye?,? ")
 _DASH = re.compile(r"--|[—–]|\s-\s")
 _GOVERNED = re.compile(r"(?i)\b(?:of|on|since|until|by|before|after)(?: the)?$")
+_REFERENCE = re.compile(
+    r"(?i)(?:(?:our|your|my) )?(?:re|ref|reference|subject|betr|betreff|objet|asunto)\.? ?:"
+)
 _OF_A_BOOK_OR_LIFE = re.compile(r"(?i)\b(?:born|died|copyright|published|printed)\b")
 
 
@@ -38,7 +41,7 @@ def own_date(text: str, offset: int) -> Written | None:
         is_bare = date.has_year or date.weekday or is_alone
         if (is_dated or (is_set_off and is_bare)) and (not best or _rank(date) >= _rank(best)):
             best = date
-    return None if best and _OF_A_BOOK_OR_LIFE.search(text) else best
+    return None if best and (_OF_A_BOOK_OR_LIFE.search(text) or _REFERENCE.match(text)) else best
 
 
 def _rank(date: Written) -> tuple[bool, bool, bool]:

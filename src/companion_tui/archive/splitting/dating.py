@@ -4,11 +4,10 @@ import re
 from dataclasses import replace
 
 from companion_tui.archive.splitting import cues
-from companion_tui.archive.splitting.names import words_of
+from companion_tui.archive.splitting.instalments import resumed_on
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.sections import Section
-from companion_tui.dates import vocabulary
 from companion_tui.dates.carrying import (
     DAYS_IN_A_RUN,
     DAYS_OF_DISORDER,
@@ -21,7 +20,6 @@ from companion_tui.dates.carrying import (
 from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.reading import Life, Reading, covering, read
-from companion_tui.dates.vocabulary import fold
 from companion_tui.dates.written import Written, find_dates
 
 UNDATED = Reading(None, "")
@@ -36,6 +34,7 @@ _PLACES = {
     "note": "the editor's note",
 }
 _DAYS_TO_NEXT_PART = 3653  # a year further off than this is a heading's subject, not its date
+_CONTINENTAL = re.compile(r"(?i)\b(?:ich|und|que|je|nous)\b")
 _HALF_A_YEAR = 182
 _DAYS_IN_WRITING = 400  # a later date under the same heading is an instalment, or else a mention
 
@@ -51,7 +50,7 @@ class Calendar:
         if self.near is None and not any(life):
             # Two digits then mean one of the hundred years before the book was printed.
             self.near = printed - 49 if printed else hints.near
-        self.order = _numeric_order(dates)
+        self.order = _numeric_order(dates) or ("" if _may_be_english(found) else "day")
         self.last: Day | None = None
         self.marker: Written | None = None
         self.before_break: Day | None = None
@@ -151,7 +150,7 @@ class Calendar:
         """A letter written over several days is not known before its last."""
         end, wording, before = start, "", (self.last, self.before_break)
         for piece in section.body:
-            written = piece.date or _postscript_date(piece)
+            written = piece.date or resumed_on(piece, end.latest)
             if written is None or (piece is section.body[0] and piece.kind == "entry"):
                 continue
             is_day = written.day and (piece.kind == "dateline" or written.start or not piece.date)
@@ -161,7 +160,8 @@ class Calendar:
                 continue
             if not written.month and end.latest.ordinal - end.earliest.ordinal > 26:
                 continue  # no day to count on from
-            self.last, self.before_break = end.latest, None
+            self.last = end.earliest if len(end.edtf) <= len("1814-06") else end.latest
+            self.before_break = None
             later = self._read(written, "")
             days = later.date.latest.ordinal - end.latest.ordinal if later and later.date else 0
             if later and later.date and 0 < days <= (_DAYS_IN_WRITING if written.has_year else 92):
@@ -187,7 +187,9 @@ class Calendar:
         if written.either_order and self.order:
             swapped = {"day": written.month, "month": written.day} if self.order == "month" else {}
             written = replace(written, either_order=False, **swapped)  # type: ignore[arg-type]
-            reasons.append(f"the {self.order} comes first, as elsewhere in the file")
+            reasons.append(
+                f"the {self.order} comes first, by the file's other dates or its language"
+            )
         if not written.has_year:
             last = self.last or (self.first if written.names_a_day else None)
             if last is None:
@@ -234,16 +236,6 @@ def _fullness(piece: Piece) -> tuple[bool, bool]:
     return piece.date.names_a_day, piece.date.has_year
 
 
-def _postscript_date(piece: Piece) -> Written | None:
-    match = cues.POSTSCRIPT.match(piece.plain) or cues.RESUMED.match(piece.plain)
-    rest = piece.plain[match.end() : match.end() + 40] if match else ""
-    dates = find_dates(rest)
-    is_first = dates and vocabulary.FILLER.issuperset(
-        fold(word) for word in words_of(rest[: dates[0].start]) if word != "on"
-    )
-    return dates[0] if is_first else None
-
-
 def _numeric_order(dates: list[Written]) -> str:
     """Either "day" or "month", if all the dates such as 25/3/41 put the same one first."""
     orders = set()
@@ -251,6 +243,12 @@ def _numeric_order(dates: list[Written]) -> str:
         if (match := re.match(r"(\d\d?)[-/] ?\d\d?[-/]", date.wording)) and date.day > 12:
             orders.add("day" if int(match[1]) == date.day else "month")
     return orders.pop() if len(orders) == 1 else ""
+
+
+def _may_be_english(found: list[Section]) -> bool:
+    """German, French and Spanish writers put the day first."""
+    text = " ".join(piece.plain for section in found[:20] for piece in section.body[:5])
+    return not _CONTINENTAL.search(text) or bool(re.search(r"\b(?:the|and|you)\b", text))
 
 
 def from_file_name(name: str, life: Life) -> Reading:

@@ -12,7 +12,7 @@ _KIND = r"""(?P<genre>(?:(?:cipher|private|open|unfinished|from\ a
     |(?:extracts?|copy|draft|fragment|part|portion)\ (?:of|from)\ an?)\ )?
     (?:letter|telegram|de?i?spatch|note|postcard|orders?|instructions|brief|lettre|carta)):?"""
 _NAMES_ITS_KIND = re.compile(rf"{_KIND}\ (?:to|from)\ ", re.IGNORECASE | re.VERBOSE)
-_LINK = re.compile(r"(?i)(?:^| )(?:to|from|an|à|al?|aux?) ")
+_LINK = re.compile(r"(?i)(?:^| )(?:to|from|an|à|al?|aux?) |^d[eu] ")
 _SAME = re.compile(r"(?i)(?:the )?same|d(?:en|ie|er)selben?|(?:la )?même|(?:la )?mism[oa]")
 _FORMS = [
     re.compile(form, re.IGNORECASE | re.VERBOSE)
@@ -21,6 +21,7 @@ _FORMS = [
         rf"(?:{_KIND}\ )?(?:from|von|del?|du(?!.*\ to\ ))\ (?P<by>.+?)"
         r"\ (?:to|an|à|aux?|al?)\ (?P<to>.+)",
         rf"(?:{_KIND}\ )?from\ (?P<by>.+)",
+        r"(?:de|du|de\ la)\ (?P<by>(?:m\.|mme|mlle|(?:madame|roi|reine|prince|princesse)\b).*)",
         r"(?P<genre>carta|lettre)\ al?\ (?P<to>.+)",
         r"(?P<to>al?\ (?:la\ )?(?:m(?=\.)|mme|mlle|monsieur|madame|sra?|señora?"
         r"|don|doña|su|sa|son|ses|mism[oa])\b.*)",

@@ -8,6 +8,8 @@ from companion_tui.archive.splitting.headings import names_its_kind, parties
 from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.pieces import Kind, Piece
 from companion_tui.archive.splitting.wording import is_capitals, is_sentence, names_a_genre
+from companion_tui.dates.tokens import tokens
+from companion_tui.dates.vocabulary import TIME_OF_DAY, fold
 from companion_tui.dates.written import Written
 
 # A low number in parentheses may also open one of the writer's own points.
@@ -25,6 +27,7 @@ _KIND_OF_PAPER = re.compile(r"^\w+, ")  # "Postcard, undated"
 _PAGE_NUMBER = re.compile(
     r"[^\s\d](?:\d*\W{0,2} {4,}|(?: ?\.){4,} ?)\d{1,3}$"
 )  # in a list of contents
+_LATER = TIME_OF_DAY | {"later", "same day", "spater", "plus tard", "mas tarde"}
 _AT_A_PLACE = re.compile(r"(?:À|Aux?) .*[a-z]")
 
 
@@ -50,7 +53,7 @@ def kind_of(piece: Piece) -> Kind:
     if piece.greeting:
         is_alone = len(text) - len(piece.greeting) < 24 and len(words_of(text)) < 9
         return "salutation" if is_alone and text[-1] not in "?" else "prose"
-    if piece.is_short and (kind := _short_kind(piece)):
+    if piece.is_short and (kind := _minor_kind(piece) or _short_kind(piece)):
         return kind
     piece.date = opening_date(text)
     if piece.date:
@@ -80,13 +83,19 @@ def _greeting(text: str) -> str:
     return ""
 
 
+def _minor_kind(piece: Piece) -> Kind | None:
+    """A line that heads nothing, however it is set."""
+    if len(piece.plain) < 30 and _is_an_hour(piece.plain):
+        return "prose"
+    is_listed = _PAGE_NUMBER.search(piece.raw) and not cues.CHAPTER.match(piece.plain)
+    return "label" if is_listed else None
+
+
 def _short_kind(piece: Piece) -> Kind | None:
     text = piece.plain
     is_marked = piece.raw.startswith("#")
     if cues.CHAPTER.match(text) and (is_marked or len(text) < 100):
         return "chapter"
-    if _PAGE_NUMBER.search(piece.raw):
-        return "label"
     if year := _YEAR_HEADING.fullmatch(text):
         piece.date = Written(*year.span(1), year[1], year=int(year[1]))
         return "marker"
@@ -121,6 +130,12 @@ def _short_kind(piece: Piece) -> Kind | None:
     if number:
         return "number"
     return _dated_kind(date, before, after) if date else _undated_kind(piece, is_caps or is_marked)
+
+
+def _is_an_hour(text: str) -> bool:
+    """`4 P.M.` or `Later.`, which carries on the same day however it is set."""
+    is_later = fold(text.strip(".:-—()")) in _LATER
+    return is_later or (text[0].isdigit() and {token.kind for token in tokens(text)} == {"t"})
 
 
 def _dated_kind(date: Written, before: str, after: str) -> Kind:

@@ -19,6 +19,7 @@ from companion_tui.archive.splitting.wording import names_a_genre, speaks
 from companion_tui.base.text import Span
 
 _REMARK = re.compile(r"(?i)note|illustr|\b(?:born|died|see|from)\b")
+_POSTMARK = re.compile(r"(?i)\[(?:postmark|poststempel|cachet|matasellos)")
 _NAME_IN_CLOSING = re.compile(r"(?:[,.]|^(?i:deine?|ihre?|euer|eure)|from) ([^,a-z][^,]{1,40})$")
 _NAME_AFTER_PROSE = re.compile(r"(?<=[a-z][,.]) +([A-Z][A-Z. ]{3,30})$")
 
@@ -62,7 +63,9 @@ def _is_supplied_dateline(piece: Piece, above: Piece | None) -> bool:
     if piece.kind not in ("dateline", "marker") or text[0] != "[" or "]" not in text[-2:]:
         return False
     is_headed = above is not None and above.kind in ("address", "number")
-    return not _REMARK.search(text) and (is_headed or ":" not in text)
+    return not _REMARK.search(text) and (
+        is_headed or ":" not in text or bool(_POSTMARK.match(text))
+    )
 
 
 def _find_signature(piece: Piece, above: Piece | None, me: Self) -> None:

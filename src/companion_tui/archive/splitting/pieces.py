@@ -25,7 +25,7 @@ Kind = Literal[
     "rule",
 ]
 HEADINGS = ("number", "chapter", "title", "address")
-QUOTES = ('"', "“")
+QUOTES = ('"', "“", "'", "‘")
 _BLOCK = re.compile(r"(?m)(?:^[^\S\n]*+\S.*\n?)++")
 _DECORATION = re.compile(r"\[\w{1,3}\]|[_*]|^#+ |(?<!\w)[{}]|^=|=$")
 _DECORATING = re.compile(r"[\[_*#{}=]")
@@ -105,8 +105,13 @@ def _logical_lines(block: str, offset: int) -> Iterator[Span]:
 
 
 def _runs_on(above: str, line: str) -> bool:
-    if above[-1] == "," and _YEAR_ALONE.fullmatch(line):
-        return True
+    if _YEAR_ALONE.fullmatch(line):
+        words = above.split()[-2:]
+        is_a_day = any(fold(word.strip("._")) in MONTH for word in words) and any(
+            re.fullmatch(r"\d\d?\D{0,3}", word) for word in words
+        )
+        if above[-1] == "," or is_a_day:
+            return True
     if len(above) in _FULL_LINE:
         if line[0].isdigit() and fold(above.rpartition(" ")[2].rstrip(".")) in MONTH:
             return True

@@ -146,7 +146,8 @@ def _whole(
 
 def _as_one(row: list[Piece], found: list[Section]) -> Section:
     first = next((s for s in found[:3] if s.is_dated or s.is_letter), None)
-    if first is None or sum(len(p.raw) for p in row if p.end < first.pieces[0].start) > 600:
+    start = first.pieces[0].start if first else 0
+    if first is None or sum(len(p.raw) for p in row if p.end < start) > 600:
         count = next((i for i, piece in enumerate(row) if piece.is_body), 0)
     else:
         count = next(i for i, piece in enumerate(row) if piece is first.body[0])
