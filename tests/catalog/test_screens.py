@@ -50,7 +50,7 @@ async def test_a_new_user_goes_from_a_folder_to_an_encounter(tmp_path, monkeypat
         await do(pilot, "enter", ["The name is empty"], ("Nora Hartley",), "enter", ["Preview"])
         await do(pilot, ["3 documents"], "down j", ["2 documents"], "u", ["3 documents"])
         await do(pilot, "end d", ["Such as"], ("30 Feb 1943",), "enter", ["Date"], "ctrl+u")
-        await do(pilot, ("about 1943",), ["until 31 December 1944"], "enter", ["1943~"])
+        await do(pilot, ("about 1943",), ["until 31 December 1944"], "enter", ["about 1943  "])
         assert "nora-hartley" not in persona_names()
         await do(pilot, "i", ["Added 3 documents"], ["zero.txt  It is empty"], "enter", ["Ask"])
         assert "3 admitted" in screen_text(pilot.app)
