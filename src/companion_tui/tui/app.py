@@ -1,30 +1,21 @@
 """The app. It only wires: screens do the showing, and the core does the deciding."""
 
 import asyncio
-import os
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rich.text import Text
-from textual.app import App
 from textual.binding import Binding
 from textual.screen import Screen
-from textual.scrollbar import ScrollBar
 
-from companion_tui.base.errors import CompanionError
 from companion_tui.base.progress import Cancelled, Progress
-from companion_tui.base.settings import changing_settings, load_settings
-from companion_tui.base.text import for_display
 from companion_tui.providers.choice import ModelChoice, connect, remembered_choice
 from companion_tui.tui.keys import Command
 from companion_tui.tui.leaving import close_on_signals, quit_if_all_agree
+from companion_tui.tui.preferences import PreferringApp
 from companion_tui.tui.screen import CompanionScreen
-from companion_tui.tui.themes import DARK, LIGHT, WITHOUT_COLOUR
-from companion_tui.tui.widgets.scroll_bar import ThinBar
 from companion_tui.tui.wiring import Wired, flow
 
 if TYPE_CHECKING:
@@ -36,8 +27,6 @@ if TYPE_CHECKING:
     from companion_tui.providers.model import Model
 
 T = TypeVar("T")
-_STOPPED = "Companion stopped on a fault of its own. Open it again to go on where you were."
-_SURVIVED = "That did not work, through a fault in Companion. Your work is still here."
 
 
 def _commands() -> "type[Provider]":
@@ -53,7 +42,7 @@ class _Doorstep(Wired, Screen[None]):
         self.app.welcome()
 
 
-class CompanionApp(App[None]):
+class CompanionApp(PreferringApp):
     TITLE = "Companion"
     CSS_PATH = ["app.tcss", "welcome/screen.tcss"]  # a sheet added later has them all parsed again
     COMMANDS = {_commands}
@@ -80,25 +69,10 @@ class CompanionApp(App[None]):
         start: "Callable[[CompanionApp], object] | None" = None,
     ) -> None:
         """`start` opens the first screen. Going back from it leads to the welcome screen."""
-        self.settings = saved = load_settings()
-        self.keymap = {
-            name: keys.replace(" ", "")
-            for name, keys in saved.keys.items()
-            if all(map(str.strip, keys.split(",")))
-        }
-        # With the terminal's own colours, Textual drops colour altogether, and not just to greys.
-        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        super().__init__()
         self.choice = choice or remembered_choice()
         self._start, self._has_begun = start, False
-        self.faults: list[Exception] = []
         self._models: dict[ModelChoice, Model] = {}
-        self.animation_level = "none"
-        ScrollBar.renderer = ThinBar
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        self.theme = saved.theme if saved.theme in self.available_themes else DARK.name
-        self._styled_for = self.theme
-        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[None]:
         return _Doorstep()
@@ -127,29 +101,8 @@ class CompanionApp(App[None]):
 
             self.push_screen(WelcomeScreen())
 
-    def get_css_variables(self) -> dict[str, str]:
-        return super().get_css_variables() | (WITHOUT_COLOUR if "NO_COLOR" in os.environ else {})
-
-    def refresh_css(self, animate: bool = True) -> None:
-        """Textual would parse every sheet again for the theme that the app began with."""
-        if self.theme != self._styled_for:
-            self._styled_for = self.theme
-            super().refresh_css(animate)
-
     async def on_unmount(self) -> None:
         await self.close_models()
-
-    def _fatal_error(self) -> None:
-        """In place of Textual's own report, which prints local variables."""
-        from companion_tui.tui.faults import record
-
-        error = getattr(self._exception, "error", self._exception)  # a worker wraps its error
-        self.panic(Text(for_display(f"{_STOPPED} {record(error or RuntimeError())}")))
-
-    async def run_action(self, *args: Any, **options: Any) -> bool:
-        with self.reporting():
-            return await super().run_action(*args, **options)
-        return True
 
     # Models
 
@@ -178,6 +131,10 @@ class CompanionApp(App[None]):
                 await previous.aclose()  # an embedded model holds gigabytes
         return choice is not None
 
+    @flow
+    async def action_choose_model(self) -> None:
+        await self.choose_model()
+
     async def with_consent(self, work: Callable[[], Awaitable[T]]) -> T:
         """Do `work`, asking whenever it needs consent. Raises `Cancelled` on a refusal."""
         from companion_tui.providers.consent import ConsentNeeded
@@ -191,27 +148,7 @@ class CompanionApp(App[None]):
                 if not await ask_consent(self, needed):
                     raise Cancelled from None
 
-    # Telling the user
-
-    def tell(self, text: str) -> None:
-        self.notify(for_display(text), markup=False, timeout=3 + len(text) / 30)
-
-    def report(self, error: CompanionError | str) -> None:
-        self.notify(for_display(str(error)), severity="error", markup=False, timeout=15)
-
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except CompanionError as error:
-            self.report(error)
-        except Cancelled:
-            pass
-        except Exception as error:
-            from companion_tui.tui.faults import record
-
-            self.faults.append(error)
-            self.report(f"{_SURVIVED} {record(error)}")
+    # Long work, and the clipboard
 
     async def run_job(self, title: str, job: Callable[[Progress], T]) -> T:
         """Run `job` in a thread, behind a progress bar that can stop it (raising `Cancelled`)."""
@@ -279,22 +216,6 @@ class CompanionApp(App[None]):
 
         if not isinstance(self.screen, HelpDialog):
             self.push_screen(HelpDialog(self.screen.focused or self.screen))
-
-    # Settings
-
-    def remember(self, **changes: Any) -> None:
-        self.settings = self.settings.but(**changes)
-        with self.reporting(), changing_settings() as settings:
-            for name, value in changes.items():
-                setattr(settings, name, value)
-
-    def action_toggle_theme(self) -> None:
-        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
-        self.remember(theme=self.theme)
-
-    @flow
-    async def action_choose_model(self) -> None:
-        await self.choose_model()
 
     @flow
     async def action_name_curator(self) -> None:

@@ -1,4 +1,4 @@
-"""The committee's room. The header, timeline and source panel follow the speaker."""
+"""What a curator does in the committee's room: ask, address, table, and let them hear."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
@@ -6,13 +6,11 @@ from contextlib import aclosing, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Static
 
 from companion_tui.audit.review import avoiding
 from companion_tui.base.errors import CompanionError, InputError
-from companion_tui.base.text import count, one_line
+from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.committee import Committee, Speaking
@@ -20,9 +18,8 @@ from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter, new_transcript_path
 from companion_tui.encounter.transcript import Turn
 from companion_tui.encounter.turn import Finished, TurnEvent
-from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
-from companion_tui.tui.committee import room
+from companion_tui.tui.committee.following import FollowingScreen
 from companion_tui.tui.committee.seating import Member, SeatingDialog
 from companion_tui.tui.committee.table import change_table
 from companion_tui.tui.conversation.review import Review
@@ -32,7 +29,6 @@ from companion_tui.tui.encounter.opening import show_encounter
 from companion_tui.tui.encounter.reading import ReadingScreen
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.question_box import QuestionBox
-from companion_tui.tui.widgets.text import model_words
 from companion_tui.tui.wiring import beside, flow
 
 if TYPE_CHECKING:
@@ -80,12 +76,11 @@ async def _one_turn(
             return
 
 
-class CommitteeScreen(ReadingScreen):
+class CommitteeScreen(FollowingScreen):
     HELP = (
         "Each speaker has its own anchor and documents, and answers alone unless you let them "
         "hear each other. Every reply is checked against its own speaker's anchor."
     )
-    DEFAULT_CSS = "CommitteeScreen #roll, CommitteeScreen #rules { padding: 0 1; }"
     BINDINGS = [
         Binding("escape", "stop", "stop", id="encounter.stop", tooltip="Stop them"),
         Binding("escape", "back", "back", False, id="screen.back", tooltip="Go back"),
@@ -102,70 +97,8 @@ class CommitteeScreen(ReadingScreen):
     ]
 
     def __init__(self, committee: Committee, members: list[Member]) -> None:
-        super().__init__(committee.encounter)
-        self.committee, self._members = committee, members
-        self._to: int | None = None
-        self._roll, self._rules = Static(id="roll"), Static(id="rules")
-        self._in_view: Configuration | None = None
-
-    def compose(self) -> ComposeResult:
-        yield from (self.header, self.timeline, self._roll, self.desk)
-
-    def subject(self) -> tuple[Persona, Anchor]:
-        speaker = self._in_view or self.committee.speakers[0]
-        return speaker.persona, speaker.anchor
-
-    def on_mount(self) -> None:
-        self.timeline.disabled = True  # it follows the speaker
-        self.desk.conversation.mount(self._rules, before=0)
-        self._follow_turn(self.desk.conversation.current)
-        self._fetch_sources()
-
-    @flow
-    async def _fetch_sources(self) -> None:
-        for speaker in self.committee.speakers:
-            await self.app.fetch_sources(speaker.persona)
-
-    def _place_of(self, turn: Turn | None) -> int | None:
-        seats = [speaker.seat for speaker in self.committee.speakers]
-        return seats.index(turn.seat) if turn and turn.seat in seats else None
-
-    def _follow_turn(self, turn: Turn | None) -> None:
-        if (place := self._place_of(turn)) is not None or turn is None:
-            self._follow(self.committee.speakers[place or 0])
-            return
-        with suppress(CompanionError):  # someone who has left the room
-            persona = self.encounter.persona(turn)
-            self._follow(Configuration(persona, turn.as_anchor(), self.app.model(), seat=turn.seat))
-
-    def _follow(self, speaker: Configuration) -> None:
-        persona, admission = speaker.persona, admit(speaker.persona, speaker.anchor)
-        if not (self._in_view and self._in_view.seat == speaker.seat):
-            self.timeline.show(persona, speaker.anchor)
-            with self.app.reporting():
-                self.desk.sources.show(admission)
-        self._in_view = speaker
-        model = model_words(speaker.model.name)
-        self.header.show(persona.name, persona.profile.fiction, admission, model)
-        self._show_room()
-
-    def _show_room(self) -> None:
-        seat = self._in_view.seat if self._in_view else ""
-        self._roll.update(room.roll(self.committee, seat))
-        self._rules.display = not self.desk.conversation.turns
-        self._rules.update(room.rules(self.committee, partial(key_for, self)))
-        whom = "them all" if self._to is None else self._label(self._to)
-        self.desk.box.placeholder = f"Ask {whom}…"
-
-    def _label(self, place: int) -> str:
-        speaker = self.committee.speakers[place]
-        return f"{one_line(speaker.persona.name)}, {speaker.anchor.words()}"
-
-    def on_review_branch_shown(self) -> None:
-        self._follow_turn(self.desk.conversation.current)
-
-    def on_conversation_turn_entered(self, event: Review.TurnEntered) -> None:
-        self._follow_turn(event.turn)
+        super().__init__(committee)
+        self._members = members
 
     # Asking
 
