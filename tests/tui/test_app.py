@@ -8,12 +8,14 @@ import pytest
 
 from companion_tui.base.progress import Cancelled
 from companion_tui.base.settings import changing_settings, load_settings
+from companion_tui.cli.commands.open import _start_with
 from companion_tui.persona.registry import open_persona
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.keys import keys_words, own_bindings
 from companion_tui.tui.welcome.screen import WelcomeScreen
 from tests.support.desk import ask, at_desk, turn_after
 from tests.support.encounters import LETTERS
+from tests.support.studies import new_study, writer
 from tests.support.tui import running, screen_text, type_in, until
 
 
@@ -134,3 +136,11 @@ async def test_the_page_of_keys_lists_the_real_bindings(make_persona):
         screens = pilot.app.screen_stack
         nodes = [pilot.app, *screens, *(w for screen in screens for w in screen.query("*"))]
         assert listed == {b.id: keys_words(b) for node in nodes for b in own_bindings(node) if b.id}
+
+
+@pytest.mark.parametrize("named", ["study", "study/study.toml"])
+async def test_a_studys_folder_opens_the_study(run, make_persona, tmp_path, named):
+    new_study(run, tmp_path / "study", writer(make_persona), None)
+    async with running(_start_with(str(tmp_path / named), None)) as pilot:
+        await until(pilot, "Steps")
+        assert pilot.app.screen.study.folder.name == "study"

@@ -38,6 +38,21 @@ def _start_with_papers(path: Path) -> "Start":
     return start
 
 
+def _start_with_study(folder: Path) -> "Start":
+    from companion_tui.base import bookmarks
+    from companion_tui.cli.studying import open_study
+
+    study = open_study(folder)
+    bookmarks.remember("study", study.folder)
+
+    def start(app: "CompanionApp") -> None:
+        from companion_tui.tui.study.screen import StudyScreen
+
+        app.push_screen(StudyScreen(study))
+
+    return start
+
+
 def _start_with(target: str | None, when: str | None) -> "Start | None":
     """Everything that can be wrong with the arguments is found here, before the app starts."""
     from companion_tui.persona.registry import SAMPLE, is_persona, open_persona, persona_names
@@ -49,6 +64,9 @@ def _start_with(target: str | None, when: str | None) -> "Start | None":
     if path.name in ("persona.toml", "catalog.toml") and is_persona(path.parent):
         target = str(path.parent.absolute())
     elif target.casefold() not in persona_names() and not is_persona(path):
+        folder = path.parent if path.name == "study.toml" else path
+        if (folder / "study.toml").is_file():
+            return _start_with_study(folder)
         if path.suffix.lower() == ".toml":
             return _start_with_transcript(path, when)
         if path.exists():
@@ -75,6 +93,7 @@ def command(
       companion lincoln --at 1848-03-01  a new encounter
       companion encounter.toml           go on with a saved one
       companion ~/letters                make a persona from a folder of letters
+      companion my-study                 go on with a study
     """
     gc.set_threshold(50_000)  # starting makes many objects and next to no garbage
     from companion_tui.providers.choice import connect, remembered_choice
