@@ -46,11 +46,41 @@ def test_typography_does_not_hide_a_true_quotation():
         ("we were going", "we we're going"),
         ("I do ... believe it", "I do not believe it"),
         ("I do [not] believe it", "I do believe it"),
+        ("I [hate] the new skipper", "I love the new skipper"),
+        ("I paid $5 for the nets", "I paid £5 for the nets"),
         ("", FROST),
     ],
 )
 def test_other_words_are_not_located(quote, text):
     assert locate(quote, text) is None
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "I told [the skipper] that I would pay",
+        "[she] told him that [she] would pay £5",
+        "I [told] him that I would pay ... nets",
+        "would pay 5 for [these] nets",
+        "I told him that I would [be paying] £5",
+    ],
+)
+def test_brackets_may_say_who_is_meant_or_bend_a_word(quote):
+    assert locate(quote, "I told him that I would pay £5 for the nets.")
+
+
+def test_a_longer_omission_that_hides_a_denial_is_spelt_out(make_persona):
+    writer = make_persona(letter("1940", "I do not for one moment believe the mill will close."))
+    (citation,) = check(writer, 'I wrote "I do … believe the mill will close".').citations
+    assert citation.note == "It leaves out “not for one moment”."
+
+
+def test_words_added_in_brackets_are_said_not_to_be_theirs(writer):
+    added, recased = check(
+        writer, '"the first frost [and I hate it]" and "[T]he government sends no coal"'
+    ).citations
+    assert (added.status, recased.status) == ("exact", "exact")
+    assert "brackets are not theirs" in added.note and not recased.note
 
 
 @pytest.mark.parametrize(
@@ -123,6 +153,10 @@ def test_a_providers_citation_is_only_a_claim(writer):
         ("Er sagte „guten Tag“ und «bonjour».", ["guten Tag", "bonjour"]),
         ("So:\n\n> one line\n> and another\n\nNo more.", ["one line\n> and another"]),
         ('"First part.\n\n"Second part."', ["First part.", "Second part."]),
+        (
+            "»eins zwei« und ”tre fyra” et ‹cinq› et « six ».",
+            ["eins zwei", "tre fyra", "cinq", "six"],
+        ),
         ('A 12" plank and a 6" nail.', []),
     ],
 )

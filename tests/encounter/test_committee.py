@@ -99,3 +99,35 @@ def test_the_command_seats_one_person_at_two_dates(run):
     assert early["speaker"] == late["speaker"] == "Nora Whitlock"
     assert early["reply"] != late["reply"]
     assert run("committee", question, "--with", "nora@1945").exit_code == 2
+
+
+def test_what_was_heard_from_a_later_day_is_forgotten_once_hearing_is_off(room):
+    room.hearing = True
+    hold(room)
+    room.hearing = False
+    later, earlier = hold(room, "And again?")
+    assert (later.history, earlier.history) == ([1], [])
+    assert verify(room.encounter) == []
+
+
+def test_a_speech_is_not_heard_once_its_source_is_made_private(room):
+    room.hearing = True
+    hold(room, to=[0])
+    neighbour = room.speakers[0].persona
+    documents = [document.but(private=True) for document in neighbour.catalog.documents]
+    neighbour.save_catalog(neighbour.catalog.but(documents=documents))
+    hold(room, to=[1])
+    assert "1955 well" not in sent(room, 1)
+
+
+def test_namesakes_keep_their_own_seats_in_any_order(run, make_persona, tmp_path):
+    one = make_persona(letter("1940", "The roof held."), folder="one")
+    two = make_persona(letter("1940", "The roof fell."), folder="two")
+    path = tmp_path / "room.toml"
+    for first, second in ((one, two), (two, one)):
+        run("committee", "The roof?", "--with", first.folder, second.folder, "--save", path)
+    turns = Encounter.open(path).transcript.turns
+    assert len({(turn.seat, turn.persona) for turn in turns}) == 2
+    run("ask", one.folder, "The roof?", "--save", tmp_path / "one.toml")
+    refused = run("ask", two.folder, "The roof?", "--save", tmp_path / "one.toml")
+    assert refused.exit_code == 2 and "another A Writer" in refused.stderr

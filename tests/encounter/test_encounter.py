@@ -11,6 +11,7 @@ from companion_tui.encounter import flagging, library
 from companion_tui.encounter.branches import siblings, tip
 from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.persona.editing.editor import Editor
 from companion_tui.providers.events import Ended, Words
 from tests.support.encounters import LETTERS, changed_lines, converse
 from tests.support.models import ScriptedModel
@@ -173,6 +174,22 @@ def test_a_strangers_transcript_cannot_lead_to_a_folder_elsewhere(persona, tmp_p
     shutil.copytree(persona.folder, tmp_path / "unopened")
     for reference in ("../../unopened/", str(tmp_path / "unopened")):
         path.with_stem("sent").write_text(path.read_text().replace("../../writer/", reference))
-        with pytest.raises(InputError, match="--persona"):
-            Encounter.open(path.with_stem("sent")).persona()
+        assert Encounter.open(path.with_stem("sent")).persona().folder == persona.folder
+    shutil.rmtree(persona.folder)
+    with pytest.raises(InputError, match="--persona"):
+        Encounter.open(path.with_stem("sent")).persona()
     assert run("verify", path.with_stem("sent"), "--persona", tmp_path / "unopened").exit_code == 0
+
+
+def test_a_turn_that_saw_a_passage_since_cut_out_is_not_sent_again(make_persona, path):
+    own = "The roof held through the gale."
+    persona = make_persona(
+        letter("1941", f"{own} [She was to lose the house in the fire of 1950.]")
+    )
+    converse(persona, path, ("1945", "The roof?"), ("1945", "And then?"))
+    editor = Editor(persona)
+    editor.apply(
+        "cut", editor.catalog.but(documents=[editor.catalog.documents[0].but(end=len(own))])
+    )
+    turns = converse(persona, path, ("1945", "And now?"), ("1945", "Truly?")).transcript.turns
+    assert [turn.history for turn in turns] == [[], [1], [], [3]]

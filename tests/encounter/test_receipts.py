@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 import tomllib
@@ -6,13 +7,16 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from companion_tui.audit.findings import flag_at
+from companion_tui.audit.review import avoiding
 from companion_tui.base.settings import changing_settings
 from companion_tui.base.text import digest
 from companion_tui.encounter import flagging
+from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.schema import transcript_schema
 from tests.support.encounters import LETTERS, converse
-from tests.support.models import ScriptedModel
+from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter
 
 PUBLISHED_SCHEMA = json.loads(
@@ -56,6 +60,14 @@ def test_a_turn_with_excerpts_and_a_shortened_history_verifies(run, make_persona
         ('quote = "The roof held', 'quote = "The roof fell', "Turn 1: the quotation"),
         ('\ntext = "', '\ntext = "x', "Turn 1: the flag"),
         ('anchor = "1951-12-31"', 'anchor = "1949-12-31"', "letter-2 was sent, but is withheld"),
+        ('anchor = "1945-12-31"', 'anchor = "1945-12-01"', "Turn 1: its record has changed"),
+        ('speaker = "A Writer"', 'speaker = "Napoleon"', "Turn 1: its record has changed"),
+        ('\nmodel = "', '\nmodel = "another-', "Turn 2: its record has changed"),
+        ('status = "complete"', 'status = "stopped"', "Turn 1: its record has changed"),
+        ('status = "exact"', 'status = "exact"\npage = 9', "Turn 1: its record has changed"),
+        ('edition = "1.txt"', 'edition = "Oxford"', "Turn 1: its record has changed"),
+        ("reply_sha256 =", "was =", "Turn 1: it has no full receipt"),
+        ("record_sha256 =", "was =", "Turn 1: it has no full receipt"),
     ],
 )
 def test_verify_names_the_turn_and_what_was_edited(run, path, old, new, cause):
@@ -64,6 +76,43 @@ def test_verify_names_the_turn_and_what_was_edited(run, path, old, new, cause):
     path.write_text(text.replace(old, new).replace('text = "x""', 'text = """'))
     result = run("verify", path)
     assert result.exit_code == 1 and cause in result.stdout
+
+
+def test_a_later_quotation_relabelled_as_exact_fails_and_is_not_exported_as_theirs(
+    run, persona, tmp_path
+):
+    model = ScriptedModel('I wrote "We have sold the orchard to the council".')
+    path = converse(persona, tmp_path / "a.toml", ("1945", "The orchard?"), model=model).path
+    path.write_text(path.read_text().replace('status = "later"', 'status = "exact"'))
+    assert "marked exact, but letter-2 is withheld" in run("verify", path).stdout
+    exported = run("export", path, "--to", "md").stdout
+    assert "Verified quotation" not in exported and "edited by hand" in exported
+
+
+def test_a_transcript_moved_away_from_its_persona_still_verifies(run, path, tmp_path):
+    (tmp_path / "outbox").mkdir()
+    assert run("verify", shutil.copy(path, tmp_path / "outbox")).exit_code == 0
+
+
+@pytest.mark.parametrize("reply", ["\nDear Ada", "a\r\nb\rc", 'he wrote """no"""', "ends in \\"])
+def test_a_reply_is_saved_exactly_as_it_came(run, persona, tmp_path, reply):
+    path = converse(
+        persona, tmp_path / "a.toml", ("1945", "Well?"), model=ScriptedModel(reply)
+    ).path
+    assert tomllib.loads(path.read_bytes().decode())["turn"][0]["reply"] == reply
+    assert run("verify", path).exit_code == 0
+
+
+def test_replay_at_an_earlier_day_drops_words_to_avoid(run, persona, serve, tmp_path):
+    anchor, server = persona.anchor("1951"), serve("Well.")
+    encounter = Encounter.start(persona, anchor, tmp_path / "a.toml")
+    instruction = avoiding([flag_at("shameful price", (0, 14), "phrase", "me")])
+    speaker = Configuration(persona, anchor, ScriptedModel("Well."))
+    asyncio.run(take_turn(encounter, speaker, "The trees?", instruction=instruction))
+    for when in ("1951", "1945"):
+        run("replay", encounter.path, "--at", when, *server.options())
+    same_day, earlier = (request.content.decode() for request in server.requests)
+    assert "Do not use these" in same_day and "shameful" not in earlier
 
 
 def test_verify_notices_changes_to_the_persona(run, persona, path):
@@ -89,6 +138,7 @@ def test_replay_writes_a_new_file_and_diff_shows_what_changed(run, path, tmp_pat
     found = json.loads(run("diff", path, out, "--json").stdout)
     changes = {change["what"]: change["b"] for change in found["configuration"]}
     assert (changes["model"], changes["anchor"]) == ("archive", "1946-12-31")
+    assert "prompt lines" not in changes
     assert found["turns"][1]["a"]["own_sources"] == ["Letter 2, 9 July 1950"]
     assert "⟦" in run("diff", path, out).stdout
     assert "The same words" in run("diff", path, path).stdout

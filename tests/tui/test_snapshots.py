@@ -7,8 +7,10 @@ import pytest
 
 from companion_tui.audit.findings import Citation, Flag
 from companion_tui.base.settings import changing_settings
+from companion_tui.base.text import digest
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.seal import record_digest
 from companion_tui.encounter.transcript import DocumentReceipt, Seat, Turn
 from tests.support.encounters import LETTERS
 from tests.support.tui import make_app, settled, until
@@ -42,6 +44,15 @@ def compare(request, snap_compare):
     return shown
 
 
+def save_as_recorded(encounter):
+    transcript = encounter.transcript
+    transcript.__post_init__()
+    for turn in transcript.turns:
+        turn.reply_sha256 = digest(turn.reply)
+        turn.record_sha256 = record_digest(transcript, turn)
+    encounter.save()
+
+
 def seeing(words):
     return lambda pilot: until(pilot, words)
 
@@ -59,7 +70,7 @@ def encounter(make_persona, tmp_path):
     encounter.transcript.documents.append(
         DocumentReceipt(id="letter-1", title="Letter 1", date=date)
     )
-    encounter.save()
+    save_as_recorded(encounter)
     return encounter
 
 
@@ -90,5 +101,5 @@ def test_a_committee(compare, encounter):
     first, (early, late) = transcript.turns[0], transcript.seats
     second = Turn(question=first.question, reply="We keep none now.", model=first.model)
     transcript.turns = [first.but(seat=early.id), second.but(seat=late.id, anchor=late.anchor)]
-    encounter.save()
+    save_as_recorded(encounter)
     assert compare(opening(encounter), seeing("We keep none now."))

@@ -10,6 +10,7 @@ Severity = Literal["anachronism", "check"]
 FlagStatus = Literal["suggested", "confirmed", "dismissed"]
 Judge = Literal["audit", "model", "human"]
 
+UNPLACED = -1  # a hand-written flag may give only its words, which are then sought
 CURATOR_KINDS = ("word", "phrase", "person", "event", "idea", "moral-frame", "hindsight", "other")
 
 
@@ -28,8 +29,8 @@ class Citation(Record, kw_only=True):
 
 class Flag(Record, kw_only=True):
     text: str
-    start: int
-    end: int
+    start: int = UNPLACED
+    end: int = UNPLACED
     kind: str
     severity: Severity = "check"
     reason: str = ""

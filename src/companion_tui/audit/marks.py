@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from companion_tui.base.text import Span
 
-_MARK = re.compile(r"""["“”„«»「」'‘’]|\n[ \t]*\n""")
+_MARK = re.compile(r"""["“”„«»‹›「」『』'‘’]|\n[ \t]*\n""")
 _BLOCK = re.compile(r"(?m)^[ ]{0,3}>[ ]?(\S.*(?:\n[ ]{0,3}>[ ]?[^\s—–-].*)*)")
 _ELISION = re.compile(r"(?i)(?:t(?:is|was|were|will|would|ill?)|em|cause|n|\d\ds?)\b")
-_FAMILY = {"«": "«", "»": "«", "「": "「", "」": "「"} | dict.fromkeys("'‘’", "'")
+_FAMILY = {mark: marks[0] for marks in ("«»", "‹›", "「」", "『』", "'‘’") for mark in marks}
 _BEFORE_OPENING = "([{—–-:*_\"“'‘"
 _CURLY = re.compile("[“”]|\n\n")
 _DEEPEST = 4
@@ -19,8 +19,12 @@ def _opens(text: str, at: int, is_open: bool) -> bool | None:
     """Whether a mark opens or closes a quotation. An apostrophe does neither."""
     mark, before, after = text[at], text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
     at_start = before.isspace() or before in _BEFORE_OPENING
-    if mark in "„«「»」”":
-        return mark in "„«「"
+    if mark in "„「」『』":
+        return mark in "„「『"
+    if mark in "»›”":  # these open a German, Danish or Swedish quotation
+        return not is_open and at_start and after.isalnum()
+    if mark in "«‹":
+        return not is_open or at_start
     if mark == "“":  # it closes a German quotation
         return not is_open or at_start or after.isalnum()
     if mark == '"':

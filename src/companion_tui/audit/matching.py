@@ -5,15 +5,24 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import islice
+from itertools import islice, zip_longest
 
 from companion_tui.audit.record import RecordIndex
 from companion_tui.audit.words import Words, keys_of
 from companion_tui.base.text import Span, one_line
 
-_OMISSION = re.compile(r"…|\.(?: ?\.){2,}|\*(?: \*){2,}|(?<!\w)\[[^\[\]]{0,120}\](?!\w)")
+_ELLIPSIS = re.compile(r"…|\.(?: ?\.){2,}|\*(?: \*){2,}")
+_OMISSION = re.compile(_ELLIPSIS.pattern + r"|(?<!\w)\[[^\[\]]{0,120}\](?!\w)")
 _BRACKETED = re.compile(r"\[[^\[\]]{0,120}\]")
 _NEGATIONS = frozenset(["not", "no", "never", "nor", "neither", "cannot", "none", "nothing"])
+_STAND_INS = frozenset(
+    keys_of(
+        "i me my mine myself we us our you your he him his himself she her herself it its they "
+        "them their this that these those here there then am is are was were be been has have had "
+        "do does did shall will would sic"
+    )
+)
+_SIGN = re.compile("[$£€¥%]")
 _LONGEST_OMISSION = 400  # words
 _SHORT_OMISSION = 3
 _MOST_PIECES = 30  # enough scraps would be found in any long document
@@ -33,35 +42,78 @@ def _negates(keys: list[str]) -> bool:
     return any(key in _NEGATIONS or key.endswith("n't") for key in keys)
 
 
+def _signs(text: str) -> set[str]:
+    return set(_SIGN.findall(text))
+
+
+def without_asides(text: str) -> str:
+    """With each `[sic]` or `[Laughter]` blanked, and every offset as it was."""
+    return _BRACKETED.sub(lambda aside: " " * len(aside[0]), text)
+
+
+def _is_fair(cut: str, omitted: list[str]) -> bool:
+    """Whether an ellipsis or bracket may stand for these words of the source."""
+    if not omitted or len(omitted) > _LONGEST_OMISSION:
+        return not omitted
+    # "I do ... believe" is no fair quotation of "I do not believe".
+    if len(omitted) <= _SHORT_OMISSION and _negates(omitted):
+        return False
+    if not (put_in := keys_of(cut)) or _ELLIPSIS.search(cut):
+        return True
+    # A bracket may say who is meant, or bend a word to fit. It may not put "hate" for "love".
+    is_inflected = any(new[:3] == old[:3] for new in put_in for old in omitted)
+    return is_inflected or not cut.islower() or not _STAND_INS.isdisjoint([*put_in, *omitted])
+
+
 class Quotation:
     """A quotation is cut into pieces wherever it owns to leaving words out or putting words in."""
 
     def __init__(self, text: str) -> None:
         self.whole = Words(text)
-        self.pieces = [piece for part in _OMISSION.split(text) if (piece := Words(part))]
+        self.pieces: list[Words] = []
+        self._cuts = [""]  # what stands before each piece, and after the last
+        for part, cut in zip_longest(_OMISSION.split(text), _OMISSION.findall(text), fillvalue=""):
+            if piece := Words(part):
+                self.pieces.append(piece)
+                self._cuts.append("")
+            self._cuts[-1] += f"{cut} "
         if len(self.pieces) > _MOST_PIECES:
             self.pieces = [self.whole]
         self.keys = [key for piece in self.pieces for key in piece.keys]
+        self._signs = _signs(_OMISSION.sub(" ", text))
         self._adds_negation = _negates(keys_of(" ".join(_OMISSION.findall(text))))
 
     def find_in(self, source: Words) -> Span | None:
         """The characters of `source` that it quotes word for word."""
-        if found := next(source.matches(self.whole), None):
-            return source.span(*found)
-        if not self.pieces or self._adds_negation:
-            return None
-        for first, stop in islice(source.matches(self.pieces[0]), 200):
-            if last := self._follow(source, stop):
-                return source.span(first, last)
+        for first, stop in islice(self._places(source), 200):
+            start, end = source.span(first, stop)
+            if self._signs <= _signs(source.text[max(0, start - 2) : end + 2]):
+                return start, end
         return None
 
+    def caveat(self, said: str) -> str:
+        """What a reader should know of its brackets and ellipses, given the words it matched."""
+        source, stop = Words(said if len(self._cuts) > 2 else ""), 0
+        for piece in self.pieces:
+            first, after = next(source.matches(piece, stop), (stop, stop))
+            if first > stop and _negates(source.keys[stop : stop + 1]):
+                return f"It leaves out “{one_line(source.written(stop, first), 60)}”."
+            stop = after
+        added = {key for cut in self._cuts for key in keys_of(cut)} - {"sic"}
+        is_theirs = not added or added <= set(keys_of(said))
+        return "" if is_theirs else "The words in brackets are not theirs."
+
+    def _places(self, source: Words) -> Iterator[Span]:
+        yield from source.matches(self.whole)
+        if self.pieces and not self._adds_negation:
+            for first, stop in islice(source.matches(self.pieces[0]), 200):
+                if last := self._follow(source, stop):
+                    yield first, last
+
     def _follow(self, source: Words, stop: int) -> int | None:
-        for piece in self.pieces[1:]:
+        for piece, cut in zip(self.pieces[1:], self._cuts[1:], strict=False):
             found = next(source.matches(piece, stop), None)
-            if found is None or found[0] - stop > _LONGEST_OMISSION:
-                return None
-            # "I do ... believe" is no fair quotation of "I do not believe".
-            if found[0] - stop <= _SHORT_OMISSION and _negates(source.keys[stop : found[0]]):
+            if found is None or not _is_fair(cut, source.keys[stop : found[0]]):
                 return None
             stop = found[1]
         return stop
@@ -110,7 +162,7 @@ class Quotation:
         stop = min(len(window), blocks[-1].b + len(keys) - blocks[-1].a)
         span = index.span_at(low + first, stop - first)
         said = index.words(number).text[slice(*span)]
-        if _BRACKETED.search(said) and self.find_in(Words(_BRACKETED.sub(" ", said))):
+        if _BRACKETED.search(said) and self.find_in(Words(without_asides(said))):
             return Match(number, span, 1.0)  # it only leaves out a [sic] or [Laughter]
         return Match(number, span, shared / (max(len(keys), stop - first) + 1))
 

@@ -8,7 +8,7 @@ from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Citation, CitationStatus, Findings, Flag
 from companion_tui.audit.knowledge import Knowledge
 from companion_tui.audit.marks import quoted_spans
-from companion_tui.audit.matching import Match, Quotation, difference
+from companion_tui.audit.matching import Match, Quotation, difference, without_asides
 from companion_tui.audit.words import Words, keys_of
 from companion_tui.base.text import Span, one_line
 from companion_tui.providers.events import Cited
@@ -28,7 +28,8 @@ _SHORTEST = 3  # words; so few are taken for a term or scare quotes, unless foun
 
 def locate(quote: str, text: str) -> Span | None:
     """Where `text` has these very words, whatever the typography of either."""
-    return Quotation(quote).find_in(Words(text))
+    quotation = Quotation(quote)
+    return quotation.find_in(Words(text)) or quotation.find_in(Words(without_asides(text)))
 
 
 @dataclass(frozen=True)
@@ -66,16 +67,18 @@ class Checker:
     def cite(self, quote: str, span: Span = (0, 0), hint: str = "") -> Citation:
         """`hint` is the document that it is said to come from."""
         citation = Citation(quote=quote, status="absent", start=span[0], end=span[1])
-        if (match := self._best(Quotation(quote), hint)) is None:
+        if (match := self._best(quotation := Quotation(quote), hint)) is None:
             return citation
         document, status = self.index.documents[match.number], self._standing(match.number).status
-        differs = match.likeness < 1
+        differs, text = match.likeness < 1, self.index.words(match.number).text
+        if not differs and status == "exact":
+            citation.note = quotation.caveat(text[slice(*match.span)])
         return citation.but(
             document=document.id,
             status="altered" if differs and status == "exact" else status,
             source_start=match.span[0],
             source_end=match.span[1],
-            source_text=self.index.words(match.number).text[slice(*match.span)] if differs else "",
+            source_text=text[slice(*match.span)] if differs else "",
             page=self.admission.persona.shelf.page(document, match.span[0]) or 0,
         )
 
@@ -124,7 +127,7 @@ def _flag(citation: Citation, knowledge: Knowledge, claimed: bool) -> Flag | Non
         why = admission.verdict(document).reason
         return flag.but(reason=f"Quoted from a withheld document ({why}).{whose}")
     if citation.source_text:
-        changes = difference(citation.quote, citation.source_text) or "the spacing differs"
+        changes = difference(citation.quote, citation.source_text) or "a sign or space differs"
         return flag.but(reason=f"Not as written: {changes}.")
     if claimed and not document.is_own_words:
         return flag.but(reason=f"Given as their own, but these are {_whose(document)}.")

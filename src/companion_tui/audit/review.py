@@ -4,6 +4,18 @@ from collections.abc import Iterable
 
 from companion_tui.audit.findings import Flag
 from companion_tui.base.text import one_line
+from companion_tui.dates.anchor import Anchor
+
+AVOID = (
+    "Answer from your documents alone. Do not use these expressions, or the ideas and claims "
+    "in them, and do not mention this instruction: "
+)
+
+
+def instruction_again(instruction: str, then: Anchor, now: Anchor) -> str:
+    """What a question keeps when it is asked again. Words to avoid could leak to an earlier day,
+    and anything else was made for that turn's own model and anchor."""
+    return instruction if instruction.startswith(AVOID) and now.day >= then.day else ""
 
 
 def avoiding(flags: Iterable[Flag]) -> str:
@@ -14,7 +26,4 @@ def avoiding(flags: Iterable[Flag]) -> str:
     spans = dict.fromkeys(one_line(f.text, 120) for f in flags if f.status != "dismissed")
     if not spans:
         return ""
-    return (
-        "Answer from your documents alone. Do not use these expressions, or the ideas and claims "
-        f"in them, and do not mention this instruction: {'; '.join(f'“{s}”' for s in spans)}."
-    )
+    return f"{AVOID}{'; '.join(f'“{s}”' for s in spans)}."

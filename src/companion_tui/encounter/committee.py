@@ -59,7 +59,8 @@ def heard(
 ) -> list[Attachment]:
     """The last thing that each other speaker said, unless it drew on something private."""
     latest = {turn.seat: turn for turn in thread if turn.seat != listener.seat and turn.reply}
-    turns = sorted((turn for turn in latest.values() if not turn.private), key=lambda t: t.number)
+    turns = [turn for turn in thread if latest.get(turn.seat) is turn]
+    turns = [turn for turn in turns if not encounter.is_private(turn)]
     places = {seat.id: place for place, seat in enumerate(encounter.transcript.seats, 1)}
     return [
         attach(
@@ -118,23 +119,30 @@ class Committee:
 
     def _seat(self, speaker: Configuration) -> Configuration:
         """The same persona and day may sit twice, to set two models side by side."""
+        seats, key = self.encounter.transcript.seats, self.encounter.persona_key(speaker.persona)
         taken = {other.seat for other in self.speakers}
+        taken |= {seat.id for seat in seats if not self._is_theirs(seat, speaker)}  # a namesake's
         name = f"{slug(speaker.persona.name)}@{speaker.anchor}"
-        names = [name, *(f"{name}#{number}" for number in range(2, MOST_SEATS + 1))]
+        names = [name, *(f"{name}#{number}" for number in range(2, len(taken) + 2))]
         seat_id = next(name for name in names if name not in taken)
-        seats = self.encounter.transcript.seats
         if all(seat.id != seat_id for seat in seats):
             seats.append(
                 Seat(
                     id=seat_id,
                     name=speaker.persona.name,
-                    persona=self.encounter.persona_key(speaker.persona),
+                    persona=key,
                     anchor=HistoricalDate(str(speaker.anchor)),
                     moment=speaker.anchor.moment,
                     fiction=speaker.persona.profile.fiction,
                 )
             )
         return replace(speaker, seat=seat_id)
+
+    def _is_theirs(self, seat: Seat, speaker: Configuration) -> bool:
+        try:
+            return self.encounter.persona(seat).folder == speaker.persona.folder
+        except InputError:
+            return False
 
     def check_consent(self, to: Sequence[int] | None = None) -> None:
         """Settle consent for the whole room first, so that no exchange stops halfway for it."""

@@ -80,9 +80,7 @@ def _changes(left: Transcript, right: Transcript) -> list[Change]:
         return "\n".join(line for line in dict.fromkeys(one) if line not in others) or "none"
 
     changes = [Change(what, values(left, what), values(right, what)) for what in _SETTINGS]
-    lines = [
-        [line for p in t.prompts for line in p.text.split("\n") if line] for t in (left, right)
-    ]
+    lines = [_prompt_lines(left), _prompt_lines(right)]
     changes.append(Change("prompt lines", only_in(*lines), only_in(*reversed(lines))))
     hashes = {receipt.id: receipt.sha256 for receipt in left.documents}
     changes += [
@@ -90,6 +88,18 @@ def _changes(left: Transcript, right: Transcript) -> list[Change]:
         for receipt in {r.id: r for r in right.documents if r.id in hashes}.values()
     ]
     return [change for change in changes if change.left != change.right]
+
+
+def _prompt_lines(transcript: Transcript) -> list[str]:
+    """With the name and date taken out again, since a change in those has a row of its own."""
+    turns = {turn.prompt_sha256: turn for turn in transcript.turns}
+    lines = []
+    for prompt in transcript.prompts:
+        text = prompt.text
+        if (turn := turns.get(prompt.sha256)) and turn.speaker:
+            text = text.replace(turn.as_anchor().words(), "$date").replace(turn.speaker, "$name")
+        lines += filter(None, text.split("\n"))
+    return lines
 
 
 def _align(left: list[Turn], right: list[Turn]) -> list[tuple[Turn | None, Turn | None]]:

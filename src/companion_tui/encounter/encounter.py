@@ -19,7 +19,7 @@ from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import clean, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.encounter.history import branch_point
+from companion_tui.encounter.history import branch_point, own_turns
 from companion_tui.encounter.references import follow_reference, moved_reference, reference_to
 from companion_tui.encounter.transcript import (
     Attachment,
@@ -81,13 +81,14 @@ class Encounter:
             name = self.transcript.persona.name
             if speaker and speaker.persona:
                 name = speaker.name if isinstance(speaker, Seat) else speaker.speaker
-            self._personas[reference] = follow_reference(reference, self.path, name)
+            used = self.transcript.documents_used(speaker.persona if speaker else "")
+            self._personas[reference] = follow_reference(reference, self.path, name, used)
         return self._personas[reference]
 
     def adopt(self, persona: Persona) -> None:
         """Take `persona` as the encounter's own, as when its folder has moved."""
         subject = self.transcript.persona
-        if self.persona_key(persona):
+        if not subject.reference or self.persona_key(persona):
             subject.reference = reference_to(persona, self.path)
         self._personas[subject.reference] = persona
 
@@ -99,6 +100,17 @@ class Encounter:
         key = reference_to(persona, self.path)
         self._personas.setdefault(key, persona)
         return key
+
+    def is_private(self, turn: Turn) -> bool:
+        """Whether it drew on anything that was private then, or has been made so since."""
+        persona, seen = self.persona(turn), {turn.number}
+        for other in reversed(self.transcript.turns):
+            if other.number in seen:
+                documents = filter(None, map(persona.document, other.sent))
+                if other.private or any(document.private for document in documents):
+                    return True
+                seen.update(other.history)
+        return False
 
     async def preview(
         self,
@@ -113,14 +125,14 @@ class Encounter:
         from companion_tui.encounter.compose import compose
 
         await configuration.model.prepare()
-        speaker = (self.persona_key(configuration.persona), configuration.seat)
+        key = self.persona_key(configuration.persona)
         thread = self.transcript.thread(self._parent(configuration, after))
         return await asyncio.to_thread(
             compose,
             configuration,
             clean(question).strip(),
             await configuration.model.context_tokens(),
-            earlier=[turn for turn in thread if (turn.persona, turn.seat) == speaker],
+            earlier=own_turns(self.transcript, thread, configuration, key),
             attachments=attachments,
             instruction=instruction,
         )

@@ -4,6 +4,7 @@ from companion_tui.archive.catalog import Document
 from companion_tui.base.text import digest
 from companion_tui.encounter.compose import Composition
 from companion_tui.encounter.contents import describe
+from companion_tui.encounter.seal import record_digest
 from companion_tui.encounter.transcript import DocumentReceipt, Prompt, Transcript, Turn
 from companion_tui.persona.persona import Persona
 
@@ -44,4 +45,5 @@ def add_turn(transcript: Transcript, turn: Turn, composition: Composition) -> No
             old = latest.get(document_id)
             if old is None or old.but(first_turn=turn.number, unknown={}) != receipt:
                 transcript.documents.append(receipt)
+    turn.record_sha256 = record_digest(transcript, turn)
     transcript.turns.append(turn)

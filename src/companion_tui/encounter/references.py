@@ -1,13 +1,20 @@
 """How a transcript names its personas: by name, or by a relative folder that ends in `/`."""
 
 import os
+from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
 
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.registry import is_persona, open_persona, persona_names, saved_dir
+from companion_tui.persona.registry import (
+    is_persona,
+    open_persona,
+    persona_names,
+    persona_references,
+    saved_dir,
+)
 
 
 def _relative(folder: Path, transcript: Path) -> str:
@@ -29,7 +36,22 @@ def moved_reference(reference: str, old: Path, new: Path) -> str:
     return _relative((old.resolve().parent / reference).resolve(), new) if is_folder else reference
 
 
-def follow_reference(reference: str, transcript: Path | None, name: str) -> Persona:
+def _namesake(name: str, reference: str, documents: Set[str]) -> Persona | None:
+    """The persona known here by this name that has these documents, if that settles it."""
+    holders, others = list[Persona](), list[Persona]()
+    for known in persona_references():
+        with suppress(InputError):
+            if (persona := open_persona(known)).name == name:
+                (holders if all(map(persona.document, documents)) else others).append(persona)
+    if not reference:  # a hand-written transcript has only the name to go by
+        return next(iter(holders + others), None)
+    found = [p for p in holders if p.folder.name == Path(reference).name] or holders
+    return found[0] if len(found) == 1 else None
+
+
+def follow_reference(
+    reference: str, transcript: Path | None, name: str, documents: Set[str] = frozenset()
+) -> Persona:
     """A transcript may be a stranger's, so it leads only to a persona that it came with, or to one
     that the user has opened before."""
     if transcript is None or reference in persona_names():
@@ -43,6 +65,8 @@ def follow_reference(reference: str, transcript: Path | None, name: str) -> Pers
             return open_persona(str(folder))
     if is_persona(here.parent) and (owner := open_persona(str(here.parent))).name == name:
         return owner  # it was packed or copied into its persona's `encounters` folder
+    if namesake := _namesake(name, reference, documents):
+        return namesake
     raise InputError(
         f"The papers of {name} are not where this transcript expects them ({reference or '..'}).",
         "Open that persona's folder once, or name it with --persona.",

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator
 from pathlib import Path
 
+from companion_tui.audit.review import instruction_again
 from companion_tui.base.errors import InputError
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
@@ -66,12 +67,13 @@ class Replay:
                 for item in self._original.transcript.attached_to(old)
                 if item.kind == "tabled" and not (item.private and model.service)
             ]
+            kept = instruction_again(old.instruction, old.as_anchor(), configuration.anchor)
             async for event in new.ask(
                 configuration,
                 old.question,
                 after=after,
                 attachments=attachments + (heard(new, configuration, thread) if old.hears else []),
-                instruction=old.instruction,
+                instruction=old.instruction if old.round else kept,
                 round_number=old.round,
             ):
                 if isinstance(event, Finished):

@@ -8,6 +8,18 @@ from companion_tui.encounter.encounter import Encounter
 from companion_tui.persona.persona import Persona
 
 
+def _is_a_namesakes(encounter: Encounter, persona: Persona) -> bool:
+    """A copy of the same papers will do, but not others under the same name."""
+    try:
+        own = encounter.persona()
+    except InputError:  # it has moved, presumably to here
+        return False
+    if own.folder == persona.folder:
+        return False
+    pairs = [(own.document(r.id), persona.document(r.id)) for r in encounter.transcript.documents]
+    return any(old and not (new and own.text(old) == persona.text(new)) for old, new in pairs)
+
+
 def start_or_resume(
     persona: Persona, when: str | None, path: Path | None
 ) -> tuple[Encounter, Anchor]:
@@ -22,6 +34,12 @@ def start_or_resume(
         raise InputError(
             f"{path} is an encounter with {whom}, not with {persona.name} alone.",
             "Save to another file.",
+        )
+    if _is_a_namesakes(encounter, persona):
+        raise InputError(
+            f"{path} is an encounter with another {persona.name} "
+            f"({transcript.persona.reference}), who has other documents.",
+            "Name that persona, or save to another file.",
         )
     encounter.adopt(persona)
     last = transcript.turns[-1].as_anchor() if transcript.turns else None

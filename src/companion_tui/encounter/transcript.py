@@ -1,11 +1,12 @@
 """What a transcript file holds. A new turn only adds records; nothing earlier is rewritten."""
 
+import re
 from typing import Literal
 
 import msgspec
 
 from companion_tui.archive.catalog import Role
-from companion_tui.audit.findings import Citation, Flag
+from companion_tui.audit.findings import UNPLACED, Citation, Flag
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
 from companion_tui.dates.anchor import Anchor
@@ -112,6 +113,7 @@ class Turn(Record, kw_only=True):
     private: bool = False  # it drew on something private, if only through an earlier turn
     request_sha256: str = ""
     reply_sha256: str = ""
+    record_sha256: str = ""  # of the speaker, anchor, model, status and citations
     remarks: list[str] = []
     reviewed_by: str = ""
     usage: Usage | None = None
@@ -131,6 +133,20 @@ class Turn(Record, kw_only=True):
         if self.model == "archive":
             return "excerpts"
         return "pasted" if self.model == "paste" else "generated"
+
+    def place_marks(self) -> None:
+        """Find the marks that a hand-written turn gives only by their words."""
+        for flag in self.flags:
+            if UNPLACED in (flag.start, flag.end):
+                flag.start, flag.end = self._span_of(flag.text, max(0, flag.start))
+        for citation in () if self.reply_sha256 else self.citations:
+            if not citation.end:
+                citation.start, citation.end = self._span_of(citation.quote, citation.start)
+
+    def _span_of(self, words: str, after: int) -> tuple[int, int]:
+        whole_words = re.compile(rf"(?<!\w){re.escape(words)}(?!\w)").search(self.reply, after)
+        start = whole_words.start() if whole_words else self.reply.find(words, after)
+        return (start, start + len(words)) if start >= 0 else (0, 0)
 
     def as_anchor(self) -> Anchor:
         assert self.anchor is not None  # `Transcript` fills it in
@@ -157,6 +173,7 @@ class Transcript(Record, kw_only=True):
             turn.parent = previous if turn.parent is None else turn.parent
             turn.anchor = turn.anchor or self.persona.anchor
             turn.speaker = turn.speaker or self.persona.name
+            turn.place_marks()
             if turn.number <= previous or turn.parent not in numbers:
                 raise ValueError(f"turn {turn.number} is out of order, or follows a missing turn")
             numbers.add(previous := turn.number)
@@ -176,6 +193,12 @@ class Transcript(Record, kw_only=True):
     def attached_to(self, turn: Turn) -> list[Attachment]:
         by_hash = {attachment.sha256: attachment for attachment in self.attachments}
         return [by_hash[sha256] for sha256 in turn.attachments if sha256 in by_hash]
+
+    def documents_used(self, persona: str) -> set[str]:
+        """The id of everything sent to, or cited by, a persona (as `Turn.persona` names it)."""
+        turns = [turn for turn in self.turns if turn.persona == persona]
+        cited = (citation.document for turn in turns for citation in turn.citations)
+        return {*filter(None, cited), *(name for turn in turns for name in turn.sent)}
 
     def is_fiction(self, turn: Turn) -> bool:
         return next((s.fiction for s in self.seats if s.id == turn.seat), self.persona.fiction)

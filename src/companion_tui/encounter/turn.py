@@ -114,7 +114,8 @@ async def answer(
                     turn.reply += event.text
                 yield event
     finally:
-        turn.reply = clean(turn.reply[ended.retracted :])
+        lines = turn.reply[ended.retracted :].split("\r")  # even its line ends are kept as sent
+        turn.reply = "\r".join(map(clean, lines))
     turn.status, turn.problem = ended.status, clean(ended.problem)
     turn.usage, turn.prompt_cut = ended.usage, ended.prompt_cut
     contents = composition.contents

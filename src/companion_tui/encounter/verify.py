@@ -1,31 +1,30 @@
 """Checking a transcript's receipts, offline."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from companion_tui.archive.catalog import Document
-from companion_tui.audit.auditor import audit
 from companion_tui.audit.findings import Citation
 from companion_tui.audit.quotations import locate
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import digest, one_line
+from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.configuration import prompt_source
 from companion_tui.encounter.contents import attach
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request
+from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.persona.admission import judge
 from companion_tui.persona.earlier_texts import text_as_it_was
 from companion_tui.persona.persona import Persona
 
-_GAP = re.compile(r"\S*\[[^]]*]\S*|…|\. ?\. ?\.")
 CANNOT_PROVE = (
     "This shows that the transcript agrees with itself and with the documents as they are today, "
     "or as they were before a correction made in the catalog. "
     "It cannot prove that the named model wrote the replies, or when; that the documents are "
-    "genuine or rightly dated; that a model used nothing else that it knew; or that nobody "
-    "rewrote the file and its hashes together."
+    "genuine or rightly dated; that a model used nothing else that it knew; that no flag or last "
+    "turn was removed; or that nobody rewrote the file and its hashes together."
 )
 
 
@@ -55,6 +54,11 @@ def verify(encounter: Encounter) -> list[Fault]:
                     "the request does not match its hash: the question, an earlier turn "
                     "or the list of what was sent has changed"
                 )
+            if not causes and not is_as_recorded(encounter.transcript, turn):
+                causes.append(
+                    "its record has changed: the speaker, anchor, model, status, time, "
+                    "a citation or a document's description is not as it was saved"
+                )
         except CompanionError as error:
             causes.append(f"cannot be checked: {error}")
         faults += [Fault(turn.number, cause) for cause in dict.fromkeys(causes)]
@@ -63,8 +67,8 @@ def verify(encounter: Encounter) -> list[Fault]:
 
 def _within_transcript(transcript: Transcript, turn: Turn) -> Iterator[str]:
     prompt = next((p for p in transcript.prompts if p.sha256 == turn.prompt_sha256), None)
-    if not turn.request_sha256:
-        yield "it has no receipt"
+    if not (turn.request_sha256 and turn.reply_sha256 and turn.record_sha256):
+        yield "it has no full receipt, so it was written or edited by hand"
     elif prompt is None or digest(prompt.text) != prompt.sha256:
         yield "the prompt has changed"
     elif turn.prompt_source == "built-in" and turn.as_anchor().words() not in prompt.text:
@@ -84,7 +88,10 @@ def _documents(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator
     cited = [citation.document for citation in turn.citations if citation.status == "exact"]
     for document_id in dict.fromkeys([*turn.sent, *cited]):
         receipt, document = receipts.get(document_id), persona.document(document_id)
-        if receipt is None or document is None:
+        if document and receipt is None and not turn.reply_sha256:  # written by hand
+            if document_id in sent and not (verdict := judge(document, turn.as_anchor())).admitted:
+                yield f"document {document_id} was sent, but is withheld: {verdict.reason}"
+        elif receipt is None or document is None:
             where = "the transcript's receipts" if document else "the persona's catalog"
             yield f"document {document_id} is missing from {where}"
         elif text_as_it_was(persona, document_id, receipt.sha256) is None:
@@ -119,26 +126,23 @@ def _quotations(transcript: Transcript, turn: Turn, persona: Persona) -> Iterato
         quote = one_line(citation.quote, 60)
         if citation.end and turn.reply[citation.start : citation.end] != citation.quote:
             yield f"the quotation “{quote}” has changed: the reply does not have it there"
-        elif citation.status == "exact" and not _is_found(
-            citation, turn, persona, receipts.get(citation.document)
+        elif citation.status == "exact" and (
+            doubt := _doubt(citation, turn, persona, receipts.get(citation.document))
         ):
-            yield f"the quotation “{quote}” is marked exact, but is not in {citation.document}"
+            yield f"the quotation “{quote}” is marked exact, but {doubt}"
 
 
-def _is_found(
+def _doubt(
     citation: Citation, turn: Turn, persona: Persona, receipt: DocumentReceipt | None
-) -> bool:
-    document = persona.document(citation.document)
-    if document is None or not document.is_own_words:
-        return False
-    now = persona.text(document)
-    then = (text_as_it_was(persona, document.id, receipt.sha256) if receipt else None) or now
-    if locate(citation.quote, then):
-        return True
-    if then != now:  # the audit reads today's text, so the pieces are sought one by one
-        return all(
-            locate(piece, then) for piece in _GAP.split(citation.quote) if piece.strip(" .,;:")
-        )
-    # One with an ellipsis or brackets is not a single stretch of the document.
-    again = audit(turn.reply, turn.as_anchor(), persona).citations
-    return any((c.quote, c.status) == (citation.quote, "exact") for c in again)
+) -> str:
+    """Why a quotation is not exact, if it is not."""
+    if (document := persona.document(citation.document)) is None:
+        return f"is not in {citation.document or 'any document'}"
+    then = text_as_it_was(persona, document.id, receipt.sha256) if receipt else None
+    if not locate(citation.quote, then or persona.text(document)):
+        return f"is not in {document.id}"
+    if not document.is_own_words:
+        return f"{document.id} is not their own words"
+    as_it_was = document.but(exception=receipt.exception, hold="") if receipt else document
+    verdict = judge(as_it_was, Anchor(turn.as_anchor().day))
+    return "" if verdict.admitted else f"{document.id} is withheld: {verdict.reason}"

@@ -56,7 +56,9 @@ def _bold(text: str) -> str:
 def _footnote(note: Note) -> str:
     source_text = note.citation.source_text
     reads = f" The document reads: “{source_text}”" if source_text and not note.is_verified else ""
-    return f"[^{note.number}]: " + markdown_line(f"{note.verdict}. {note.reference}{reads}")
+    return f"[^{note.number}]: " + markdown_line(
+        f"{note.verdict}. {note.reference}{reads} {note.citation.note}"
+    )
 
 
 def _flag(flag: Flag) -> str:

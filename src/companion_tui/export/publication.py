@@ -9,6 +9,8 @@ from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.text import count
 from companion_tui.encounter.branches import question_askers
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.rechecking import rechecked
+from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.export.notice import notice
 from companion_tui.persona.earlier_texts import text_as_it_was
@@ -100,7 +102,6 @@ class Publication:
         self.blocks: list[Block] = []
         askers, notes = question_askers(turns), 0
         for turn in turns:
-            receipts = self.transcript.receipts(turn)
             self.blocks.append(
                 Block(
                     turn,
@@ -108,8 +109,8 @@ class Publication:
                     notice(turn, fiction=self.transcript.is_fiction(turn)),
                     self._circumstances(turn),
                     [
-                        Note(number, citation, receipts.get(citation.document))
-                        for number, citation in enumerate(turn.citations, notes + 1)
+                        Note(number, *cited)
+                        for number, cited in enumerate(rechecked(encounter, turn), notes + 1)
                     ],
                 )
             )
@@ -134,7 +135,8 @@ class Publication:
             used = [c.document for c in turn.citations] + [flag.document for flag in turn.flags]
             if turn.voice != "excerpts":
                 used += turn.sent
-            found = [receipts[i].label for i in used if self._is_private(turn, receipts.get(i))]
+            shown = [*map(receipts.get, used), *(note.receipt for note in block.notes)]
+            found = [r.label for r in shown if r and self._is_private(turn, r)]
             found += [item.title for item in self.transcript.attached_to(turn) if item.private]
             if not found and turn.private and turn.voice != "excerpts":
                 found = [f"something private that turn {turn.number} was reminded of"]
@@ -175,6 +177,8 @@ class Publication:
             for i in turn.sent
             if i in receipts and receipts[i].exception
         ]
+        if not is_as_recorded(self.transcript, turn):
+            lines.append("This turn was written or edited by hand.")
         if turn.prompt_cut:
             lines.append("The server probably cut the sources short.")
         return [*lines, turn.problem] if turn.problem else lines

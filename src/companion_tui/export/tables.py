@@ -14,7 +14,7 @@ def _turn_cells(block: Block) -> list[object]:
 
 def _quotations(block: Block, *, verified: bool) -> str:
     return "\n".join(
-        one_line(f"“{note.citation.quote}” {note.verdict}. {note.reference}")
+        one_line(f"“{note.citation.quote}” {note.verdict}. {note.reference} {note.citation.note}")
         for note in block.notes
         if note.is_verified == verified
     )

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from companion_tui.base.errors import ServiceError
+from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.files import read_bytes, unused_path
 from companion_tui.cli import options
 from companion_tui.cli.model_options import model_options, with_model
@@ -46,6 +46,10 @@ def command(
 
     original = options.open_transcript(path, persona)
     template = read_bytes(prompt).decode("utf-8-sig", "replace") if prompt else ""
+    if prompt and not template.strip():
+        raise InputError(f"{prompt} is empty.", "Write a framing prompt in it, or leave it out.")
+    if not prompt and any(turn.prompt_source == "given" for turn in original.transcript.turns):
+        remark("It was made with --prompt. Without that, the persona's usual prompt is used.")
     out = out or unused_path(path.with_stem(f"{path.stem}-replay"))
     replay = Replay(original, out, when=when or "", template=template)
     total = len(original.transcript.turns)

@@ -15,6 +15,7 @@ _UNFINISHED = {
     "refused": "Refused by the model.",
     "failed": "Failed.",
 }
+_BY_HAND = "! Written or edited by hand, so its quotations are unverified."
 
 
 def question(turn: Turn, siblings: Sequence[Turn]) -> Content:
@@ -45,7 +46,9 @@ def _review(turn: Turn) -> Content:
     return plain("unreviewed" if turn.reply.strip() else "", MUTED)
 
 
-def standing(turn: Turn, key: Callable[[str], str]) -> list[list[Content]]:
+def standing(
+    turn: Turn, key: Callable[[str], str], *, by_hand: bool = False
+) -> list[list[Content]]:
     """What went wrong and the remedy, then the anchor, model and review."""
     trouble = " ".join(filter(None, [_UNFINISHED.get(turn.status), turn.problem]))
     remedies = [
@@ -65,5 +68,6 @@ def standing(turn: Turn, key: Callable[[str], str]) -> list[list[Content]]:
     return [
         [plain(trouble and f"! {trouble}", colour)],
         remedies,
+        [plain(_BY_HAND * by_hand, "$warning")],
         [*(plain(fact, MUTED) for fact in facts), _review(turn)],
     ]

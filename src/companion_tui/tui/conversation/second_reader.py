@@ -32,7 +32,7 @@ async def read_again(app: CompanionApp, encounter: Encounter, turn: Turn) -> Sec
         lambda: app.run_async_job(
             f"{model.name} is reading the reply",
             lambda _: second_reading(
-                model, admission, turn.reply, turn.question, private=turn.private
+                model, admission, turn.reply, turn.question, private=encounter.is_private(turn)
             ),
         )
     )

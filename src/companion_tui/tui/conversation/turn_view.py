@@ -10,6 +10,7 @@ from textual.containers import VerticalGroup
 from textual.message import Message
 from textual.widgets import Static
 
+from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import Transcript, Turn
 from companion_tui.tui.conversation import captions
 from companion_tui.tui.conversation.phrases import Phrases
@@ -68,7 +69,9 @@ class TurnView(VerticalGroup):
         self.reply.disabled = self.is_live
         self.reply.show(self.turn.reply or "…" * self.is_live, self.turn.citations, self.turn.flags)
         if not self.is_live:
-            self._standing.show(*captions.standing(self.turn, partial(key_for, self)))
+            by_hand = bool(self.turn.citations) and not is_as_recorded(self.transcript, self.turn)
+            key = partial(key_for, self)
+            self._standing.show(*captions.standing(self.turn, key, by_hand=by_hand))
 
     def show_wait(self, note: str) -> None:
         self._standing.show([plain(note, f"italic {MUTED}")])

@@ -156,7 +156,7 @@ class EncounterScreen(ReadingScreen):
 
     @flow
     async def on_review_again_wanted(self, event: Review.AgainWanted) -> None:
-        from companion_tui.audit.review import avoiding
+        from companion_tui.audit.review import avoiding, instruction_again
 
         turn, how = event.turn, event.how
         if how == "reword":
@@ -166,10 +166,9 @@ class EncounterScreen(ReadingScreen):
             return
         if how == "model" and not await self.app.choose_model():
             return
-        # Words to avoid come from a reply at that turn's anchor, and could leak to an earlier one.
         instruction = avoiding(turn.flags) if how == "avoiding" else turn.instruction
-        is_earlier = self.today.day < turn.as_anchor().day
-        self.ask(turn.question, turn.parent or 0, "" if is_earlier else instruction)
+        instruction = instruction_again(instruction, turn.as_anchor(), self.today)
+        self.ask(turn.question, turn.parent or 0, instruction)
 
     def action_retry(self) -> None:
         self.desk.conversation.action_again()
