@@ -8,7 +8,10 @@ python -m benchmarks NAME...      only these
 import subprocess
 import sys
 
-WITHOUT_MODELS = ["screen", "turns", "importing", "splitting", "searching", "retrieval", "audit"]
+WITHOUT_MODELS = [
+    *("terminal", "screen", "catalog", "turns", "searching", "importing"),
+    *("splitting", "retrieval", "caching", "audit", "lexicon"),
+]
 WITH_MODELS = ["local_model", "anchoring"]
 
 

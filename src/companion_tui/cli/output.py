@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -10,6 +11,8 @@ import click
 
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import for_display
+
+_STEPS_ALWAYS_NAMED = 8
 
 
 def say(text: str = "", *, end: str = "\n") -> None:
@@ -31,13 +34,17 @@ def can_prompt() -> bool:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal. Elsewhere, one line for each new step."""
+    """A bar on a terminal. Elsewhere, a line for the first steps, and then one now and again."""
     if not sys.stderr.isatty():
         labels: set[str] = set()
+        last_said = 0.0
 
         def announce(label: str, done: int, total: int) -> None:
-            if label not in labels:
+            nonlocal last_said
+            is_due = len(labels) < _STEPS_ALWAYS_NAMED or time.monotonic() > last_said + 5
+            if is_due and label not in labels:
                 labels.add(label)
+                last_said = time.monotonic()
                 remark(label)
 
         yield announce
