@@ -36,7 +36,11 @@ def test_the_bare_model_has_no_documents_and_all_is_saved(run, persona, serve, t
     assert run("compare", persona.folder, " ").exit_code == 2
 
 
-async def test_columns_stand_side_by_side_and_the_switch_asks_only_the_bare_model(persona):
+async def test_columns_stand_side_by_side_and_the_switch_asks_only_the_bare_model(
+    persona, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+
     def reply(request):
         is_bare = not request.origins[0].documents
         return "No [b]idea." if is_bare else "I wrote, “The mill is all I have.”"
@@ -56,6 +60,13 @@ async def test_columns_stand_side_by_side_and_the_switch_asks_only_the_bare_mode
         pilot.app.screen.query(ColumnView).first().view.focus()
         await pilot.press("s")
         await until(pilot, "I trust my brother")
+        await until(pilot, lambda: pilot.app.screen.check_action("export", ()))
+        await pilot.app.screen.run_action("export")
+        await until(pilot, "enter to export")
+        await pilot.press("enter")
+        await until(pilot, lambda: list(tmp_path.glob("*.html")))
+    page = next(tmp_path.glob("*.html")).read_text("utf-8")
+    assert page.count("No [b]idea.") == page.count("I wrote, ") == 2
 
 
 async def test_stopping_keeps_the_words_so_far(persona):

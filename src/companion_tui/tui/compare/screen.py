@@ -1,6 +1,7 @@
 """One question, answered at each moment, in columns."""
 
 import asyncio
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -21,6 +22,8 @@ from companion_tui.study.moments import in_order, moment_at, moments_of
 from companion_tui.tui.compare.column import ColumnView
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.exporting.screen import ExportDialog
+from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.reply_view import ReplyView
@@ -32,6 +35,12 @@ if TYPE_CHECKING:
     from companion_tui.tui.app import CompanionApp
 
 _NARROWEST = 26
+
+
+class _ExportColumns(ExportDialog):
+    def __init__(self, encounter: Encounter, columns: Iterable[Column]) -> None:
+        super().__init__(encounter)
+        self._chosen = {column.turn.number for column in columns if column.turn}
 
 
 class CompareScreen(CompanionScreen):
@@ -59,6 +68,7 @@ class CompareScreen(CompanionScreen):
         Binding("ctrl+l", "model", "model", id="compare.model", tooltip="Choose the model"),
         Binding("escape", "back", "back", id="screen.back", tooltip="Go back"),
     ]
+    PALETTE = [Command("Export", "export", "These answers, as a web page, Markdown or CSV")]
 
     def __init__(self, persona: Persona, anchor: Anchor | None) -> None:
         super().__init__()
@@ -83,7 +93,7 @@ class CompareScreen(CompanionScreen):
         return self.persona, self.at
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action in ("stop", "bare", "moments", "model"):
+        if action in ("stop", "bare", "moments", "model", "export"):
             return (action == "stop") == (self._asking is not None)
         return self._source.display if action == "close" else True
 
@@ -153,6 +163,12 @@ class CompareScreen(CompanionScreen):
     def action_stop(self) -> None:
         if self._asking:
             self._asking.cancel()
+
+    def action_export(self) -> None:
+        if self.encounter.transcript.turns:
+            self.app.push_screen(_ExportColumns(self.encounter, self._views))
+        else:
+            self.app.tell("There is nothing to export yet. Ask a question first.")
 
     def action_close(self) -> None:
         self._source.display = False
