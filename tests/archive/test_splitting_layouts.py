@@ -341,3 +341,18 @@ def test_a_title_page_does_not_date_a_diary():
 def test_a_letter_in_french_puts_the_day_first():
     text = "Alger, 1/8/1962\n\nChère Edith,\n\nJe suis restée toute la semaine à la maison.\n"
     assert dates(text) == ["1962-08-01"]
+
+
+def test_an_entry_run_into_the_one_before_widens_it():
+    text = f"May 1, 1941.--{RAIN} May 9, 1941.--{ROAD}\n\nMay 12.--{RAIN}\n\nMay 13.--{ROAD}\n"
+    assert dates(text) == ["1941-05-01/1941-05-09", "1941-05-12", "1941-05-13"]
+
+
+def test_letters_in_single_quotation_marks_are_split():
+    form = "'TO EDITH.\n\n'DEAR EDITH,\n\n'{}\n\n'Yours ever,\n\n'NORA.'\n\n'May {}, 1941.'\n\n"
+    text = "".join(form.format(RAIN, day) for day in (1, 2, 3))
+    assert dates(text) == ["1941-05-01", "1941-05-02", "1941-05-03"]
+
+
+def test_a_note_headed_by_a_year_alone_is_dated():
+    assert dates("1941\n\nYours,\nNora\n") == ["1941"]

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from companion_tui.archive.splitting import cues
-from companion_tui.archive.splitting.instalments import resumed_on
+from companion_tui.archive.splitting.instalments import resumed_on, run_in
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.sections import Section
@@ -150,8 +150,10 @@ class Calendar:
         """A letter written over several days is not known before its last."""
         end, wording, before = start, "", (self.last, self.before_break)
         for piece in section.body:
-            written = piece.date or resumed_on(piece, end.latest)
-            if written is None or (piece is section.body[0] and piece.kind == "entry"):
+            is_opening = piece is section.body[0] and piece.kind == "entry"
+            own = None if is_opening else piece.date or resumed_on(piece, end.latest)
+            written = run_in(piece) or own
+            if written is None:
                 continue
             is_day = written.day and (piece.kind == "dateline" or written.start or not piece.date)
             if not (written.names_a_day or written.weekday or is_day or written.has_year):
@@ -187,9 +189,7 @@ class Calendar:
         if written.either_order and self.order:
             swapped = {"day": written.month, "month": written.day} if self.order == "month" else {}
             written = replace(written, either_order=False, **swapped)  # type: ignore[arg-type]
-            reasons.append(
-                f"the {self.order} comes first, by the file's other dates or its language"
-            )
+            reasons.append(f"the {self.order} comes first, by the file's dates or language")
         if not written.has_year:
             last = self.last or (self.first if written.names_a_day else None)
             if last is None:
@@ -227,7 +227,7 @@ def _is_own(piece: Piece, section: Section) -> bool:
         or section.parties
     ):
         return True
-    is_placed = section.is_signed and (piece.kind == "dateline" or piece is section.head[0])
+    is_placed = section.is_signed and (piece.kind == "dateline" or piece is section.pieces[0])
     return not piece.date.until and (piece.kind == "title" or is_placed)
 
 

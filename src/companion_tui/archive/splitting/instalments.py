@@ -16,6 +16,13 @@ _NEXT_DAY = re.compile(
     r"(?i)(?:(?:the )?next (?:day|morning)|am nächsten (?:tage?|morgen)|(?:le )?lendemain"
     r"|al día siguiente)(?=\.(?!\.)|[:—]|--)"
 )
+_RUN_IN = re.compile(r"[.!?]\s_?([A-Z][a-z]{2,8}\.?\s\d\d?[a-z]{0,2}(?:,\s\d{4})?)_?\._?(?:--|—)")
+
+
+def run_in(piece: Piece) -> Written | None:
+    """The date of an entry that lost its paragraph break and hangs on the one before."""
+    found = _RUN_IN.findall(piece.raw) if piece.is_body else []
+    return next(iter(find_dates(" ".join(found[-1].split()))), None) if found else None
 
 
 def resumed_on(piece: Piece, last: Day) -> Written | None:
