@@ -1,4 +1,4 @@
-"""A transcript typed by a person, with no offsets, hashes or path to its persona."""
+"""Files typed by a person, with no offsets, hashes or catalog."""
 
 import pytest
 
@@ -75,3 +75,20 @@ async def test_the_app_says_that_its_quotations_are_unverified(make_persona, typ
     make_persona(*LETTERS)
     async with running(lambda app: app.open_encounter(typed), size=(160, 48)) as pilot:
         await until(pilot, "Written or edited by hand")
+
+
+def test_an_empty_file_is_named_as_such_and_left_alone(run, typed):
+    typed.write_text("")
+    result = run("ask", "nora", "The roof?", "--save", typed)
+    assert (result.exit_code, typed.read_text()) == (2, "") and "is empty" in result.stderr
+
+
+def test_a_persona_put_together_by_hand_is_told_how_to_bring_its_files_in(run, tmp_path):
+    (tmp_path / "documents").mkdir()
+    (tmp_path / "persona.toml").write_text('name = "A Writer"')
+    (tmp_path / "documents/a.txt").write_text("3 March 1941\n\nThe roof held.")
+    assert "companion add" in run("docs", tmp_path).stderr
+    assert "companion add" in run("ask", tmp_path, "The roof?", "--at", "1945").stderr
+    run("add", tmp_path, tmp_path / "documents")
+    listed = run("docs", tmp_path)
+    assert "1941-03-03" in listed.stdout and "companion add" not in listed.stderr

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from companion_tui.cli.output import progress_bar
+from companion_tui.cli.output import progress_bar, remark
 
 if TYPE_CHECKING:
     from companion_tui.encounter.encounter import Encounter
@@ -25,11 +25,22 @@ at_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
+def remark_on_loose_files(persona: "Persona") -> None:
+    """A folder put together by hand has files that nobody has dated yet."""
+    folder = persona.folder / "documents"
+    if not persona.catalog.sources and any(folder.glob("[!.]*")):
+        remark(
+            "The files in its documents folder are not in the catalog yet. "
+            f'Bring them in with: companion add "{persona.folder}" "{folder}"'
+        )
+
+
 def ready_persona(reference: str) -> "Persona":
     """Open a persona, and download any of its pinned sources that are not here yet."""
     from companion_tui.persona.registry import open_persona
 
     persona = open_persona(reference)
+    remark_on_loose_files(persona)
     if persona.shelf.missing():
         with progress_bar() as progress:
             persona.shelf.fetch(progress)

@@ -93,7 +93,7 @@ def _changes(left: Transcript, right: Transcript) -> list[Change]:
 def _prompt_lines(transcript: Transcript) -> list[str]:
     """With the name and date taken out again, since a change in those has a row of its own."""
     turns = {turn.prompt_sha256: turn for turn in transcript.turns}
-    lines = []
+    lines: list[str] = []
     for prompt in transcript.prompts:
         text = prompt.text
         if (turn := turns.get(prompt.sha256)) and turn.speaker:

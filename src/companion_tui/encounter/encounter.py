@@ -64,6 +64,12 @@ class Encounter:
 
     @classmethod
     def open(cls, path: Path) -> Encounter:
+        with suppress(OSError):  # loading explains it
+            if path.is_file() and not path.stat().st_size:
+                raise InputError(
+                    f"{path} is empty, so it is no transcript.",
+                    "Restore a copy, or delete it to begin afresh. It has not been changed.",
+                )
         file = StoredFile(Transcript, path)
         return cls(file.load(), file)
 

@@ -1,7 +1,12 @@
 import click
 
 from companion_tui.base.text import count, one_line
-from companion_tui.cli.options import at_option, json_option, persona_argument
+from companion_tui.cli.options import (
+    at_option,
+    json_option,
+    persona_argument,
+    remark_on_loose_files,
+)
 from companion_tui.cli.output import remark, say, say_json
 
 
@@ -26,6 +31,7 @@ def command(reference: str, when: str | None, as_json: bool) -> None:
     from companion_tui.persona.registry import open_persona
 
     persona = open_persona(reference)
+    remark_on_loose_files(persona)
     admission = admit(persona, Anchor(Day(9999, 12, 31)) if when is None else persona.anchor(when))
     rows = [(document, admission.verdict(document)) for document in persona.chronology.documents]
     if as_json:
