@@ -12,6 +12,7 @@ from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
 from companion_tui.tui import desktop
 from companion_tui.tui.dialogs.account import grounds_for_withholding
+from companion_tui.tui.sources.documents import _short_date
 from companion_tui.tui.widgets.reply_layout import lay_out
 from companion_tui.tui.widgets.wrapping import LazyRows, wrap
 from tests.support.desk import at_desk
@@ -113,3 +114,11 @@ def test_the_quick_count_of_what_is_withheld_agrees_with_each_documents_verdict(
         admission = admit(persona, anchor)
         slowly = Counter(admission.verdict(document).ground for document in admission.withheld)
         assert grounds_for_withholding(admission) == slowly
+
+
+@pytest.mark.parametrize(
+    ("date", "shown"),
+    [("1914-11-14/1914-11-15", "Nov 1914"), ("1914-10-30/1914-11-15", "1914"), (None, "undated")],
+)
+def test_a_listed_date_is_as_close_as_it_can_truly_be(make_persona, date, shown):
+    assert _short_date(make_persona(letter(date, "Rain.")).catalog.documents[0]) == shown

@@ -7,6 +7,7 @@ from textual.content import Content
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.text import one_line
+from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.day import year_words
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.chronology import latest_day
@@ -76,5 +77,8 @@ def _short_date(document: Document) -> str:
     words = abbreviated(date.words())
     if len(words) <= 10:
         return words
-    first, last = date.earliest.year, date.latest.year
-    return year_words(first) if first == last else one_line(words, 10)
+    first, last = date.earliest, date.latest
+    if first.year != last.year:
+        return one_line(words, 10)
+    month = abbreviated(Anchor(last).words()).partition(" ")[2]
+    return month if first.month == last.month and len(month) <= 10 else year_words(first.year)
