@@ -127,3 +127,12 @@ def test_what_draws_on_a_private_letter_is_not_written_out_unasked(run, make_per
     for command in (["export"], ["packet", "--out", persona.folder / "sheet.csv"]):
         assert run("spec", *command, *subject).exit_code == 2
         assert run("spec", *command, *subject, "--include-private").exit_code == 0
+
+
+def test_a_statement_in_later_words_is_flagged_for_the_curator(spec, server):
+    spec("build", *server.options())
+    assert "⚐" not in spec("show").stdout
+    spec("add", "The writer distrusts the internet.")
+    shown = spec("show")
+    assert "⚐ perhaps later than the anchor:" in shown.stdout
+    assert "words later than the anchor: 1." in shown.stderr

@@ -191,3 +191,14 @@ async def test_it_needs_later_writing_and_at_most_five_judges(persona):
         await held_out(persona, when="1960")
     with pytest.raises(InputError, match="up to 5"):
         await held_out(persona, judges=[reader(name=f"openai:{n}") for n in range(6)])
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["If a friend begged a loan, what then?", " ".join(each["text"] for each in LETTERS)],
+)
+async def test_a_question_that_is_off_the_subject_or_copies_its_answer_is_not_asked(
+    persona, question
+):
+    with pytest.raises(ServiceError, match="off the subject, or copied"):
+        await held_out(persona, ScriptedModel(json.dumps({"question": question})))

@@ -152,7 +152,7 @@ class Author:
             (Message("user", (sheet, fill(table("layers")[layer], most=most))),),
             (self.origin,),
             max_tokens=reply_tokens(most),
-            schema=shape(statements=list_of(written, most, 1)),
+            schema=shape(statements=list_of(written, most, min(most, 1 + len(notes) // 4, 3))),
         )
 
     async def _write(self, layer: Layer, notes: Sequence[Note], most: int) -> list[Statement]:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from companion_tui.audit.auditor import question_warnings
 from companion_tui.base.escaping import markdown_line
 from companion_tui.base.records import to_json
 from companion_tui.base.text import count, estimate_tokens, one_line
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.specification import brief
 from companion_tui.persona.specification.corrected import Corrected, Entry
-from companion_tui.persona.specification.records import LAYERS, Fact
+from companion_tui.persona.specification.records import LAYERS, Fact, Statement
 
 _STATES = {
     "reworded": "reworded by",
@@ -36,7 +37,7 @@ def totals(spec: Corrected) -> str:
 
 
 def losses(spec: Corrected) -> list[str]:
-    """What the build dropped or could not do."""
+    """What the build dropped, could not do, or may have got wrong."""
     tally = spec.stored.tally
     counts = {
         "Facts dropped because the quotation is not in the document": tally.unverified,
@@ -45,6 +46,9 @@ def losses(spec: Corrected) -> list[str]:
         "Passages with no usable answer, which another build will ask again": tally.unread,
         "Pairs of facts that the model did not compare": tally.unanswered,
         "Documents left out as private": tally.private,
+        "Statements to check for words later than the anchor": sum(
+            bool(later_words(spec, statement)) for statement in spec.standing
+        ),
     }
     return [f"{what}: {number:,}." for what, number in counts.items() if number]
 
@@ -60,6 +64,18 @@ def state_words(entry: Entry) -> str:
     if entry.correction:
         return f"{_STATES[entry.state]} {one_line(entry.correction.by) or 'the curator'}"
     return "set aside until the next build" if entry.state == "stale" else ""
+
+
+def later_words(spec: Corrected, statement: Statement) -> list[str]:
+    """What the model wrote that may be later than the anchor. The curator decides what to do."""
+    theirs = " ".join(fact.quote for fact in spec.evidence(statement)).casefold()
+    flags = question_warnings(statement.words, spec.anchor, None)
+    return [flag.text for flag in flags if flag.text.casefold() not in theirs]
+
+
+def later_remark(spec: Corrected, entry: Entry) -> str:
+    words = later_words(spec, entry.statement) if entry.stands else []
+    return f"⚐ perhaps later than the anchor: {', '.join(words)}" if words else ""
 
 
 def source_words(spec: Corrected, fact: Fact) -> str:
@@ -89,6 +105,7 @@ def as_json(persona: Persona, spec: Corrected) -> dict[str, Any]:
                 "unless": entry.statement.unless,
                 "state": entry.state,
                 "thin": spec.is_thin(entry.statement),
+                "later_words": later_words(spec, entry.statement),
                 "facts": [fact.id for fact in spec.evidence(entry.statement)],
             }
             for entry in spec.entries

@@ -18,7 +18,7 @@ from companion_tui.providers.request import Message, Origin, Request, Sheet
 from companion_tui.spec.asking import Asker
 from companion_tui.spec.prompting import TEXT, list_of, one_of, predicates, prompt, shape
 
-TOKENS_A_FACT = 60
+TOKENS_A_FACT = 75
 _LEAST_QUOTE_TOKENS = 4  # a word or two can be found anywhere, and shows nothing
 _LONGEST_OBJECT = 240
 
@@ -84,7 +84,8 @@ def most_facts(piece: Piece) -> int:
 
 def request_for(persona: Persona, piece: Piece) -> Request:
     most, vocabulary = most_facts(piece), list(predicates())
-    fact = shape(quote=TEXT, predicate=one_of(vocabulary), object=TEXT)
+    # A small model chooses a predicate more aptly once it has said freely what the quote shows.
+    fact = shape(quote=TEXT, shows=TEXT, predicate=one_of(vocabulary), object=TEXT)
     parts = (piece.sheet(), f"Give up to {most} facts.")
     return Request(
         prompt("extract", predicates=", ".join(vocabulary)),

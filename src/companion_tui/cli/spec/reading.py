@@ -33,7 +33,7 @@ def _quote(spec: "Corrected", facts: "Iterable[Fact]", lead: str) -> None:
 
 def _show_statements(spec: "Corrected", *, evidence: bool) -> None:
     from companion_tui.persona.specification.brief import HEADINGS
-    from companion_tui.spec.describing import state_words
+    from companion_tui.spec.describing import later_remark, state_words
 
     layer = None
     for entry in spec.entries:
@@ -43,6 +43,8 @@ def _show_statements(spec: "Corrected", *, evidence: bool) -> None:
         mark = "" if entry.stands else f"[{state_words(entry)}] "
         aside = filter(None, [state_words(entry) * entry.stands, spec.support_words(statement)])
         _wrapped(f"{mark}{statement.words} ({'; '.join(aside)})", f"  {statement.id}  ")
+        if later := later_remark(spec, entry):
+            _wrapped(later, " " * 13)
         _quote(spec, spec.evidence(statement) if evidence else (), " " * 13 + "· ")
 
 

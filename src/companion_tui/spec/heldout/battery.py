@@ -18,6 +18,7 @@ from companion_tui.base.stored import FORMAT
 from companion_tui.base.text import clean, estimate_tokens, one_line
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
+from companion_tui.persona.specification.likeness import stems
 from companion_tui.providers.request import Message, Origin, Request
 from companion_tui.spec.asking import Asker
 from companion_tui.spec.extraction import Piece, pieces
@@ -87,7 +88,7 @@ def question_on(piece: Piece, number: int, kind: str, text: str) -> Question:
 async def make_questions(
     asker: Asker, persona: Persona, chosen: Sequence[tuple[str, list[Piece]]], progress: Progress
 ) -> list[Question]:
-    """A question that copies its passage is passed over for the next passage."""
+    """A question that copies its passage, or has no word in common with it, is passed over."""
     questions: list[Question] = []
     failure = None
     for done, (kind, passages) in enumerate(chosen):
@@ -98,12 +99,12 @@ async def make_questions(
                 failure = answer
                 continue
             text = one_line(clean(answer.question))
-            if text and not shared_run(text, piece.text):
+            if stems(text) & stems(piece.text) and not shared_run(text, piece.text):
                 questions.append(question_on(piece, len(questions) + 1, kind, text))
                 break
     if not questions:
         raise failure or ServiceError(
-            f"Every question that {asker.model.name} made was empty, or copied its answer.",
+            f"Every question that {asker.model.name} made was off the subject, or copied its answer.",
             "Choose a more capable model, or load questions with --battery.",
         )
     return questions

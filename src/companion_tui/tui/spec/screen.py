@@ -54,6 +54,7 @@ def _claim(spec: Corrected, entry: Entry) -> Claim:
     label = joined(
         plain(one_line(statement.words), style),
         plain(describing.state_words(entry), "$secondary"),
+        plain(describing.later_remark(spec, entry), "$warning"),
         plain(support, "$warning" if is_thin else MUTED),
         between="\n",
     )
