@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from companion_tui.encounter import flagging
+from companion_tui.encounter.encounter import Encounter
 from tests.support.encounters import LETTERS, converse
 from tests.support.models import ScriptedModel
 from tests.support.personas import letter
@@ -85,3 +86,10 @@ def test_in_a_browser_a_citation_jumps_to_the_lit_words(run, path, browser_page)
         page.click("main sup a[href='#lit-1']")
         assert page.inner_text("mark") == QUOTED
         assert 0 < page.locator("mark").bounding_box()["y"] < 700
+
+
+def test_an_export_says_when_the_model_was_given_no_documents(run, make_persona, tmp_path):
+    path = converse(make_persona(*LETTERS), tmp_path / "a.toml", ("1930", "Well?")).path
+    assert run("export", path, "--to", "md").stdout.count("given no documents") == 1
+    converse(Encounter.open(path).persona(), path, ("1945", "And now?"))
+    assert run("export", path, "--to", "md").stdout.count("given no documents") == 1

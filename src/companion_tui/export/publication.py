@@ -179,6 +179,8 @@ class Publication:
         ]
         if not is_as_recorded(self.transcript, turn):
             lines.append("This turn was written or edited by hand.")
+        elif turn.voice != "excerpts" and not turn.sent:
+            lines.append("The model was given no documents.")
         if turn.prompt_cut:
             lines.append("The server probably cut the sources short.")
         return [*lines, turn.problem] if turn.problem else lines
