@@ -188,3 +188,9 @@ async def test_lincoln_on_questions_put_in_other_words(when, question, words, sh
     lincoln.shelf.fetch()
     (turn,) = await converse(lincoln, when, question)
     assert words in "\n\n".join(turn.reply.split("\n\n")[:2])
+
+
+async def test_two_subjects_that_never_meet_get_a_near_miss(make_persona):
+    persona = make_persona(letter("1940", "The coal came late."), letter("1941", "I saw Karl."))
+    (turn,) = await converse(persona, "1941", "What of the coal and Karl?")
+    assert turn.reply.startswith("No direct answer was found.") and turn.citations

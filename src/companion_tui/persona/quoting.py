@@ -19,6 +19,7 @@ _MOST_QUOTATIONS = 3
 _ENOUGH_WORDS, _MOST_WORDS = 45, LONG_SENTENCE_WORDS
 # The share of a question's weight that an answer must have, by the number of its subjects.
 _LEAST_COVER = (0.6, 0.6, 0.6, 0.55, 0.5, 0.45)
+_HALF_COVER = 0.45
 _LEAST_LIKENESS = 0.5  # or its cosine with the question
 _DIRECT_COVER, _DIRECT_LIKENESS = 0.7, 0.62
 _LEAST_BESIDE_BEST = 0.87
@@ -120,6 +121,8 @@ def choose_quotations(persona: Persona, found: Found, said: str = "") -> Answer:
     used = {sentence.text for sentence in sentences if sentence.text in said}
     subjects = sum(term.weight == 1 for term in found.query.terms)
     least_cover = _LEAST_COVER[min(subjects, len(_LEAST_COVER) - 1)]
+    if subjects == 2 and any(" and " in phrase for phrase in found.query.phrases):
+        least_cover = _HALF_COVER  # "the coal and Karl" may never come in one sentence
     answers = [
         s
         for s in sentences
