@@ -105,7 +105,7 @@ def test_it_says_how_well_the_blinding_held(run, answered):
     give_scores(run, answered, rater="Rater B", guess="own")
     text = report(run, answered)[1]["report.md"]
     assert "Rater A could often tell" in text and "Rater B could" not in text
-    assert "| Rater B | 18 | 33% |" in text
+    assert "| Rater B | 18 | 33% |" in text and "| bare | 100.0 | 100.0 |" in text
 
 
 def test_answers_are_kept_back_until_scored_and_a_reveal_is_on_record(run, answered):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import count, for_display
+from companion_tui.base.text import for_display
 from companion_tui.persona.admission import admit
 from companion_tui.study.answers import Answer, Standing
 from companion_tui.study.scores import GUESSED, Guess, Level
@@ -119,10 +119,10 @@ def cautions(standing: Standing, *, queued: bool = False) -> list[str]:
     """For the curator, and not for the rater."""
     lines = []
     if left_out := len(standing.answers) - len(standing.scorable):
-        lines.append(f"Left out: {count(left_out, 'unit')} ({standing.outcome_words}).")
+        lines.append(f"The packet leaves out {left_out:,} of these: {standing.outcome_words}.")
     shown = {a.unit.condition for a in (standing.queue if queued else standing.scorable)}
     if len(shown) == 1 < len(standing.protocol.conditions):
-        lines.append("These answers are all of one condition. Do not tell the rater what changed.")
+        lines.append("These answers are all of one condition. Do not tell the rater so.")
     return lines
 
 

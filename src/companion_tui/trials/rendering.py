@@ -44,7 +44,10 @@ def _markdown(block: Block) -> Iterator[str]:
         yield from (piece for passage in block.passages for piece in _markdown(passage))
     elif isinstance(block, Table):
         rule = ["---:" if block.is_numeric(i) else "---" for i in range(len(block.header))]
-        header, *rows = ([markdown_line(str(c)) for c in r] for r in [block.header, *block.rows])
+        header, *rows = (
+            [markdown_line(cell) if isinstance(cell, str) else str(cell) for cell in row]
+            for row in [block.header, *block.rows]
+        )
         yield f"**{markdown_line(block.caption)}**"
         yield "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
         yield markdown_text(block.note)
