@@ -104,9 +104,6 @@ class Knowledge:
         yield from self.own_uses(keys)
         yield from self.wider_uses(keys)
 
-    def knows(self, keys: list[str]) -> bool:
-        return any(self.earlier_uses(keys))
-
     def withheld_uses(self, keys: list[str]) -> Iterator[Use]:
         for position in self.index.find(keys):
             if not self.could_know(self.index.number_at(position)):
