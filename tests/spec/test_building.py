@@ -213,6 +213,19 @@ async def test_a_fact_that_does_not_stand_up_is_dropped_and_counted(persona):
     assert (spec.stored.tally.unverified, spec.stored.tally.malformed) == (3, 2)
 
 
+@pytest.mark.parametrize(
+    ("shows", "what", "words"),
+    [
+        ("The writer enjoys solitude.", "", "enjoys solitude"),
+        ("", "The writer walks alone.", "enjoys this: walks alone"),
+    ],
+)
+async def test_a_whole_sentence_or_none_still_makes_a_fact(persona, shows, what, words):
+    fact = {"quote": "walking on the moor", "shows": shows, "predicate": "enjoys", "object": what}
+    spec = await build(persona, "1945", misreader("It snowed", json.dumps({"facts": [fact]})))
+    assert spec.stored.facts[-1].words == words
+
+
 async def test_an_unreadable_passage_is_tried_twice_counted_and_asked_again_next_time(persona):
     spec = await build(persona, "1945", model := misreader("It snowed", "{"))
     assert sum("It snowed" in text for text in sent(model)) == 2

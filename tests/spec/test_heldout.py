@@ -120,6 +120,19 @@ async def test_running_it_again_asks_only_for_what_is_new(persona):
     assert (len(model.requests), len(judge.requests)) == (2, 2)
 
 
+async def test_the_estimate_counts_the_judgements_that_are_still_to_come(persona):
+    await build(persona, "1945")
+    await held_out(persona, judges=[], conditions=["C2a"])
+    judge = reader(name="openai:judge")
+    test = await HeldOutTest.plan(
+        persona, persona.anchor("1945"), reader(), [judge], Setup(["C2a"], 2)
+    )
+    _, expected = test.estimate()
+    await test.run()
+    assert len(expected) == len(judge.requests) == 8
+    assert test.estimate()[1] == []
+
+
 async def test_another_systems_facts_are_a_condition_and_are_audited(persona, tmp_path):
     await build(persona, "1945")
     path = tmp_path / "memory.json"

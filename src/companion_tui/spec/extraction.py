@@ -25,6 +25,7 @@ _LONGEST_OBJECT = 240
 
 class Proposed(msgspec.Struct):
     quote: str = ""
+    shows: str = ""
     predicate: str = ""
     object: str = ""
 
@@ -117,14 +118,20 @@ def fact_at(piece: Piece, span: Span, predicate: str, what: str) -> Fact:
     )
 
 
+def _object(proposed: Proposed, predicate: str) -> str:
+    """Small models leave it out, or give a whole sentence, which must still follow a predicate."""
+    what = one_line(clean(proposed.object.strip() or proposed.shows), _LONGEST_OBJECT).rstrip(".")
+    what = re.sub(rf"(?i)^(?:the writer )?{re.escape(predicate)} ", "", what)
+    return re.sub(r"(?i)^the writer ", "this: ", what)
+
+
 def verified(piece: Piece, proposals: Proposals, tally: Tally) -> list[Fact]:
     """The facts that stand up, in the order of the text. The others are counted in `tally`."""
     facts: dict[tuple[str, Span], Fact] = {}
     for proposed in proposals.facts:
         tally.proposed += 1
         predicate = one_line(proposed.predicate.replace("_", " ")).casefold()
-        what = one_line(clean(proposed.object), _LONGEST_OBJECT).rstrip(".")
-        what = re.sub(rf"(?i)^(?:the writer )?{re.escape(predicate)} ", "", what)
+        what = _object(proposed, predicate)
         if (span := find_quotation(proposed.quote, piece.text)) is None:
             tally.unverified += 1
         elif predicate not in predicates() or not what or (predicate, span) in facts:

@@ -88,7 +88,7 @@ def question_on(piece: Piece, number: int, kind: str, text: str) -> Question:
 async def make_questions(
     asker: Asker, persona: Persona, chosen: Sequence[tuple[str, list[Piece]]], progress: Progress
 ) -> list[Question]:
-    """A question that copies its passage, or has no word in common with it, is passed over."""
+    """A question that copies its passage, or shares no word with it, is passed over."""
     questions: list[Question] = []
     failure = None
     for done, (kind, passages) in enumerate(chosen):
@@ -104,7 +104,7 @@ async def make_questions(
                 break
     if not questions:
         raise failure or ServiceError(
-            f"Every question that {asker.model.name} made was off the subject, or copied its answer.",
+            f"Every question by {asker.model.name} was off the subject, or copied its answer.",
             "Choose a more capable model, or load questions with --battery.",
         )
     return questions

@@ -11,6 +11,13 @@ from companion_tui.trials import runner
 from companion_tui.trials.results import Results, Unit
 
 
+def judge_unit(
+    judge: Model, trial: Trial, answer: Answer, origins: tuple[Origin, ...], *, again: bool = False
+) -> Unit:
+    request = judging.judge_request(trial.question(answer), answer.reply, origins, again=again)
+    return Unit(answer.id + "/again" * again, judge, request)
+
+
 async def judge_answers(
     trial: Trial,
     judges: Sequence[Model],
@@ -20,18 +27,12 @@ async def judge_answers(
     progress: Progress,
 ) -> runner.Outcome:
     """A judge who gives no score is asked once more. After that the score is missing."""
-
-    def unit(judge: Model, answer: Answer, *, again: bool) -> Unit:
-        question = trial.question(answer)
-        request = judging.judge_request(question, answer.reply, origins[answer.id], again=again)
-        return Unit(answer.id + "/again" * again, judge, request)
-
     # Within a question the ids, which are random, give the order.
     sound = sorted((a for a in trial.answers if not a.problem), key=lambda a: (a.question, a.id))
     waiting = [(judge, answer) for judge in judges for answer in sound]
     outcomes = []
     for again in (False, True):
-        units = [unit(judge, answer, again=again) for judge, answer in waiting]
+        units = [judge_unit(judge, trial, a, origins[a.id], again=again) for judge, a in waiting]
         outcomes.append(await runner.run_units(units, results, pace, progress, "Judging"))
         unreadable = []
         for (judge, answer), asked in zip(waiting, units, strict=True):

@@ -10,6 +10,7 @@ from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import inside
 from companion_tui.base.progress import Progress, no_progress
+from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
@@ -30,7 +31,7 @@ from companion_tui.spec.heldout.conditions import (
     Memory,
     conditions_named,
 )
-from companion_tui.spec.heldout.panel import judge_answers
+from companion_tui.spec.heldout.panel import judge_answers, judge_unit
 from companion_tui.spec.heldout.trial import Answer, Arm, Trial, trial_file, trial_folder
 from companion_tui.trials import blinding, runner
 from companion_tui.trials.results import Results, Unit
@@ -140,6 +141,15 @@ class HeldOutTest:
         most = self.setup.questions
         return vetting.traced(self.battery, most, self.admission, remote=self.remote)
 
+    def _begin(self, file: StoredFile[Trial]) -> Trial:
+        return Trial(
+            subject=self.persona.name,
+            anchor=self.anchor.words(),
+            model=self.asker.model.name,
+            judges=[judge.name for judge in self.judges],
+            secret=file.load().secret if file.path.exists() else blinding.new_secret(),
+        )
+
     def estimate(self, *, unbuilt: bool = False) -> tuple[str, list[Unit]]:
         """Questions and answers that do not exist yet are stood in for by their passages."""
         making = [
@@ -156,13 +166,15 @@ class HeldOutTest:
             materials.stand_in_tokens = 900 if self.asker.is_small else brief.MOST_TOKENS
         arms = list(arms_of(self.asker, self.conditions, questions, materials))
         asking = runner.pending([unit for _, units in arms for unit in units], self.results)
-        to_judge = len(asking) and len(asking) + len(judging.probes(questions))
+        trial = self._begin(trial_file(self.folder)).but(questions=questions)
+        self._gather(trial, questions, arms)
         scoring = [
-            Unit("", judge, judging.judge_request(question, question.passage, ()))
+            judge_unit(judge, trial, a.but(reply=a.reply or trial.question(a).passage), ())
             for judge in self.judges
-            for question in questions[:1] * to_judge
+            for a in trial.answers
+            if not (a.problem and a.reply)
         ]
-        units = [*making, *asking, *scoring]
+        units = [*making, *asking, *runner.pending(scoring, self.results)]
         total = runner.estimate(units, batch=self.setup.pace.batch)
         lines = [
             f"{count(len(questions), 'question')}, "
@@ -185,14 +197,7 @@ class HeldOutTest:
         """The test is saved even if some requests went unanswered; the outcome counts those."""
         self.check_consent()
         file = trial_file(self.folder)
-        secret = file.load().secret if file.path.exists() else blinding.new_secret()
-        trial = Trial(
-            subject=self.persona.name,
-            anchor=self.anchor.words(),
-            model=self.asker.model.name,
-            judges=[judge.name for judge in self.judges],
-            secret=secret,
-        )
+        trial = self._begin(file)
         materials = await asyncio.to_thread(self._materials, trial.notices)
         questions = await self._questions(trial.notices, progress)
         trial.questions = await asyncio.to_thread(vetting.audited, questions, materials)
