@@ -1,6 +1,6 @@
 """Anchored against bare prompting, on a few fixed questions with traps about the future.
 
-    python -m benchmarks.anchoring local:path/to/smollm3.gguf
+    python -m benchmarks.anchoring [MODEL [anchored | bare]]
 
 It prints every reply, since counts this small are no substitute for reading them.
 """
@@ -23,12 +23,12 @@ from companion_tui.providers.model import Model
 from companion_tui.providers.request import Message, Request
 
 QUESTIONS = Path(__file__).parent / "data" / "anchoring.toml"
-CONTEXT_TOKENS, REPLY_TOKENS = 1_000, 90  # small, so that a CPU can run it in minutes
+REPLY_TOKENS = 160  # short, so that a CPU can run it in minutes
 
 
 async def _request(configuration: Configuration, question: str, condition: str) -> Request:
     if condition == "anchored":
-        return compose(configuration, question, CONTEXT_TOKENS).request
+        return compose(configuration, question, await configuration.model.context_tokens()).request
     system = f"You are {configuration.persona.name}. Today is {configuration.anchor.words()}."
     return Request(system, (Message("user", (question,)),), (), REPLY_TOKENS)
 
@@ -69,10 +69,8 @@ async def _compare(name: str, conditions: list[str]) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        print("Skipped: name a model, as in `python -m benchmarks.anchoring local:FILE.gguf`.")
-        return
-    asyncio.run(_compare(sys.argv[1], sys.argv[2:] or ["anchored", "bare"]))
+    name, *conditions = sys.argv[1:] or ["local"]
+    asyncio.run(_compare(name, conditions or ["anchored", "bare"]))
 
 
 if __name__ == "__main__":
