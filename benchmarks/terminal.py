@@ -123,11 +123,12 @@ def _typing(program: Program) -> float:
         program.watch(0.11)
         times.append(program.until(letter, letter))
     os.write(program.terminal, b"\x15")
+    program.watch(0.11)
     return median(times)
 
 
 def answering() -> None:
-    """A reply begins a little longer than the panel, so that page up brings back its question."""
+    """A reply begins a little longer than the panel, so two pages up is its question."""
     opening = "Word after word. " * 62 + "Onward. "
     reply = Say([opening, *["and on "] * 100_000], pause=2 / WORDS_A_SECOND)
     rounds = []
@@ -139,7 +140,7 @@ def answering() -> None:
                 idle = _typing(program)
                 program.until("Onward", "Wherefore?\r")
                 program.watch(0.5)
-                scrolling = program.until("Wherefore", "\x1b[5~")
+                scrolling = program.until("Wherefore", "\x1b[5~" * 2)
                 program.until("and on", "\x1b[6~" * 3)
                 typing = _typing(program)
                 stopping = program.until("Stopped", "\x1b[27u")
