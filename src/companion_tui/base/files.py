@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from companion_tui.base.errors import InputError
+from companion_tui.base.text import clean
 
 _NEXT_STEPS = {
     errno.ENOENT: "Check the name, or whether it has moved.",
@@ -39,6 +40,11 @@ def explained(action: str, path: Path) -> Iterator[None]:
 def read_bytes(path: Path) -> bytes:
     with explained("read", path):
         return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    """The same on every system, whatever git has done to the line ends. Empty if absent."""
+    return clean(read_bytes(path).decode("utf-8-sig", "replace")) if path.exists() else ""
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:

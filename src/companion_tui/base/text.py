@@ -1,8 +1,10 @@
 """Small text tools. Those used for display keep the length, so that offsets stay true."""
 
 import hashlib
+import itertools
 import re
 import unicodedata
+from collections.abc import Container
 
 Span = tuple[int, int]
 
@@ -69,6 +71,11 @@ def slug(text: str, width: int = 48) -> str:
         c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
     )
     return "-".join(re.findall(r"[^\W_]+", letters.lower()))[:width].strip("-")
+
+
+def unused_id(wanted: str, taken: Container[str]) -> str:
+    others = (f"{wanted}-{number}" for number in itertools.count(2))
+    return wanted if wanted not in taken else next(key for key in others if key not in taken)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -1,7 +1,9 @@
 """The options that choose a model, and running a piece of work with it."""
 
 import functools
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -143,6 +145,29 @@ def with_model(choice: "ModelChoice", work: Callable[["Model"], Awaitable[T]]) -
             hand_over(ready, _paste_files()[0])
         finally:
             runner.run(model.aclose())
+
+
+def with_several(
+    choices: "Sequence[ModelChoice]", work: "Callable[[dict[str, Model]], Awaitable[T]]"
+) -> T:
+    """As `with_model`. `work` is given every model, by its name."""
+    first, *others = choices
+
+    async def with_all(model: "Model") -> T:
+        async with AsyncExitStack() as closing:
+            models = {first.name: model}
+            for other in others:
+                models[other.name] = open_model(other)
+                closing.push_async_callback(models[other.name].aclose)
+            return await work(models)
+
+    return with_model(first, with_all)
+
+
+def further_choice(choice: "ModelChoice", name: str) -> "ModelChoice":
+    """An address belongs to one kind of server, and must not get another's key."""
+    other = replace(choice, name=name)
+    return other if other.kind == choice.kind else replace(other, base_url="", context_tokens=0)
 
 
 def _paste_files() -> tuple[Path | None, Path | None]:

@@ -1,7 +1,7 @@
 """What the `study` commands share: opening a study, and connecting to the models that it names."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,10 +9,9 @@ import click
 from click.core import ParameterSource
 
 from companion_tui.base.errors import CheckFailed, InputError
-from companion_tui.cli.model_options import open_model, with_model
+from companion_tui.cli.model_options import with_several
 from companion_tui.cli.output import can_prompt, progress_bar, remark
 from companion_tui.providers.choice import ModelChoice
-from companion_tui.providers.model import Model
 from companion_tui.study.protocol import StudyModel
 from companion_tui.study.running import prepared, sealed_units
 from companion_tui.study.sealing import Connect
@@ -63,17 +62,8 @@ def with_models(study: Study, choice: ModelChoice, work: Callable[[Connect], Awa
         raise InputError("The study has no model.", "Add one to its study.toml.")
     for model in named:
         check_chosen(study, model)
-    first, *others = (model.choice(allow_remote=choice.allow_remote) for model in named)
-
-    async def with_all(model: Model) -> T:
-        async with AsyncExitStack() as closing:
-            models = {first.name: model}
-            for other in others:
-                models[other.name] = open_model(other)
-                closing.push_async_callback(models[other.name].aclose)
-            return await work(lambda each: models[each.name])
-
-    return with_model(first, with_all)
+    choices = [model.choice(allow_remote=choice.allow_remote) for model in named]
+    return with_several(choices, lambda models: work(lambda each: models[each.name]))
 
 
 async def estimate_run(study: Study, connect: Connect, pace: Pace) -> Estimate:

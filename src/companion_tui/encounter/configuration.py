@@ -6,7 +6,7 @@ from importlib.resources import files
 from string import Template
 from typing import Literal
 
-from companion_tui.base.files import read_bytes
+from companion_tui.base.files import read_text
 from companion_tui.base.text import clean, digest
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.persona import Persona
@@ -19,7 +19,7 @@ def framing_template(persona: Persona) -> str:
     """The persona's own `prompt.md`, or ours."""
     own = persona.path_to_read("prompt.md")
     if own.exists():
-        return clean(read_bytes(own).decode("utf-8-sig", "replace"))
+        return read_text(own)
     return files("companion_tui.encounter").joinpath("prompts/framing.md").read_text("utf-8")
 
 

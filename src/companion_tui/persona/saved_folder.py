@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from companion_tui.base.text import slug
-from companion_tui.persona.importing.merging import unused_id
+from companion_tui.base.text import slug, unused_id
 from companion_tui.persona.importing.storing import safe_name
 from companion_tui.persona.registry import persona_names, saved_dir
 

@@ -84,13 +84,8 @@ def source_words(spec: Corrected, fact: Fact) -> str:
     return f"{title}, {fact.date.words() if fact.date else 'undated'}"
 
 
-def fact_json(fact: Fact) -> dict[str, Any]:
-    return to_json(fact)
-
-
 def as_json(persona: Persona, spec: Corrected) -> dict[str, Any]:
     cited = [fact for entry in spec.entries for fact in spec.evidence(entry.statement)]
-    tally = spec.stored.tally
     return {
         "persona": persona.name,
         "anchor": str(spec.anchor),
@@ -110,9 +105,9 @@ def as_json(persona: Persona, spec: Corrected) -> dict[str, Any]:
             }
             for entry in spec.entries
         ],
-        "facts": [fact_json(f) for f in {f.id: f for f in (*spec.stored.facts, *cited)}.values()],
+        "facts": [to_json(f) for f in {f.id: f for f in (*spec.stored.facts, *cited)}.values()],
         "documents": list(spec.readings),
-        "tally": {key: getattr(tally, key) for key in tally.__struct_fields__ if key != "unknown"},
+        "tally": to_json(spec.stored.tally),
     }
 
 

@@ -64,6 +64,10 @@ class Scored:
     def points(self, answer: Answer) -> dict[str, float]:
         return self._points[answer.id]
 
+    def judged(self, answers: Iterable[Answer]) -> int:
+        """How many have a total."""
+        return sum(TOTAL in self.points(answer) for answer in answers)
+
     def values(
         self, answers: Iterable[Answer], measure: str, minus: str = ""
     ) -> dict[tuple[str, str, str], float]:

@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from companion_tui.audit.auditor import question_warnings
@@ -12,7 +11,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.files import write_atomic
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.records import from_table, to_table
-from companion_tui.base.text import clean, slug
+from companion_tui.base.text import clean, slug, unused_id
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
 from companion_tui.persona.registry import saved_dir
@@ -41,16 +40,15 @@ def usual_questions(persona: Persona) -> list[Question]:
     return [Question(id=k, text=v) for k, v in sets.get(persona.name, sets["anyone"]).items()]
 
 
-def unused_id(text: str, taken: Iterable[str]) -> str:
+def id_from(text: str, taken: Iterable[str]) -> str:
     longest = sorted(dict.fromkeys(slug(text, 400).split("-")), key=len, reverse=True)[:2]
-    stem, used = slug(" ".join(longest), 30) or "question", set(taken)
-    return next(i for n in count(1) if (i := stem if n == 1 else f"{stem}-{n}") not in used)
+    return unused_id(slug(" ".join(longest), 30) or "question", set(taken))
 
 
 def with_question(questions: Sequence[Question], text: str) -> list[Question]:
     if not text.strip():
         raise InputError("The question is empty.", "Type a question.")
-    name = unused_id(text, (question.id for question in questions))
+    name = id_from(text, (question.id for question in questions))
     return [*questions, Question(id=name, text=clean(text).strip())]
 
 

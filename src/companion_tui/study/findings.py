@@ -77,7 +77,7 @@ def by_condition(scored: Scored, caption: str) -> Table:
     standing, rows = scored.standing, list[list[Cell]]()
     for model, condition in product(models_of(standing.protocol), standing.protocol.conditions):
         answers = standing.select(condition=condition, model=model)
-        judged = sum(TOTAL in scored.points(answer) for answer in answers)
+        judged = scored.judged(answers)
         spread = limits(scored.average(answers, TOTAL), 1)
         rows.append([_labelled(condition, model), *means(scored, answers), spread, judged])
     header = ["Condition", *scored.measures.values(), "95% interval", "Answers"]
@@ -92,7 +92,7 @@ def scores(scored: Scored) -> Section:
     for moment, (model, condition) in product(protocol.moments, series):
         answers = standing.select(condition=condition, model=model, moment=moment.id)
         name = _labelled(condition, model)
-        judged = sum(TOTAL in scored.points(answer) for answer in answers)
+        judged = scored.judged(answers)
         cells.append([moment.title, name, *means(scored, answers), judged, len(answers)])
         if found := scored.average(answers, TOTAL):
             by_moment.append(Point(f"{moment.title}, {moment.anchor.latest.year}", found, name))

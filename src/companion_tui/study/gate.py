@@ -9,7 +9,7 @@ from companion_tui.base.text import count
 from companion_tui.study.analysis import Scored
 from companion_tui.study.answers import Standing
 from companion_tui.study.conditions import Planned
-from companion_tui.study.parts import change_words
+from companion_tui.study.parts import change_lines, change_words
 from companion_tui.study.protocol import TOTAL, StudyModel
 from companion_tui.study.scores import POINTS, scorecards
 from companion_tui.study.seal import Seal, changes_since, check_answers, sealed
@@ -17,7 +17,6 @@ from companion_tui.study.sealing import amendment_words
 from companion_tui.study.study import Study
 
 Status = Literal["passed", "failed", "needs-review", "unscored", "rehearsal", "broken-seal"]
-_MOST_NAMED = 12
 _REVIEW = (
     "Undo the change, or record it with `companion study seal --amend REASON`. Then `run` asks "
     "only what changed, and `packet --queued` holds only the answers that need a new score."
@@ -61,10 +60,7 @@ class Verdict:
 
     def words(self) -> str:
         lines = [f"{self.status.replace('-', ' ')}: {self.reason}"]
-        lines += [f"  {change}" for change in self.changes[:_MOST_NAMED]]
-        lines += [f"  and {len(self.changes) - _MOST_NAMED:,} more"] * (
-            len(self.changes) > _MOST_NAMED
-        )
+        lines += change_lines(self.changes)
         for model in dict.fromkeys(check.model for check in self.checks):
             lines += [model, *(f"  {check}" for check in self.checks if check.model == model)]
         if self.queue:
@@ -87,7 +83,7 @@ def _checks(standing: Standing) -> Iterator[Check]:
     scored, limits = Scored.by_people(standing), standing.protocol.gate
     for model in (model.name for model in standing.protocol.models):
         answers = standing.select(condition=limits.condition, model=model)
-        judged = 100 * sum(TOTAL in scored.points(answer) for answer in answers) / len(answers)
+        judged = 100 * scored.judged(answers) / len(answers)
         yield Check(model, "Units judged, %", judged, limits.least_judged)
         for measure, title in scored.measures.items():
             found = scored.average(answers, measure)

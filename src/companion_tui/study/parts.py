@@ -13,6 +13,7 @@ from companion_tui.persona.admission import admit
 from companion_tui.study.conditions import Planned
 from companion_tui.study.study import Study
 
+_MOST_NAMED = 12
 _TOUCH_EVERY_ANSWER = ("prompt", "persona's prompt", "persona's name", "length limit", "rubric")
 
 
@@ -121,3 +122,9 @@ def changes_between(before: Sequence[Part], after: Sequence[Part]) -> list[Chang
 
 def change_words(changes: Sequence[Change]) -> list[str]:
     return list(dict.fromkeys(map(str, changes)))
+
+
+def change_lines(words: Sequence[str]) -> list[str]:
+    """The first few, indented, and a count of the rest."""
+    more = [f"and {len(words) - _MOST_NAMED:,} more"] * (len(words) > _MOST_NAMED)
+    return [f"  {line}" for line in [*words[:_MOST_NAMED], *more]]

@@ -145,7 +145,7 @@ def side_by_side(subjects: list[Subject]) -> Report:
             answers = subject.standing.select(condition=condition, model=model.name)
             found = [scored.average(answers, measure) for measure in measures]
             cells = [figure(each.value if each else None, 1) for each in found]
-            judged = sum(TOTAL in scored.points(answer) for answer in answers)
+            judged = scored.judged(answers)
             rows.append([label, model.name, condition, *cells, judged])
             row = f"{label}, {model.name}" if len(protocol.models) > 1 else label
             points += [Point(row, found[-1], condition)] if found[-1] else []

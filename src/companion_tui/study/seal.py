@@ -12,6 +12,7 @@ from companion_tui.study.conditions import Planned
 from companion_tui.study.parts import (
     Change,
     Part,
+    change_lines,
     change_words,
     changes_between,
     fingerprint,
@@ -19,8 +20,6 @@ from companion_tui.study.parts import (
 )
 from companion_tui.study.protocol import Protocol
 from companion_tui.study.study import Study
-
-_MOST_NAMED = 12
 
 
 class Biography(Record, kw_only=True):
@@ -79,9 +78,7 @@ class Seal(Record, kw_only=True):
 
 class Changed(CheckFailed):
     def __init__(self, changes: Sequence[Change]) -> None:
-        words = change_words(changes)
-        more = [f"and {len(words) - _MOST_NAMED:,} more"] * (len(words) > _MOST_NAMED)
-        listed = "".join(f"\n  {line}" for line in [*words[:_MOST_NAMED], *more])
+        listed = "".join(f"\n{line}" for line in change_lines(change_words(changes)))
         super().__init__(
             f"The study has changed since it was sealed:{listed}\nUndo that, or record it with",
             "`companion study seal FOLDER --amend REASON`.",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from companion_tui.base.errors import CheckFailed, InputError
-from companion_tui.base.files import write_atomic
+from companion_tui.base.files import read_text, write_atomic
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import clean, count
@@ -15,7 +15,7 @@ from companion_tui.study.parts import change_words, changes_between, parts_of
 from companion_tui.study.protocol import StudyModel
 from companion_tui.study.scores import scorecards
 from companion_tui.study.seal import Biography, Changed, Seal, changes_since, seals_of
-from companion_tui.study.study import VIGNETTES, Study, read_text
+from companion_tui.study.study import VIGNETTES, Study
 from companion_tui.study.trust import check_chosen
 from companion_tui.trials.blinding import new_secret
 from companion_tui.trials.results import now

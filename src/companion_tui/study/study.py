@@ -7,9 +7,8 @@ from pathlib import Path
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import InputError
-from companion_tui.base.files import inside, read_bytes
+from companion_tui.base.files import inside, read_text
 from companion_tui.base.stored import StoredFile
-from companion_tui.base.text import clean
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona, persona_names
 from companion_tui.study.protocol import Protocol
@@ -20,11 +19,6 @@ VIGNETTES = "vignettes.md"
 
 def shipped(name: str) -> str:
     return files("companion_tui.study").joinpath(f"prompts/{name}").read_text("utf-8")
-
-
-def read_text(path: Path) -> str:
-    """The same on every system, whatever git has done to the line ends. Empty if absent."""
-    return clean(read_bytes(path).decode("utf-8-sig", "replace")) if path.exists() else ""
 
 
 def is_study(folder: Path) -> bool:

@@ -1,4 +1,4 @@
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,7 +7,7 @@ import click
 from companion_tui.base.errors import CheckFailed, InputError
 from companion_tui.base.text import count
 from companion_tui.cli import options
-from companion_tui.cli.model_options import model_options
+from companion_tui.cli.model_options import further_choice, model_options
 from companion_tui.cli.output import can_prompt, progress_bar, remark, say, say_json
 
 if TYPE_CHECKING:
@@ -67,20 +67,14 @@ def new(
     as_json: bool,
 ) -> None:
     """Write a study that is ready to seal."""
-    from companion_tui.providers.choice import ModelChoice
     from companion_tui.study import drafting
     from companion_tui.study.moments import moments_of
 
     persona = options.ready_persona(reference)
-    # An address belongs to one kind of server, and must not get another's key.
-    more = [
-        replace(choice, name=name) if ModelChoice(name).kind == choice.kind else ModelChoice(name)
-        for name in others
-    ]
     study = drafting.new_study(
         folder,
         persona,
-        [choice, *more],
+        [choice, *(further_choice(choice, name) for name in others)],
         moments=moments_of(persona, whens),
         questions=questions,
         biographies=[d for name in biographies for d in drafting.find_biography(persona, name)],

@@ -1,13 +1,12 @@
 """What the `spec` commands share."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from companion_tui.base.errors import InputError
-from companion_tui.cli.model_options import open_model, with_model
+from companion_tui.cli.model_options import further_choice, with_several
 from companion_tui.cli.options import ready_persona
 from companion_tui.cli.output import can_prompt, remark
 
@@ -46,22 +45,8 @@ def with_models(
     work: "Callable[[dict[str, Model]], Awaitable[T]]",
 ) -> T:
     """As `with_model`. `work` is given every model, by the name that was typed."""
-
-    def beside(name: str) -> "ModelChoice":
-        # An address and a context size belong to one kind of server.
-        other = replace(choice, name=name)
-        return other if other.kind == choice.kind else replace(other, base_url="", context_tokens=0)
-
-    async def with_all(model: "Model") -> T:
-        names = [name for name in dict.fromkeys(others) if name != choice.name]
-        more = {name: open_model(beside(name)) for name in names}
-        try:
-            return await work({choice.name: model} | more)
-        finally:
-            for other in more.values():
-                await other.aclose()
-
-    return with_model(choice, with_all)
+    names = [name for name in dict.fromkeys(others) if name != choice.name]
+    return with_several([choice, *(further_choice(choice, name) for name in names)], work)
 
 
 def announce(estimate: str, models: "Iterable[Model]", *, yes: bool) -> None:

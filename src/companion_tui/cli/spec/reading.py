@@ -108,15 +108,15 @@ def compare(reference: str, earlier: str, later: str, as_json: bool) -> None:
     Example:
       companion spec compare nora 1945 1962
     """
+    from companion_tui.base.records import to_json
     from companion_tui.spec.comparing import HEADINGS, Comparison
-    from companion_tui.spec.describing import fact_json
 
     comparison = Comparison(open_spec(reference, earlier)[1], open_spec(reference, later)[1])
     points = comparison.turning_points()
     if as_json:
         changes = [
             {"kind": change.kind, "text": change.text}
-            | {"before": [*map(fact_json, change.before)], "after": [*map(fact_json, change.after)]}
+            | {"before": [*map(to_json, change.before)], "after": [*map(to_json, change.after)]}
             for change in comparison.changes
         ]
         say_json(

@@ -7,10 +7,10 @@ from itertools import pairwise
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import Span, one_line
+from companion_tui.base.text import Span, one_line, unused_id
 from companion_tui.dates.reading import covering
 from companion_tui.persona.editing.editor import Workbench
-from companion_tui.persona.importing.merging import descriptive_id, unused_id
+from companion_tui.persona.importing.merging import descriptive_id
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT
 from companion_tui.persona.importing.planning import hints_for
 

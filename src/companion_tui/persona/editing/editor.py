@@ -11,9 +11,9 @@ from typing import NamedTuple, Self
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.shelf import Shelf, kept_text
 from companion_tui.base.errors import CompanionError, ConflictError, InputError
-from companion_tui.base.files import explained, read_bytes, write_atomic
+from companion_tui.base.files import explained, read_text, write_atomic
 from companion_tui.base.stored import locked
-from companion_tui.base.text import clean, digest
+from companion_tui.base.text import digest
 from companion_tui.persona import earlier_texts
 from companion_tui.persona.editing.rebasing import clash, rebased_catalog, rebased_record
 from companion_tui.persona.importing.hindsight import rescreen
@@ -207,8 +207,7 @@ class Editor(Workbench):
 
     def own_prompt(self) -> str:
         """The framing prompt in the persona's own folder, if there is one."""
-        path = self.persona.path_to_write(_PROMPT)
-        return clean(read_bytes(path).decode("utf-8-sig", "replace")) if path.exists() else ""
+        return read_text(self.persona.path_to_write(_PROMPT))
 
     def set_prompt(self, before: str, after: str) -> None:
         """`before` is what `own_prompt` gave. With no `after`, the usual prompt applies again."""

@@ -3,9 +3,8 @@
 import re
 
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import clean, one_line, slug
+from companion_tui.base.text import clean, one_line, slug, unused_id
 from companion_tui.dates.typed import parse_anchor, parse_date, read_typed
-from companion_tui.persona.importing.merging import unused_id
 from companion_tui.persona.profile import Moment, Profile
 
 

@@ -1,11 +1,8 @@
 """Fits new sources into a catalog, leaving what the curator has decided as it is."""
 
-from collections.abc import Container
-from itertools import count
-
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.shelf import kept_text
-from companion_tui.base.text import slug
+from companion_tui.base.text import slug, unused_id
 from companion_tui.persona.importing.grouping import is_typed, letter_name
 from companion_tui.persona.importing.hindsight import HINDSIGHT, rescreen
 from companion_tui.persona.importing.plan import (
@@ -171,8 +168,3 @@ def _keep_corrections(document: Document, placeholder: Document) -> None:
 def descriptive_id(document: Document) -> str:
     when = "editorial" if document.role == "editorial" else str(document.date or "undated")
     return slug(f"{when.rpartition('/')[2]} {document.title}")
-
-
-def unused_id(wanted: str, taken: Container[str]) -> str:
-    others = (f"{wanted}-{number}" for number in count(2))
-    return wanted if wanted not in taken else next(key for key in others if key not in taken)

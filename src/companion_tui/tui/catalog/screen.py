@@ -16,7 +16,7 @@ from companion_tui.tui.catalog.paths import ask_path
 from companion_tui.tui.catalog.picking import OriginalDialog
 from companion_tui.tui.keys import Command, key_for
 from companion_tui.tui.widgets.text import MUTED, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.wiring import beside, flow
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
@@ -35,14 +35,13 @@ def open_place(
     app: "CompanionApp", persona: "Persona", anchor: "Anchor | None", *, queue: bool = False
 ) -> None:
     async def show() -> None:
-        with app.reporting():
-            if not isinstance(app.screen, CatalogScreen):
-                await asyncio.to_thread(persona.refresh)
-                screen = CatalogScreen(persona, anchor)
-                screen.listing.only_concerns = queue
-                await app.push_screen(screen)
+        if not isinstance(app.screen, CatalogScreen):
+            await asyncio.to_thread(persona.refresh)
+            screen = CatalogScreen(persona, anchor)
+            screen.listing.only_concerns = queue
+            await app.push_screen(screen)
 
-    app.run_worker(show())
+    beside(app, show)
 
 
 class CatalogScreen(EditingScreen):

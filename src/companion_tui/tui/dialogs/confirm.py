@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 from textual import on
+from textual.app import App
 from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Button, Static
 
+from companion_tui.base.progress import Cancelled
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
 from companion_tui.tui.widgets.text import plain
 
@@ -31,3 +33,9 @@ class ConfirmDialog(Dialog[bool]):
     @on(Button.Pressed, "#yes")
     def _agree(self) -> None:
         self.dismiss(True)
+
+
+async def agreed(app: App[None], heading: str, text: str, yes: str) -> None:
+    """Raises `Cancelled` on a no."""
+    if not await app.push_screen_wait(ConfirmDialog(heading, text, yes)):
+        raise Cancelled

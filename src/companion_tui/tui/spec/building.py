@@ -9,7 +9,7 @@ from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
 from companion_tui.spec import describing, estimating
 from companion_tui.spec.build import Build
-from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.dialogs.confirm import ConfirmDialog, agreed
 
 if TYPE_CHECKING:
     from companion_tui.tui.app import CompanionApp
@@ -25,11 +25,6 @@ async def generating_model(app: "CompanionApp") -> Model:
     if not app.model().generates:
         raise Cancelled
     return app.model()
-
-
-async def agreed(app: "CompanionApp", heading: str, text: str, yes: str) -> None:
-    if not await app.push_screen_wait(ConfirmDialog(heading, text, yes)):
-        raise Cancelled
 
 
 async def build(app: "CompanionApp", persona: Persona, anchor: Anchor) -> None:

@@ -23,6 +23,7 @@ from companion_tui.spec import correcting, describing
 from companion_tui.spec.comparing import Comparison
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.screen import CompanionScreen
@@ -244,8 +245,8 @@ class SpecScreen(CompanionScreen):
         path = Path(name).expanduser().absolute()
         if store.is_private(spec, self.persona):
             text = "This specification draws on private documents."
-            await building.agreed(self.app, "Export it all the same?", text, "Export")
+            await agreed(self.app, "Export it all the same?", text, "Export")
         if path.exists():
-            await building.agreed(self.app, "Replace the file?", f"{path} exists.", "Replace")
+            await agreed(self.app, "Replace the file?", f"{path} exists.", "Replace")
         write_atomic(path, describing.as_markdown(self.persona, spec))
         self.app.tell(f"Wrote {path}")

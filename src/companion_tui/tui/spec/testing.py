@@ -20,10 +20,11 @@ from companion_tui.spec.heldout.running import HeldOutTest, Setup
 from companion_tui.spec.heldout.trial import load_trial, trial_file, trial_folder
 from companion_tui.trials.rendering import to_text
 from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.dialog import Dialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.screen import CompanionScreen
-from companion_tui.tui.spec.building import RESUMES, agreed, generating_model
+from companion_tui.tui.spec.building import RESUMES, generating_model
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
 if TYPE_CHECKING:

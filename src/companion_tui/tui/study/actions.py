@@ -23,7 +23,7 @@ from companion_tui.study.study import Study
 from companion_tui.study.trust import NotChosen, check_chosen, trust
 from companion_tui.trials.runner import Pace, estimate, pending, run_units
 from companion_tui.tui.dialogs.choice import ChoiceDialog
-from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.study.editing import typed_path
 from companion_tui.tui.study.form import FormScreen
@@ -44,10 +44,6 @@ class Actions:
         is_the_apps = StudyModel.of(self.app.choice) == named
         return self.app.model(None if is_the_apps else named.choice())
 
-    async def _agree(self, heading: str, text: str, yes: str) -> None:
-        if not await self.app.push_screen_wait(ConfirmDialog(heading, text, yes)):
-            raise Cancelled
-
     async def _line(self, heading: str, value: str, hint: str) -> str:
         if typed := await self.app.push_screen_wait(LineDialog(heading, value, hint)):
             return typed
@@ -58,7 +54,7 @@ class Actions:
             try:
                 check_chosen(self.study, model)
             except NotChosen as error:
-                await self._agree("Use this model?", error.cause, "Use it")
+                await agreed(self.app, "Use this model?", error.cause, "Use it")
                 trust(self.study, model)
 
     def _need_seal(self) -> None:
@@ -83,7 +79,7 @@ class Actions:
         else:
             after = "After this, any change needs an amendment, which every report shows."
             text = "\n\n".join([f"{study.protocol.size_words}.", *advice(study), after])
-            await self._agree("Seal the study?", text, "Seal")
+            await agreed(self.app, "Seal the study?", text, "Seal")
         await self._choose_models()
         await self.app.run_async_job("Sealing", partial(seal_study, study, self._connect, reason))
         self.app.tell("Sealed. Before you run it, copy this text and deposit it with someone else.")
@@ -131,7 +127,7 @@ class Actions:
         try:
             size = await asyncio.to_thread(write)
         except HoldsPrivate as error:
-            await self._agree("Include private documents?", error.cause, "Include them")
+            await agreed(self.app, "Include private documents?", error.cause, "Include them")
             size = await asyncio.to_thread(write, private=True)
         cautions = blind.cautions(standing, queued=queued)
         self.app.tell(" ".join([f"Saved {count(size, 'answer')} in {path}.", *cautions]))

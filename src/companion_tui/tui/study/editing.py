@@ -95,7 +95,7 @@ class Editor:
             higher, lower = pair
             words = f"On {measure}, {higher} scores above {lower}."
             if text := await self._text("In your own words", words):
-                name = drafting.unused_id(text, (p.id for p in protocol.predictions))
+                name = drafting.id_from(text, (p.id for p in protocol.predictions))
                 new = Prediction(id=name, text=text, measure=measure, higher=higher, lower=lower)
                 self.save(predictions=[*protocol.predictions, new])
 
