@@ -12,6 +12,7 @@ from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.fitting import fit_documents, fit_history, turn_tokens
 from companion_tui.encounter.rebuild import rebuild_request
 from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.finding import search
 from companion_tui.persona.registry import open_persona
 from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter
@@ -188,3 +189,17 @@ def test_context_prints_exactly_what_is_then_sent(run, tmp_path):
         stdin="No.",
     )
     assert Encounter.open(saved).transcript.turns[0].request_sha256 == account["sha256"]
+
+
+def test_a_small_slow_model_is_searched_for_once(monkeypatch):
+    searches = []
+
+    def counted(*arguments, **options):
+        searches.append(arguments)
+        return search(*arguments, **options)
+
+    monkeypatch.setattr("companion_tui.encounter.compose.search", counted)
+    configuration = configured(open_persona("nora"), "1962")
+    configuration.model.name, configuration.model.slow_reader = "local:smollm3", True
+    assert compose(configuration, "What do you think of the Germans?", 20_000).contents.beside
+    assert len(searches) == 1

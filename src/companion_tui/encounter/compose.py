@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
@@ -125,9 +126,9 @@ def compose(
         remarks.append(f"Left out as private: {count(kept_back, 'document')}.")
 
     asked_before = [turn.question for turn in safe]
+    find = cache(partial(search, persona, documents, question, asked_before=asked_before))
     if is_small(model.name) and not instruction:
-        found = search(persona, documents, question, PASSAGES_READ, asked_before=asked_before)
-        instruction = caution(admission, question, found)
+        instruction = caution(admission, question, find(PASSAGES_READ))
     bare = Contents(
         question,
         attachments=attachments,
@@ -151,7 +152,7 @@ def compose(
         room -= sum(map(turn_tokens, history))
         fresh = _SLOW_BESIDE_TOKENS if model.slow_reader else room
         wanted = max(PASSAGES_READ, passages_wanted(fresh) * model.generates)
-        found = search(persona, documents, question, wanted, asked_before=asked_before)
+        found = find(wanted)
         method = found.method
         remarks += filter(None, [found.warning])
         if not model.generates:

@@ -181,9 +181,10 @@ class Analysis:
         }
 
     def _brief_json(self) -> dict[str, Any]:
+        lifts = {name: self.lift(name) for name in self.conditions}
         return {
-            name: {"mean": self.mean(name), "delta": self.lift(name).delta, "p": self.lift(name).p}
-            for name in self.conditions
+            name: {"mean": self.mean(name), "delta": lift.delta, "p": lift.p}
+            for name, lift in lifts.items()
         }
 
     def as_json(self) -> dict[str, Any]:
