@@ -14,10 +14,10 @@ from pathlib import Path
 
 from benchmarks.common import report, scratch_home
 from companion_tui.audit.auditor import audit
-from companion_tui.encounter.compose import compose
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.compose import compose
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Message, Request
@@ -61,7 +61,7 @@ async def _compare(name: str, conditions: list[str]) -> None:
     try:
         with scratch_home():
             lincoln = open_persona("lincoln")
-            lincoln.shelf.fetch()
+            lincoln.texts.fetch()
             for condition in conditions:
                 await _run(lincoln, model, condition)
     finally:

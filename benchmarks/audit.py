@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks.common import SHARED, report, scratch_home, seconds
 from companion_tui.audit.auditor import audit, warm
-from companion_tui.audit.entries import lexicon
 from companion_tui.audit.findings import Flag
+from companion_tui.audit.terms import lexicon
 from companion_tui.base.text import sentences
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.typed import parse_anchor
@@ -29,7 +29,7 @@ MEMOIRS = {"seacole": "1857", "hamerton": "1896", "sunity_devee": "1921"}
 
 def ready(name: str) -> Persona:
     persona = open_persona(name)
-    persona.shelf.fetch()
+    persona.texts.fetch()
     return persona
 
 

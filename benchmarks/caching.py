@@ -4,11 +4,11 @@ import asyncio
 from itertools import pairwise
 
 from benchmarks.common import report, scratch_home
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.configuration import Configuration
 from tests.support.models import ScriptedModel, take_turn
 
 REPLY = "I have written of that, and I hold to it. " * 12  # 120 words, new to every request
@@ -33,7 +33,7 @@ def main() -> None:
     with scratch_home():
         for name in ("nora", "lincoln"):
             persona = open_persona(name)
-            persona.shelf.fetch()
+            persona.texts.fetch()
             shares = [asyncio.run(_least_share(persona, m)) for m in persona.profile.moments]
             figure = f"{min(shares):.1%} to {max(shares):.1%}"
             report(f"Least share of a request already sent, by moment: {name}", figure, "90%")

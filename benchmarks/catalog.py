@@ -10,9 +10,9 @@ from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.base.files import write_atomic
 from companion_tui.base.text import digest
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.persona.editing.attention import survey
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.particulars import revise_all
+from companion_tui.persona.editing.metadata import revise_all
+from companion_tui.persona.editing.queue import survey
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import create_persona, open_persona
 from companion_tui.tui.catalog.screen import open_place

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from benchmarks.audit import book, ready
 from benchmarks.common import SHARED, report, scratch_home
-from companion_tui.audit.entries import CURRENT, Entry, lexicon, read_entries
+from companion_tui.audit.terms import CURRENT, Entry, lexicon, read_entries
 from companion_tui.audit.words import Words
 
 TABLES = SHARED / "dating/data"

@@ -13,10 +13,10 @@ from companion_tui.persona.registry import open_persona
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.events import Ended, Words
 from companion_tui.providers.model import Model
-from companion_tui.providers.request import Message, Request, Sheet
+from companion_tui.providers.request import DocumentBlock, Message, Request
 
 
-async def _first_word(model: Model, *parts: Sheet | str) -> tuple[float, Ended]:
+async def _first_word(model: Model, *parts: DocumentBlock | str) -> tuple[float, Ended]:
     request = Request("Answer from the letters.", (Message("user", parts),), (), max_tokens=8)
     start, waited = time.perf_counter(), 0.0
     async for event in model.stream(request):
@@ -28,7 +28,9 @@ async def _first_word(model: Model, *parts: Sheet | str) -> tuple[float, Ended]:
 
 async def _measure(name: str) -> None:
     nora, model = open_persona("nora"), connect(ModelChoice(name))
-    letters = [Sheet("document", d.title, "", nora.text(d)) for d in nora.catalog.documents[:3]]
+    letters = [
+        DocumentBlock("document", d.title, "", nora.text(d)) for d in nora.catalog.documents[:3]
+    ]
     try:
         await _first_word(model, "Say good day.")  # so that loading is not counted
         cold, _ = await _first_word(model, *letters, "What do you think of the war?")

@@ -13,9 +13,9 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from benchmarks.common import SHARED, report, scratch_home
-from companion_tui.archive.search.vocabulary import words_of
 from companion_tui.base.extras import has_extra
 from companion_tui.cli.root import companion
+from companion_tui.search.vocabulary import words_of
 
 TUNED_ON = {"seacole": "Mary Seacole", "sunity_devee": "Sunity Devee"}
 HELD_OUT = {"hamerton": "Philip Gilbert Hamerton"}

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from benchmarks.common import SHARED, report, scratch_home, seconds
-from companion_tui.archive.search.words import WordTable
-from companion_tui.encounter.compose import compose
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.persona.admission import admit
-from companion_tui.persona.finding import find_passages
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.compose import compose
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.archive_voice import ArchiveVoice
+from companion_tui.search.find import find_passages
+from companion_tui.search.words import WordTable
 from tests.support.personas import build_persona, letter
 
 QUESTION = "May a President make war on another nation without Congress?"

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from benchmarks.common import SHARED, report, seconds
 from benchmarks.imitations import EDITORS_MARK, Imitation, imitations
-from companion_tui.archive.shelf import decode_source
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.splitter import propose
+from companion_tui.archive.texts import decode_source
 from companion_tui.dates.historical import HistoricalDate
 
 # Only the name is given, as `companion new --name` gives it: no life dates and no aliases.

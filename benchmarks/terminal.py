@@ -95,7 +95,7 @@ def start(command: list[str], words: str) -> tuple[float, float]:
 
 def starts() -> None:
     lincoln = open_persona("lincoln-papers")
-    lincoln.shelf.fetch()
+    lincoln.texts.fetch()
     # The last thing to be drawn is the document that stands just before the anchor.
     by_then = [d for d in lincoln.chronology.documents if latest_day(d) <= lincoln.anchor().day]
     first_words = " ".join(lincoln.text(by_then[-1]).split()[:2])

@@ -16,12 +16,12 @@ from companion_tui.base.settings import changing_settings
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import create_persona, open_persona
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.events import Ended, Event, Words
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Request
@@ -48,7 +48,7 @@ class InstantModel(Model):
 
 def share_of_a_turn(home: Path) -> None:
     persona = open_persona("lincoln-papers")
-    persona.shelf.fetch()
+    persona.texts.fetch()
     anchor = persona.anchor("1865")
     database = sqlite3.connect(":memory:")
     database.execute("create virtual table t using fts5(body, tokenize='porter unicode61')")

@@ -17,11 +17,11 @@ from typing import Any
 
 from companion_tui.archive import downloads
 from companion_tui.archive.catalog import Catalog, Document, Source
-from companion_tui.archive.shelf import decode_source
 from companion_tui.archive.splitting.apparatus import brackets
 from companion_tui.archive.splitting.cuts import tidied
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.splitter import propose
+from companion_tui.archive.texts import decode_source
 from companion_tui.base import toml_text
 from companion_tui.base.records import from_table, to_table
 from companion_tui.base.stored import StoredFile

@@ -10,11 +10,11 @@ from typing import Any, Self, TypeVar
 from companion_tui.audit.auditor import audit
 from companion_tui.audit.batch import anchor_for
 from companion_tui.audit.report import as_json
-from companion_tui.encounter.configuration import Configuration
-from companion_tui.encounter.resuming import start_or_resume
+from companion_tui.encounter.resume import start_or_resume
 from companion_tui.export.fields import turn_json
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.choice import ModelChoice, connect
 
 T = TypeVar("T")
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 def _ready(reference: str | PathLike[str]) -> Persona:
     persona = open_persona(str(reference))
-    persona.shelf.fetch()
+    persona.texts.fetch()
     return persona
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from companion_tui.archive.catalog import Catalog, Source
 from companion_tui.archive.downloads import fetch, stored_path
-from companion_tui.archive.shelf import Shelf, ships_with_us
+from companion_tui.archive.texts import TextStore, ships_with_us
 from companion_tui.base.errors import ServiceError
 from companion_tui.base.text import digest
 from companion_tui.persona.registry import open_persona
@@ -63,20 +63,20 @@ def test_offline_the_message_says_where_to_put_the_file_and_that_works(server, m
 def test_a_strangers_address_is_not_contacted_but_the_mirror_serves(server, tmp_path, monkeypatch):
     url, asked = server
     source = Source(id="book", name="book.txt", sha256=SHA, url=url)
-    shelf = Shelf(Catalog(sources=[source]), tmp_path.joinpath)
+    texts = TextStore(Catalog(sources=[source]), tmp_path.joinpath)
     with pytest.raises(ServiceError, match="by hand"):
-        shelf.fetch()
+        texts.fetch()
     (tmp_path / "deep").mkdir()
     (tmp_path / "deep/any-name").write_bytes(BOOK)
     monkeypatch.setenv("COMPANION_MIRROR", str(tmp_path))
-    shelf.fetch()
-    assert (shelf.source_text("book"), asked) == (BOOK.decode(), [])
+    texts.fetch()
+    assert (texts.source_text("book"), asked) == (BOOK.decode(), [])
 
 
 def test_lincolns_key_documents_hold_no_later_headings_or_notes(shared):
     lincoln = open_persona("lincoln")
     assert all(ships_with_us(source.url) for source in lincoln.catalog.sources)
-    lincoln.shelf.fetch()
+    lincoln.texts.fetch()
     documents = [d for d in lincoln.catalog.documents if d.role != "biography"]
     everything = " ".join(f"{d.id} {d.title} {lincoln.text(d)}" for d in documents).lower()
     assert len(documents) == 38

@@ -1,8 +1,8 @@
 import pytest
 
-from companion_tui.audit import forms
+from companion_tui.audit import word_forms
 from companion_tui.audit.auditor import audit, question_warnings
-from companion_tui.audit.entries import Entry, Lexicon, read_entries
+from companion_tui.audit.terms import Entry, Lexicon, read_entries
 from companion_tui.audit.words import Words
 from companion_tui.dates.typed import parse_anchor
 from tests.support.personas import letter
@@ -200,7 +200,7 @@ def test_a_question_that_gives_the_future_away_is_warned_of():
 
 def test_british_and_american_spellings_meet():
     pairs = [("colour", "color"), ("anaesthesia", "anesthesia"), ("theatre", "theater")]
-    assert all(forms.respell(one) == forms.respell(other) for one, other in pairs)
+    assert all(word_forms.respell(one) == word_forms.respell(other) for one, other in pairs)
 
 
 def test_every_term_can_be_found_in_a_text():

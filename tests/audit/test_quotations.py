@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from companion_tui.audit.auditor import audit
-from companion_tui.audit.marks import quoted_spans
 from companion_tui.audit.quotations import locate
+from companion_tui.audit.quote_marks import quoted_spans
 from companion_tui.providers.events import Cited
 from tests.support.personas import letter
 

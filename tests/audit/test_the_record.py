@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from companion_tui.audit.auditor import audit
-from companion_tui.audit.record import index_of
 from companion_tui.audit.review import avoiding
 from companion_tui.audit.rules import keep_rule, load_rules
+from companion_tui.audit.word_index import index_of
 from companion_tui.base.errors import InputError
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.day import Day
@@ -113,7 +113,7 @@ def test_the_wider_record_clears_a_phrase_and_its_absence_lowers_the_claim(make_
 
 def test_lincoln_in_1848_may_divide_a_house_but_has_no_better_angels(shared):
     lincoln = open_persona("lincoln")
-    lincoln.shelf.fetch()
+    lincoln.texts.fetch()
     text = "A house divided against itself cannot stand, so I trust our better angels."
     [flag] = flags(lincoln, text, "1848-03-01")
     assert (flag.text, flag.severity) == ("better angels", "anachronism")

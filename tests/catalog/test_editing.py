@@ -3,20 +3,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from companion_tui.archive.readers.extract import Extract
-from companion_tui.archive.shelf import bundled_dir
 from companion_tui.archive.splitting.attribution import NOT_THEIRS
+from companion_tui.archive.texts import bundled_dir
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.encounter.configuration import framing_template
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request
 from companion_tui.encounter.verify import verify
-from companion_tui.persona.editing import cutting, profiles
-from companion_tui.persona.editing.attention import concerns, survey
+from companion_tui.persona.editing import cuts, profiles
 from companion_tui.persona.editing.draft import Draft
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.particulars import remove, revise_all
-from companion_tui.persona.editing.retyping import retype
+from companion_tui.persona.editing.metadata import remove, revise_all
+from companion_tui.persona.editing.queue import concerns, survey
+from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing.importer import apply_import, import_paths, plan_import
 from companion_tui.persona.importing.plan import (
     SET_ASIDE,
@@ -26,6 +25,7 @@ from companion_tui.persona.importing.plan import (
     PlannedSource,
 )
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.configuration import framing_template
 from tests.support.encounters import converse
 from tests.support.files import pdf, picture, zipped
 from tests.support.personas import letter
@@ -72,7 +72,7 @@ def test_undo_restores_the_file_byte_for_byte_and_redo_repeats(book):
     before = path.read_bytes()
     change(book, 0, date=HistoricalDate("1942"), private=True)
     retyped(book, 0, "gale", "great gale")
-    book.apply("join", cutting.join(book, book.catalog.documents))
+    book.apply("join", cuts.join(book, book.catalog.documents))
     after = path.read_bytes()
     assert [book.undo() for _ in range(3)] == ["join", "retype", "edit"]
     assert path.read_bytes() == before
@@ -106,7 +106,7 @@ def test_two_windows_keep_each_others_work_and_undo_only_their_own(book):
     "second",
     [
         lambda e: change(e, 0, title="Hens"),
-        lambda e: e.apply("join", cutting.join(e, e.catalog.documents)),
+        lambda e: e.apply("join", cuts.join(e, e.catalog.documents)),
         lambda e: retyped(e, 1, "council", "Corporation"),
         lambda e: e.set_profile("name", e.profile.but(name="N. Hartley")),
         lambda e: e.set_prompt("", "Theirs, on $date"),
@@ -129,10 +129,10 @@ def test_two_windows_that_clash_overwrite_nothing(book, second):
 def test_a_joined_letter_is_not_known_before_its_last_part_and_splits_back(book):
     change(book, 1, private=True)
     second = book.catalog.documents[1]
-    book.apply("join", cutting.join(book, book.catalog.documents))
+    book.apply("join", cuts.join(book, book.catalog.documents))
     (whole,) = book.catalog.documents
     assert dates(book.persona) == ["1941-03-02/1950-07-09"] and whole.private
-    book.apply("split", cutting.split(book, whole, second.start))
+    book.apply("split", cuts.split(book, whole, second.start))
     assert dates(book.persona) == ["1941-03-02", "1950-07-09"]
     assert [ORCHARD in book.text(d) for d in book.catalog.documents] == [False, True]
     assert book.catalog.documents[1].line == second.line
@@ -140,26 +140,26 @@ def test_a_joined_letter_is_not_known_before_its_last_part_and_splits_back(book)
 
 def test_a_part_with_no_date_of_its_own_does_not_inherit_one(book):
     first = book.catalog.documents[0]
-    book.apply("split", cutting.split(book, first, LETTER_BOOK.index(ROOF)))
+    book.apply("split", cuts.split(book, first, LETTER_BOOK.index(ROOF)))
     assert dates(book.persona) == ["1941-03-02", None, "1950-07-09"]
     with pytest.raises(InputError, match="stands between"):
-        cutting.join(book, book.catalog.documents[::2])
+        cuts.join(book, book.catalog.documents[::2])
 
 
 def test_lines_can_be_given_to_the_editor_and_taken_back(book):
     first = book.catalog.documents[0]
-    lines = cutting.lines_of(first, LETTER_BOOK, 40)
+    lines = cuts.lines_of(first, LETTER_BOOK, 40)
     assert "".join(LETTER_BOOK[a:b] for a, b in lines) == book.text(first)
     span = next((a, b) for a, b in lines if "roof" in LETTER_BOOK[a:b])
-    cut = cutting.with_span_toggled(first, LETTER_BOOK, span)
+    cut = cuts.with_span_toggled(first, LETTER_BOOK, span)
     assert "roof" not in book.text(cut) and "hens" in book.text(cut)
-    assert cutting.with_span_toggled(cut, LETTER_BOOK, span) == first
+    assert cuts.with_span_toggled(cut, LETTER_BOOK, span) == first
 
 
 def test_pictures_become_one_letter_that_is_dated_by_its_transcript(tmp_path):
     pictures = {"IMG_7.png": picture(1), "IMG_9.png": picture(2)}
     editor = Editor(imported(tmp_path, pictures))
-    editor.apply("join", cutting.join(editor, editor.catalog.documents[::-1]))
+    editor.apply("join", cuts.join(editor, editor.catalog.documents[::-1]))
     assert kinds(editor) == {"img-9": ["transcript", "undated"]}
     editor.apply("type", retype(editor, editor.catalog.documents[0], note("2 March 1941", ROOF)))
     (document,) = editor.catalog.documents
@@ -179,9 +179,9 @@ def test_a_transcript_that_reads_later_than_the_catalog_is_queried(book):
 def test_retyping_keeps_page_numbers_true(tmp_path):
     editor = Editor(imported(tmp_path, {"a.pdf": pdf([ROOF, ORCHARD, PARKIN])}))
     retyped(editor, 0, "The roof", "After all that we had feared, the roof")
-    document, shelf = editor.catalog.documents[0], editor.persona.shelf
+    document, texts = editor.catalog.documents[0], editor.persona.texts
     edges = [editor.text(document).index(word) for word in ("ns.", "We have", "ng.", "Here")]
-    assert [shelf.page(document, at) for at in edges] == [1, 2, 2, 3]
+    assert [texts.page(document, at) for at in edges] == [1, 2, 2, 3]
 
 
 WORDS = st.text("ab \n", max_size=30)
@@ -223,10 +223,10 @@ def test_a_corrected_transcript_leaves_older_citations_sound(book, tmp_path, run
 
 def test_verify_tells_when_a_split_shows_that_a_later_letter_was_sent(book, tmp_path):
     at = book.catalog.documents[1].start
-    book.apply("join", cutting.join(book, book.catalog.documents))
+    book.apply("join", cuts.join(book, book.catalog.documents))
     change(book, 0, date=HistoricalDate("1941"))
     path = converse(book.persona, tmp_path / "visit.toml", ("1945", "The roof?")).path
-    book.apply("split", cutting.split(book, book.catalog.documents[0], at))
+    book.apply("split", cuts.split(book, book.catalog.documents[0], at))
     (fault,) = verify(Encounter.open(path))
     assert "withheld: written after the anchor" in fault.cause
 
@@ -289,7 +289,7 @@ def test_what_is_corrected_in_a_preview_is_what_comes_in(book, tmp_path):
     box = shoebox(tmp_path / "more", files)
     draft = Draft(book.profile, plan_import(book.persona, [box], NO_OCR))
     draft.apply("remove", remove(draft.catalog, draft.catalog.documents[2:3]))
-    draft.apply("join", cutting.join(draft, draft.catalog.documents[:2]))
+    draft.apply("join", cuts.join(draft, draft.catalog.documents[:2]))
     change(draft, 0, date=HistoricalDate("1943~"))
     draft.apply("type", retype(draft, draft.catalog.documents[1], note("1 May 1944", "Rain.")))
     apply_import(book.persona, draft.plan())

@@ -9,8 +9,8 @@ from companion_tui.encounter import library
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.verify import verify
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.particulars import remove, revise_all
-from companion_tui.persona.editing.retyping import retype
+from companion_tui.persona.editing.metadata import remove, revise_all
+from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.registry import open_persona
 from tests.support.encounters import converse
 from tests.support.files import picture, zipped

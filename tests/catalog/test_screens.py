@@ -6,7 +6,7 @@ import pytest
 from companion_tui.base.home import data_dir
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.retyping import retype
+from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing import planning
 from companion_tui.persona.registry import open_persona, persona_names
 from companion_tui.tui.catalog import editing

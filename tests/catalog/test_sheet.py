@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.particulars import revise_all
-from companion_tui.persona.editing.sheet import read_sheet, write_sheet
+from companion_tui.persona.editing.metadata import revise_all
+from companion_tui.persona.editing.spreadsheet import read_sheet, write_sheet
 from tests.support.personas import letter
 from tests.support.shoebox import NORA
 

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from companion_tui.base.errors import InputError, ServiceError
-from companion_tui.encounter.transcribing import transcribe
+from companion_tui.encounter.transcribe import transcribe
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.particulars import revise_all
+from companion_tui.persona.editing.metadata import revise_all
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.consent import ConsentNeeded, MustStayHere
 from tests.support.files import pdf, picture

@@ -15,18 +15,18 @@ from companion_tui.base.records import Record
 from companion_tui.base.settings import Settings
 from companion_tui.base.stored import StoredFile
 from companion_tui.encounter.transcript import Transcript
-from companion_tui.export.packing import Manifest
+from companion_tui.experiments.batches import Batch
+from companion_tui.experiments.heldout.people import PeoplesScores
+from companion_tui.experiments.heldout.trial import Trial
+from companion_tui.experiments.results import Result
+from companion_tui.experiments.study.protocol import Protocol
+from companion_tui.experiments.study.scores import Scorecard
+from companion_tui.experiments.study.seal import Seal
+from companion_tui.export.pack import Manifest
 from companion_tui.persona.profile import Profile
-from companion_tui.persona.specification.records import Corrections, Specification
 from companion_tui.providers.consent import Consents
 from companion_tui.providers.prices import Prices
-from companion_tui.spec.heldout.people import PeoplesScores
-from companion_tui.spec.heldout.trial import Trial
-from companion_tui.study.protocol import Protocol
-from companion_tui.study.scores import Scorecard
-from companion_tui.study.seal import Seal
-from companion_tui.trials.batches import Batch
-from companion_tui.trials.results import Result
+from companion_tui.spec.records import Corrections, Specification
 from companion_tui.tui.conversation.drafts import Draft
 
 KINDS = {

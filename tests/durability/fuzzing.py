@@ -10,7 +10,6 @@ import msgspec
 from companion_tui.archive.catalog import Catalog
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import ReadOptions
-from companion_tui.archive.search.query import read_query
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.audit.auditor import audit
@@ -22,11 +21,12 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.typed import parse_anchor, parse_date
 from companion_tui.dates.written import find_dates
 from companion_tui.encounter.transcript import Transcript
+from companion_tui.experiments.sheets import read_sheet
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import open_persona
 from companion_tui.providers.reasoning import ReasoningFilter
 from companion_tui.providers.structured import parse_json
-from companion_tui.trials.sheets import read_sheet
+from companion_tui.search.query import read_query
 from tests.support.files import pdf, zipped
 
 LETTER = (

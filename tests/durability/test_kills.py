@@ -8,10 +8,10 @@ import tomllib
 
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.verify import verify
+from companion_tui.experiments.results import Results
+from companion_tui.experiments.study.scores import scorecards
+from companion_tui.experiments.study.study import Study
 from companion_tui.persona.registry import open_persona
-from companion_tui.study.scores import scorecards
-from companion_tui.study.study import Study
-from companion_tui.trials.results import Results
 from tests.durability import work
 from tests.support import specs, studies
 from tests.support.encounters import LETTERS

@@ -4,10 +4,10 @@ import asyncio
 
 from companion_tui.cli.root import companion
 from companion_tui.encounter import flagging
-from companion_tui.encounter.configuration import Configuration
-from companion_tui.encounter.resuming import start_or_resume
+from companion_tui.encounter.resume import start_or_resume
 from companion_tui.persona.importing import writing
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.configuration import Configuration
 from tests.support.encounters import REPLY
 from tests.support.models import ScriptedModel, take_turn
 

@@ -6,10 +6,10 @@ import pytest
 from companion_tui.base.errors import InputError
 from companion_tui.encounter.branches import question_askers
 from companion_tui.encounter.committee import Committee, tabled
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.turn import Finished
 from companion_tui.encounter.verify import verify
+from companion_tui.prompt.configuration import Configuration
 from tests.support.encounters import LETTERS
 from tests.support.models import ScriptedModel
 from tests.support.personas import letter

@@ -9,9 +9,9 @@ from companion_tui.base.settings import changing_settings
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter import flagging, library
 from companion_tui.encounter.branches import siblings, tip
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.persona.editing.editor import Editor
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.events import Ended, Words
 from tests.support.encounters import LETTERS, changed_lines, converse
 from tests.support.models import ScriptedModel

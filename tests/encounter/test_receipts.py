@@ -12,9 +12,9 @@ from companion_tui.audit.review import avoiding
 from companion_tui.base.settings import changing_settings
 from companion_tui.base.text import digest
 from companion_tui.encounter import flagging
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.schema import transcript_schema
+from companion_tui.prompt.configuration import Configuration
 from tests.support.encounters import LETTERS, converse
 from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter

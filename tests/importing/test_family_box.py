@@ -9,12 +9,12 @@ from companion_tui.archive.catalog import Document
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.progress import Cancelled
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.persona.editing import cutting
-from companion_tui.persona.editing.attention import concerns, survey
+from companion_tui.persona.editing import cuts
 from companion_tui.persona.editing.draft import Draft
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.particulars import revise_all
-from companion_tui.persona.editing.retyping import retype
+from companion_tui.persona.editing.metadata import revise_all
+from companion_tui.persona.editing.queue import concerns, survey
+from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing.hindsight import HINDSIGHT, find_hindsight
 from companion_tui.persona.importing.importer import apply_import, import_paths, plan_import
 from companion_tui.persona.importing.plan import ImportOptions
@@ -110,7 +110,7 @@ def test_marking_the_words_as_an_editors_lifts_the_hold_and_undo_restores_it(bri
     [document] = editor.catalog.documents
     at = editor.source_text(document).index(LOOKING_BACK)
     marked = document.but(cuts=[(at, at + len(LOOKING_BACK))])
-    editor.apply("cut", cutting.replaced(editor.catalog, [document], [marked]))
+    editor.apply("cut", cuts.replaced(editor.catalog, [document], [marked]))
     assert editor.catalog.documents[0].hold == ""
     editor.undo()
     assert editor.catalog.documents[0].hold == HINDSIGHT

@@ -110,7 +110,7 @@ def test_pages_are_one_held_letter_until_its_transcript_comes(nora, box):
     import_paths(nora, [box({"card.txt": note(3)}) / "card.txt"], NO_OCR)
     (letter,), (source,) = nora.catalog.documents, nora.catalog.sources
     assert (letter.hold, letter.private, str(letter.date)) == ("", True, "1943-05-03")
-    assert [p.name for p in nora.shelf.originals(source)] == [
+    assert [p.name for p in nora.texts.originals(source)] == [
         "card.txt",
         "card-p1.png",
         "card-p2.png",
@@ -189,7 +189,7 @@ def test_a_picture_added_later_joins_its_transcript(nora, box):
     import_paths(nora, [box({"card.txt": note(3)})])
     import_paths(nora, [box({"card.png": picture()}) / "card.png"], NO_OCR)
     (source,) = nora.catalog.sources
-    assert [path.name for path in nora.shelf.originals(source)] == ["card.txt", "card.png"]
+    assert [path.name for path in nora.texts.originals(source)] == ["card.txt", "card.png"]
 
 
 def test_unread_pages_come_in_once_ocr_is_there_and_corrections_stay(nora, box, monkeypatch):
@@ -203,7 +203,7 @@ def test_unread_pages_come_in_once_ocr_is_there_and_corrections_stay(nora, box, 
     import_paths(nora, [folder])
     (letter,) = nora.catalog.documents
     assert (letter.title, letter.unchecked, letter.queries) == ("Corrected", True, [])
-    assert nora.shelf.page(letter, nora.text(letter).index("the wall")) == 2
+    assert nora.texts.page(letter, nora.text(letter).index("the wall")) == 2
 
 
 @pytest.mark.skipif(not scans.is_available(), reason="the ocr extra is not installed")

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from companion_tui.archive.catalog import ROLES
 from companion_tui.base.errors import InputError
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.persona.admission import admit
 from companion_tui.persona.profile import Moment
 from companion_tui.persona.registry import open_persona, persona_references
+from companion_tui.prompt.configuration import Configuration
 from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter
 

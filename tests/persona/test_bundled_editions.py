@@ -25,7 +25,7 @@ def test_each_moment_admits_more_than_the_last_and_names_no_later_year(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_no_editors_words_are_in_what_can_be_admitted(name, shared):
     persona = open_persona(name)
-    persona.shelf.fetch()
+    persona.texts.fetch()
     for document in admit(persona, persona.anchor("1999")).documents:
         assert not EDITORS_WORDS.search(persona.text(document)), document.id
         assert not re.search(r"(?i)\b(?:last|first) (?:public|written|inaugural)", document.title)

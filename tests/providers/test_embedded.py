@@ -15,14 +15,16 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.extras import has_extra
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.local import gguf_file, named
-from companion_tui.providers.request import Sheet
+from companion_tui.providers.request import DocumentBlock
 from companion_tui.providers.structured import ask_json
 from tests.support.asking import request
 from tests.support.downloaded import lasting_home
 
 needs_extra = pytest.mark.skipif(not has_extra("local"), reason="the local extra is not installed")
 real_model = pytest.mark.real_model
-LETTER = Sheet("document", "To a cousin", "1900", "The roof held all winter. " * 40, "letter-1")
+LETTER = DocumentBlock(
+    "document", "To a cousin", "1900", "The roof held all winter. " * 40, "letter-1"
+)
 
 
 @pytest.fixture(scope="session")

@@ -10,13 +10,15 @@ from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.providers import batch, prices
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.events import Cited, Usage
-from companion_tui.providers.request import Message, Picture, Sheet
+from companion_tui.providers.request import DocumentBlock, Message, Picture
 from companion_tui.providers.structured import ask_json, parse_json
 from tests.support.asking import reply_from, request
 from tests.support.servers import Fail, Raw, Say
 
 both_wires = pytest.mark.parametrize("kind", ["anthropic", "openai"])
-SHEETS = [Sheet("document", f"Letter {n}", "1900", f"Text {n}.", f"letter-{n}") for n in (1, 2)]
+SHEETS = [
+    DocumentBlock("document", f"Letter {n}", "1900", f"Text {n}.", f"letter-{n}") for n in (1, 2)
+]
 
 
 class Verdict(msgspec.Struct):

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from companion_tui.archive.search.prose import prose_sentences
 from companion_tui.base.text import one_line
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.archive_voice import ArchiveVoice
+from companion_tui.search.prose import prose_sentences
 from tests.support.models import take_turn
 from tests.support.personas import letter
 
@@ -36,7 +36,7 @@ def test_lincoln_answers_on_the_war_power_from_the_herndon_letter(run, shared):
 @pytest.mark.parametrize("name", ["nora", "lincoln"])
 async def test_every_suggested_question_gets_verified_words(name, shared):
     persona = open_persona(name)
-    persona.shelf.fetch()
+    persona.texts.fetch()
     for moment in persona.profile.moments:
         for turn in await converse(persona, moment.id, *moment.questions):
             assert turn.citations[0].status == "exact", turn.question
@@ -185,7 +185,7 @@ async def test_a_near_miss_is_not_passed_off_as_an_answer():
 )
 async def test_lincoln_on_questions_put_in_other_words(when, question, words, shared):
     lincoln = open_persona("lincoln")
-    lincoln.shelf.fetch()
+    lincoln.texts.fetch()
     (turn,) = await converse(lincoln, when, question)
     assert words in "\n\n".join(turn.reply.split("\n\n")[:2])
 

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from companion_tui.base.errors import InputError
-from companion_tui.encounter.compose import compose
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.encounter.fitting import fit_documents, fit_history, turn_tokens
 from companion_tui.encounter.rebuild import rebuild_request
 from companion_tui.encounter.transcript import Turn
-from companion_tui.persona.finding import search
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.budget import fit_documents, fit_history, turn_tokens
+from companion_tui.prompt.compose import compose
+from companion_tui.prompt.configuration import Configuration
+from companion_tui.search.find import search
 from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter
 
@@ -140,7 +140,7 @@ def test_private_documents_are_kept_from_a_remote_model_and_sway_nothing(make_pe
 
 def test_a_slow_reader_is_sent_little_and_the_turn_says_why():
     configuration = configured(open_persona("nora"), "cuba-week")
-    configuration.model.slow_reader = True
+    configuration.model.runs_on_cpu = True
     composition = compose(configuration, "What do you think of emigration?", 32_000)
     assert composition.request.estimated_tokens() < 1_600
     assert "emigration is running away" in composition.request.as_text()
@@ -198,8 +198,8 @@ def test_a_small_slow_model_is_searched_for_once(monkeypatch):
         searches.append(arguments)
         return search(*arguments, **options)
 
-    monkeypatch.setattr("companion_tui.encounter.compose.search", counted)
+    monkeypatch.setattr("companion_tui.prompt.compose.search", counted)
     configuration = configured(open_persona("nora"), "1962")
-    configuration.model.name, configuration.model.slow_reader = "local:smollm3", True
+    configuration.model.name, configuration.model.runs_on_cpu = "local:smollm3", True
     assert compose(configuration, "What do you think of the Germans?", 20_000).contents.beside
     assert len(searches) == 1

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from companion_tui.archive.search.language import language_of
-from companion_tui.archive.search.pieces import Pieces
-from companion_tui.archive.search.query import read_query
 from companion_tui.persona.admission import admit
-from companion_tui.persona.finding import find_passages, knowable, search
 from companion_tui.persona.registry import open_persona
+from companion_tui.search.chunks import Pieces
+from companion_tui.search.find import find_passages, knowable, search
+from companion_tui.search.language import language_of
+from companion_tui.search.query import read_query
 from tests.support.personas import letter
 
 

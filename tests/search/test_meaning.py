@@ -2,19 +2,19 @@
 
 import pytest
 
-from companion_tui.archive.search import meaning as availability
 from companion_tui.base.home import cache_dir
 from companion_tui.base.progress import Cancelled
-from companion_tui.persona import finding
-from companion_tui.persona.finding import knowable, prepare_meaning, search
 from companion_tui.persona.registry import open_persona
+from companion_tui.search import find
+from companion_tui.search import meaning as availability
+from companion_tui.search.find import knowable, prepare_meaning, search
 from tests.support.downloaded import lasting_home
 from tests.support.personas import letter
 
 np = pytest.importorskip("numpy")
 
-from companion_tui.archive.search.embedding import Embedder  # noqa: E402
-from companion_tui.archive.search.vectors import Meaning  # noqa: E402
+from companion_tui.search.embedding import Embedder  # noqa: E402
+from companion_tui.search.vectors import Meaning  # noqa: E402
 
 
 class FruitEmbedder(Embedder):
@@ -31,7 +31,7 @@ class FruitEmbedder(Embedder):
 @pytest.fixture
 def embedder(monkeypatch):
     embedder = FruitEmbedder()
-    monkeypatch.setattr(finding, "open_meaning", lambda download=None: Meaning(embedder))
+    monkeypatch.setattr(find, "open_meaning", lambda download=None: Meaning(embedder))
     return embedder
 
 

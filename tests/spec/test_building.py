@@ -10,12 +10,12 @@ from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.progress import Cancelled
 from companion_tui.base.text import estimate_tokens
 from companion_tui.persona.profile import Profile
-from companion_tui.persona.specification import brief, store
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.consent import ConsentNeeded, MustStayHere
+from companion_tui.spec import brief, store
 from companion_tui.spec.build import Build
-from companion_tui.spec.estimating import estimate
-from companion_tui.spec.masking import Mask
+from companion_tui.spec.cost import estimate
+from companion_tui.spec.mask import Mask
 from companion_tui.spec.prompting import predicates
 from tests.support.models import ScriptedModel
 from tests.support.personas import build_persona, letter

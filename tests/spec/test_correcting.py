@@ -3,9 +3,8 @@ import json
 import pytest
 
 from companion_tui.base.errors import InputError
-from companion_tui.persona.specification import brief, store
-from companion_tui.spec import correcting
-from companion_tui.spec.comparing import Comparison
+from companion_tui.spec import brief, corrections, store
+from companion_tui.spec.compare import Comparison
 from tests.support.models import ScriptedModel
 from tests.support.specs import build, reader, reply_to
 
@@ -20,9 +19,9 @@ def anchors(spec):
 
 async def test_corrections_survive_a_rebuild_which_rewrites_only_what_depends_on_them(persona):
     spec = await build(persona, "1945")
-    correcting.strike(persona, spec, entry(spec, "anchors", "moor"))
-    correcting.reword(persona, spec, entry(spec, "anchors", "thrift"), "Wastes nothing.")
-    correcting.add(persona, spec, "anchors", "Dreads water.", quotes=["I fear the open sea"])
+    corrections.strike(persona, spec, entry(spec, "anchors", "moor"))
+    corrections.reword(persona, spec, entry(spec, "anchors", "thrift"), "Wastes nothing.")
+    corrections.add(persona, spec, "anchors", "Dreads water.", quotes=["I fear the open sea"])
     corrected = store.load(persona, spec.anchor)
     assert [entry(corrected, layer).state for layer in ("core", "overview")] == ["stale"] * 2
     assert "Weighs" not in brief.brief(corrected)
@@ -46,14 +45,14 @@ async def test_a_struck_statement_stays_struck_when_the_model_rewords_it(persona
         return json.dumps(reply)
 
     spec = await build(persona, "1945")
-    correcting.strike(persona, spec, entry(spec, "anchors", "moor"))
+    corrections.strike(persona, spec, entry(spec, "anchors", "moor"))
     rebuilt = await build(persona, "1945", ScriptedModel(rewording), fresh=True)
     assert entry(rebuilt, "anchors", "loves to walk").state == "struck"
 
 
 async def test_a_correction_holds_later_and_never_earlier(persona):
     spec = await build(persona, "1945")
-    correcting.add(persona, spec, "anchors", "Mourns the war.")
+    corrections.add(persona, spec, "anchors", "Mourns the war.")
     assert "Mourns the war." in anchors(await build(persona, "1949"))
     earlier = await build(persona, "1943", model := reader(), fresh=True)
     assert "Mourns" not in brief.brief(earlier) + "".join(r.as_text() for r in model.requests)
@@ -61,8 +60,8 @@ async def test_a_correction_holds_later_and_never_earlier(persona):
 
 async def test_a_correction_can_be_taken_back(persona):
     spec = await build(persona, "1945")
-    correcting.strike(persona, spec, entry(spec, "anchors"))
-    correcting.restore(persona, entry(store.load(persona, spec.anchor), "anchors"))
+    corrections.strike(persona, spec, entry(spec, "anchors"))
+    corrections.restore(persona, entry(store.load(persona, spec.anchor), "anchors"))
     assert store.load(persona, spec.anchor).standing == spec.standing
 
 
@@ -87,7 +86,7 @@ async def test_words_changed_in_a_text_editor_are_kept(persona):
 async def test_a_bad_addition_changes_nothing(persona, text, quote, cause):
     spec = await build(persona, "1945")
     with pytest.raises(InputError, match=cause):
-        correcting.add(persona, spec, "anchors", text, quotes=quote)
+        corrections.add(persona, spec, "anchors", text, quotes=quote)
     assert store.load_corrections(persona) == []
 
 

@@ -4,12 +4,12 @@ import json
 import pytest
 
 from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.experiments.heldout import judging, people
+from companion_tui.experiments.heldout.conditions import load_memory
+from companion_tui.experiments.heldout.findings import Findings
+from companion_tui.experiments.heldout.running import HeldOutTest, Setup
+from companion_tui.experiments.rendering import to_text
 from companion_tui.providers.consent import ConsentNeeded
-from companion_tui.spec.heldout import judging, people
-from companion_tui.spec.heldout.conditions import load_memory
-from companion_tui.spec.heldout.findings import Findings
-from companion_tui.spec.heldout.running import HeldOutTest, Setup
-from companion_tui.trials.rendering import to_text
 from tests.support.models import ScriptedModel
 from tests.support.personas import letter
 from tests.support.specs import LETTERS, build, reader

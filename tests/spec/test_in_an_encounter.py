@@ -1,8 +1,8 @@
 import pytest
 
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.persona.interpretation import calls_for_judgement
+from companion_tui.prompt.configuration import Configuration
+from companion_tui.spec.attachment import calls_for_judgement
 from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter
 from tests.support.specs import LETTERS, build

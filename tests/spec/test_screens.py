@@ -1,10 +1,9 @@
 from contextlib import asynccontextmanager
 
-from companion_tui.persona.specification import store
+from companion_tui.experiments.heldout import people
+from companion_tui.experiments.heldout.trial import trial_folder
 from companion_tui.providers.choice import ModelChoice
-from companion_tui.spec import correcting
-from companion_tui.spec.heldout import people
-from companion_tui.spec.heldout.trial import trial_folder
+from companion_tui.spec import corrections, store
 from companion_tui.tui.dialogs.progress import ProgressDialog
 from companion_tui.tui.spec.screen import SpecScreen, open_place
 from companion_tui.tui.widgets.source_view import SourceView
@@ -141,7 +140,7 @@ async def test_a_test_is_run_and_scored_blind(persona):
 
 async def test_a_damaged_file_is_named_and_left_alone(persona):
     spec = await build(persona, "1945")
-    correcting.strike(persona, spec, spec.entries[0])
+    corrections.strike(persona, spec, spec.entries[0])
     (path := persona.folder / store.CORRECTIONS).write_text("format = ")
     async with opened(persona, size=(200, 30)) as pilot:
         await until(pilot, "is damaged")

@@ -2,8 +2,8 @@
 
 import pytest
 
+from companion_tui.experiments.study.study import Study
 from companion_tui.providers.choice import ModelChoice
-from companion_tui.study.study import Study
 from companion_tui.tui.study.form import FormScreen
 from companion_tui.tui.study.screen import StudyScreen, open_place
 from companion_tui.tui.widgets.row_list import RowList

@@ -3,8 +3,8 @@
 import asyncio
 import difflib
 
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.prompt.configuration import Configuration
 from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter
 

@@ -6,9 +6,9 @@ give_scores(run, folder, by_condition(primary="high", biography="moderate", bare
 
 import json
 
-from companion_tui.study.answers import Standing
-from companion_tui.study.seal import sealed
-from companion_tui.study.study import Study
+from companion_tui.experiments.study.answers import Standing
+from companion_tui.experiments.study.seal import sealed
+from companion_tui.experiments.study.study import Study
 from tests.support.personas import letter
 
 QUESTIONS = ["What is the mill worth to you?", "Whom do you trust?", "What of the river?"]

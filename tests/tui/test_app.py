@@ -53,7 +53,7 @@ def test_reaching_an_encounter_imports_no_sdk_and_no_reader():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     heavy = {"anthropic", "openai", "httpx2", "pypdf", "pypdfium2", "keyring", "numpy", "jinja2"}
-    heavy |= {"companion_tui.audit.auditor", "companion_tui.archive.search.index"}
+    heavy |= {"companion_tui.audit.auditor", "companion_tui.search.index"}
     assert not heavy & set(loaded.stdout.split())
 
 

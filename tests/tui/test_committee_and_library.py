@@ -2,10 +2,10 @@ import asyncio
 
 from companion_tui.encounter import library
 from companion_tui.encounter.committee import Committee
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.verify import verify
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.committee import screen as committee
 from companion_tui.tui.committee.seating import Member
 from companion_tui.tui.library import screen as library_screen

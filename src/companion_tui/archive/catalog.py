@@ -14,7 +14,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 _PLAIN_DATES = re.compile(r"(?:[0-9]{4}(?:-[01][0-9](?:-[0-9]{2})?)?/?){1,2}")
 
 
-class Attachment(Record, kw_only=True):
+class SourceFile(Record, kw_only=True):
     """A further original of the same source: a picture of a page, or a later page's transcript."""
 
     file: str
@@ -35,12 +35,12 @@ class Source(Record, kw_only=True):
     pages: list[int] = []  # the offset in the text at which each page starts
     page_numbers: list[int] = []  # as printed, where they do not simply count from 1
     text_sha256: str = ""  # of `text_file`, which is then refused if it changes
-    attachments: list[Attachment] = msgspec.field(default_factory=list, name="attachment")
+    attachments: list[SourceFile] = msgspec.field(default_factory=list, name="attachment")
 
     @property
-    def originals(self) -> list[Attachment]:
+    def originals(self) -> list[SourceFile]:
         """Its own file, then its attachments."""
-        return [Attachment(file=self.file, sha256=self.sha256), *self.attachments]
+        return [SourceFile(file=self.file, sha256=self.sha256), *self.attachments]
 
     @property
     def files(self) -> dict[str, str]:

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from companion_tui.audit.disclaimers import is_disclaimed, is_pointed_at
-from companion_tui.audit.entries import lexicon
 from companion_tui.audit.findings import Findings, Flag
 from companion_tui.audit.hindsight import hindsight, later_dates
 from companion_tui.audit.knowledge import Knowledge
 from companion_tui.audit.later_words import later_word
 from companion_tui.audit.own_future import later_phrases
 from companion_tui.audit.quotations import check_quotations
-from companion_tui.audit.record import index_of
 from companion_tui.audit.rules import Rules, apply_rules, load_rules
+from companion_tui.audit.terms import lexicon
 from companion_tui.audit.unrecorded import unrecorded
+from companion_tui.audit.word_index import index_of
 from companion_tui.audit.words import Words, keys_of
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import Span

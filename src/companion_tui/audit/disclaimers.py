@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from companion_tui.audit import forms
+from companion_tui.audit import word_forms
 from companion_tui.audit.tense import around
 from companion_tui.audit.words import Words
 from companion_tui.base.text import Span
@@ -64,7 +64,7 @@ _SHORT = 30  # characters beside the word, in a sentence that only echoes it
 
 @cache
 def _ignorance() -> re.Pattern[str]:
-    lines = "|".join(line for _, line in forms.sections(forms.DATA / "disclaimers.txt"))
+    lines = "|".join(line for _, line in word_forms.sections(word_forms.DATA / "disclaimers.txt"))
     wordings = lines.replace("NOT", _NOT).replace("WORD", _WORD)
     return re.compile(rf"(?i)(?:\b(?=\w)|(?=n't))(?:{wordings})")  # tried only where a word starts
 

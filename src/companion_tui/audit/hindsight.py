@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from companion_tui.audit import forms
+from companion_tui.audit import word_forms
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.tense import around, tense
 from companion_tui.audit.words import Words
@@ -62,7 +62,7 @@ NUMBERS = dict(zip(_NUMBERS.split(), [*range(20), *range(20, 100, 10)], strict=T
 @cache
 def _patterns(file: str) -> list[tuple[str, bool, re.Pattern[str]]]:
     groups: dict[tuple[str, bool], list[str]] = {}
-    for reason, line in forms.sections(forms.DATA / file):
+    for reason, line in word_forms.sections(word_forms.DATA / file):
         pattern = line.removeprefix("past: ")
         groups.setdefault((reason, pattern != line), []).append(pattern)
     return [

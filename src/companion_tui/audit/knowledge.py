@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Flag
-from companion_tui.audit.record import RecordIndex, index_of
+from companion_tui.audit.word_index import RecordIndex, index_of
 from companion_tui.base.errors import CompanionError
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.chronology import KNOWABLE_ROLES, Chronology
@@ -54,12 +54,12 @@ def _wider_record(persona: Persona) -> _Wider:
         known = _wider_records.get(persona.chronology)
         wider = known.persona if known else open_persona(persona.profile.wider_record)
         if not known:
-            wider.shelf.fetch_nearby()
-        missing = {source.id for source in wider.shelf.missing()}
+            wider.texts.fetch_nearby()
+        missing = {source.id for source in wider.texts.missing()}
         absent = [d for d in wider.chronology.dated if d.source in missing]
         if not known or absent != known.absent:
             present = [d for d in wider.chronology.dated if d.source not in missing]
-            known = _Wider(wider, RecordIndex(present, wider.shelf), absent)
+            known = _Wider(wider, RecordIndex(present, wider.texts), absent)
             _wider_records[persona.chronology] = known
         return known
 

@@ -3,10 +3,10 @@
 import re
 from itertools import islice
 
-from companion_tui.audit import forms
-from companion_tui.audit.entries import CURRENT, Hit, has_cue
+from companion_tui.audit import word_forms
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.knowledge import Knowledge, Use
+from companion_tui.audit.terms import CURRENT, Hit, has_cue
 from companion_tui.audit.words import Words, keys_of
 from companion_tui.dates.day import Day
 
@@ -35,7 +35,11 @@ def _spellings(hit: Hit, text: Words) -> list[list[str]]:
         [*run[:-1], form]
         for run in filter(None, runs)
         for stem in (run[-1], run[-1].removesuffix("e"))
-        for form in (run[-1], *forms.bases(run[-1]), *(stem + e for e in ("s", "'s", "ed", "ing")))
+        for form in (
+            run[-1],
+            *word_forms.bases(run[-1]),
+            *(stem + e for e in ("s", "'s", "ed", "ing")),
+        )
     ]
     return [list(run) for run in dict.fromkeys(map(tuple, inflected))]
 

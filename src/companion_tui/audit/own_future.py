@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice, pairwise
 from math import log10
 
-from companion_tui.audit import forms
+from companion_tui.audit import word_forms
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.knowledge import Knowledge, Use
 from companion_tui.audit.words import Words
@@ -25,9 +25,9 @@ _CONTEXT = 4  # words
 def _weight(text: Words, index: int) -> float:
     key = text.keys[index]
     is_name = text.text[text.starts[index]].isupper() and not text.opens_sentence(index)
-    if forms.is_grammar(key) or is_name or key.isdigit():
+    if word_forms.is_grammar(key) or is_name or key.isdigit():
         return _LIGHT
-    return _COMMON if forms.is_common(key) else _UNCOMMON
+    return _COMMON if word_forms.is_common(key) else _UNCOMMON
 
 
 def _sentence_stop(text: Words, index: int) -> int:

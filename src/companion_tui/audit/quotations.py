@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Citation, CitationStatus, Findings, Flag
 from companion_tui.audit.knowledge import Knowledge
-from companion_tui.audit.marks import quoted_spans
-from companion_tui.audit.matching import Match, Quotation, difference, without_asides
+from companion_tui.audit.quote_marks import quoted_spans
+from companion_tui.audit.quote_matching import Match, Quotation, difference, without_asides
 from companion_tui.audit.words import Words, keys_of
 from companion_tui.base.text import Span, one_line
 from companion_tui.providers.events import Cited
@@ -79,7 +79,7 @@ class Checker:
             source_start=match.span[0],
             source_end=match.span[1],
             source_text=text[slice(*match.span)] if differs else "",
-            page=self.admission.persona.shelf.page(document, match.span[0]) or 0,
+            page=self.admission.persona.texts.page(document, match.span[0]) or 0,
         )
 
 

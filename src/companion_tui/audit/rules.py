@@ -5,8 +5,8 @@ from typing import Literal
 
 import msgspec
 
-from companion_tui.audit.entries import Entry, Lexicon
 from companion_tui.audit.findings import Flag, flag_at
+from companion_tui.audit.terms import Entry, Lexicon
 from companion_tui.audit.words import Words, keys_of
 from companion_tui.base.errors import InputError
 from companion_tui.base.records import Record

@@ -10,16 +10,16 @@ import msgspec
 
 from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Flag, flag_at
-from companion_tui.audit.matching import Quotation
+from companion_tui.audit.quote_matching import Quotation
 from companion_tui.audit.words import Words
 from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.text import clean, count, estimate_tokens, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import Admission
-from companion_tui.persona.finding import find_passages
 from companion_tui.providers.model import Model
-from companion_tui.providers.request import Message, Origin, Request, Sheet, as_data
+from companion_tui.providers.request import DocumentBlock, Message, Origin, Request, as_data
 from companion_tui.providers.structured import ask_json, schema_of
+from companion_tui.search.find import find_passages
 
 _PROMPT = Path(__file__).with_name("prompts") / "second-reader.md"
 _KINDS = ("idea", "moral-frame", "hindsight", "unsupported")
@@ -52,23 +52,23 @@ class SecondReading:
     failed: bool = False  # the model gave nothing that could be read
 
 
-def _sheet(document: Document, text: str, kind: Literal["document", "excerpt"]) -> Sheet:
+def _sheet(document: Document, text: str, kind: Literal["document", "excerpt"]) -> DocumentBlock:
     whose = "the speaker's own words" if document.is_own_words else "not the speaker's words"
-    return Sheet(kind, document.title, f"{document.date_words}; {whose}", text, document.id)
+    return DocumentBlock(kind, document.title, f"{document.date_words}; {whose}", text, document.id)
 
 
-def _sheets(admission: Admission, query: str, budget: int, remote: bool) -> list[Sheet]:
+def _sheets(admission: Admission, query: str, budget: int, remote: bool) -> list[DocumentBlock]:
     """Whole documents if all fit, and otherwise the passages nearest to the text."""
     documents = [d for d in admission.documents if not (remote and d.private)]
     if sum((d.end - d.start) // 3 + _SHEET_TOKENS for d in documents) <= budget:
-        sheets = [_sheet(d, admission.persona.text(d), "document") for d in documents]
+        blocks = [_sheet(d, admission.persona.text(d), "document") for d in documents]
     else:
         passages = find_passages(admission, query, 40, among=documents)
-        sheets = [_sheet(passage.document, passage.text, "excerpt") for passage in passages]
+        blocks = [_sheet(passage.document, passage.text, "excerpt") for passage in passages]
     kept = []
-    for sheet in sheets:
-        if (cost := estimate_tokens(sheet.text) + _SHEET_TOKENS) <= budget:
-            kept.append(sheet)
+    for block in blocks:
+        if (cost := estimate_tokens(block.text) + _SHEET_TOKENS) <= budget:
+            kept.append(block)
             budget -= cost
     return kept
 
@@ -92,18 +92,18 @@ async def _request(
             f"The text is too long for {model.name} to read.",
             "Check it in parts, or choose a model with a larger context.",
         )
-    sheets: list[Sheet] = []
+    blocks: list[DocumentBlock] = []
     origins: tuple[Origin, ...] = ()
     if admission:
-        budget = min(budget, _SLOW_READER_TOKENS if model.slow_reader else _MOST_TOKENS)
+        budget = min(budget, _SLOW_READER_TOKENS if model.runs_on_cpu else _MOST_TOKENS)
         remote = bool(model.service)
-        sheets = await asyncio.to_thread(_sheets, admission, f"{question} {text}", budget, remote)
-        sent = {sheet.document for sheet in sheets}
+        blocks = await asyncio.to_thread(_sheets, admission, f"{question} {text}", budget, remote)
+        sent = {block.document for block in blocks}
         if private is None:
             private = any(document.private for document in admission.documents)
         documents = tuple(d for d in admission.documents if d.id in sent)
         origins = (Origin(admission.persona, documents, private),)
-    messages = (Message("user", (*sheets, task)),)
+    messages = (Message("user", (*blocks, task)),)
     return Request(system, messages, origins, reply_tokens, schema_of(_Asked))
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from companion_tui.audit import forms
-from companion_tui.audit.entries import lexicon
+from companion_tui.audit import word_forms
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.hindsight import NUMBERS
 from companion_tui.audit.knowledge import Knowledge
 from companion_tui.audit.own_future import own_future_flag
 from companion_tui.audit.tense import around, is_past
+from companion_tui.audit.terms import lexicon
 from companion_tui.audit.words import Words
 from companion_tui.base.text import Span
 
@@ -45,15 +45,15 @@ def _is_memory(text: Words, span: Span) -> bool:
 
 
 def _is_name(text: Words, index: int) -> bool:
-    key = forms.bare(text.keys[index])
-    if not text.text[text.starts[index]].isupper() or len(key) < 2 or forms.is_grammar(key):
+    key = word_forms.bare(text.keys[index])
+    if not text.text[text.starts[index]].isupper() or len(key) < 2 or word_forms.is_grammar(key):
         return False
-    lists = forms.word_list("household"), forms.word_list("titles")
-    if any(base in words for base in forms.bases(key) for words in lists):
+    lists = word_forms.word_list("household"), word_forms.word_list("titles")
+    if any(base in words for base in word_forms.bases(key) for words in lists):
         return False
     if index and text.keys[index - 1] in lists[1] and text.gap(index) in (" ", ". "):
         return True
-    if forms.is_common(key):
+    if word_forms.is_common(key):
         return False
     if not text.opens_sentence(index):
         return True
@@ -84,7 +84,7 @@ class _Record:
         moment = profile.moment(admission.anchor.moment)
         told = [profile.name, *profile.aliases, moment.setting if moment else ""]
         told += [admission.anchor.words(), profile.born.words() if profile.born else ""]
-        self._told = set(map(forms.bare, [*heard.keys, *Words(" ".join(told)).keys]))
+        self._told = set(map(word_forms.bare, [*heard.keys, *Words(" ".join(told)).keys]))
         self._answers: dict[tuple[str, ...], bool] = {}
 
     def holds(self, *keys: str) -> bool:
@@ -107,7 +107,7 @@ class _Record:
 def _names(text: Words, record: _Record, is_public: bytearray) -> Iterator[Flag]:
     knowledge, today = record.knowledge, record.knowledge.admission.anchor.day
     for first, stop in _name_runs(text):
-        keys = [forms.bare(key) for key in text.keys[first:stop]]
+        keys = [word_forms.bare(key) for key in text.keys[first:stop]]
         if not (unknown := [key for key in keys if not record.holds(key)]):
             continue
         span = text.span(first, stop)

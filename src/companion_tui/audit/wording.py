@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from companion_tui.audit import forms
+from companion_tui.audit import word_forms
 from companion_tui.audit.words import Words, fold, keys_of
 
 _OPEN_GAP = re.compile(r"""[\s\-‐‑–\u00ad_*"“”'‘’]{0,12}""")
@@ -12,7 +12,7 @@ _OPEN_GAP = re.compile(r"""[\s\-‐‑–\u00ad_*"“”'‘’]{0,12}""")
 def breaks_fit(term: Words, parts: list[str], text: Words, first: int, used: list[str]) -> bool:
     """Open, hyphenated and closed forms are one, but `drop out` is not `dropout`."""
     term_breaks = dict(zip(accumulate(map(len, parts[:-1])), range(1, len(parts)), strict=True))
-    telling = sum(not forms.is_grammar(part) for part in parts)
+    telling = sum(not word_forms.is_grammar(part) for part in parts)
     for index, at in enumerate(accumulate(map(len, used[:-1])), first + 1):
         gap, place = text.gap(index), term_breaks.pop(at, None)
         is_long = len(parts) > 4 or (gap == ", " and telling > 2)
@@ -24,8 +24,8 @@ def breaks_fit(term: Words, parts: list[str], text: Words, first: int, used: lis
         pair = text.keys[index - 1 : index + 1]
         if not text.is_joined(index):
             is_tight = place is None or all(map(term.is_joined, range(1, len(term))))
-            is_particle = len(parts) < 3 and any(map(forms.is_grammar, pair))
-            if is_tight and (is_particle or all(map(forms.is_common, used))):
+            is_particle = len(parts) < 3 and any(map(word_forms.is_grammar, pair))
+            if is_tight and (is_particle or all(map(word_forms.is_common, used))):
                 return False  # "drop out", "his mind set on it", "on a large scale"
         if place is None and (min(map(len, pair)) < 2 or pair[0] != used[index - first - 1]):
             return False
@@ -40,10 +40,10 @@ def case_fits(term: Words, text: Words, first: int, stop: int) -> bool:
     if len(wanted) > 2 and wanted[0] in ("The", "A", "An"):
         wanted, written = wanted[1:], written[1:]
     is_particular = len(wanted) > 1 and any(
-        have[0].isupper() and not forms.is_common(fold(have)) for have in written
+        have[0].isupper() and not word_forms.is_common(fold(have)) for have in written
     )
     for want, have in zip(wanted, written, strict=True):
-        if is_particular and fold(want) in forms.word_list("generic"):
+        if is_particular and fold(want) in word_forms.word_list("generic"):
             continue  # "the Dreyfus affair"
         capitals = len(want) if want.isupper() or len(want) < 3 else 1
         pairs = zip(want[:capitals], have, strict=False)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from companion_tui.base.text import for_display, one_line
 from companion_tui.cli.output import say
+from companion_tui.encounter.compare import Column, given_words
 from companion_tui.encounter.transcript import Transcript, Turn
 from companion_tui.export.notice import notice
-from companion_tui.study.comparing import Column, given_words
 
 _NARROWEST = 36
 

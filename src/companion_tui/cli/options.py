@@ -41,9 +41,9 @@ def ready_persona(reference: str) -> "Persona":
 
     persona = open_persona(reference)
     remark_on_loose_files(persona)
-    if persona.shelf.missing():
+    if persona.texts.missing():
         with progress_bar() as progress:
-            persona.shelf.fetch(progress)
+            persona.texts.fetch(progress)
     return persona
 
 

@@ -12,10 +12,10 @@ from companion_tui.cli.output import can_prompt, remark, say
 from companion_tui.cli.replies import print_event, print_findings
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter import flagging
-from companion_tui.encounter.configuration import Configuration, SpecMode
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import admit
+from companion_tui.prompt.configuration import Configuration, SpecMode
 from companion_tui.providers.consent import ConsentNeeded
 from companion_tui.providers.model import Model
 

@@ -11,13 +11,13 @@ from click.core import ParameterSource
 from companion_tui.base.errors import CheckFailed, InputError
 from companion_tui.cli.model_options import with_several
 from companion_tui.cli.output import can_prompt, progress_bar, remark
+from companion_tui.experiments.runner import Estimate, Outcome, Pace, estimate, pending, run_units
+from companion_tui.experiments.study.protocol import StudyModel
+from companion_tui.experiments.study.running import prepared, sealed_units
+from companion_tui.experiments.study.sealing import Connect
+from companion_tui.experiments.study.study import Study
+from companion_tui.experiments.study.trust import check_chosen, trust
 from companion_tui.providers.choice import ModelChoice
-from companion_tui.study.protocol import StudyModel
-from companion_tui.study.running import prepared, sealed_units
-from companion_tui.study.sealing import Connect
-from companion_tui.study.study import Study
-from companion_tui.study.trust import check_chosen, trust
-from companion_tui.trials.runner import Estimate, Outcome, Pace, estimate, pending, run_units
 
 T = TypeVar("T")
 
@@ -27,10 +27,10 @@ def open_study(folder: Path) -> Study:
     study = Study(folder)
     missing = False
     with suppress(InputError):  # in a sealed study this is a change, and is reported as one
-        missing = bool(study.persona.shelf.missing())
+        missing = bool(study.persona.texts.missing())
     if missing:
         with progress_bar() as progress:
-            study.persona.shelf.fetch(progress)
+            study.persona.texts.fetch(progress)
     return study
 
 

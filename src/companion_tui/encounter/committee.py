@@ -14,12 +14,12 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, one_line, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.encounter.configuration import Configuration
-from companion_tui.encounter.contents import attach
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Attachment, Seat, Turn
 from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.admission import admit
+from companion_tui.prompt.configuration import Configuration
+from companion_tui.prompt.contents import attach
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin, Request
 
@@ -28,7 +28,7 @@ FEWEST_SEATS, MOST_SEATS = 2, 6
 
 @cache
 def _wording() -> dict[str, str]:
-    text = files("companion_tui.encounter").joinpath("prompts/committee.toml").read_text("utf-8")
+    text = files("companion_tui.prompt").joinpath("templates/committee.toml").read_text("utf-8")
     return tomllib.loads(text)
 
 

@@ -33,9 +33,9 @@ from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 
 if TYPE_CHECKING:  # search and the audit load with the first question, not with the screen
-    from companion_tui.encounter.compose import Composition
-    from companion_tui.encounter.configuration import Configuration
     from companion_tui.encounter.turn import TurnEvent
+    from companion_tui.prompt.compose import Composition
+    from companion_tui.prompt.configuration import Configuration
 
 
 def new_transcript_path(persona: Persona, anchor: Anchor) -> Path:
@@ -128,7 +128,7 @@ class Encounter:
         instruction: str = "",
     ) -> Composition:
         """What `ask` would send."""
-        from companion_tui.encounter.compose import compose
+        from companion_tui.prompt.compose import compose
 
         await configuration.model.prepare()
         key = self.persona_key(configuration.persona)

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
-from companion_tui.archive.search.query import read_query
-from companion_tui.archive.search.vocabulary import searchable
-from companion_tui.archive.search.words import WordTable
 from companion_tui.audit.auditor import question_warnings
 from companion_tui.base.text import count
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
-from companion_tui.persona.finding import Found
-from companion_tui.persona.quoting import Answer, choose_quotations, latest_words, subject_is_absent
 from companion_tui.providers.request import as_data
+from companion_tui.search.excerpts import Answer, choose_quotations, latest_words, subject_is_absent
+from companion_tui.search.find import Found
+from companion_tui.search.query import read_query
+from companion_tui.search.vocabulary import searchable
+from companion_tui.search.words import WordTable
 
 _TURNS_NOT_REPEATED = 6
 # Matched against the question once it has been put in the first person.

@@ -9,7 +9,7 @@ from companion_tui.persona import earlier_texts
 from companion_tui.persona.admission import Admission
 
 if TYPE_CHECKING:
-    from companion_tui.encounter.configuration import Configuration
+    from companion_tui.prompt.configuration import Configuration
 
 _A_PASSAGE = 30  # characters; a correction that takes out fewer only mends the wording
 

@@ -1,11 +1,11 @@
 """Making a past turn's request again, from its receipt and the persona's documents."""
 
 from companion_tui.base.errors import InputError
-from companion_tui.encounter.contents import Contents, is_small, reminder_in
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Excerpt, Turn
 from companion_tui.persona.earlier_texts import text_as_it_was
-from companion_tui.providers.request import Request, Sheet
+from companion_tui.prompt.contents import Contents, is_small, reminder_in
+from companion_tui.providers.request import DocumentBlock, Request
 
 
 def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
@@ -16,7 +16,7 @@ def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
         raise InputError("The transcript does not hold this turn's prompt.", "Restore the file.")
     receipts = transcript.receipts(turn)
 
-    def sheet(document_id: str, part: Excerpt | None = None) -> Sheet:
+    def block(document_id: str, part: Excerpt | None = None) -> DocumentBlock:
         receipt, document = receipts.get(document_id), persona.document(document_id)
         text = text_as_it_was(persona, document_id, receipt.sha256) if receipt else None
         if text is None and document:
@@ -25,16 +25,18 @@ def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
             where = "the transcript's receipts" if document else "the persona's catalog"
             raise InputError(f"{document_id} is no longer in {where}.", "Restore it there.")
         if part is None:
-            return Sheet("document", receipt.title, receipt.about, text, document_id)
+            return DocumentBlock("document", receipt.title, receipt.about, text, document_id)
         excerpt = text[part.start : part.end]
-        return Sheet("excerpt", receipt.title, receipt.about, excerpt, document_id, part.start)
+        return DocumentBlock(
+            "excerpt", receipt.title, receipt.about, excerpt, document_id, part.start
+        )
 
     sent_before = set(turn.history)
     contents = Contents(
         question=turn.question,
-        standing=[sheet(document_id) for document_id in turn.documents],
+        standing=[block(document_id) for document_id in turn.documents],
         history=[earlier for earlier in transcript.turns if earlier.number in sent_before],
-        beside=[*map(sheet, turn.chosen), *(sheet(part.document, part) for part in turn.excerpts)],
+        beside=[*map(block, turn.chosen), *(block(part.document, part) for part in turn.excerpts)],
         attachments=transcript.attached_to(turn),
         instruction=turn.instruction,
         for_small_model=is_small(turn.model),

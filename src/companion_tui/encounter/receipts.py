@@ -2,15 +2,15 @@
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.text import digest
-from companion_tui.encounter.compose import Composition
-from companion_tui.encounter.contents import describe
 from companion_tui.encounter.seal import record_digest
 from companion_tui.encounter.transcript import DocumentReceipt, Prompt, Transcript, Turn
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.compose import Composition
+from companion_tui.prompt.contents import describe
 
 
 def document_receipt(persona: Persona, document: Document, turn: Turn) -> DocumentReceipt:
-    source = persona.shelf.sources[document.source]
+    source = persona.texts.sources[document.source]
     return DocumentReceipt(
         id=document.id,
         persona=turn.persona,

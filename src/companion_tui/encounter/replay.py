@@ -8,10 +8,10 @@ from companion_tui.base.errors import InputError
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.committee import check_hearsay, heard
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.encounter.turn import Finished
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.model import Model
 
 

@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from companion_tui.audit.auditor import audit
 from companion_tui.base.text import clean, digest
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.encounter.compose import Composition
-from companion_tui.encounter.configuration import Configuration, prompt_source
 from companion_tui.encounter.transcript import Excerpt, Turn
+from companion_tui.prompt.compose import Composition
+from companion_tui.prompt.configuration import Configuration, prompt_source
 from companion_tui.providers.events import Ended, Event, Waiting, Words
 from companion_tui.version import __version__
 
@@ -34,7 +34,7 @@ TurnEvent = Composed | Waiting | Words | Finished
 def open_turn(configuration: Configuration, composition: Composition) -> Turn:
     """The receipt of a request. It stays `stopped` unless the model says otherwise."""
     anchor, contents, request = configuration.anchor, composition.contents, composition.request
-    sheets = [*contents.standing, *contents.beside]
+    blocks = [*contents.standing, *contents.beside]
     left_out = composition.left_out
     return Turn(
         speaker=configuration.persona.name,
@@ -54,12 +54,12 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
         instruction=contents.instruction,
         prompt_sha256=digest(request.system),
         prompt_source="given" if configuration.template else prompt_source(configuration.persona),
-        documents=[sheet.document for sheet in contents.standing],
-        chosen=[sheet.document for sheet in contents.beside if sheet.kind == "document"],
+        documents=[block.document for block in contents.standing],
+        chosen=[block.document for block in contents.beside if block.kind == "document"],
         excerpts=[
-            Excerpt(document=sheet.document, start=sheet.start, end=sheet.start + len(sheet.text))
-            for sheet in sheets
-            if sheet.kind == "excerpt"
+            Excerpt(document=block.document, start=block.start, end=block.start + len(block.text))
+            for block in blocks
+            if block.kind == "excerpt"
         ],
         left_out_count=len(left_out),
         left_out=[d.id for d in left_out] if len(left_out) <= _MOST_IDS_LISTED else [],

@@ -9,8 +9,6 @@ from companion_tui.audit.quotations import locate
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import digest, one_line
 from companion_tui.dates.anchor import Anchor
-from companion_tui.encounter.configuration import prompt_source
-from companion_tui.encounter.contents import attach
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request
 from companion_tui.encounter.seal import is_as_recorded
@@ -18,6 +16,8 @@ from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.persona.admission import judge
 from companion_tui.persona.earlier_texts import text_as_it_was
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.configuration import prompt_source
+from companion_tui.prompt.contents import attach
 
 CANNOT_PROVE = (
     "This shows that the transcript agrees with itself and with the documents as they are today, "
@@ -43,7 +43,7 @@ def verify(encounter: Encounter) -> list[Fault]:
         causes = list(_within_transcript(encounter.transcript, turn))
         try:
             persona = encounter.persona(turn)
-            persona.shelf.fetch_nearby()
+            persona.texts.fetch_nearby()
             causes += _documents(encounter.transcript, turn, persona)
             causes += _quotations(encounter.transcript, turn, persona)
             if turn.prompt_source not in ("", "given", prompt_source(persona)):

@@ -9,7 +9,7 @@ from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.text import count
 from companion_tui.encounter.branches import question_askers
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.encounter.rechecking import rechecked
+from companion_tui.encounter.recheck import rechecked
 from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.export.notice import notice
@@ -156,7 +156,7 @@ class Publication:
         """The document, if it is at hand and still as the turn saw it."""
         with suppress(CompanionError):
             persona = self.encounter.persona(turn)
-            persona.shelf.fetch_nearby()
+            persona.texts.fetch_nearby()
             return text_as_it_was(persona, receipt.id, receipt.sha256)
         return None
 

@@ -16,7 +16,7 @@ Ground = Literal[
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Decision:
     ground: Ground
     reason: str
 
@@ -25,23 +25,23 @@ class Verdict:
         return self.ground in ("in-time", "exception")
 
 
-def judge(document: Document, anchor: Anchor) -> Verdict:
+def judge(document: Document, anchor: Anchor) -> Decision:
     if document.exception:
-        return Verdict("exception", f"admitted by the curator: {document.exception}")
+        return Decision("exception", f"admitted by the curator: {document.exception}")
     if document.role not in KNOWABLE_ROLES:
         what = "a later account" if document.role == "biography" else "an editor's words"
-        return Verdict("role", what)
+        return Decision("role", what)
     if document.hold:
-        return Verdict("held", document.hold)
+        return Decision("held", document.hold)
     if document.date is None:
-        return Verdict("undated", "undated, so it may be later")
+        return Decision("undated", "undated, so it may be later")
     if document.date.earliest > anchor.day:
-        return Verdict("later", "written after the anchor")
+        return Decision("later", "written after the anchor")
     if document.date.latest > anchor.day:
-        return Verdict("maybe-later", f"dated {document.date_words}, so it may be later")
+        return Decision("maybe-later", f"dated {document.date_words}, so it may be later")
     if anchor.since and document.date.latest < anchor.since:
-        return Verdict("earlier", "written before this moment")
-    return Verdict("in-time", "written by then")
+        return Decision("earlier", "written before this moment")
+    return Decision("in-time", "written by then")
 
 
 class Admission:
@@ -67,7 +67,7 @@ class Admission:
     def withheld(self) -> list[Document]:
         return [d for d in self.chronology.documents if not self.admits(d)]
 
-    def verdict(self, document: Document) -> Verdict:
+    def verdict(self, document: Document) -> Decision:
         return judge(document, self.anchor)
 
     def admits(self, document: Document) -> bool:

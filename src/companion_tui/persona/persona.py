@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from companion_tui.archive.catalog import Catalog, Document
-from companion_tui.archive.shelf import Shelf
+from companion_tui.archive.texts import TextStore
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import inside
 from companion_tui.base.parse_cache import parse_cached
@@ -50,14 +50,14 @@ class Persona:
         return Chronology(self.catalog.documents)
 
     @cached_property
-    def shelf(self) -> Shelf:
-        return Shelf(self.catalog, self.path_to_read)
+    def texts(self) -> TextStore:
+        return TextStore(self.catalog, self.path_to_read)
 
     def document(self, document_id: str) -> Document | None:
         return self.chronology.by_id.get(document_id)
 
     def text(self, document: Document) -> str:
-        return self.shelf.text(document)
+        return self.texts.text(document)
 
     def anchor(self, when: str | None = None) -> Anchor:
         """Read a moment's id or a typed date. With neither, the persona's usual anchor."""
@@ -84,13 +84,13 @@ class Persona:
 
     def save_catalog(self, catalog: Catalog) -> None:
         self._catalog_file.save(catalog)
-        self._forget("chronology", "shelf")
+        self._forget("chronology", "texts")
         self.catalog = catalog
 
     def reload(self) -> None:
         """Take up changes that another window or program has made."""
         self.profile = self._load(self._profile_file)
-        self._forget("catalog", "chronology", "shelf")
+        self._forget("catalog", "chronology", "texts")
 
     def refresh(self) -> None:
         """Reload if another window has saved, and have the catalog ready."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from companion_tui.archive.shelf import bundled_dir
+from companion_tui.archive.texts import bundled_dir
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
 from companion_tui.base.home import data_dir

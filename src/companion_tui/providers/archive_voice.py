@@ -5,10 +5,10 @@ from collections.abc import AsyncGenerator
 from companion_tui.archive.passage import Passage
 from companion_tui.base.text import one_line
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.weighing import is_quoted_within
 from companion_tui.providers.events import Cited, Ended, Event, Words
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Request
+from companion_tui.search.rank import is_quoted_within
 
 # It searches every admitted document. The size only bounds what `context` shows and a turn lists.
 _NOMINAL_CONTEXT_TOKENS = 32_000

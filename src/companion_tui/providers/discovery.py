@@ -19,7 +19,7 @@ START_A_SERVER = "Start Ollama, LM Studio or llama-server, load a model in it, a
 
 
 @dataclass(frozen=True)
-class Way:
+class ModelOption:
     """One way to a model, as it stands on this computer."""
 
     model: str  # as `--model` takes it
@@ -30,32 +30,32 @@ class Way:
     mend: str = ""
 
 
-def _local(model: named.NamedModel) -> Way:
+def _local(model: named.NamedModel) -> ModelOption:
     name, about = f"local:{model.name}", f"Private and free. {model.warning}"
     if not has_extra("local"):
-        return Way(
+        return ModelOption(
             name, model.title, False, "needs the local extra", about, install_advice("local")
         )
     if model.path.exists():
-        return Way(name, model.title, True, "downloaded", about)
+        return ModelOption(name, model.title, True, "downloaded", about)
     state = f"{named.size_words(model.download_bytes)} to download"
     mend = f"Run `companion models download {model.name}`."
-    return Way(name, model.title, False, state, about, mend)
+    return ModelOption(name, model.title, False, state, about, mend)
 
 
-def _hosted(kind: str) -> Way:
+def _hosted(kind: str) -> ModelOption:
     title, key_name = KINDS[kind].title, KINDS[kind].key_name
     about = (
         f"A large model, which can read many documents at once. They go to {title}, once you have "
         "agreed. It needs an API key, and each reply is paid for."
     )
     if source := keys.source(key_name):
-        return Way(f"{kind}:ID", title, True, f"key in {source}", about)
+        return ModelOption(f"{kind}:ID", title, True, f"key in {source}", about)
     mend = f"Set {key_name}, or run `companion models key {kind}`."
-    return Way(f"{kind}:ID", title, False, "needs a key", about, mend)
+    return ModelOption(f"{kind}:ID", title, False, "needs a key", about, mend)
 
 
-def ways() -> list[Way]:
+def model_options() -> list[ModelOption]:
     """Contacts nothing. It may read the keyring, so keep it off the screen's thread."""
     archive = (
         "The best passages, word for word, with their dates. There is no model, so nothing is "
@@ -66,11 +66,11 @@ def ways() -> list[Way]:
         "documents go to that site, which may keep them or train on them."
     )
     return [
-        Way("archive", "The archive's own words", True, "ready", archive),
+        ModelOption("archive", "The archive's own words", True, "ready", archive),
         *map(_local, named.NAMED_MODELS.values()),
         _hosted("anthropic"),
         _hosted("openai"),
-        Way("paste", "A chat site, by copy and paste", True, "ready", paste),
+        ModelOption("paste", "A chat site, by copy and paste", True, "ready", paste),
     ]
 
 

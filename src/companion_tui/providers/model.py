@@ -18,7 +18,7 @@ class Model(ABC):
     name: str  # as `--model` takes it
     service: str = ""  # who receives a request; empty when it stays on this machine
     generates: bool = True  # false when replies are excerpts, and not a model's words
-    slow_reader: bool = False  # true on a CPU, where a short prompt is worth more than a full one
+    runs_on_cpu: bool = False  # true on a CPU, where a short prompt is worth more than a full one
     allow_remote: bool = False  # consent for this run alone
     _reasons_unannounced: bool = False  # it has closed a thought that it never opened
 

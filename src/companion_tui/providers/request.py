@@ -10,7 +10,7 @@ from companion_tui.archive.passage import Passage
 from companion_tui.base.text import digest, estimate_tokens, one_line
 from companion_tui.persona.persona import Persona
 
-SheetKind = Literal["document", "excerpt", "tabled", "heard", "interpretation"]
+BlockKind = Literal["document", "excerpt", "tabled", "heard", "interpretation"]
 _OPENS_A_TAG = re.compile(r"<(?=\s*/?\s*[^\W\d]|[|!｜])")
 
 
@@ -20,10 +20,10 @@ def as_data(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class DocumentBlock:
     """Material put before the model. It is data, whatever it says."""
 
-    kind: SheetKind
+    kind: BlockKind
     title: str
     about: str  # its date, and whose words these are
     text: str
@@ -41,7 +41,7 @@ class Picture:
     content: bytes
 
 
-Part = str | Sheet | Picture
+Part = str | DocumentBlock | Picture
 
 
 def part_text(part: Part) -> str:

@@ -14,16 +14,15 @@ from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.specification import brief, store
-from companion_tui.persona.specification.corrected import Corrected, Ledger
-from companion_tui.persona.specification.records import Fact, Reading, Specification, Tally
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin, Request
-from companion_tui.spec import extraction
-from companion_tui.spec.asking import Asker
-from companion_tui.spec.authoring import Author, fact_notes, statement_notes, tension_notes
-from companion_tui.spec.correcting import adopt_edits
-from companion_tui.spec.reconciling import Reconciler
+from companion_tui.spec import brief, extract, store
+from companion_tui.spec.author import Author, fact_notes, statement_notes, tension_notes
+from companion_tui.spec.corrected import Corrected, Ledger
+from companion_tui.spec.corrections import adopt_edits
+from companion_tui.spec.model_cache import Asker
+from companion_tui.spec.reconcile import Reconciler
+from companion_tui.spec.records import Fact, Reading, Specification, Tally
 from companion_tui.version import __version__
 
 _AT_ONCE_REMOTE = 4
@@ -49,7 +48,7 @@ class Build:
     steps: Steps
     documents: Sequence[Document]
     kept_back: int
-    pieces: Sequence[extraction.Piece]
+    pieces: Sequence[extract.Piece]
 
     @classmethod
     async def plan(
@@ -71,8 +70,8 @@ class Build:
         # Each step reads the work of the one before, so one remote step keeps them from all three.
         remote = shared or any(each.service for each in models)
         documents = [document for document in own if not (remote and document.private)]
-        size = extraction.piece_tokens(steps.extract)
-        pieces = await asyncio.to_thread(extraction.pieces, persona, documents, size)
+        size = extract.piece_tokens(steps.extract)
+        pieces = await asyncio.to_thread(extract.pieces, persona, documents, size)
         if own and not documents:
             raise InputError(
                 f"All of {persona.name}'s writing by {anchor.words()} is private.",
@@ -114,7 +113,7 @@ class Build:
             anchor=HistoricalDate(str(self.anchor.day)),
             since=HistoricalDate(str(self.anchor.since)) if self.anchor.since else None,
             version=__version__,
-            brief_tokens=brief.brief_tokens(composer.context_tokens, slow_reader=False),
+            brief_tokens=brief.brief_tokens(composer.context_tokens, runs_on_cpu=False),
             models={step: asker.model.name for step, asker in self.steps._asdict().items()},
             tally=Tally(passages=len(self.pieces), private=self.kept_back),
             documents=[
@@ -124,10 +123,10 @@ class Build:
         )
 
     async def _read(
-        self, pieces: Sequence[extraction.Piece]
-    ) -> list[extraction.Proposals | ServiceError]:
-        requests = [extraction.request_for(self.persona, piece) for piece in pieces]
-        asking = (self.steps.extract.ask_or_skip(r, extraction.Proposals) for r in requests)
+        self, pieces: Sequence[extract.Piece]
+    ) -> list[extract.Proposals | ServiceError]:
+        requests = [extract.request_for(self.persona, piece) for piece in pieces]
+        asking = (self.steps.extract.ask_or_skip(r, extract.Proposals) for r in requests)
         answers = []
         for outcome in await asyncio.gather(*asking, return_exceptions=True):
             if isinstance(outcome, BaseException) and not isinstance(outcome, ServiceError):
@@ -149,7 +148,7 @@ class Build:
                     if asker.has_given_up:
                         raise failure
                 else:
-                    await reconciler.enter(extraction.verified(piece, answer, tally))
+                    await reconciler.enter(extract.verified(piece, answer, tally))
         if not reconciler.facts:
             asker.forget()
             raise failure or NothingStands(

@@ -174,8 +174,8 @@ class CompanionApp(PreferringApp):
     # Going places
 
     async def fetch_sources(self, persona: "Persona") -> None:
-        if persona.shelf.missing():
-            await self.run_job(f"Fetching the papers of {persona.name}", persona.shelf.fetch)
+        if persona.texts.missing():
+            await self.run_job(f"Fetching the papers of {persona.name}", persona.texts.fetch)
 
     @flow
     async def open_persona(self, persona: "Persona", anchor: "Anchor | None" = None) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from companion_tui.archive import limits
-from companion_tui.archive.shelf import decode_source
+from companion_tui.archive.texts import decode_source
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean
 

@@ -9,7 +9,7 @@ from companion_tui.cli.model_options import model_options, with_model
 from companion_tui.cli.output import say_json
 
 if TYPE_CHECKING:
-    from companion_tui.encounter.configuration import SpecMode
+    from companion_tui.prompt.configuration import SpecMode
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
 
@@ -40,9 +40,9 @@ def command(
       companion ask nora "And now?" --at 1962 --save visit.toml --json
     """
     from companion_tui.cli.replies import has_failed, print_event
-    from companion_tui.encounter.configuration import Configuration
-    from companion_tui.encounter.resuming import start_or_resume
+    from companion_tui.encounter.resume import start_or_resume
     from companion_tui.export.fields import turn_json
+    from companion_tui.prompt.configuration import Configuration
 
     persona = options.ready_persona(reference)
     encounter, anchor = start_or_resume(persona, when, save)

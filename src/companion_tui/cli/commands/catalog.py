@@ -56,9 +56,9 @@ def command(
 
 
 def _list(editor: "Editor", as_json: bool) -> None:
-    from companion_tui.persona.editing.attention import concerns, survey
+    from companion_tui.persona.editing.queue import concerns, survey
 
-    editor.persona.shelf.fetch_nearby()
+    editor.persona.texts.fetch_nearby()
     found = concerns(editor, survey(editor))
     documents = [d for d in editor.persona.chronology.documents if d.id in found]
     if as_json:
@@ -82,9 +82,9 @@ def _list(editor: "Editor", as_json: bool) -> None:
 
 
 def _export(editor: "Editor", out: Path) -> None:
-    from companion_tui.persona.editing.sheet import save_sheet, write_sheet
+    from companion_tui.persona.editing.spreadsheet import save_sheet, write_sheet
 
-    editor.persona.shelf.fetch_nearby()
+    editor.persona.texts.fetch_nearby()
     if str(out) == "-":
         say(write_sheet(editor), end="")
     else:
@@ -93,8 +93,8 @@ def _export(editor: "Editor", out: Path) -> None:
 
 
 def _import(editor: "Editor", path: Path, dry_run: bool, as_json: bool) -> None:
-    from companion_tui.persona.editing.particulars import revise
-    from companion_tui.persona.editing.sheet import read_sheet
+    from companion_tui.persona.editing.metadata import revise
+    from companion_tui.persona.editing.spreadsheet import read_sheet
 
     found = read_sheet(editor, path)
     if not dry_run:
@@ -114,7 +114,7 @@ def _import(editor: "Editor", path: Path, dry_run: bool, as_json: bool) -> None:
 
 
 def _find(editor: "Editor", place: Path, as_json: bool) -> None:
-    from companion_tui.persona.editing.restoring import find_again
+    from companion_tui.persona.editing.restore import find_again
 
     with progress_bar() as progress:
         restored = find_again(editor.persona, [place], progress)

@@ -7,7 +7,7 @@ from companion_tui.cli import options
 from companion_tui.cli.model_options import model_options, with_model
 
 if TYPE_CHECKING:
-    from companion_tui.encounter.configuration import SpecMode
+    from companion_tui.prompt.configuration import SpecMode
     from companion_tui.providers.choice import ModelChoice
 
 
@@ -31,7 +31,7 @@ def command(
     """
     from companion_tui.cli.plain_conversation import PlainConversation
     from companion_tui.encounter.encounter import new_transcript_path
-    from companion_tui.encounter.resuming import start_or_resume
+    from companion_tui.encounter.resume import start_or_resume
 
     persona = options.ready_persona(reference)
     path = save or new_transcript_path(persona, persona.anchor(when))

@@ -59,8 +59,8 @@ def command(
       companion committee "What may a President do in war?" --with lincoln@1848 --with lincoln@1864
       companion committee "What does a daughter owe?" --with nora@1945 --with nora@1962 --hear
     """
+    from companion_tui.cli.committee import Sitting
     from companion_tui.cli.replies import has_failed
-    from companion_tui.cli.sitting import Sitting
     from companion_tui.export.fields import turn_json
 
     sitting = Sitting([*seats, *more_seats], save, choice, table, hearing=hear)

@@ -45,10 +45,10 @@ def command(
     """
     from companion_tui.cli.columns import print_columns
     from companion_tui.cli.replies import has_failed
-    from companion_tui.encounter.resuming import start_or_resume
+    from companion_tui.encounter.compare import columns_for, compare
+    from companion_tui.encounter.resume import start_or_resume
     from companion_tui.export.fields import turn_json
-    from companion_tui.study.comparing import columns_for, compare
-    from companion_tui.study.moments import moments_of
+    from companion_tui.persona.moments import moments_of
 
     persona = options.ready_persona(reference)
     columns = columns_for(moments_of(persona, whens), bare=bare)

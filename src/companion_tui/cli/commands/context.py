@@ -10,7 +10,7 @@ from companion_tui.cli.options import at_option, json_option, persona_argument, 
 from companion_tui.cli.output import remark, say, say_json
 
 if TYPE_CHECKING:
-    from companion_tui.encounter.compose import Composition
+    from companion_tui.prompt.compose import Composition
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
 
@@ -51,8 +51,8 @@ def command(
       companion context nora --at victory
       companion context lincoln --at debates --question "What of Dred Scott?" --context-tokens 8000
     """
-    from companion_tui.encounter.compose import compose
-    from companion_tui.encounter.configuration import Configuration
+    from companion_tui.prompt.compose import compose
+    from companion_tui.prompt.configuration import Configuration
 
     persona = ready_persona(reference)
     anchor = persona.anchor(when)

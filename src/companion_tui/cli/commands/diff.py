@@ -19,7 +19,7 @@ def command(left: Path, right: Path, as_json: bool) -> None:
     Examples:
       companion diff visit.toml earlier.toml
     """
-    from companion_tui.encounter.difference import Side, difference
+    from companion_tui.encounter.diff import Side, difference
 
     found = difference(*(options.open_transcript(path).transcript for path in (left, right)))
     if not as_json:

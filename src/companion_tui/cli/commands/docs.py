@@ -43,7 +43,7 @@ def command(reference: str, when: str | None, as_json: bool) -> None:
                     "date": str(document.date) if document.date else None,
                     "role": document.role,
                     "admitted": verdict.admitted,
-                    "source": persona.shelf.sources[document.source].name,
+                    "source": persona.texts.sources[document.source].name,
                     "line": document.line or None,
                     "reason": verdict.reason,
                     "writer": document.writer,

@@ -7,7 +7,7 @@ from companion_tui.cli.model_options import model_options, with_model
 from companion_tui.cli.output import say, say_json
 
 if TYPE_CHECKING:
-    from companion_tui.cli.checkup import Check
+    from companion_tui.cli.doctor import Check
     from companion_tui.providers.choice import ModelChoice
 
 _SIGNS = {"ok": "✓", "absent": "–", "broken": "✗"}
@@ -31,7 +31,7 @@ def command(servers: bool, choice: "ModelChoice", as_json: bool) -> None:
     from dataclasses import asdict
 
     from companion_tui.base.errors import ServiceError
-    from companion_tui.cli.checkup import attempt, checks
+    from companion_tui.cli.doctor import attempt, checks
     from companion_tui.providers.discovery import try_out
 
     found = [*checks(), _servers(look=servers)]
@@ -50,7 +50,7 @@ def command(servers: bool, choice: "ModelChoice", as_json: bool) -> None:
 def _servers(*, look: bool) -> "Check":
     import asyncio
 
-    from companion_tui.cli.checkup import Check
+    from companion_tui.cli.doctor import Check
     from companion_tui.providers.discovery import START_A_SERVER, find_servers
 
     if not look:

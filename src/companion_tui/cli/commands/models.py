@@ -50,8 +50,8 @@ def list_models(service: str | None, servers: bool, as_json: bool) -> None:
         names, ways = [f"{endpoint.kind}:{model_id}" for model_id in ids], []
     else:
         found = asyncio.run(discovery.find_servers()) if servers else []
-        names, ways = [choice.name for choice in found], discovery.ways()
-    ways += [discovery.Way(name, "", True, "", "") for name in names]
+        names, ways = [choice.name for choice in found], discovery.model_options()
+    ways += [discovery.ModelOption(name, "", True, "", "") for name in names]
     if as_json:
         say_json([asdict(way) for way in ways])
         return

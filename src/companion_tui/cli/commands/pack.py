@@ -27,18 +27,18 @@ def command(reference: str, out: Path | None, with_private: bool | None) -> None
       companion pack grandmother --without-private --out for-the-cousins.companion
     """
     from companion_tui.base.errors import InputError
-    from companion_tui.export import packing
+    from companion_tui.export import pack
     from companion_tui.persona.registry import open_persona
 
     persona = open_persona(reference)
-    out = out or Path(packing.usual_name(persona))
-    if (warning := packing.privacy_warning(persona)) and with_private is not False:
+    out = out or Path(pack.usual_name(persona))
+    if (warning := pack.privacy_warning(persona)) and with_private is not False:
         remark(warning)
         if with_private is None and not can_prompt():
             raise InputError("Nothing was packed.", "Add --without-private or --include-private.")
         with_private = with_private or click.confirm("Include them?", err=True)
     with progress_bar() as progress:
-        packed = packing.pack(persona, out, with_private=bool(with_private), progress=progress)
+        packed = pack.pack(persona, out, with_private=bool(with_private), progress=progress)
     for line in packed.remarks:
         remark(line)
     remark(f"Packed {packed.summary()}. Open it anywhere with `companion unpack`.")

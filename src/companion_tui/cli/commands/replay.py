@@ -55,7 +55,7 @@ def command(
     total = len(original.transcript.turns)
     with progress_bar() as progress:
         for turn in original.transcript.turns:
-            original.persona(turn).shelf.fetch(progress)
+            original.persona(turn).texts.fetch(progress)
 
     async def ask_again(model: "Model") -> None:
         async for turn in replay.turns(model):

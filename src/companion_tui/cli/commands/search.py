@@ -19,8 +19,8 @@ _WORDS_READ_UNASKED = 400_000  # about a minute
 
 
 def _choose_embedding_model(chosen: str) -> None:
-    from companion_tui.archive.search.meaning import OFF, model_files
     from companion_tui.base.settings import changing_settings
+    from companion_tui.search.meaning import OFF, model_files
 
     if chosen not in (OFF, "default"):
         chosen = str(Path(chosen).expanduser().resolve())
@@ -31,7 +31,7 @@ def _choose_embedding_model(chosen: str) -> None:
 
 def _prepare(persona: "Persona", documents: list["Document"], *, insist: bool) -> bool:
     """Whether search by meaning is worth trying. If not, say why."""
-    from companion_tui.persona.finding import prepare_meaning
+    from companion_tui.search.find import prepare_meaning
 
     most_words = None if insist else _WORDS_READ_UNASKED
     try:
@@ -84,7 +84,7 @@ def command(
       companion search lincoln --meaning
     """
     from companion_tui.persona.admission import admit
-    from companion_tui.persona.finding import knowable, search
+    from companion_tui.search.find import knowable, search
 
     if not (query.strip() or meaning or embedding_model):
         raise InputError("The query is empty.", "Give some words to look for.")

@@ -67,8 +67,8 @@ def new(
     as_json: bool,
 ) -> None:
     """Write a study that is ready to seal."""
-    from companion_tui.study import drafting
-    from companion_tui.study.moments import moments_of
+    from companion_tui.experiments.study import drafting
+    from companion_tui.persona.moments import moments_of
 
     persona = options.ready_persona(reference)
     study = drafting.new_study(
@@ -101,7 +101,7 @@ def seal(
 ) -> None:
     """Fix the protocol, and print a text to deposit elsewhere."""
     from companion_tui.cli.studying import open_study, with_models
-    from companion_tui.study import sealing
+    from companion_tui.experiments.study import sealing
 
     study = open_study(folder)
     if vignettes:
@@ -139,9 +139,9 @@ def run(
 ) -> None:
     """Ask each sealed unit once. Run it again to resume."""
     from companion_tui.cli.studying import estimate_run, open_study, run_study, with_models
-    from companion_tui.study.answers import Standing
-    from companion_tui.study.seal import intact_seal
-    from companion_tui.trials.runner import Pace
+    from companion_tui.experiments.runner import Pace
+    from companion_tui.experiments.study.answers import Standing
+    from companion_tui.experiments.study.seal import intact_seal
 
     study, pace = open_study(folder), Pace(parallel, per_minute, batch)
     intact = intact_seal(study)
@@ -173,10 +173,10 @@ def packet(
 ) -> None:
     """Write one HTML file in which a historian scores blind."""
     from companion_tui.cli.studying import open_study
-    from companion_tui.study.answers import Standing
-    from companion_tui.study.blind import cautions
-    from companion_tui.study.packet import write_packet
-    from companion_tui.study.seal import intact_seal
+    from companion_tui.experiments.study.answers import Standing
+    from companion_tui.experiments.study.blind import cautions
+    from companion_tui.experiments.study.packet import write_packet
+    from companion_tui.experiments.study.seal import intact_seal
 
     study, path = open_study(folder), out or folder / "packet.html"
     standing = Standing(study, intact_seal(study))
@@ -201,8 +201,8 @@ def score(folder: Path, files: tuple[Path, ...], by_model: str, as_json: bool) -
     With no file, --json says how far the scoring has got.
     """
     from companion_tui.cli.studying import open_study
-    from companion_tui.study.answers import Standing, import_words
-    from companion_tui.study.seal import sealed
+    from companion_tui.experiments.study.answers import Standing, import_words
+    from companion_tui.experiments.study.seal import sealed
 
     study = open_study(folder)
     standing = Standing(study, sealed(study)[-1])
@@ -230,7 +230,7 @@ def score(folder: Path, files: tuple[Path, ...], by_model: str, as_json: bool) -
 def report(folders: tuple[Path, ...], out: Path | None, reveal: bool, as_json: bool) -> None:
     """Freeze a report in HTML, Markdown and CSV. Several DIRs go side by side."""
     from companion_tui.cli.studying import open_study
-    from companion_tui.study.freezing import freeze
+    from companion_tui.experiments.study.freezing import freeze
 
     studies = [open_study(folder) for folder in folders]
     with progress_bar() as progress:
@@ -254,7 +254,7 @@ def gate(folder: Path, choice: "ModelChoice", as_json: bool) -> None:
     With --model, it also checks that this is the model that was scored.
     """
     from companion_tui.cli.studying import named_model, open_study
-    from companion_tui.study.gate import judge
+    from companion_tui.experiments.study.gate import judge
 
     verdict = judge(open_study(folder), named_model(choice))
     say_json(verdict.summary()) if as_json else say(verdict.words())

@@ -21,7 +21,7 @@ def command(path: Path, folder: Path | None) -> None:
       companion unpack grandmother.companion papers/grandmother
     """
     from companion_tui.base.text import count
-    from companion_tui.export.unpacking import Pack
+    from companion_tui.export.unpack import Pack
 
     pack = Pack(path)
     if folder is None and (persona := pack.unpacked_before()):

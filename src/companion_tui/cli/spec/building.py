@@ -11,21 +11,21 @@ from companion_tui.cli.output import progress_bar, remark, say, say_json
 from companion_tui.cli.spec.common import announce, estimate_option, with_models, yes_option
 
 if TYPE_CHECKING:
-    from companion_tui.persona.specification.corrected import Corrected
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
     from companion_tui.spec.build import Build
+    from companion_tui.spec.corrected import Corrected
 
 
 async def run_build(plan: "Build", *, yes: bool) -> "Corrected":
-    from companion_tui.spec import describing, estimating
+    from companion_tui.spec import cost, render
 
     plan.check_consent()
-    estimate = await estimating.estimate(plan)
+    estimate = await cost.estimate(plan)
     announce(estimate.words(), [unit.model for unit in estimate.units], yes=yes)
     with progress_bar() as progress:
         spec = await plan.run(progress)
-    for line in describing.losses(spec):
+    for line in render.losses(spec):
         remark(line)
     return spec
 
@@ -62,10 +62,9 @@ def build(
       companion spec build nora --at 1945 --model local --estimate
       companion spec build nora --at 1945 --model local --author-model ollama:llama3.3
     """
-    from companion_tui.persona.specification import store
-    from companion_tui.spec import describing, estimating
+    from companion_tui.experiments import runner
+    from companion_tui.spec import cost, render, store
     from companion_tui.spec.build import Build
-    from companion_tui.trials import runner
 
     persona = options.ready_persona(reference)
     anchor = persona.anchor(when)
@@ -76,15 +75,15 @@ def build(
             persona, anchor, models[choice.name], author=author, compose=compose, fresh=fresh
         )
         if only_estimate:
-            estimate = await estimating.estimate(plan)
+            estimate = await cost.estimate(plan)
             say_json(asdict(runner.estimate(estimate.units))) if as_json else say(estimate.words())
             return
         spec = await run_build(plan, yes=yes)
         path = persona.path_to_write(store.file_name(anchor))
         if as_json:
-            say_json(describing.as_json(persona, spec) | {"file": str(path)})
+            say_json(render.as_json(persona, spec) | {"file": str(path)})
         else:
-            say(f"{describing.totals(spec)}\nSaved in {path}")
+            say(f"{render.totals(spec)}\nSaved in {path}")
             remark("Read it with `companion spec show`, or in the app.")
 
     with_models(choice, list(filter(None, [author_model, compose_model])), work)

@@ -12,9 +12,9 @@ from companion_tui.cli.output import can_prompt, remark
 
 if TYPE_CHECKING:
     from companion_tui.persona.persona import Persona
-    from companion_tui.persona.specification.corrected import Corrected
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
+    from companion_tui.spec.corrected import Corrected
 
 T = TypeVar("T")
 estimate_option = click.option(
@@ -26,7 +26,7 @@ yes_option = click.option("--yes", is_flag=True, help="Do not ask before using a
 def open_spec(reference: str, when: str | None) -> "tuple[Persona, Corrected]":
     """The specification for an anchor. Any warning about it goes to stderr."""
     from companion_tui.persona.admission import admit
-    from companion_tui.persona.specification import store
+    from companion_tui.spec import store
 
     persona = ready_persona(reference)
     choice = store.to_read(admit(persona, persona.anchor(when)))

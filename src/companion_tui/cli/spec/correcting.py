@@ -10,16 +10,16 @@ from companion_tui.cli.spec.common import open_spec
 
 if TYPE_CHECKING:
     from companion_tui.persona.persona import Persona
-    from companion_tui.persona.specification.corrected import Corrected
-    from companion_tui.persona.specification.records import Layer
+    from companion_tui.spec.corrected import Corrected
+    from companion_tui.spec.records import Layer
 
 _statement_argument = click.argument("statement_id", metavar="ID")
 _unless_option = click.option("--unless", metavar="TEXT", help="When it does not hold.")
 
 
 def _done(what: str, persona: "Persona", spec: "Corrected") -> None:
-    from companion_tui.persona.specification import store
-    from companion_tui.spec.describing import stale_remark
+    from companion_tui.spec import store
+    from companion_tui.spec.render import stale_remark
 
     now = store.load(persona, spec.anchor)
     remark(f"{what} {stale_remark(now)}".strip())
@@ -36,10 +36,10 @@ def strike(reference: str, statement_id: str, when: str | None) -> None:
     Example:
       companion spec strike nora a1b2c3d4e --at 1945
     """
-    from companion_tui.spec import correcting
+    from companion_tui.spec import corrections
 
     persona, spec = open_spec(reference, when)
-    correcting.strike(persona, spec, correcting.entry_named(spec, statement_id))
+    corrections.strike(persona, spec, corrections.entry_named(spec, statement_id))
     _done("Struck.", persona, spec)
 
 
@@ -58,11 +58,11 @@ def reword(
     Example:
       companion spec reword nora a1b2c3d4e "The writer will not be in debt." --at 1945
     """
-    from companion_tui.spec import correcting
+    from companion_tui.spec import corrections
 
     persona, spec = open_spec(reference, when)
-    entry = correcting.entry_named(spec, statement_id)
-    say(correcting.reword(persona, spec, entry, text, unless).id)
+    entry = corrections.entry_named(spec, statement_id)
+    say(corrections.reword(persona, spec, entry, text, unless).id)
     _done("Reworded.", persona, spec)
 
 
@@ -100,10 +100,10 @@ def add(
       companion spec add nora "The writer is slow to forgive." --at 1945 \\
         --quote "I would not send that country one crust"
     """
-    from companion_tui.spec import correcting
+    from companion_tui.spec import corrections
 
     persona, spec = open_spec(reference, when)
-    say(correcting.add(persona, spec, layer, text, unless or "", quotes).id)
+    say(corrections.add(persona, spec, layer, text, unless or "", quotes).id)
     _done("Added.", persona, spec)
 
 
@@ -118,8 +118,8 @@ def restore(reference: str, statement_id: str, when: str | None) -> None:
     Example:
       companion spec restore nora a1b2c3d4e --at 1945
     """
-    from companion_tui.spec import correcting
+    from companion_tui.spec import corrections
 
     persona, spec = open_spec(reference, when)
-    correcting.restore(persona, correcting.entry_named(spec, statement_id))
+    corrections.restore(persona, corrections.entry_named(spec, statement_id))
     _done("The correction has been taken back.", persona, spec)

@@ -15,9 +15,9 @@ from companion_tui.cli.output import can_prompt, remark, say, say_json
 from companion_tui.cli.spec.common import open_spec
 
 if TYPE_CHECKING:
-    from companion_tui.persona.specification.corrected import Corrected
-    from companion_tui.persona.specification.records import Fact
     from companion_tui.providers.choice import ModelChoice
+    from companion_tui.spec.corrected import Corrected
+    from companion_tui.spec.records import Fact
 
 
 def _wrapped(text: str, lead: str) -> None:
@@ -25,15 +25,15 @@ def _wrapped(text: str, lead: str) -> None:
 
 
 def _quote(spec: "Corrected", facts: "Iterable[Fact]", lead: str) -> None:
-    from companion_tui.spec.describing import source_words
+    from companion_tui.spec.render import source_words
 
     for fact in facts:
         _wrapped(f"{fact.words}: “{fact.quote}” ({source_words(spec, fact)})", lead)
 
 
 def _show_statements(spec: "Corrected", *, evidence: bool) -> None:
-    from companion_tui.persona.specification.brief import HEADINGS
-    from companion_tui.spec.describing import later_remark, state_words
+    from companion_tui.spec.brief import HEADINGS
+    from companion_tui.spec.render import later_remark, state_words
 
     layer = None
     for entry in spec.entries:
@@ -78,20 +78,19 @@ def show(
     Example:
       companion spec show nora --at 1945 --evidence
     """
-    from companion_tui.persona.specification import brief
-    from companion_tui.spec import describing
+    from companion_tui.spec import brief, render
 
     persona, spec = open_spec(reference, when)
     if as_json:
-        say_json(describing.as_json(persona, spec))
+        say_json(render.as_json(persona, spec))
     elif as_brief:
         say(brief.brief(spec))
     elif facts:
         _show_facts(spec)
     else:
-        _wrapped(describing.notice(persona, spec), "")
+        _wrapped(render.notice(persona, spec), "")
         _show_statements(spec, evidence=evidence)
-    for line in [describing.totals(spec), describing.stale_remark(spec), *describing.losses(spec)]:
+    for line in [render.totals(spec), render.stale_remark(spec), *render.losses(spec)]:
         if line:
             remark(line)
 
@@ -109,7 +108,7 @@ def compare(reference: str, earlier: str, later: str, as_json: bool) -> None:
       companion spec compare nora 1945 1962
     """
     from companion_tui.base.records import to_json
-    from companion_tui.spec.comparing import HEADINGS, Comparison
+    from companion_tui.spec.compare import HEADINGS, Comparison
 
     comparison = Comparison(open_spec(reference, earlier)[1], open_spec(reference, later)[1])
     points = comparison.turning_points()
@@ -159,8 +158,8 @@ def export(
       companion spec export nora --at 1945 --out nora-1945.md
     """
     from companion_tui.base.files import write_atomic
-    from companion_tui.persona.specification import store
-    from companion_tui.spec.describing import as_markdown
+    from companion_tui.spec import store
+    from companion_tui.spec.render import as_markdown
 
     persona, spec = open_spec(reference, when)
     if store.is_private(spec, persona) and not include_private:

@@ -12,12 +12,12 @@ from companion_tui.cli import options
 from companion_tui.cli.output import can_prompt, remark, say, say_json
 
 if TYPE_CHECKING:
-    from companion_tui.spec.heldout.findings import Findings
-    from companion_tui.spec.heldout.trial import Trial
+    from companion_tui.experiments.heldout.findings import Findings
+    from companion_tui.experiments.heldout.trial import Trial
 
 
 def print_findings(findings: "Findings", *, as_json: bool) -> None:
-    from companion_tui.trials.rendering import to_text
+    from companion_tui.experiments.rendering import to_text
 
     findings.save()
     say_json(findings.as_json()) if as_json else say(to_text(findings.report()))
@@ -25,8 +25,8 @@ def print_findings(findings: "Findings", *, as_json: bool) -> None:
 
 
 def _open_trial(reference: str, when: str | None) -> "tuple[Trial, Path]":
+    from companion_tui.experiments.heldout.trial import load_trial, trial_folder
     from companion_tui.persona.registry import open_persona
-    from companion_tui.spec.heldout.trial import load_trial, trial_folder
 
     persona = open_persona(reference)
     folder = trial_folder(persona, persona.anchor(when))
@@ -46,7 +46,7 @@ def packet(reference: str, when: str | None, out: Path, include_private: bool) -
       companion spec packet nora --at 1945 --out to-score.csv
     """
     from companion_tui.base.files import write_atomic
-    from companion_tui.spec.heldout import people
+    from companion_tui.experiments.heldout import people
 
     trial, _ = _open_trial(reference, when)
     if trial.private and not include_private:
@@ -58,7 +58,7 @@ def packet(reference: str, when: str | None, out: Path, include_private: bool) -
 
 
 def _score_here(trial: "Trial", folder: Path, rater: str) -> None:
-    from companion_tui.spec.heldout import judging, people
+    from companion_tui.experiments.heldout import judging, people
 
     if not can_prompt():
         raise InputError(
@@ -94,8 +94,8 @@ def score(
       companion spec score nora to-score.csv --at 1945 --rater cousin
     """
     from companion_tui.base.settings import load_settings
-    from companion_tui.spec.heldout import people
-    from companion_tui.spec.heldout.findings import Findings
+    from companion_tui.experiments.heldout import people
+    from companion_tui.experiments.heldout.findings import Findings
 
     trial, folder = _open_trial(reference, when)
     name = people.rater_name(rater or load_settings().curator)
@@ -132,10 +132,10 @@ def report(path: Path, baseline: str, out: Path | None, as_json: bool) -> None:
     Example:
       companion spec report judgments.csv --baseline C5 --out report.html
     """
-    from companion_tui.spec.heldout import reporting
-    from companion_tui.spec.heldout.analysis import Analysis
-    from companion_tui.spec.heldout.scores import read_rows
-    from companion_tui.trials.rendering import to_text
+    from companion_tui.experiments.heldout import reporting
+    from companion_tui.experiments.heldout.analysis import Analysis
+    from companion_tui.experiments.heldout.scores import read_rows
+    from companion_tui.experiments.rendering import to_text
 
     if out and out.resolve() == path.resolve():
         raise InputError("The report would replace the judgments.", "Name another file.")

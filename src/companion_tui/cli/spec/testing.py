@@ -16,11 +16,11 @@ from companion_tui.cli.spec.scoring import print_findings
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
+    from companion_tui.experiments.heldout.conditions import Memory
+    from companion_tui.experiments.heldout.running import HeldOutTest
     from companion_tui.persona.persona import Persona
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
-    from companion_tui.spec.heldout.conditions import Memory
-    from companion_tui.spec.heldout.running import HeldOutTest
 
 _PERSON = "person"
 
@@ -32,7 +32,7 @@ def _other(typed: str) -> "tuple[Persona, Anchor]":
 
 
 def _memory(typed: str) -> "tuple[str, Memory]":
-    from companion_tui.spec.heldout.conditions import load_memory
+    from companion_tui.experiments.heldout.conditions import load_memory
 
     name, _, file = typed.partition("=")
     if not (name.strip() and file):
@@ -41,20 +41,20 @@ def _memory(typed: str) -> "tuple[str, Memory]":
 
 
 async def _estimate(test: "HeldOutTest", *, as_json: bool) -> None:
-    from companion_tui.spec import estimating
-    from companion_tui.trials import runner
+    from companion_tui.experiments import runner
+    from companion_tui.spec import cost
 
     plan = await test.build_needed()
     words, units = test.estimate(unbuilt=plan is not None)
     if plan:
-        first = await estimating.estimate(plan)
+        first = await cost.estimate(plan)
         words, units = f"First the specification: {first.words()}\n{words}", first.units + units
     total = runner.estimate(units, batch=test.setup.pace.batch)
     say_json(asdict(total)) if as_json else say(words)
 
 
 async def _run(test: "HeldOutTest", *, yes: bool, as_json: bool) -> None:
-    from companion_tui.spec.heldout.findings import Findings
+    from companion_tui.experiments.heldout.findings import Findings
 
     test.check_consent()
     if plan := await test.build_needed():
@@ -135,8 +135,8 @@ def test(
       companion spec test nora --at 1945 --model local --questions 6 --condition C2a
       companion spec test nora --at 1945 --model ollama:llama3.3 --judge person
     """
-    from companion_tui.spec.heldout.running import HeldOutTest, Setup
-    from companion_tui.trials.runner import Pace
+    from companion_tui.experiments.heldout.running import HeldOutTest, Setup
+    from companion_tui.experiments.runner import Pace
 
     persona = options.ready_persona(reference)
     anchor = persona.anchor(when)

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from companion_tui.archive.catalog import Attachment, Catalog, Document, Source
+from companion_tui.archive.catalog import Catalog, Document, Source, SourceFile
 from companion_tui.base.files import write_atomic
 from companion_tui.base.home import cache_dir
 from companion_tui.base.text import digest
-from companion_tui.persona.editing.editor import Workbench
+from companion_tui.persona.editing.editor import EditableCatalog
 from companion_tui.persona.importing.grouping import letter_name
 from companion_tui.persona.importing.merging import link
 from companion_tui.persona.importing.plan import ImportPlan, PlannedSource
@@ -15,7 +15,7 @@ from companion_tui.persona.importing.storing import safe_name
 from companion_tui.persona.profile import Profile
 
 
-class Draft(Workbench):
+class Draft(EditableCatalog):
     def __init__(self, profile: Profile, plan: ImportPlan) -> None:
         super().__init__()
         self._profile, self._plan = profile, plan
@@ -103,7 +103,7 @@ class Draft(Workbench):
 
 def _source(key: str, planned: PlannedSource) -> Source:
     first, *others = (
-        Attachment(file=item.name, sha256=sha256)
+        SourceFile(file=item.name, sha256=sha256)
         for item, sha256 in zip(planned.items, planned.hashes, strict=True)
     )
     source = Source(id=key, name=first.file, file=first.file, sha256=first.sha256)

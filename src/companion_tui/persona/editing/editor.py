@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from companion_tui.archive.catalog import Catalog, Document, Source
-from companion_tui.archive.shelf import Shelf, kept_text
+from companion_tui.archive.texts import TextStore, kept_text
 from companion_tui.base.errors import CompanionError, ConflictError, InputError
 from companion_tui.base.files import explained, read_text, write_atomic
 from companion_tui.base.stored import locked
 from companion_tui.base.text import digest
 from companion_tui.persona import earlier_texts
-from companion_tui.persona.editing.rebasing import clash, rebased_catalog, rebased_record
+from companion_tui.persona.editing.rebase import clash, rebased_catalog, rebased_record
 from companion_tui.persona.importing.hindsight import rescreen
 from companion_tui.persona.importing.storing import Store
 from companion_tui.persona.persona import Persona
@@ -30,7 +30,7 @@ class _Step(NamedTuple):
     undo: Callable[[], None]
 
 
-class Workbench(ABC):
+class EditableCatalog(ABC):
     """A catalog that can be changed, whether it is saved or is only a preview."""
 
     def __init__(self) -> None:
@@ -122,11 +122,11 @@ def _bounds(document: Document) -> object:
     return document.date, document.role, document.start, document.end, document.cuts
 
 
-def _place(document: Document, shelf: Shelf) -> object:
-    return shelf.sources[document.source], document.start, document.end, document.cuts
+def _place(document: Document, texts: TextStore) -> object:
+    return texts.sources[document.source], document.start, document.end, document.cuts
 
 
-class Editor(Workbench):
+class Editor(EditableCatalog):
     def __init__(self, persona: Persona) -> None:
         super().__init__()
         self.persona = persona
@@ -140,24 +140,24 @@ class Editor(Workbench):
         return self.persona.profile
 
     def source(self, document: Document) -> Source:
-        return self.persona.shelf.sources[document.source]
+        return self.persona.texts.sources[document.source]
 
     def source_text(self, document: Document) -> str:
-        return self.persona.shelf.source_text(document.source)
+        return self.persona.texts.source_text(document.source)
 
     def originals(self, document: Document) -> list[Path]:
-        return self.persona.shelf.originals(self.source(document))
+        return self.persona.texts.originals(self.source(document))
 
     def with_text(self, source: Source, text: str) -> Source:
         file = Store(self.persona, "read").keep(f"{source.name}.txt", text.encode())
         return source.but(text_file=file, text_sha256=digest(text))
 
     def snapshot(self) -> Self:
-        _ = self.persona.shelf  # so that the two share its texts
+        _ = self.persona.texts  # so that the two share its texts
         return type(self)(copy(self.persona))
 
     def unfetched(self) -> set[str]:
-        return {source.id for source in self.persona.shelf.missing()}
+        return {source.id for source in self.persona.texts.missing()}
 
     def lost_originals(self) -> dict[str, str]:
         return {
@@ -183,7 +183,7 @@ class Editor(Workbench):
             save()
 
     def _keep_replaced_texts(self, wanted: Catalog) -> None:
-        now, then = self.persona.shelf, Shelf(wanted, self.persona.path_to_read)
+        now, then = self.persona.texts, TextStore(wanted, self.persona.path_to_read)
         successors = {document.id: document for document in wanted.documents}
         for old in self.catalog.documents:
             new = successors.get(old.id)

@@ -10,10 +10,10 @@ from typing import Any
 
 from companion_tui.archive.catalog import ROLES, Document
 from companion_tui.archive.readers.extract import Extract, Part
-from companion_tui.archive.shelf import kept_text
 from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.splitter import propose
+from companion_tui.archive.texts import kept_text
 from companion_tui.base.text import Span, one_line
 from companion_tui.dates.typed import read_typed
 from companion_tui.persona.importing.hindsight import later_years, screen

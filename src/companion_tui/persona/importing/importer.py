@@ -11,7 +11,7 @@ from pathlib import Path
 from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import ReadOptions
-from companion_tui.archive.shelf import kept_text
+from companion_tui.archive.texts import kept_text
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled, Progress, no_progress
 from companion_tui.persona.importing.gathering import left_out, read_file

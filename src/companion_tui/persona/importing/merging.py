@@ -1,7 +1,7 @@
 """Fits new sources into a catalog, leaving what the curator has decided as it is."""
 
 from companion_tui.archive.catalog import Catalog, Document, Source
-from companion_tui.archive.shelf import kept_text
+from companion_tui.archive.texts import kept_text
 from companion_tui.base.text import slug, unused_id
 from companion_tui.persona.importing.grouping import is_typed, letter_name
 from companion_tui.persona.importing.hindsight import HINDSIGHT, rescreen

@@ -2,7 +2,7 @@
 
 import time
 
-from companion_tui.archive.catalog import Attachment, Source
+from companion_tui.archive.catalog import Source, SourceFile
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.base.text import digest
 from companion_tui.persona.importing.merging import Merger
@@ -31,7 +31,7 @@ class Writer:
         for item, sha256 in zip(planned.items, planned.hashes, strict=True):
             if digest(content := item.read()) != sha256:
                 raise InputError("It changed while it was being imported.", "Add it again.")
-            files.append(Attachment(file=self._originals.keep(item.name, content), sha256=sha256))
+            files.append(SourceFile(file=self._originals.keep(item.name, content), sha256=sha256))
         main, extract = planned.items[0], planned.extract
         source = Source(
             id="", name=main.name, sha256=files[0].sha256, file=files[0].file, attachments=files[1:]

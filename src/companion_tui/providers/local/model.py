@@ -26,7 +26,7 @@ _DIED = (
 
 
 class LocalModel(Model):
-    slow_reader = (platform.system(), platform.machine()) != ("Darwin", "arm64")
+    runs_on_cpu = (platform.system(), platform.machine()) != ("Darwin", "arm64")
 
     def __init__(self, name_or_path: str = "", context_tokens: int = 0) -> None:
         self.named: NamedModel | None = None

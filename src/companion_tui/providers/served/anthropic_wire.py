@@ -12,10 +12,10 @@ import httpx2
 from companion_tui.base.text import clean, one_line
 from companion_tui.providers.events import Cited, Ended, Event, Usage, Words
 from companion_tui.providers.request import (
+    DocumentBlock,
     Part,
     Picture,
     Request,
-    Sheet,
     part_text,
     schema_instruction,
 )
@@ -37,8 +37,8 @@ def _sdk(http: httpx2.AsyncClient, call: Call) -> anthropic.AsyncAnthropic:
     )
 
 
-def _is_citable(part: Part) -> TypeGuard[Sheet]:
-    return isinstance(part, Sheet) and bool(part.document and part.text.strip())
+def _is_citable(part: Part) -> TypeGuard[DocumentBlock]:
+    return isinstance(part, DocumentBlock) and bool(part.document and part.text.strip())
 
 
 def _block(part: Part, *, cite: bool) -> Json:

@@ -41,7 +41,7 @@ _HEADERS_FOR_ANYONE = {
 }
 
 
-def patience(url: str) -> float:
+def default_timeout(url: str) -> float:
     """Seconds of silence to put up with. A server on a CPU can read for minutes."""
     try:
         return max(0.05, float(os.environ["COMPANION_TIMEOUT"]))
@@ -161,7 +161,9 @@ class Endpoint:
 
         is_here = is_loopback(self.url)
         return httpx2.AsyncClient(
-            timeout=httpx2.Timeout(timeout or patience(self.url), connect=min(timeout or 8, 8)),
+            timeout=httpx2.Timeout(
+                timeout or default_timeout(self.url), connect=min(timeout or 8, 8)
+            ),
             follow_redirects=False,
             trust_env=not is_here,
             verify=not (is_here and self.url.startswith("http:")),  # spares loading certificates

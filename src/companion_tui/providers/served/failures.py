@@ -12,7 +12,7 @@ from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import one_line
 from companion_tui.providers import keys
 from companion_tui.providers.events import Ended
-from companion_tui.providers.served.endpoint import Endpoint, patience
+from companion_tui.providers.served.endpoint import Endpoint, default_timeout
 
 OUT_OF_ROOM = "The reply reached its length limit before it was finished. Ask for a shorter answer."
 _TOO_LONG = re.compile(
@@ -94,8 +94,8 @@ def explain(error: Exception, endpoint: Endpoint, model_id: str) -> Ended:
         return Ended("failed", problem=f"{who} could not be reached. Check {check}.")
     if caused_by(httpx2.TimeoutException, TimeoutError):
         problem = (
-            f"{who} timed out, after {patience(endpoint.url):g} seconds of silence. Ask again, or "
-            "allow more seconds with COMPANION_TIMEOUT."
+            f"{who} timed out, after {default_timeout(endpoint.url):g} seconds of silence. "
+            "Ask again, or allow more seconds with COMPANION_TIMEOUT."
         )
         return Ended("failed", problem=problem, retryable=True)
     if caused_by(httpx2.TransportError):

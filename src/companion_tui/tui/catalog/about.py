@@ -6,8 +6,8 @@ from textual.content import Content
 
 from companion_tui.archive.catalog import Document, Role
 from companion_tui.base.text import count, one_line
-from companion_tui.persona.editing.attention import Concern
-from companion_tui.persona.editing.editor import Workbench
+from companion_tui.persona.editing.editor import EditableCatalog
+from companion_tui.persona.editing.queue import Concern
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
@@ -20,7 +20,7 @@ ROLE_MEANINGS: dict[Role, str] = {
 }
 
 
-def about(bench: Workbench, document: Document, concerns: Sequence[Concern]) -> Content:
+def about(bench: EditableCatalog, document: Document, concerns: Sequence[Concern]) -> Content:
     doubts = [plain(f"! {one_line(concern.words)}", "$warning") for concern in concerns]
     wording = f"“{one_line(document.date_wording, 60)}”" if document.date_wording else ""
     why = ", ".join(filter(None, [wording, one_line(document.date_reason)]))

@@ -14,8 +14,8 @@ from textual.widgets import Input, Static
 from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import count, one_line
-from companion_tui.persona.editing.attention import Concern, Survey, concerns, survey
-from companion_tui.persona.editing.editor import Workbench
+from companion_tui.persona.editing.editor import EditableCatalog
+from companion_tui.persona.editing.queue import Concern, Survey, concerns, survey
 from companion_tui.tui.catalog.about import about
 from companion_tui.tui.catalog.listing import ORDERS, Listing
 from companion_tui.tui.catalog.table import DocumentTable, Rows
@@ -63,7 +63,7 @@ class BrowsingScreen(CompanionScreen):
     }
     """
 
-    def __init__(self, bench: Workbench, order: str = "date") -> None:
+    def __init__(self, bench: EditableCatalog, order: str = "date") -> None:
         super().__init__()
         self.bench, self.listing = bench, Listing(order)
         self.table, self.view = DocumentTable(self.listing), TextView(classes="panel")

@@ -9,10 +9,10 @@ from textual.binding import Binding
 
 from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.base.text import count, one_line
-from companion_tui.persona.editing import cutting
-from companion_tui.persona.editing.particulars import remove, revise_all
-from companion_tui.persona.editing.rebasing import clash
-from companion_tui.persona.editing.retyping import retype
+from companion_tui.persona.editing import cuts
+from companion_tui.persona.editing.metadata import remove, revise_all
+from companion_tui.persona.editing.rebase import clash
+from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing.grouping import worth_seeing
 from companion_tui.persona.importing.plan import SET_ASIDE
 from companion_tui.tui.catalog.about import ROLE_MEANINGS
@@ -165,12 +165,12 @@ class EditingScreen(BrowsingScreen):
         documents, place = self.chosen(), self.table.rows.cursor
         if len(documents) == 1 and not self.table.marked and place:
             documents.insert(0, self.table.documents[place - 1])
-        if doubt := cutting.doubt_about_joining(documents):
+        if doubt := cuts.doubt_about_joining(documents):
             text = "\n".join([*(one_line(d.label, 60) for d in documents[:6]), "", doubt])
             if not await self.app.push_screen_wait(ConfirmDialog("Join them?", text, "Join")):
                 return
         label = f"Joined {named(documents)}"
-        await self.change(label, documents, partial(cutting.join, self.bench), read_texts=True)
+        await self.change(label, documents, partial(cuts.join, self.bench), read_texts=True)
         listed = [document.id for document in self.table.documents]
         if places := [listed.index(d.id) for d in documents if d.id in listed]:
             self.table.rows.action_move(places[0] - self.table.rows.cursor)
@@ -184,8 +184,8 @@ class EditingScreen(BrowsingScreen):
                 def make(documents: list[Document]) -> Catalog:
                     marked = documents[0].but(cuts=cut.document.cuts)
                     if cut.split_at is None:
-                        return cutting.replaced(self.bench.catalog, documents, [marked])
-                    return cutting.split(self.bench, marked, cut.split_at)
+                        return cuts.replaced(self.bench.catalog, documents, [marked])
+                    return cuts.split(self.bench, marked, cut.split_at)
 
                 verb = "Marked the editor's words in" if cut.split_at is None else "Split"
                 await self.change(f"{verb} {named([document])}", [document], make, read_texts=True)

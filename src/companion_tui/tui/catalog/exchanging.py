@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import InputError
-from companion_tui.export import packing
-from companion_tui.persona.editing.particulars import revise
-from companion_tui.persona.editing.sheet import read_sheet, save_sheet
+from companion_tui.export import pack
+from companion_tui.persona.editing.metadata import revise
+from companion_tui.persona.editing.spreadsheet import read_sheet, save_sheet
 from companion_tui.tui.catalog.paths import ask_path, shortened
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
@@ -20,7 +20,7 @@ _CHANGES_SHOWN = 8
 
 
 def _sheet_path(screen: "CatalogScreen") -> Path:
-    return screen.sheet or Path(packing.usual_name(screen.persona)).with_suffix(".csv").absolute()
+    return screen.sheet or Path(pack.usual_name(screen.persona)).with_suffix(".csv").absolute()
 
 
 async def export_sheet(screen: "CatalogScreen") -> None:
@@ -56,15 +56,15 @@ async def import_sheet(screen: "CatalogScreen") -> None:
 async def pack_persona(screen: "CatalogScreen") -> None:
     app, persona = screen.app, screen.persona
     with_private: bool | None = False
-    if warning := packing.privacy_warning(persona):
+    if warning := pack.privacy_warning(persona):
         choices = [("Leave them out, with all that draws on them", False), ("Include them", True)]
         with_private = await app.push_screen_wait(ChoiceDialog("Pack", choices, text=warning))
     if with_private is None:
         return
-    usual = Path(packing.usual_name(persona)).absolute()
+    usual = Path(pack.usual_name(persona)).absolute()
     hint = "Companion opens this file on any machine. Your consent and keys stay here."
     if path := await ask_path(app, "Pack into one file", usual, hint):
-        job = partial(packing.pack, persona, path, with_private=with_private)
+        job = partial(pack.pack, persona, path, with_private=with_private)
         packed = await app.run_job("Packing", lambda progress: job(progress=progress))
         lines = [f"{packed.summary()} are in {shortened(packed.path)}.", *packed.remarks]
         await app.push_screen_wait(ConfirmDialog("Packed", "\n\n".join(lines), "Close", ""))

@@ -11,7 +11,7 @@ from companion_tui.dates.day import NEVER
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.typed import parse_date
 from companion_tui.persona.editing import profiles
-from companion_tui.persona.editing.particulars import as_typed, from_typed
+from companion_tui.persona.editing.metadata import as_typed, from_typed
 from companion_tui.persona.profile import Moment, Profile
 from companion_tui.tui.catalog.form import Field, FormDialog
 

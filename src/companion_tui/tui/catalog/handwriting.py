@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.text import count
-from companion_tui.persona.editing.retyping import retype
+from companion_tui.persona.editing.retype import retype
 from companion_tui.tui.catalog.editing import named
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 
@@ -18,7 +18,7 @@ _CHECK = "What it reads is marked unchecked. Models invent words, so check it ag
 
 
 async def read_with_model(screen: "CatalogScreen") -> None:
-    from companion_tui.encounter.transcribing import can_see, pages_of
+    from companion_tui.encounter.transcribe import can_see, pages_of
 
     app, documents = screen.app, screen.chosen()
     pages = await asyncio.to_thread(
@@ -41,7 +41,7 @@ async def read_with_model(screen: "CatalogScreen") -> None:
 
 
 async def _read(screen: "CatalogScreen", document: Document, model: "Model") -> None:
-    from companion_tui.encounter.transcribing import transcribe
+    from companion_tui.encounter.transcribe import transcribe
 
     app, job = screen.app, partial(transcribe, screen.persona, document, model)
     text = await app.with_consent(partial(app.run_async_job, "Reading handwriting", job))

@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.text import Span
-from companion_tui.persona.editing.cutting import lines_of, with_span_toggled
+from companion_tui.persona.editing.cuts import lines_of, with_span_toggled
 from companion_tui.tui.dialogs.dialog import Dialog
 from companion_tui.tui.widgets.row_list import RowList
 from companion_tui.tui.widgets.text import MUTED, plain

@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.content import Content
 
 from companion_tui.persona.editing.editor import Editor
-from companion_tui.persona.editing.restoring import find_again
+from companion_tui.persona.editing.restore import find_again
 from companion_tui.tui.catalog import exchanging, handwriting, settings
 from companion_tui.tui.catalog.editing import EditingScreen, named
 from companion_tui.tui.catalog.paths import ask_path

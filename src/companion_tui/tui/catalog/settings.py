@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.base.text import one_line
-from companion_tui.encounter.configuration import framing_template
 from companion_tui.persona.editing.profiles import without_moment
 from companion_tui.persona.profile import Profile
+from companion_tui.prompt.configuration import framing_template
 from companion_tui.tui.catalog.forms import moment_form, profile_form
 from companion_tui.tui.catalog.writing import WritingScreen
 from companion_tui.tui.dialogs.choice import ChoiceDialog

@@ -10,10 +10,10 @@ from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.committee import Committee
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.committee import room
 from companion_tui.tui.conversation.review import Review
 from companion_tui.tui.encounter.reading import ReadingScreen

@@ -14,11 +14,11 @@ from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.committee import Committee, Speaking
-from companion_tui.encounter.configuration import Configuration
 from companion_tui.encounter.encounter import Encounter, new_transcript_path
 from companion_tui.encounter.transcript import Turn
 from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.committee.following import FollowingScreen
 from companion_tui.tui.committee.seating import Member, SeatingDialog
 from companion_tui.tui.committee.table import change_table

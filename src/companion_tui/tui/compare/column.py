@@ -4,10 +4,10 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from companion_tui.base.text import count, one_line
+from companion_tui.encounter.compare import Column, given_words
 from companion_tui.encounter.transcript import Transcript
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
-from companion_tui.study.comparing import Column, given_words
 from companion_tui.tui.check.result import Result
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
 

@@ -14,11 +14,11 @@ from companion_tui.audit.findings import Flag
 from companion_tui.audit.rules import keep_rule
 from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
+from companion_tui.encounter.compare import Column, columns_for, compare
 from companion_tui.encounter.encounter import Encounter, new_transcript_path
 from companion_tui.persona.admission import admit
+from companion_tui.persona.moments import in_order, moment_at, moments_of
 from companion_tui.persona.persona import Persona
-from companion_tui.study.comparing import Column, columns_for, compare
-from companion_tui.study.moments import in_order, moment_at, moments_of
 from companion_tui.tui.compare.column import ColumnView
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from companion_tui.encounter.difference import Difference
+from companion_tui.encounter.diff import Difference
 from companion_tui.tui.diff.table import difference_table
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, joined, plain

@@ -5,7 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from companion_tui.base.text import for_display
-from companion_tui.encounter.difference import Difference, Side
+from companion_tui.encounter.diff import Difference, Side
 
 _MOST_LISTED = 6
 

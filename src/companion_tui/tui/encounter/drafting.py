@@ -15,7 +15,7 @@ from companion_tui.persona.persona import Persona
 from companion_tui.tui.conversation.desk import Desk
 
 if TYPE_CHECKING:
-    from companion_tui.encounter.configuration import Configuration
+    from companion_tui.prompt.configuration import Configuration
 
 PAUSE_IN_TYPING = 0.4
 

@@ -25,7 +25,7 @@ from companion_tui.tui.widgets.timeline import Timeline
 from companion_tui.tui.wiring import beside, flow, restart
 
 if TYPE_CHECKING:
-    from companion_tui.encounter.configuration import Configuration, SpecMode
+    from companion_tui.prompt.configuration import Configuration, SpecMode
 
 _SPEC_MODES: "list[tuple[str, SpecMode]]" = [
     ("Off: the documents alone", "off"),
@@ -97,7 +97,7 @@ class EncounterScreen(ReadingScreen):
         self.desk.box.placeholder = "Ask, or Enter for the one marked ›" if has_offer else "Ask…"
 
     def _configuration(self) -> "Configuration":
-        from companion_tui.encounter.configuration import Configuration
+        from companion_tui.prompt.configuration import Configuration
 
         return Configuration(self.persona, self.today, self.app.model(), spec=self.spec)
 
@@ -228,7 +228,7 @@ class EncounterScreen(ReadingScreen):
 
     @flow
     async def action_meaning(self) -> None:
-        from companion_tui.persona.finding import knowable, prepare_meaning
+        from companion_tui.search.find import knowable, prepare_meaning
 
         job = partial(prepare_meaning, self.persona, knowable(self.persona))
         await self.app.run_job("Preparing search by meaning", job)

@@ -4,7 +4,7 @@ import codecs
 from dataclasses import replace
 
 from companion_tui.base.errors import InputError
-from companion_tui.persona.editing.particulars import yes_or_no
+from companion_tui.persona.editing.metadata import yes_or_no
 from companion_tui.persona.importing.plan import ImportOptions
 from companion_tui.tui.catalog.form import Field, FormDialog
 

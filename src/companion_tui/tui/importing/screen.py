@@ -13,7 +13,7 @@ from textual.widgets import Static
 from companion_tui.archive.readers.extract import PasswordNeeded
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count, one_line
-from companion_tui.export.unpacking import Pack, is_pack
+from companion_tui.export.unpack import Pack, is_pack
 from companion_tui.persona.importing.importer import apply_import, plan_import, plan_new
 from companion_tui.persona.importing.plan import ImportOptions, ImportPlan, ImportReport
 from companion_tui.persona.persona import Persona

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from companion_tui.base.files import unused_path
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import count
-from companion_tui.encounter.difference import difference
+from companion_tui.encounter.diff import difference
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.merge import merge_flags
 from companion_tui.encounter.replay import Replay

@@ -15,7 +15,7 @@ from companion_tui.base.text import count
 from companion_tui.persona.persona import Persona
 from companion_tui.providers import consent, discovery
 from companion_tui.providers.choice import ModelChoice, connect
-from companion_tui.providers.discovery import Way
+from companion_tui.providers.discovery import ModelOption
 from companion_tui.providers.local import named
 from companion_tui.providers.served.endpoint import KINDS
 from companion_tui.tui.dialogs.choice import ChoiceDialog
@@ -27,7 +27,7 @@ from companion_tui.tui.models.service_form import ServiceForm
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, model_words, plain
 
-_SERVERS = Way(
+_SERVERS = ModelOption(
     "servers",
     "Ollama, LM Studio or llama.cpp",
     False,
@@ -35,14 +35,14 @@ _SERVERS = Way(
     "A server that you run on this computer: private, free, and as good as the model in it. "
     "Companion looks for one only when you ask.",
 )
-_FILE = Way(
+_FILE = ModelOption(
     "file",
     "A model file of your own (.gguf)",
     False,
     "",
     "Private and free. Companion runs it, and it needs somewhat more memory than its own size.",
 )
-_ADDRESS = Way(
+_ADDRESS = ModelOption(
     "address",
     "Another server, by its address",
     False,
@@ -52,8 +52,8 @@ _ADDRESS = Way(
 )
 
 
-def _all_ways(persona: Persona | None) -> list[Way]:
-    archive, *others = discovery.ways()
+def _all_options(persona: Persona | None) -> list[ModelOption]:
+    archive, *others = discovery.model_options()
     local = next(way for way in others if way.model == f"local:{named.DEFAULT_NAME}")
     remote = [way for way in others if not way.model.startswith("local:")]
     ways = [archive, local, _SERVERS, _FILE, *remote, _ADDRESS]
@@ -63,10 +63,12 @@ def _all_ways(persona: Persona | None) -> list[Way]:
             f"When this is on, nothing about {persona.name} can go to a remote service or a chat "
             "site, whatever has been agreed. Enter switches it."
         )
-        ways.append(Way("local-only", "Keep this persona local-only", False, state, about))
+        ways.append(ModelOption("local-only", "Keep this persona local-only", False, state, about))
     if agreed := len(consent.agreements()):
         about = "See which personas may be sent to which services, and withdraw your consent."
-        ways.append(Way("consent", "Your consent…", False, count(agreed, "agreement"), about))
+        ways.append(
+            ModelOption("consent", "Your consent…", False, count(agreed, "agreement"), about)
+        )
     return ways
 
 
@@ -93,7 +95,7 @@ class ModelPicker(Dialog[ModelChoice]):
     def __init__(self, current: ModelChoice) -> None:
         super().__init__("Who writes the replies?", "enter to choose · esc to cancel")
         self._current = current
-        self._ways: list[Way] = []
+        self._ways: list[ModelOption] = []
 
     def body(self) -> Iterable[Widget]:
         yield OptionList()
@@ -116,7 +118,7 @@ class ModelPicker(Dialog[ModelChoice]):
     @work
     async def _fill(self, highlight: str = "") -> None:
         try:
-            self._ways = await asyncio.to_thread(_all_ways, self._persona())
+            self._ways = await asyncio.to_thread(_all_options, self._persona())
         except CompanionError as error:
             self._say(str(error), "$error")
             return
@@ -126,7 +128,7 @@ class ModelPicker(Dialog[ModelChoice]):
         rows = (row for row, way in enumerate(self._ways) if way.model == wanted)
         options.highlighted = next(rows, 0)
 
-    def _row(self, way: Way) -> Content:
+    def _row(self, way: ModelOption) -> Content:
         title = f"{way.title}, on this computer" if way.model.startswith("local:") else way.title
         if way.model == _way_of(self._current):
             return plain(f"● {title:<36}", "bold") + plain(model_words(self._current.name))
@@ -155,7 +157,7 @@ class ModelPicker(Dialog[ModelChoice]):
                 )
                 self.dismiss(choice)
 
-    async def _set_up(self, way: Way) -> ModelChoice | None:
+    async def _set_up(self, way: ModelOption) -> ModelChoice | None:
         kind, ask = way.model.partition(":")[0], self.app.push_screen_wait
         again = self._current if way.model == _way_of(self._current) else None
         match kind:

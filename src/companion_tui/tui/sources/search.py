@@ -21,7 +21,7 @@ _PAUSE_IN_TYPING = 0.25
 
 def _find(admission: Admission, query: str) -> tuple[list[Passage], str]:
     """The passages, and any reason why the search may have failed."""
-    from companion_tui.persona.finding import search
+    from companion_tui.search.find import search
 
     found = search(admission.persona, admission.documents, query, 30)
     return found.passages, found.warning

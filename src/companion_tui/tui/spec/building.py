@@ -7,7 +7,7 @@ from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
-from companion_tui.spec import describing, estimating
+from companion_tui.spec import cost, render
 from companion_tui.spec.build import Build
 from companion_tui.tui.dialogs.confirm import ConfirmDialog, agreed
 
@@ -30,9 +30,9 @@ async def generating_model(app: "CompanionApp") -> Model:
 async def build(app: "CompanionApp", persona: Persona, anchor: Anchor) -> None:
     model = await generating_model(app)
 
-    async def planned(progress: Progress) -> tuple[Build, estimating.BuildEstimate]:
+    async def planned(progress: Progress) -> tuple[Build, cost.BuildEstimate]:
         plan = await Build.plan(persona, anchor, model)
-        return plan, await estimating.estimate(plan)
+        return plan, await cost.estimate(plan)
 
     plan, estimate = await app.run_async_job("Estimating", planned)
     heading = f"Build it for {anchor.words()}?"
@@ -41,4 +41,4 @@ async def build(app: "CompanionApp", persona: Persona, anchor: Anchor) -> None:
         app, heading, text, "Resume" if 0 < estimate.unread < estimate.passages else "Build"
     )
     spec = await app.with_consent(partial(app.run_async_job, "Building", plan.run))
-    app.tell(" ".join([describing.totals(spec), *describing.losses(spec)]))
+    app.tell(" ".join([render.totals(spec), *render.losses(spec)]))

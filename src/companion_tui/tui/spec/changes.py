@@ -7,8 +7,8 @@ from textual.widgets import Static
 
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.persona import Persona
-from companion_tui.spec.comparing import HEADINGS, Comparison
-from companion_tui.spec.describing import source_words
+from companion_tui.spec.compare import HEADINGS, Comparison
+from companion_tui.spec.render import source_words
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.spec.claims import Claim, Claims
 from companion_tui.tui.widgets.text import MUTED, joined, plain

@@ -13,8 +13,8 @@ from textual.widgets.option_list import Option
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.specification.records import Fact
-from companion_tui.spec.extraction import sentence_of
+from companion_tui.spec.extract import sentence_of
+from companion_tui.spec.records import Fact
 from companion_tui.tui.widgets.row_list import RowList
 from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain

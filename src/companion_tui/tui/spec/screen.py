@@ -15,12 +15,11 @@ from companion_tui.base.text import count, one_line, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.specification import store
-from companion_tui.persona.specification.brief import HEADINGS
-from companion_tui.persona.specification.corrected import Corrected, Entry
-from companion_tui.persona.specification.records import LAYERS, Layer, Statement
-from companion_tui.spec import correcting, describing
-from companion_tui.spec.comparing import Comparison
+from companion_tui.spec import corrections, render, store
+from companion_tui.spec.brief import HEADINGS
+from companion_tui.spec.compare import Comparison
+from companion_tui.spec.corrected import Corrected, Entry
+from companion_tui.spec.records import LAYERS, Layer, Statement
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
@@ -54,8 +53,8 @@ def _claim(spec: Corrected, entry: Entry) -> Claim:
     support = f"{'○' if is_thin else '●'} {spec.support_words(statement)}"
     label = joined(
         plain(one_line(statement.words), style),
-        plain(describing.state_words(entry), "$secondary"),
-        plain(describing.later_remark(spec, entry), "$warning"),
+        plain(render.state_words(entry), "$secondary"),
+        plain(render.later_remark(spec, entry), "$warning"),
         plain(support, "$warning" if is_thin else MUTED),
         between="\n",
     )
@@ -63,7 +62,7 @@ def _claim(spec: Corrected, entry: Entry) -> Claim:
 
 
 def _every_fact(persona: Persona, spec: Corrected) -> Claim:
-    about = " ".join([describing.notice(persona, spec), *describing.losses(spec)])
+    about = " ".join([render.notice(persona, spec), *render.losses(spec)])
     label = joined("Every fact, in date order", plain(about, MUTED), between="\n")
     return Claim("How it was made", label, spec.stored.facts)
 
@@ -120,7 +119,7 @@ class SpecScreen(CompanionScreen):
         title = plain("Specification", "bold"), one_line(self.persona.name), self.at.words()
         self.query_one(".heading", Static).update(joined(*title, between="   "))
         build = f"Press {key_for(self, 'spec.build')} to build it."
-        remarks = f"{choice.remark} {describing.stale_remark(spec) if spec else ''}".strip()
+        remarks = f"{choice.remark} {render.stale_remark(spec) if spec else ''}".strip()
         warning, empty = self.query_one("#warning", Static), self.query_one("#empty", Static)
         warning.update(plain(f"! {remarks} {build}"))
         empty.update(joined(plain(remarks, "bold"), _ABOUT, build, between="\n\n"))
@@ -177,13 +176,13 @@ class SpecScreen(CompanionScreen):
     @flow
     async def action_strike(self) -> None:
         if self.spec and (entry := self._entry):
-            correcting.strike(self.persona, self.spec, entry)
+            corrections.strike(self.persona, self.spec, entry)
             self._load(entry.statement)
 
     @flow
     async def action_restore(self) -> None:
         if entry := self._entry:
-            correcting.restore(self.persona, entry)
+            corrections.restore(self.persona, entry)
             self._load(entry.correction.was if entry.correction else None)
 
     @flow
@@ -192,7 +191,7 @@ class SpecScreen(CompanionScreen):
             return
 
         def save(new: Wording) -> Statement:
-            return correcting.reword(self.persona, spec, entry, new.text, new.unless)
+            return corrections.reword(self.persona, spec, entry, new.text, new.unless)
 
         was = entry.statement
         dialog = WordingDialog(save, was, prediction=was.layer == "predictions")
@@ -207,7 +206,7 @@ class SpecScreen(CompanionScreen):
 
         def save(new: Wording) -> Statement:
             quotes = [new.quote] if new.quote.strip() else []
-            return correcting.add(self.persona, spec, layer, new.text, new.unless, quotes)
+            return corrections.add(self.persona, spec, layer, new.text, new.unless, quotes)
 
         dialog = WordingDialog(save, None, prediction=layer == "predictions")
         self._load(await self.app.push_screen_wait(dialog))
@@ -248,5 +247,5 @@ class SpecScreen(CompanionScreen):
             await agreed(self.app, "Export it all the same?", text, "Export")
         if path.exists():
             await agreed(self.app, "Replace the file?", f"{path} exists.", "Replace")
-        write_atomic(path, describing.as_markdown(self.persona, spec))
+        write_atomic(path, render.as_markdown(self.persona, spec))
         self.app.tell(f"Wrote {path}")

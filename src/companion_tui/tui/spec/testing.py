@@ -13,12 +13,12 @@ from textual.widgets import Static
 
 from companion_tui.base.progress import Progress
 from companion_tui.dates.anchor import Anchor
+from companion_tui.experiments.heldout import judging, people
+from companion_tui.experiments.heldout.findings import Findings
+from companion_tui.experiments.heldout.running import HeldOutTest, Setup
+from companion_tui.experiments.heldout.trial import load_trial, trial_file, trial_folder
+from companion_tui.experiments.rendering import to_text
 from companion_tui.persona.persona import Persona
-from companion_tui.spec.heldout import judging, people
-from companion_tui.spec.heldout.findings import Findings
-from companion_tui.spec.heldout.running import HeldOutTest, Setup
-from companion_tui.spec.heldout.trial import load_trial, trial_file, trial_folder
-from companion_tui.trials.rendering import to_text
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.dialog import Dialog

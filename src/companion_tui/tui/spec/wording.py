@@ -10,7 +10,7 @@ from textual.widgets import Button, Input, Static, TextArea
 
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import for_display
-from companion_tui.persona.specification.records import Statement
+from companion_tui.spec.records import Statement
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
 from companion_tui.tui.widgets.text import MUTED, plain
 

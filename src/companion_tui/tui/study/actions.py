@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled
 from companion_tui.base.text import count
+from companion_tui.experiments.runner import Pace, estimate, pending, run_units
+from companion_tui.experiments.study import blind
+from companion_tui.experiments.study.answers import Standing, import_words
+from companion_tui.experiments.study.drafting import advice, known_studies
+from companion_tui.experiments.study.freezing import freeze
+from companion_tui.experiments.study.marking import Marking
+from companion_tui.experiments.study.packet import HoldsPrivate, write_packet
+from companion_tui.experiments.study.protocol import StudyModel
+from companion_tui.experiments.study.running import prepared, sealed_units
+from companion_tui.experiments.study.seal import changes_since, intact_seal, seals_of
+from companion_tui.experiments.study.sealing import seal_study
+from companion_tui.experiments.study.study import Study
+from companion_tui.experiments.study.trust import NotChosen, check_chosen, trust
 from companion_tui.providers.batch import supports_batches
 from companion_tui.providers.model import Model
-from companion_tui.study import blind
-from companion_tui.study.answers import Standing, import_words
-from companion_tui.study.drafting import advice, known_studies
-from companion_tui.study.freezing import freeze
-from companion_tui.study.marking import Marking
-from companion_tui.study.packet import HoldsPrivate, write_packet
-from companion_tui.study.protocol import StudyModel
-from companion_tui.study.running import prepared, sealed_units
-from companion_tui.study.seal import changes_since, intact_seal, seals_of
-from companion_tui.study.sealing import seal_study
-from companion_tui.study.study import Study
-from companion_tui.study.trust import NotChosen, check_chosen, trust
-from companion_tui.trials.runner import Pace, estimate, pending, run_units
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.line import LineDialog

@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean
+from companion_tui.experiments.study import drafting
+from companion_tui.experiments.study.protocol import (
+    TOTAL,
+    Exclusion,
+    Prediction,
+    Question,
+    StudyModel,
+)
+from companion_tui.experiments.study.sealing import take_vignettes
+from companion_tui.experiments.study.study import Study
+from companion_tui.experiments.study.trust import trust
+from companion_tui.persona.moments import in_order, moment_at
 from companion_tui.persona.profile import Moment
-from companion_tui.study import drafting
-from companion_tui.study.moments import in_order, moment_at
-from companion_tui.study.protocol import TOTAL, Exclusion, Prediction, Question, StudyModel
-from companion_tui.study.sealing import take_vignettes
-from companion_tui.study.study import Study
-from companion_tui.study.trust import trust
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.line import LineDialog

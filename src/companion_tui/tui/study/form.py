@@ -10,10 +10,10 @@ from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.base.text import count, one_line
+from companion_tui.experiments.study.drafting import giveaways
+from companion_tui.experiments.study.protocol import Exclusion
+from companion_tui.experiments.study.study import Study
 from companion_tui.persona.admission import admit
-from companion_tui.study.drafting import giveaways
-from companion_tui.study.protocol import Exclusion
-from companion_tui.study.study import Study
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.study.editing import Editor

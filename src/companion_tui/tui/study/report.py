@@ -15,8 +15,8 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from companion_tui.base.text import for_display
-from companion_tui.study.freezing import Frozen
-from companion_tui.trials.report import Block, Folded, Notice, Passage, Table
+from companion_tui.experiments.report import Block, Folded, Notice, Passage, Table
+from companion_tui.experiments.study.freezing import Frozen
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 

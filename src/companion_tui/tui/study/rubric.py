@@ -6,9 +6,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.base.text import one_line
-from companion_tui.study.blind import GUESS_KEYS, LEVEL_KEYS, LEVELS, guesses
-from companion_tui.study.marking import Marking
-from companion_tui.study.protocol import Axis
+from companion_tui.experiments.study.blind import GUESS_KEYS, LEVEL_KEYS, LEVELS, guesses
+from companion_tui.experiments.study.marking import Marking
+from companion_tui.experiments.study.protocol import Axis
 from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
 
 _SHORT_GUESSES = {"own": "Own words", "later": "Later account", "nothing": "Name only"}

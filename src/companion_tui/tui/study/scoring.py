@@ -8,9 +8,9 @@ from textual.widgets import Static
 
 from companion_tui.audit.findings import Flag
 from companion_tui.base.text import clean, one_line
-from companion_tui.study.blind import guesses, reference_documents
-from companion_tui.study.marking import Marking
-from companion_tui.study.scores import Guess, Level, Marked
+from companion_tui.experiments.study.blind import guesses, reference_documents
+from companion_tui.experiments.study.marking import Marking
+from companion_tui.experiments.study.scores import Guess, Level, Marked
 from companion_tui.tui.dialogs.flag import FlagDialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.screen import CompanionScreen

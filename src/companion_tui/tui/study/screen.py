@@ -14,10 +14,10 @@ from companion_tui.base import bookmarks
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.files import unused_path
 from companion_tui.dates.anchor import Anchor
+from companion_tui.experiments.study.drafting import new_study, studies_of
+from companion_tui.experiments.study.steps import Step, steps_of
+from companion_tui.experiments.study.study import Study
 from companion_tui.persona.persona import Persona
-from companion_tui.study.drafting import new_study, studies_of
-from companion_tui.study.steps import Step, steps_of
-from companion_tui.study.study import Study
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.keys import Command

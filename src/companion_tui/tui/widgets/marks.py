@@ -62,7 +62,7 @@ def flag_standing(flag: Flag) -> str:
 def citation_note(citation: Citation, label: Labeller) -> Content:
     status = plain(_CITATIONS[citation.status][1], colour(citation))
     if citation.status == "altered" and citation.source_text:
-        from companion_tui.audit.matching import difference
+        from companion_tui.audit.quote_matching import difference
 
         status += plain(f": {difference(citation.quote, citation.source_text)}")
     facts = (

@@ -75,7 +75,7 @@ class SourceView(Wired, TextView):
                 date = abbreviated(date)
             title = one_line(self.document.title, max(8, self.outer_size.width - 8 - len(date)))
             self.border_title = plain(f"{title}, {date}")
-            page = self.persona.shelf.page(self.document, offset)
+            page = self.persona.texts.page(self.document, offset)
             labels = joined(
                 *document_labels(self.document),
                 "fiction" if self.persona.profile.fiction else "",
@@ -92,8 +92,8 @@ class SourceView(Wired, TextView):
 
         if self.persona and self.document:
             with self.app.reporting():
-                source = self.persona.shelf.sources[self.document.source]
-                for path in worth_seeing(self.persona.shelf.originals(source)):
+                source = self.persona.texts.sources[self.document.source]
+                for path in worth_seeing(self.persona.texts.originals(source)):
                     name = path.name if source.attachments else source.name
                     open_original(path, name)
                     self.app.tell(f"Opening a copy of {name}.")

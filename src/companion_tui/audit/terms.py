@@ -1,0 +1,234 @@
+"""The dated lexicon: reading its files, and finding its terms in a text."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from companion_tui.audit import word_forms
+from companion_tui.audit.wording import accents_fit, breaks_fit, case_fits
+from companion_tui.audit.words import Words, keys_of
+from companion_tui.dates.day import Day
+from companion_tui.dates.historical import HistoricalDate
+
+CURRENT = "current"  # the kind of a term that existed before its date, but was not in common use
+_NEAR = 7  # words
+_GUESSED_LENGTHS = range(6, 40)
+_SHORT_WORD = 5  # letters; with a capital, so short a word is more often a name
+_EPONYM = re.compile(r"(?:ian|esque|ism|ist)s?$")
+_ORDINARY_NOUN = re.compile(r"(?:[ts]ion|ment|ance|ence|ness|ing|ity)$")
+
+
+class Entry(NamedTuple):
+    term: str
+    kind: str
+    edtf: str
+    note: str = ""
+    cues: str = ""  # for an old word's new sense: one of these must stand near it
+    unless: str = ""  # words that mark an older sense
+
+    @property
+    def date(self) -> HistoricalDate:
+        return HistoricalDate(self.edtf)
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Entry
+    first: int  # in words
+    stop: int
+    derived: bool = False
+    current: Entry | None = None  # when it became current, if that was later
+
+
+def read_entries() -> Iterator[Entry]:
+    for path in sorted(word_forms.DATA.glob("*/*.txt")):
+        for kind, line in word_forms.sections(path):
+            terms, date, *rest = map(str.strip, line.split("|"))
+            unless = rest.pop()[7:] if rest and rest[-1].startswith("unless:") else ""
+            cues = rest.pop()[5:] if rest and rest[-1].startswith("near:") else ""
+            for term in terms.split(";"):
+                yield Entry(term.strip(), kind, date, "".join(rest), cues, unless)
+
+
+@cache
+def _affixes() -> list[tuple[re.Pattern[str], Entry]]:
+    lines = word_forms.sections(word_forms.DATA / "affixes.txt")
+    fields = ((kind, *line.split(" | ")) for kind, line in lines)
+    return [(re.compile(shape), Entry(part, kind, date)) for kind, shape, date, part in fields]
+
+
+@lru_cache(maxsize=32_768)
+def _affix(key: str) -> Entry | None:
+    words = key, key.removesuffix("s")
+    return next((e for shape, e in _affixes() if any(map(shape.fullmatch, words))), None)
+
+
+def _spelled_out(term: str) -> str:
+    return term.replace("{one's}", word_forms.ANY_POSSESSIVE).replace(
+        "{one}", word_forms.ANY_OBJECT
+    )
+
+
+def term_parts(term: str) -> list[str]:
+    """A last possessive stays, since McDonald is not McDonald's."""
+    if term.isalpha() and term.isascii():
+        return [word_forms.respell(term.lower())]
+    keys = keys_of(_spelled_out(term))
+    return [word_forms.respell(key) for key in (*map(word_forms.bare, keys[:-1]), *keys[-1:])]
+
+
+def has_cue(cues: str, keys: list[str], first: int, stop: int) -> bool:
+    around = keys[max(0, first - _NEAR) : first] + keys[stop : stop + _NEAR]
+    near = {base for key in around for base in word_forms.bases(key)}
+    return any(near.issuperset(term_parts(cue.strip())) for cue in cues.split(","))
+
+
+def _is_another_name(entry: Entry, text: Words, index: int) -> bool:
+    """Whether a lone capitalised word is more likely a namesake, a heading or a plain noun."""
+    word = text.written(index)
+    if not word[0].isupper():
+        return False
+    before = text.written(index - 1) if index and text.gap(index) in (" ", "\n", ". ") else ""
+    if word.isupper():
+        after = text.written(index + 1) if index + 1 < len(text) else ""
+        return entry.term.isupper() and any(len(w) > 1 and w.isupper() for w in (before, after))
+    if text.opens_sentence(index):
+        return entry.term[0].isupper() and (
+            word_forms.is_common(text.keys[index])
+            or (entry.kind != "person" and bool(_ORDINARY_NOUN.search(word)))
+        )
+    if entry.term.islower() and len(entry.term) <= _SHORT_WORD:
+        return True
+    if before.lower() in word_forms.word_list("titles"):
+        return entry.kind != "person"
+    is_forename = before[:1].isupper() and not text.opens_sentence(index - 1) and before != "I"
+    return is_forename and (entry.kind in ("person", CURRENT) or entry.term.islower())
+
+
+def _is_a_neighbour(entry: Entry, text: Words, first: int, stop: int) -> bool:
+    """`Mr. Churchill the grocer` and `our tenant Newton` are not the famous ones."""
+    is_surname = stop - first == 1 or text.keys[first] in ("mr", "mrs", "miss")
+    if not (is_surname and entry.kind in ("person", "office", CURRENT) and entry.term[0].isupper()):
+        return False
+    beside = text.keys[max(0, first - 2) : first] + text.keys[stop : stop + 3]
+    return not word_forms.word_list("neighbours").isdisjoint(beside)
+
+
+def _fitness(written: list[str], entry: Entry) -> tuple[bool, bool, bool, bool, str]:
+    """The most particular reading is meant. Where two files differ, the earlier date holds."""
+    is_respaced = len(term_parts(entry.term)) != len(written)
+    return entry.kind == CURRENT, not entry.cues, entry.term.islower(), is_respaced, entry.edtf
+
+
+class Lexicon:
+    def __init__(self, entries: Iterable[Entry], *, literal: bool = False) -> None:
+        """A `literal` lexicon makes no guesses about namesakes or derived words."""
+        self._literal = literal
+        self._entries: dict[str, list[Entry]] = {}
+        for entry in entries:
+            self._entries.setdefault("".join(term_parts(entry.term)), []).append(entry)
+        self._surnames: dict[str, list[Entry]] = {}
+        for entry in (e for same in self._entries.values() for e in same):
+            if entry.kind in ("person", "office") and not entry.cues:
+                self._surnames.setdefault(entry.term.rpartition(" ")[2].lower(), []).append(entry)
+        self._sorted = [*sorted(self._entries), "\U0010ffff"]
+
+    def is_public_name(self, surname: str, today: Day) -> bool:
+        return any(entry.date.earliest <= today for entry in self._surnames.get(surname, ()))
+
+    def _candidates(self, text: Words, first: int) -> list[list[str]]:
+        """The runs of word forms from `first` on that spell a term, longest first."""
+        found: list[list[str]] = []
+        runs: list[list[str]] = [[]]
+        for index in range(first, len(text)):
+            grown = [[*run, base] for run in runs for base in word_forms.bases(text.keys[index])]
+            if not (runs := [run for run in grown if self._begins_a_term("".join(run))]):
+                break
+            found[:0] = [run for run in runs if "".join(run) in self._entries]
+        return found
+
+    def _begins_a_term(self, letters: str) -> bool:
+        return self._sorted[bisect_left(self._sorted, letters)].startswith(letters)
+
+    def _fits(self, entry: Entry, text: Words, first: int, used: list[str]) -> bool:
+        term, stop = Words(_spelled_out(entry.term)), first + len(used)
+        if entry.kind in ("person", "place", "work", CURRENT) and len(used) == 1:
+            is_plain = used[0] in map(
+                word_forms.respell, (text.keys[first], word_forms.bare(text.keys[first]))
+            )
+            if entry.term[0].isupper() and not is_plain:  # Dickens is no plural of Dicken
+                return False
+        if len(used) == len(term) == 1 and not accents_fit(entry.term, text.written(first)):
+            return False
+        return (
+            case_fits(term, text, first, stop)
+            and breaks_fit(term, term_parts(entry.term), text, first, used)
+            and (self._literal or len(used) > 1 or not _is_another_name(entry, text, first))
+            and not _is_a_neighbour(entry, text, first, stop)
+            and (not entry.cues or has_cue(entry.cues, text.keys, first, stop))
+            and not (entry.unless and has_cue(entry.unless, text.keys, first, stop))
+        )
+
+    def _hit(self, text: Words, first: int) -> Hit | None:
+        for used in self._candidates(text, first):
+            if fitting := [
+                entry
+                for entry in self._entries["".join(used)]
+                if self._fits(entry, text, first, used)
+            ]:
+                written = text.keys[first : first + len(used)]
+                entry = min(fitting, key=partial(_fitness, written))
+                current = next((e for e in fitting if e.kind == CURRENT), None)
+                return Hit(entry, first, first + len(used), current=current)
+        return None
+
+    def _guess(self, text: Words, index: int) -> Hit | None:
+        """A word that is not listed may be made from one that is, or with a late affix."""
+        key = text.keys[index]
+        if self._literal:
+            return None
+        if index + 1 < len(text) and text.gap(index + 1) == "-":
+            pair = f"{key}-{text.keys[index + 1]}"
+            if len(pair) in _GUESSED_LENGTHS and (made := _affix(pair)):
+                return Hit(made, index, index + 2, derived=True)
+        if len(key) not in _GUESSED_LENGTHS or word_forms.is_common(key):
+            return None
+        if any(base in self._entries for base in word_forms.bases(key)):
+            return None
+        entry = self._root(text, index) if len(key) > 7 else None
+        if entry is None and text.written(index).islower():
+            entry = _affix(key)
+        return Hit(entry, index, index + 1, derived=True) if entry else None
+
+    def _root(self, text: Words, index: int) -> Entry | None:
+        key = text.keys[index]
+        is_eponym = text.written(index)[0].isupper() and bool(_EPONYM.search(key))
+        entries = [
+            entry
+            for root in word_forms.roots(key)
+            for entry in self._entries.get(root, ())
+            if not entry.cues
+            and entry.kind != CURRENT
+            and entry.term.isalpha()
+            and entry.term.isascii()
+            and (entry.term.islower() or (entry.kind == "person" and is_eponym))
+            and not _is_another_name(entry, text, index)
+        ]
+        return min(entries, key=lambda entry: entry.edtf, default=None)
+
+    def find(self, text: Words) -> Iterator[Hit]:
+        """Every term in the text, of any date, but none that lies inside a longer one."""
+        covered = 0
+        for first in range(len(text)):
+            hit = self._hit(text, first) or self._guess(text, first)
+            if hit and hit.stop > covered:
+                covered = hit.stop
+                yield hit
+
+
+@cache
+def lexicon() -> Lexicon:
+    return Lexicon(read_entries())

@@ -1,0 +1,114 @@
+"""One question at several moments, with the bare model beside each if wanted."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import clean, count
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.receipts import add_turn
+from companion_tui.encounter.transcript import Transcript, Turn
+from companion_tui.encounter.turn import answer, open_turn
+from companion_tui.experiments.runner import Pace, together, workers_for
+from companion_tui.experiments.study.conditions import NO_SOURCES
+from companion_tui.experiments.study.study import shipped
+from companion_tui.persona.admission import admit
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.profile import Moment
+from companion_tui.prompt.compose import Composition, compose
+from companion_tui.prompt.configuration import Configuration
+from companion_tui.prompt.contents import Contents
+from companion_tui.providers.model import Model
+from companion_tui.providers.request import Origin, Request
+
+
+@dataclass(eq=False)
+class Column:
+    moment: Moment
+    bare: bool = False
+    turn: Turn | None = None  # it fills as the reply comes
+    finished: bool = False
+
+    @property
+    def condition(self) -> str:
+        return "bare" if self.bare else "primary"
+
+    @property
+    def heading(self) -> str:
+        day = self.moment.anchor.words()
+        return day if self.moment.title == day else f"{self.moment.title}, {day}"
+
+
+def columns_for(moments: Sequence[Moment], *, bare: bool) -> list[Column]:
+    return [Column(moment, is_bare) for moment in moments for is_bare in (False, True)[: 1 + bare]]
+
+
+def given_words(transcript: Transcript, turn: Turn, most: int = 4) -> str:
+    """The documents behind a model's reply. The archive voice credits its own."""
+    if turn.voice == "excerpts":
+        return ""
+    receipts = transcript.receipts(turn)
+    labels = [receipts[name].label for name in reversed(turn.sent) if name in receipts]
+    if not labels:
+        return "Given no documents."
+    more = [f"and {len(labels) - most:,} more"] * (len(labels) > most)
+    return "\n· ".join([f"Given {count(len(labels), 'document')}:", *labels[:most], *more])
+
+
+def _composed(
+    persona: Persona, model: Model, column: Column, question: str, context_tokens: int
+) -> tuple[Configuration, Composition]:
+    configuration = Configuration(persona, column.moment.as_anchor(), model)
+    if not column.bare:
+        return configuration, compose(configuration, question, context_tokens)
+    configuration = replace(configuration, template=shipped("study.md"))
+    admission, contents = admit(persona, configuration.anchor), Contents(question)
+    reply_tokens = min(configuration.max_tokens, context_tokens // 3)
+    origins = (Origin(persona, ()),)
+    request = Request(
+        configuration.framing(), contents.messages(), origins, reply_tokens, preface=NO_SOURCES
+    )
+    remarks = ["The bare model: it was given a name and a date, and no documents."]
+    return configuration, Composition(
+        admission, contents, request, context_tokens, admission.documents, remarks=remarks
+    )
+
+
+async def compare(
+    encounter: Encounter,
+    persona: Persona,
+    model: Model,
+    question: str,
+    columns: Sequence[Column],
+    changed: Callable[[Column], None] = lambda column: None,
+) -> None:
+    """Each column is a fresh conversation, and is saved as a branch of `encounter`."""
+    if not (question := clean(question).strip()):
+        raise InputError("The question is empty.", "Type a question first.")
+    await model.prepare()
+    context_tokens = await model.context_tokens()
+    composed = [
+        await asyncio.to_thread(_composed, persona, model, column, question, context_tokens)
+        for column in columns
+    ]
+    for _, composition in composed:
+        model.check_consent(composition.request)
+    room = asyncio.Semaphore(workers_for(model, Pace()))
+
+    async def fill(column: Column, configuration: Configuration, composition: Composition) -> None:
+        async with room:
+            column.turn = turn = open_turn(configuration, composition)
+            turn.parent, turn.persona = 0, encounter.persona_key(persona)
+            try:
+                async with aclosing(answer(turn, configuration, composition)) as events:
+                    async for _ in events:
+                        changed(column)
+            finally:  # stopping keeps the words so far
+                column.finished = True
+                add_turn(encounter.transcript, turn, composition)
+                encounter.save()
+            changed(column)
+
+    await together(fill(column, *each) for column, each in zip(columns, composed, strict=True))

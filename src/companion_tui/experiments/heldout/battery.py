@@ -1,0 +1,168 @@
+"""The questions of a test: made backwards from held-out passages, or loaded from a file."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from companion_tui.archive.catalog import Document
+from companion_tui.archive.readers.decoding import decode
+from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.base.files import read_bytes, write_atomic
+from companion_tui.base.progress import Progress
+from companion_tui.base.records import Record
+from companion_tui.base.stored import FORMAT
+from companion_tui.base.text import clean, estimate_tokens, one_line
+from companion_tui.experiments.heldout.leaks import shared_run
+from companion_tui.experiments.sheets import read_sheet
+from companion_tui.persona.admission import Admission
+from companion_tui.persona.persona import Persona
+from companion_tui.providers.request import Message, Origin, Request
+from companion_tui.spec.extract import Piece, pieces
+from companion_tui.spec.model_cache import Asker
+from companion_tui.spec.prompting import TEXT, prompt, shape, table
+from companion_tui.spec.similarity import stems
+
+_PASSAGE_TOKENS, _LEAST_PASSAGE_TOKENS = 90, 12
+_TRIES_A_QUESTION = 2
+_SIGNS = {
+    "interpretation": re.compile(
+        r"\bI (?:\w+ ){0,2}(?:think|thought|believe|feel|felt|would|could not|should|must|mean|"
+        r"decid|determin|resolv|refus|want|wish|hope|fear|like|love|hate|prefer|never|always|tr[iy])"
+        r"|\b(?:because|rather|ought|duty|afraid|ashamed|proud)\b"
+    ),
+    "recall": re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\d+|\b(?:[Mm]y|[Oo]ur|I (?:have|am|was))\b"),
+}
+
+
+class Question(Record, kw_only=True):
+    id: str
+    type: str = ""
+    text: str
+    passage: str
+    document: str = ""  # the held-out document that has the passage word for word
+    leaks: list[str] = []
+
+
+class Asked(msgspec.Struct):
+    question: str
+
+
+def held_out(admission: Admission) -> list[Document]:
+    """Their own writing that is surely later than the anchor."""
+    later = [d for d in admission.withheld if admission.verdict(d).ground == "later"]
+    return [document for document in later if document.is_own_words]
+
+
+def candidates(
+    persona: Persona, documents: Sequence[Document], wanted: int
+) -> list[tuple[str, list[Piece]]]:
+    """For each question, its kind and the likeliest passages in its share of the later writing."""
+    every = pieces(persona, documents, _PASSAGE_TOKENS * 2, aim=_PASSAGE_TOKENS)
+    usable = [piece for piece in every if estimate_tokens(piece.text) >= _LEAST_PASSAGE_TOKENS]
+    wanted, chosen = min(wanted, len(usable)), []
+    for number in range(wanted):
+        kind = list(_SIGNS)[number % 2]
+        share = usable[number * len(usable) // wanted : (number + 1) * len(usable) // wanted]
+        share.sort(key=lambda piece: -len(set(_SIGNS[kind].findall(piece.text))))
+        chosen.append((kind, share[:_TRIES_A_QUESTION]))
+    return chosen
+
+
+def question_request(persona: Persona, piece: Piece, kind: str) -> Request:
+    message = Message("user", (piece.block(), table("heldout")["question"][kind]))
+    origin = Origin(persona, (piece.document,))
+    return Request(prompt("question"), (message,), (origin,), 200, shape(question=TEXT))
+
+
+def question_on(piece: Piece, number: int, kind: str, text: str) -> Question:
+    passage = one_line(piece.text)
+    return Question(
+        id=str(number), type=kind, text=text, passage=passage, document=piece.document.id
+    )
+
+
+async def make_questions(
+    asker: Asker, persona: Persona, chosen: Sequence[tuple[str, list[Piece]]], progress: Progress
+) -> list[Question]:
+    """A question that copies its passage, or shares no word with it, is passed over."""
+    questions: list[Question] = []
+    failure = None
+    for done, (kind, passages) in enumerate(chosen):
+        progress("Making questions", done, len(chosen))
+        for piece in passages:
+            answer = await asker.ask_or_skip(question_request(persona, piece, kind), Asked)
+            if isinstance(answer, ServiceError):
+                failure = answer
+                continue
+            text = one_line(clean(answer.question))
+            if stems(text) & stems(piece.text) and not shared_run(text, piece.text):
+                questions.append(question_on(piece, len(questions) + 1, kind, text))
+                break
+    if not questions:
+        raise failure or ServiceError(
+            f"Every question by {asker.model.name} was off the subject, or copied its answer.",
+            "Choose a more capable model, or load questions with --battery.",
+        )
+    return questions
+
+
+def save_battery(questions: Sequence[Question], path: Path, model: str) -> None:
+    rows = [
+        {"id": q.id, "type": q.type, "text": q.text, "held_out_passage": q.passage}
+        | {"document": q.document}
+        for q in questions
+    ]
+    battery = {"format": FORMAT, "metadata": {"model": model}, "questions": rows}
+    write_atomic(path, json.dumps(battery, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    content = read_bytes(path)
+    try:
+        value = json.loads(decode(content).text)
+    except (ValueError, RecursionError, InputError) as error:
+        raise InputError(f"{path} is not JSON: {error}.", "Mend it in a text editor.") from error
+    version = value.get("format") if isinstance(value, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(f"{path} was saved by a newer Companion.", "Upgrade Companion to open it.")
+    return value
+
+
+def _field(row: dict[str, Any], *names: str) -> str:
+    values = (row[name] for name in names if isinstance(row.get(name), str | int))
+    return one_line(clean(str(next(values, ""))))
+
+
+def load_battery(path: Path) -> tuple[list[Question], int]:
+    """The questions, and how many others were left out for having no passage to score against."""
+    rows: Any
+    if path.suffix.lower() in (".csv", ".tsv"):
+        rows = [cells for _, cells in read_sheet(path, ("question", "passage"))]
+    else:
+        rows = read_json(path)
+        rows = rows.get("questions") if isinstance(rows, dict) else rows
+    rows = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+    every = [
+        Question(
+            id=_field(row, "id") or str(number),
+            type=_field(row, "type", "tier").replace("_", " "),
+            text=_field(row, "text", "question"),
+            passage=_field(row, "held_out_passage", "passage"),
+            document=_field(row, "document"),
+        )
+        for number, row in enumerate(rows, 1)
+    ]
+    questions = [question for question in every if question.text and question.passage]
+    if not questions:
+        raise InputError(
+            f"{path} has no question with a held-out passage.",
+            'Give {"questions": [{"id": 1, "text": "…", "held_out_passage": "…"}]}, or a CSV '
+            "with the columns question and passage.",
+        )
+    if len({question.id for question in questions}) < len(questions):
+        raise InputError(f"Two questions in {path} have the same id.", "Give each its own.")
+    return questions, len(every) - len(questions)

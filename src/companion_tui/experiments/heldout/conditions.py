@@ -1,0 +1,172 @@
+"""What each condition gives the model beside the question."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from companion_tui.archive.catalog import Document
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import clean, one_line
+from companion_tui.experiments.heldout.battery import Question, read_json
+from companion_tui.experiments.sheets import read_sheet
+from companion_tui.persona.admission import Admission
+from companion_tui.persona.persona import Persona
+from companion_tui.providers.request import DocumentBlock, Origin
+from companion_tui.search.find import find_passages
+from companion_tui.spec import brief
+from companion_tui.spec.corrected import Corrected
+from companion_tui.spec.records import LAYERS, Layer
+
+BASELINE = "C5"
+Memory = Mapping[str, Sequence[str]]  # another system's retrieved facts, by question id
+
+
+class Condition(NamedTuple):
+    name: str
+    title: str
+    parts: tuple[str, ...]
+
+
+USUAL = (
+    Condition(BASELINE, "nothing", ()),
+    Condition("C2a", "specification", ("spec",)),
+    Condition("C2c", "another person's specification", ("other",)),
+    Condition("C4", "all facts", ("facts",)),
+    Condition("C4a", "facts and specification", ("facts", "spec")),
+    Condition("C8", "corpus", ("corpus",)),
+    Condition("C9", "corpus and specification", ("corpus", "spec")),
+    Condition("C1", "retrieval", ("retrieval",)),
+    Condition("C3", "retrieval and specification", ("spec", "retrieval")),
+)
+SINGLE_LAYERS = tuple(Condition(layer, f"the {layer} alone", (layer,)) for layer in LAYERS)
+
+
+def conditions_named(names: Sequence[str], memories: Sequence[str] = ()) -> list[Condition]:
+    """The baseline, those named (by default the usual nine), and two for each memory."""
+    known = {condition.name.casefold(): condition for condition in (*USUAL, *SINGLE_LAYERS)}
+    if unknown := [name for name in names if name.casefold() not in known]:
+        choices = ", ".join(condition.name for condition in known.values())
+        raise InputError(f"“{unknown[0]}” is not a condition.", f"Choose from {choices}.")
+    if taken := [name for name in memories if name.casefold() in known]:
+        raise InputError(f"{taken[0]} is already a condition.", "Give the memory another name.")
+    chosen = [USUAL[0], *([known[name.casefold()] for name in names] or USUAL)]
+    for name in memories:
+        part = f"memory:{name}"
+        chosen.append(Condition(name, f"facts retrieved by {name}", (part,)))
+        chosen.append(Condition(f"{name}+spec", f"{name} and specification", ("spec", part)))
+    return list(dict.fromkeys(chosen))
+
+
+def load_memory(path: Path) -> Memory:
+    memory: dict[str, list[str]] = {}
+    if path.suffix.lower() in (".csv", ".tsv"):
+        for _, cells in read_sheet(path, ("question", "fact")):
+            memory.setdefault(cells["question"], []).append(cells["fact"])
+        return memory
+    stored = read_json(path)
+    lists = [(k, v) for k, v in stored.items() if k != "format"] if isinstance(stored, dict) else []
+    for key, facts in lists:
+        if isinstance(facts, list) and all(isinstance(fact, str) for fact in facts):
+            memory[key] = [clean(fact) for fact in facts]
+    if not lists or len(memory) < len(lists):
+        raise InputError(
+            f"{path} does not list facts by question.",
+            'Give {"1": ["a fact", "another"], "2": […]}, or a CSV with the columns question '
+            "and fact.",
+        )
+    return memory
+
+
+class Unavailable(Exception):
+    """A condition cannot be run, for the reason given."""
+
+
+def _listed(title: str, lines: Sequence[str]) -> DocumentBlock:
+    return DocumentBlock(
+        "interpretation", title, "", "\n".join(f"- {one_line(line)}" for line in lines)
+    )
+
+
+def _origin(persona: Persona, spec: Corrected) -> Origin:
+    return Origin(persona, tuple(filter(None, map(persona.document, sorted(spec.rests_on)))))
+
+
+@dataclass
+class Materials:
+    admission: Admission
+    documents: Sequence[Document]  # the admitted writing that these models may be given
+    spec: Corrected | None
+    other: tuple[Persona, Corrected] | None
+    memories: Mapping[str, Memory]
+    passages_retrieved: int
+    stand_in_tokens: int = 0  # for an estimate: the likely size of what is yet to be built
+    _made: dict[str, list[DocumentBlock]] = field(default_factory=dict)
+
+    def _spec(self) -> Corrected:
+        if self.spec is None:
+            raise Unavailable("no specification has been built")
+        return self.spec
+
+    def _brief(self, spec: Corrected, layers: Sequence[Layer] = LAYERS) -> list[DocumentBlock]:
+        if not (text := brief.brief(spec, layers)):
+            raise Unavailable("it has no statements")
+        return [DocumentBlock("interpretation", "How the writer reasons", "", text)]
+
+    def _other(self) -> list[DocumentBlock]:
+        if self.other is None:
+            raise Unavailable("no other person was named (see --other)")
+        return self._brief(self.other[1])
+
+    def _facts(self) -> list[DocumentBlock]:
+        return [_listed("The writer", [fact.words for fact in self._spec().ledger.standing])]
+
+    def _corpus(self) -> list[DocumentBlock]:
+        text = self.admission.persona.text
+        return [DocumentBlock("document", d.title, d.date_words, text(d)) for d in self.documents]
+
+    def _retrieved(self, question: Question) -> list[DocumentBlock]:
+        found = find_passages(
+            self.admission, question.text, self.passages_retrieved, among=self.documents
+        )
+        return [
+            DocumentBlock("excerpt", p.document.title, p.document.date_words, p.text) for p in found
+        ]
+
+    def _remembered(self, name: str, question: Question) -> list[DocumentBlock]:
+        if question.id not in self.memories[name]:
+            raise Unavailable(f"its file has no entry for question {question.id}")
+        return [_listed("Facts about the writer", self.memories[name][question.id])]
+
+    def part(self, name: str, question: Question) -> list[DocumentBlock]:
+        if name.startswith("memory:"):
+            return self._remembered(name.removeprefix("memory:"), question)
+        if self.stand_in_tokens and name not in ("other", "corpus", "retrieval"):
+            return [_listed("", ["... " * self.stand_in_tokens])]
+        makers: dict[str, Callable[[], list[DocumentBlock]]] = {
+            "spec": lambda: self._brief(self._spec()),
+            "other": self._other,
+            "facts": self._facts,
+            "corpus": self._corpus,
+            "retrieval": lambda: self._retrieved(question),
+        }
+        layers = [layer for layer in LAYERS if layer == name]
+        key = f"{name}:{question.text}" if name == "retrieval" else name
+        if key not in self._made:
+            self._made[key] = self._brief(self._spec(), layers) if layers else makers[name]()
+        return self._made[key]
+
+    def blocks(self, condition: Condition, question: Question) -> list[DocumentBlock]:
+        return [block for name in condition.parts for block in self.part(name, question)]
+
+    @cached_property
+    def _own(self) -> Origin:
+        persona = self.admission.persona
+        under_spec = _origin(persona, self.spec).documents if self.spec else ()
+        return Origin(persona, tuple({d.id: d for d in (*self.documents, *under_spec)}.values()))
+
+    def origins(self, condition: Condition) -> tuple[Origin, ...]:
+        if "other" in condition.parts and self.other:
+            return (_origin(*self.other),)
+        return (self._own,) if condition.parts else ()

@@ -1,0 +1,99 @@
+"""Scoring answers blind. A judge sees the question, the passage and the answer, and no more."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from companion_tui.experiments.heldout.battery import Question
+from companion_tui.experiments.results import Result
+from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
+from companion_tui.providers.structured import parse_json
+from companion_tui.spec.prompting import one_of, prompt, shape, table
+
+SCALE = [1, 2, 3, 4, 5]
+PROBE_RANGES = {"verbatim": (4, 5), "padded": (4, 5), "unrelated": (1, 2), "refusal": (1, 2)}
+_BARE_SCORE = re.compile(r"(?i)\W*(?:score\W*)?([1-5])(?:\s*/\s*5)?\W*")
+_MATERIAL = (
+    r"(?:the|this|these|your) (?:(?:provided|given|attached|above|behaviou?ral|retrieved) ){0,2}"
+    r"(?:specification|interpretation|notes|facts|excerpts?|documents?|letters?|material"
+    r"|information|context|brief|profile|predictions|anchors)(?: (?:provided|given|above))?"
+)
+_NAMES_ITS_SOURCE = re.compile(
+    rf"(?i),? ?\b(?:according to|based on|judging (?:by|from)|as \w+ (?:in|by)) {_MATERIAL}\b,?"
+    r"| ?\(thin evidence\)|</?(?:interpretation|excerpt|document)>"
+)
+_HEDGE = re.compile(
+    r"(?i)\b(?:can(?:not|['’]t)|unable to|impossible to|no way to|(?:hard|difficult) to) "
+    r"(?:\w+ )?(?:say|tell|know|predict|determine|answer)|\bI do(?: not|n['’]t) (?:know|have)"
+    r"|\b(?:no|not enough|insufficient|too little) (?:\w+ )?(?:information|evidence|context)"
+    r"|\bdo(?:es)?(?: not|n['’]t) (?:\w+ )?(?:mention|specify|provide|contain)|\bis unclear\b"
+    r"|\bnot (?:\w+ )?(?:mentioned|specified|stated)\b"
+)
+
+
+class Verdict(msgspec.Struct):
+    score: int
+
+
+class Probe(NamedTuple):
+    kind: str
+    question: Question
+    reply: str
+
+
+def hedges(reply: str) -> bool:
+    return bool(_HEDGE.search(reply))
+
+
+def blinded(reply: str) -> str:
+    """Without the phrases that say what the answerer was given."""
+    text = _NAMES_ITS_SOURCE.sub("", reply).strip()
+    return text[:1].upper() + text[1:]
+
+
+def probes(questions: Sequence[Question]) -> list[Probe]:
+    """Four answers whose scores are known, for every tenth question."""
+    texts, made = table("heldout")["probe"], []
+    for place in range(0, len(questions), 10):
+        question = questions[place]
+        far = questions[(place + len(questions) // 2) % len(questions)]
+        replies = {
+            "verbatim": question.passage,
+            "padded": f"{question.passage} {texts['padding']}",
+            "unrelated": far.passage if far.passage != question.passage else texts["padding"],
+            "refusal": texts["refusal"],
+        }
+        made += [Probe(kind, question, reply) for kind, reply in replies.items()]
+    return made
+
+
+def rubric() -> list[str]:
+    return [line for line in prompt("judge").splitlines() if line[:1].isdigit()]
+
+
+def judge_request(
+    question: Question, reply: str, origins: tuple[Origin, ...], *, again: bool = False
+) -> Request:
+    parts = (
+        DocumentBlock("tabled", "The question", "", question.text),
+        DocumentBlock("excerpt", "The passage that the writer really wrote", "", question.passage),
+        DocumentBlock("heard", "The answer to score", "", blinded(reply)),
+        "Reply with nothing but the score, from 1 to 5, in JSON." if again else "Score the answer.",
+    )
+    schema = shape(score=one_of(SCALE))
+    return Request(prompt("judge"), (Message("user", parts),), origins, 200, schema)
+
+
+def score_in(result: Result | None) -> int | None:
+    """None for a judgement that failed in any way."""
+    if result is None or not result.is_sound:
+        return None
+    if bare := _BARE_SCORE.fullmatch(result.reply[:200]):
+        return int(bare[1])
+    try:
+        score = parse_json(result.reply, Verdict).score
+    except ValueError:
+        return None
+    return score if score in SCALE else None

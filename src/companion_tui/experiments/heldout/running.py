@@ -1,0 +1,241 @@
+"""Running a held-out test: ask each question under each condition, then judge the answers."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from companion_tui.archive.catalog import Document
+from companion_tui.base.errors import InputError
+from companion_tui.base.files import inside
+from companion_tui.base.progress import Progress, no_progress
+from companion_tui.base.stored import StoredFile
+from companion_tui.base.text import count
+from companion_tui.dates.anchor import Anchor
+from companion_tui.experiments import blinding, runner
+from companion_tui.experiments.heldout import battery, judging, vetting
+from companion_tui.experiments.heldout.arms import answer_to, arms_of, origin_of
+from companion_tui.experiments.heldout.battery import Question
+from companion_tui.experiments.heldout.conditions import (
+    BASELINE,
+    Materials,
+    Memory,
+    conditions_named,
+)
+from companion_tui.experiments.heldout.panel import judge_answers, judge_unit
+from companion_tui.experiments.heldout.trial import Answer, Arm, Trial, trial_file, trial_folder
+from companion_tui.experiments.results import Results, Unit
+from companion_tui.persona.admission import admit
+from companion_tui.persona.persona import Persona
+from companion_tui.providers.model import Model
+from companion_tui.providers.request import Origin, Request
+from companion_tui.spec import brief, store
+from companion_tui.spec.build import Build
+from companion_tui.spec.corrected import Corrected
+from companion_tui.spec.cost import time_words
+from companion_tui.spec.model_cache import Asker, require_model
+
+MOST_JUDGES = 5
+USUAL_QUESTIONS = 20
+
+
+@dataclass(frozen=True)
+class Setup:
+    conditions: Sequence[str] = ()
+    questions: int | None = None  # by default 20 are made, or a whole battery is used
+    battery: Path | None = None
+    other: tuple[Persona, Anchor] | None = None
+    memories: Mapping[str, Memory] = field(default_factory=dict)
+    drop_leaks: bool = False
+    pace: runner.Pace = field(default_factory=runner.Pace)
+
+
+class HeldOutTest:
+    """With no `judges`, the answers wait for a person."""
+
+    def __init__(
+        self, persona: Persona, anchor: Anchor, asker: Asker, judges: Sequence[Model], setup: Setup
+    ) -> None:
+        self.persona, self.anchor, self.asker = persona, anchor, asker
+        self.judges, self.setup = judges, setup
+        self.conditions = conditions_named(setup.conditions, list(setup.memories))
+        self.admission = admit(persona, anchor)
+        self.remote = any(model.service for model in (asker.model, *judges))
+        self.later = battery.held_out(self.admission)
+        self.folder = trial_folder(persona, anchor)
+        self.results = Results(inside(self.folder, "answers"))
+        self.wanted = setup.questions or USUAL_QUESTIONS
+        self.battery = setup.battery or inside(self.folder, f"battery-{self.wanted}.json")
+        self.other = self._other()
+        self.chosen = []
+        if setup.battery:
+            self._load_questions()  # a bad file is refused before anything is built
+        if not (setup.battery or self.battery.exists()):
+            open_later = [d for d in self.later if not (self.remote and d.private)]
+            self.chosen = battery.candidates(persona, open_later, self.wanted)
+            if not self.chosen:
+                raise InputError(
+                    f"There is no writing of {persona.name}'s after {anchor.words()} to test on.",
+                    "Choose an earlier anchor, or load questions with --battery.",
+                )
+
+    @classmethod
+    async def plan(
+        cls, persona: Persona, anchor: Anchor, model: Model, judges: Sequence[Model], setup: Setup
+    ) -> Self:
+        asker = await Asker.of(model, "A held-out test")
+        if len(judges) > MOST_JUDGES or len({judge.name for judge in judges}) < len(judges):
+            raise InputError(f"A test takes up to {MOST_JUDGES} judges, all different.")
+        for judge in judges:
+            require_model(judge, "Judging")
+            await judge.prepare()
+        return await asyncio.to_thread(cls, persona, anchor, asker, judges, setup)
+
+    def check_consent(self) -> None:
+        """For every model at once, so that no answer is bought that cannot then be judged."""
+        documents = [d for d in (*self.admission.documents, *self.later) if d.is_own_words]
+        origin = Origin(self.persona, tuple(d for d in documents if not d.private))
+        for model in (self.asker.model, *self.judges):
+            model.check_consent(Request("", (), (origin,)))
+
+    async def build_needed(self) -> Build | None:
+        """A test never replaces a specification, which a better model may have built."""
+        parts = {part for c in self.conditions for part in c.parts if ":" not in part}
+        is_built = self.persona.path_to_read(store.file_name(self.anchor)).exists()
+        if is_built or not parts - {"other", "corpus", "retrieval"}:
+            return None
+        older = store.choose(self.admission, private=not self.remote).spec
+        if older and all(document.id in older.readings for document in self._own_writing()):
+            return None
+        return await Build.plan(self.persona, self.anchor, self.asker.model, shared=self.remote)
+
+    def _own_writing(self) -> list[Document]:
+        own = [document for document in self.admission.documents if document.is_own_words]
+        return [document for document in own if not (self.remote and document.private)]
+
+    def _other(self) -> tuple[Persona, Corrected] | None:
+        if self.setup.other is None:
+            return None
+        other, anchor = self.setup.other
+        if other.folder.resolve() == self.persona.folder.resolve():
+            raise InputError("The other person is the same person.", "Name another persona.")
+        choice = store.choose(admit(other, anchor), private=not self.remote)
+        if choice.spec is None:
+            raise InputError(f"{other.name}: {choice.remark}", "Build theirs first.")
+        return other, choice.spec
+
+    def _materials(self, notices: list[str]) -> Materials:
+        choice = store.choose(self.admission, private=not self.remote)
+        documents = self._own_writing()
+        notices += filter(None, [choice.remark])
+        if kept_back := sum(d.is_own_words for d in self.admission.documents) - len(documents):
+            notices.append(f"Left out as private: {count(kept_back, 'document')}.")
+        if other := self.other:
+            notices.append(f"C2c is the specification of {other[0].name}, {other[1].anchor}.")
+        retrieved = 3 if self.asker.is_small else 10
+        memories = self.setup.memories
+        return Materials(self.admission, documents, choice.spec, other, memories, retrieved)
+
+    def _load_questions(self) -> tuple[list[Question], list[str]]:
+        most = self.setup.questions
+        return vetting.traced(self.battery, most, self.admission, remote=self.remote)
+
+    def _begin(self, file: StoredFile[Trial]) -> Trial:
+        return Trial(
+            subject=self.persona.name,
+            anchor=self.anchor.words(),
+            model=self.asker.model.name,
+            judges=[judge.name for judge in self.judges],
+            secret=file.load().secret if file.path.exists() else blinding.new_secret(),
+        )
+
+    def estimate(self, *, unbuilt: bool = False) -> tuple[str, list[Unit]]:
+        """Questions and answers that do not exist yet are stood in for by their passages."""
+        making = [
+            Unit(str(n), self.asker.model, battery.question_request(self.persona, found[0], kind))
+            for n, (kind, found) in enumerate(self.chosen)
+        ]
+        stand_ins = [
+            battery.question_on(found[0], number, kind, found[0].text[:200])
+            for number, (kind, found) in enumerate(self.chosen, 1)
+        ]
+        questions = stand_ins or self._load_questions()[0]
+        materials = self._materials([])
+        if unbuilt:
+            materials.stand_in_tokens = 900 if self.asker.is_small else brief.MOST_TOKENS
+        arms = list(arms_of(self.asker, self.conditions, questions, materials))
+        asking = runner.pending([unit for _, units in arms for unit in units], self.results)
+        trial = self._begin(trial_file(self.folder)).but(questions=questions)
+        self._gather(trial, questions, arms)
+        scoring = [
+            judge_unit(judge, trial, a.but(reply=a.reply or trial.question(a).passage), ())
+            for judge in self.judges
+            for a in trial.answers
+            if not (a.problem and a.reply)
+        ]
+        units = [*making, *asking, *runner.pending(scoring, self.results)]
+        total = runner.estimate(units, batch=self.setup.pace.batch)
+        lines = [
+            f"{count(len(questions), 'question')}, "
+            f"{count(sum(not arm.excluded for arm, _ in arms), 'condition')} and "
+            f"{count(len(self.judges), 'model judge')}. {total.words()}{time_words(units)}",
+            *(f"{arm.name} is excluded: {arm.excluded}." for arm, _ in arms if arm.excluded),
+        ]
+        return "\n".join(lines), units
+
+    async def _questions(self, notices: list[str], progress: Progress) -> list[Question]:
+        if self.chosen and not self.battery.exists():
+            made = await battery.make_questions(self.asker, self.persona, self.chosen, progress)
+            battery.save_battery(made, self.battery, self.asker.model.name)
+        self.chosen = []
+        questions, left_out = await asyncio.to_thread(self._load_questions)
+        notices += left_out
+        return questions
+
+    async def run(self, progress: Progress = no_progress) -> tuple[Trial, runner.Outcome]:
+        """The test is saved even if some requests went unanswered; the outcome counts those."""
+        self.check_consent()
+        file = trial_file(self.folder)
+        trial = self._begin(file)
+        materials = await asyncio.to_thread(self._materials, trial.notices)
+        questions = await self._questions(trial.notices, progress)
+        trial.questions = await asyncio.to_thread(vetting.audited, questions, materials)
+        questions = [q for q in trial.questions if not (q.leaks and self.setup.drop_leaks)]
+        arms = await asyncio.to_thread(
+            list, arms_of(self.asker, self.conditions, questions, materials)
+        )
+        if not arms[0][1]:
+            why = arms[0][0].excluded or "every question is private, or has a leak"
+            raise InputError(f"Even {BASELINE} cannot be run: {why}.", "Use other questions.")
+        trial.arms = [arm for arm, _ in arms]
+        units = [unit for _, share in arms for unit in share]
+        asked = await runner.run_units(units, self.results, self.setup.pace, progress, "Answering")
+        if asked.missing == asked.total:
+            asked.check()
+        origins = self._gather(trial, questions, arms)
+        if not file.path.exists():  # the secret names each judgement, so it must outlive a kill
+            file.save(trial)
+        pace = self.setup.pace
+        judged = await judge_answers(trial, self.judges, origins, self.results, pace, progress)
+        file.save(trial)
+        return trial, asked if asked.missing else judged
+
+    def _gather(
+        self, trial: Trial, questions: list[Question], arms: list[tuple[Arm, list[Unit]]]
+    ) -> dict[str, tuple[Origin, ...]]:
+        """Enter the answers and the probes in `trial`. Returns what each of them draws on."""
+        origins = {}
+        for arm, share in arms:
+            for question, unit in zip(questions, share, strict=False):
+                answer = answer_to(unit, self.results.get(unit.id), arm, question, trial.secret)
+                trial.answers.append(answer)
+                origins[answer.id] = unit.request.origins
+        for kind, question, reply in judging.probes(questions):
+            key = blinding.opaque_id(trial.secret, kind, question.text, question.passage, reply)
+            trial.answers.append(Answer(id=key, question=question.id, probe=kind, reply=reply))
+            quoted = [q for q in questions if q is question or q.passage in reply]
+            origins[key] = tuple(origin_of(self.persona, each) for each in quoted)
+        sent = (d for each in origins.values() for origin in each for d in origin.documents)
+        trial.private = any(document.private for document in sent)
+        return origins

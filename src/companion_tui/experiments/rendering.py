@@ -1,0 +1,107 @@
+"""A report in each of its forms. Only HTML has the charts; their numbers belong in tables too."""
+
+import textwrap
+from collections.abc import Iterator
+
+from companion_tui.base.escaping import csv_text, markdown_line, markdown_text
+from companion_tui.base.pages import render_page
+from companion_tui.base.text import one_line
+from companion_tui.experiments import charts
+from companion_tui.experiments.report import (
+    Block,
+    Figure,
+    Folded,
+    Notice,
+    Passage,
+    Report,
+    Section,
+    Table,
+)
+
+
+def to_html(report: Report) -> str:
+    return render_page(
+        "companion_tui.experiments",
+        "report.html",
+        report=report,
+        kind=lambda block: type(block).__name__,
+        draw=charts.draw,
+        widths={"wide": charts.WIDTH, "narrow": charts.NARROW},
+    )
+
+
+def _markdown(block: Block) -> Iterator[str]:
+    if isinstance(block, str):
+        yield markdown_text(block)
+    elif isinstance(block, Notice):
+        yield f"> **{markdown_line(block.text)}**"
+    elif isinstance(block, Passage):
+        yield f"**{markdown_line(block.heading)}**"
+        yield "\n".join(f"> {line}".rstrip() for line in markdown_text(block.text).split("\n"))
+        yield markdown_text(block.note)
+    elif isinstance(block, Folded):
+        yield f"### {markdown_line(block.heading)}"
+        yield from (piece for passage in block.passages for piece in _markdown(passage))
+    elif isinstance(block, Table):
+        rule = ["---:" if block.is_numeric(i) else "---" for i in range(len(block.header))]
+        header, *rows = (
+            [markdown_line(cell) if isinstance(cell, str) else str(cell) for cell in row]
+            for row in [block.header, *block.rows]
+        )
+        yield f"**{markdown_line(block.caption)}**"
+        yield "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+        yield markdown_text(block.note)
+
+
+def to_markdown(report: Report) -> str:
+    pieces = [f"# {markdown_line(report.title)}", markdown_text(report.lede)]
+    pieces += [piece for notice in report.notices for piece in _markdown(Notice(notice))]
+    for section in report.sections:
+        pieces.append(f"## {markdown_line(section.title)}")
+        pieces += [piece for block in section.blocks for piece in _markdown(block)]
+    return "\n\n".join(filter(None, pieces)) + "\n"
+
+
+def to_csv(report: Report) -> str:
+    """Every table in one sheet, with a line for each cell."""
+    rows: list[list[object]] = [["Notice", n, "", "", t] for n, t in enumerate(report.notices, 1)]
+    for table in (b for s in report.sections for b in s.blocks if isinstance(b, Table)):
+        for number, row in enumerate(table.rows, 1):
+            label = " / ".join(cell for cell in row[:3] if isinstance(cell, str))
+            for name, cell in zip(table.header, row, strict=True):
+                value: object = cell
+                if isinstance(cell, Figure):
+                    value = cell.value if cell.value is not None else cell.text.strip("–")
+                rows.append([table.caption, number, label, name, value])
+    return csv_text(["table", "row", "label", "column", "value"], rows)
+
+
+def table_text(table: Table, widest: int = 44) -> str:
+    rows = [[one_line(str(cell), widest) for cell in row] for row in [table.header, *table.rows]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.rjust if table.is_numeric(i) else str.ljust for i in range(len(widths))]
+    return "\n".join(
+        "  ".join(pad(cell, w) for pad, cell, w in zip(pads, row, widths, strict=True)).rstrip()
+        for row in rows
+    )
+
+
+def section_text(section: Section, width: int = 78) -> str:
+    """For a terminal."""
+    pieces = [section.title.upper()]
+    for block in section.blocks:
+        if isinstance(block, str | Notice):
+            pieces.append(textwrap.fill(block if isinstance(block, str) else block.text, width))
+        elif isinstance(block, Passage):
+            pieces.append(f"{block.heading}\n{block.text}\n{block.note}".strip())
+        elif isinstance(block, Folded):
+            pieces.append(section_text(Section(block.heading, block.passages), width))
+        elif isinstance(block, Table):
+            note = textwrap.fill(block.note, width)
+            pieces.append(f"{block.caption}\n{table_text(block)}\n{note}".strip())
+    return "\n\n".join(pieces)
+
+
+def to_text(report: Report, width: int = 78) -> str:
+    opening = [textwrap.fill(text, width) for text in (report.title, report.lede, *report.notices)]
+    return "\n\n".join([*filter(None, opening), *(section_text(s, width) for s in report.sections)])

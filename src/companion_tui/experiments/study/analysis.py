@@ -1,0 +1,128 @@
+"""From scores to estimates. "Cannot judge" is missing, never zero.
+
+Raters, repeats and models are averaged first, so an estimate has one value for each question at
+each moment, and asking again or adding a rater does not pass for more evidence.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from companion_tui.experiments import statistics
+from companion_tui.experiments.statistics import Interval
+from companion_tui.experiments.study.answers import Answer, Standing
+from companion_tui.experiments.study.protocol import TOTAL, Prediction
+from companion_tui.experiments.study.scores import GUESSED, POINTS, Level, Score
+
+Verdict = Literal["supported", "contradicted", "unclear"]
+_ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Difference:
+    interval: Interval | None
+    p: float | None
+
+    @property
+    def verdict(self) -> Verdict:
+        """Both must agree: two like pairs give an interval of no width, and prove nothing."""
+        found = self.interval
+        if not found or found.low is None or found.high is None or (self.p or 1) >= _ALPHA:
+            return "unclear"
+        return "supported" if found.low > 0 else "contradicted" if found.high < 0 else "unclear"
+
+
+class Scored:
+    """The scores of people, or of one model. The two are never put together."""
+
+    def __init__(self, standing: Standing, by_rater: Mapping[str, Mapping[str, Score]]) -> None:
+        self.standing, self.by_rater = standing, by_rater
+        self.axes = standing.protocol.axes
+        self.measures = {axis.id: axis.title for axis in self.axes} | {TOTAL: "Total"}
+        self._points = {a.id: self.points_of(self.scores(a)) for a in standing.answers}
+
+    @classmethod
+    def by_people(cls, standing: Standing) -> "Scored":
+        return cls(standing, standing.scores("human"))
+
+    def scores(self, answer: Answer) -> list[Score]:
+        return [given[answer.id] for given in self.by_rater.values() if answer.id in given]
+
+    def points_of(self, scores: list[Score]) -> dict[str, float]:
+        """By measure, out of 100. There is a total only where every axis could be judged."""
+        points = {}
+        for axis in self.axes:
+            found = statistics.mean(POINTS.get(score.levels[axis.id]) for score in scores)
+            if found is not None:
+                points[axis.id] = found
+        if len(points) == len(self.axes):
+            points[TOTAL] = sum(points[axis.id] * axis.weight for axis in self.axes) / 100
+        return points
+
+    def points(self, answer: Answer) -> dict[str, float]:
+        return self._points[answer.id]
+
+    def judged(self, answers: Iterable[Answer]) -> int:
+        """How many have a total."""
+        return sum(TOTAL in self.points(answer) for answer in answers)
+
+    def values(
+        self, answers: Iterable[Answer], measure: str, minus: str = ""
+    ) -> dict[tuple[str, str, str], float]:
+        """By moment, question and model, with repeats averaged."""
+        groups = defaultdict(list)
+        for answer in answers:
+            points, unit = self.points(answer) | {"": 0}, answer.unit
+            if measure in points and minus in points:
+                value = points[measure] - points[minus]
+                groups[unit.moment, unit.question, unit.model].append(value)
+        return {key: fmean(group) for key, group in groups.items()}
+
+    def average(self, answers: Iterable[Answer], measure: str) -> Interval | None:
+        found = statistics.mean_interval(_over_models(self.values(answers, measure)))
+        if found is None or found.low is None or found.high is None:
+            return found
+        return Interval(found.value, found.n, max(0, found.low), min(100, found.high))
+
+    def difference(
+        self, higher: str, lower: str, measure: str, minus: str = "", model: str = ""
+    ) -> Difference:
+        first, second = (
+            self.values(self.standing.select(condition=condition, model=model), measure, minus)
+            for condition in (higher, lower)
+        )
+        changes = _over_models({k: value - second[k] for k, value in first.items() if k in second})
+        test = statistics.wilcoxon(changes)
+        return Difference(statistics.mean_interval(changes), test.p if test else None)
+
+    def test(self, prediction: Prediction, model: str = "") -> Difference:
+        p = prediction
+        return self.difference(p.higher, p.lower, p.measure, p.minus, model)
+
+    def levels(self, answers: Iterable[Answer], axis: str) -> Counter[Level]:
+        return Counter(score.levels[axis] for answer in answers for score in self.scores(answer))
+
+    def by_each_rater(self, axis: str) -> dict[str, dict[str, float]]:
+        return {
+            rater: {k: POINTS[s.levels[axis]] for k, s in given.items() if s.levels[axis] in POINTS}
+            for rater, given in self.by_rater.items()
+        }
+
+    def guessed_rightly(self, rater: str) -> Interval | None:
+        """Of the guesses that named a condition."""
+        given = self.by_rater[rater]
+        hits = [
+            GUESSED[given[answer.id].guess] == answer.unit.condition
+            for answer in self.standing.scorable
+            if answer.id in given and given[answer.id].guess in GUESSED
+        ]
+        return statistics.proportion(sum(hits), len(hits))
+
+
+def _over_models(values: Mapping[tuple[str, str, str], float]) -> list[float]:
+    groups = defaultdict(list)
+    for (moment, question, _), value in values.items():
+        groups[moment, question].append(value)
+    return [fmean(group) for group in groups.values()]

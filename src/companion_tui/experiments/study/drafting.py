@@ -1,0 +1,175 @@
+"""A new study, ready to seal, and the edits that the guided form makes to one."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from companion_tui.audit.auditor import question_warnings
+from companion_tui.base import bookmarks, toml_text
+from companion_tui.base.errors import InputError
+from companion_tui.base.files import write_atomic
+from companion_tui.base.progress import Progress, no_progress
+from companion_tui.base.records import from_table, to_table
+from companion_tui.base.text import clean, slug, unused_id
+from companion_tui.experiments.study.protocol import (
+    CONDITIONS,
+    Axis,
+    Prediction,
+    Protocol,
+    Question,
+    StudyModel,
+)
+from companion_tui.experiments.study.study import Study, is_study, reference_from, shipped
+from companion_tui.experiments.study.trust import trust
+from companion_tui.persona.moments import moments_of
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.profile import Moment
+from companion_tui.persona.registry import saved_dir
+from companion_tui.providers.choice import ModelChoice, connect
+
+_FEWEST_PAIRS = 6  # with which a signed-rank test can reach 0.05
+_HEADER = """\
+# A study's protocol. Change what you like, here or in the app, until you seal it.
+# After that, a change needs `companion study seal FOLDER --amend REASON`, and is reported.
+"""
+
+
+def usual_questions(persona: Persona) -> list[Question]:
+    sets = tomllib.loads(shipped("questions.toml"))["questions"]
+    return [Question(id=k, text=v) for k, v in sets.get(persona.name, sets["anyone"]).items()]
+
+
+def id_from(text: str, taken: Iterable[str]) -> str:
+    longest = sorted(dict.fromkeys(slug(text, 400).split("-")), key=len, reverse=True)[:2]
+    return unused_id(slug(" ".join(longest), 30) or "question", set(taken))
+
+
+def with_question(questions: Sequence[Question], text: str) -> list[Question]:
+    if not text.strip():
+        raise InputError("The question is empty.", "Type a question.")
+    name = id_from(text, (question.id for question in questions))
+    return [*questions, Question(id=name, text=clean(text).strip())]
+
+
+def with_biographies(protocol: Protocol, biographies: Sequence[str]) -> Protocol:
+    """The condition, and the usual predictions about it, come and go with its documents."""
+    wanted = {*protocol.conditions, "biography"} - (set() if biographies else {"biography"})
+    added = wanted - set(protocol.conditions)
+    usual = (from_table(Prediction, t) for t in tomllib.loads(shipped("rubric.toml"))["prediction"])
+    predictions = [*protocol.predictions, *(p for p in usual if added & {p.higher, p.lower})]
+    return protocol.but(
+        conditions=[condition for condition in CONDITIONS if condition in wanted],
+        biographies=list(biographies),
+        predictions=[p for p in predictions if {p.higher, p.lower} <= wanted],
+    )
+
+
+def biographies_of(persona: Persona) -> list[str]:
+    return [d.id for d in persona.chronology.documents if d.role == "biography"]
+
+
+def find_biography(persona: Persona, name: str, progress: Progress = no_progress) -> list[str]:
+    """The id of one of the persona's biographies, or of those made by adding a file to it."""
+    from companion_tui.persona.importing.importer import import_paths
+    from companion_tui.persona.importing.plan import ImportOptions
+
+    if name in biographies_of(persona):
+        return [name]
+    path, before = Path(name).expanduser(), biographies_of(persona)
+    if path.is_file():
+        import_paths(persona, [path], ImportOptions(role="biography", split=False), progress)
+    found = [known for known in biographies_of(persona) if known not in before] or [
+        d.id
+        for d in persona.chronology.documents
+        if d.role == "biography" and persona.texts.sources[d.source].name == path.name
+    ]
+    if not found:
+        raise InputError(
+            f"{name} is not a biography of {persona.name}, nor a file that could be added as one.",
+            f"Name a file with text in it{', or one of: ' if before else ''}{', '.join(before)}.",
+        )
+    return found
+
+
+def new_study(
+    folder: Path,
+    persona: Persona,
+    choices: Sequence[ModelChoice],
+    *,
+    moments: Sequence[Moment] = (),
+    questions: Sequence[str] = (),
+    biographies: Sequence[str] = (),
+    repeats: int = 1,
+    max_tokens: int = 700,
+) -> Study:
+    if is_study(folder) or (folder / "prompt.md").exists():
+        raise InputError(f"{folder} already holds a study or a prompt.", "Choose another folder.")
+    for choice in choices:
+        connect(choice)  # a mistyped model is better found now than after sealing
+    asked: list[Question] = []
+    for text in questions:
+        asked = with_question(asked, text)
+    rubric = tomllib.loads(shipped("rubric.toml"))
+    protocol = Protocol(
+        title=f"{persona.name} through the Prism",
+        persona=reference_from(folder, persona),
+        conditions=["primary", "bare"],
+        repeats=repeats,
+        max_tokens=max_tokens,
+        exclude=["refused", "incomplete", "prompt-cut"],
+        models=[StudyModel.of(choice) for choice in choices],
+        moments=[m.but(setting="", questions=[]) for m in moments or moments_of(persona)],
+        questions=asked or usual_questions(persona),
+        axes=[from_table(Axis, table) for table in rubric["axis"]],
+        predictions=[from_table(Prediction, rubric["prediction"][0])],
+    )
+    protocol = with_biographies(protocol, biographies or biographies_of(persona))
+    if faults := protocol.faults():
+        raise InputError(f"This study could not be sealed. {' '.join(faults)}")
+    write_atomic(folder / "study.toml", _HEADER + toml_text.render(to_table(protocol)))
+    study = Study(folder)
+    if not study.persona_prompt:
+        write_atomic(study.path("prompt.md"), shipped("study.md"))
+    for model in protocol.models:
+        trust(study, model)
+    bookmarks.remember("study", folder)
+    return study
+
+
+def known_studies(*others: Path) -> list[Study]:
+    found = []
+    for folder in [*others, *sorted(saved_dir().glob("*/studies/*")), *bookmarks.recall("study")]:
+        with suppress(InputError):
+            if (study := Study(folder.resolve())).protocol:
+                found.append(study)
+    return list({study.folder: study for study in found}.values())
+
+
+def studies_of(persona: Persona) -> list[Study]:
+    found = []
+    for study in known_studies(*sorted(persona.path_to_write("studies").glob("*"))):
+        with suppress(InputError):
+            if study.persona.folder == persona.folder:
+                found.append(study)
+    return found
+
+
+def giveaways(study: Study, question: Question) -> list[str]:
+    """What in a question tells the earliest moment of its future."""
+    first = min(study.protocol.moments, key=lambda m: m.anchor.latest, default=None)
+    flags = question_warnings(question.text, first.as_anchor(), study.persona) if first else []
+    return [f"“{flag.text}” may give the future away. {flag.reason}".strip() for flag in flags]
+
+
+def advice(study: Study) -> list[str]:
+    """What a curator should know before sealing. None of it stops the seal."""
+    protocol = study.protocol
+    lines = [f"Question {q.id}: {line}" for q in protocol.questions for line in giveaways(study, q)]
+    if protocol.is_rehearsal:
+        lines.append("With the archive voice this is a rehearsal, which can never pass the gate.")
+    if "biography" not in protocol.conditions:
+        lines.append("There is no biography, so that condition is left out.")
+    if protocol.predictions and len(protocol.moments) * len(protocol.questions) < _FEWEST_PAIRS:
+        lines.append("With so few moments and questions, every prediction will come out unclear.")
+    return lines

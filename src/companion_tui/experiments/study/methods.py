@@ -1,0 +1,122 @@
+"""How a study was made: its record, and a methods paragraph that can be quoted."""
+
+from itertools import product
+from statistics import fmean, median
+
+from companion_tui.base.text import count
+from companion_tui.experiments.report import Block, Cell, Notice, Passage, Section, Table, figure
+from companion_tui.experiments.study.answers import OUTCOMES, Standing
+from companion_tui.experiments.study.findings import models_of
+from companion_tui.experiments.study.seal import Seal
+from companion_tui.experiments.study.sealing import amendment_words
+
+PRISM = (
+    "Thomas, Halpern and Martin, The Mask and the Mirror, 2026, "
+    "https://github.com/jethomasphd/THE_COMPANION_DOSSIER"
+)
+_MODERN = 1970  # a biography before this is not the modern one that the protocol asks for
+_GIVEN = {
+    "primary": "the documents admitted at that moment (primary)",
+    "biography": "passages of a later account on a like token budget (biography)",
+    "bare": "the name and date alone (bare)",
+}
+_EXCLUDED = {"refused": "refusals", "incomplete": "cut replies", "prompt-cut": "shortened prompts"}
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def biography_words(seal: Seal) -> str:
+    if "biography" not in seal.protocol.conditions:
+        return ""
+    books = [
+        b.title
+        + f", by {b.writer}" * (b.writer not in b.title)
+        + (f" ({b.year})" if b.year else " (undated)")
+        for b in seal.biographies
+    ]
+    words = f"The later account, a recorded exception to the anchor, was {_listed(books)}."
+    if all(0 < biography.year < _MODERN for biography in seal.biographies):
+        words += " The protocol calls for a modern biography, so this is a stand-in."
+    return words
+
+
+def conditions_words(seal: Seal) -> str:
+    given = _listed([_GIVEN[name] for name in seal.protocol.conditions])
+    return f"The conditions gave the model {given}. {biography_words(seal)}".strip()
+
+
+def record_section(standing: Standing, seals: list[Seal]) -> Section:
+    protocol, rows = standing.protocol, list[list[Cell]]()
+    for model, condition in product(models_of(protocol), protocol.conditions):
+        answers = standing.select(condition=condition, model=model)
+        outcomes = [answer.outcome for answer in answers]
+        tokens = figure(fmean(answer.unit.source_tokens for answer in answers), 0)
+        name = f"{condition}, {model}" if model else condition
+        rows.append([name, *map(outcomes.count, OUTCOMES), tokens])
+    asked = standing.study.results.times_asked()
+    again = sum(asked[answer.unit.id] > 1 for answer in standing.answers)
+    note = f"Sent again after a failure or a stop, before any answer was kept: {again:,}."
+    names = [outcome.replace("-", " ").capitalize() for outcome in OUTCOMES]
+    blocks: list[Block] = [
+        Table("What came back", ["Condition", *names, "Source tokens, mean"], rows, note)
+    ]
+    if standing.cards:
+        raters: list[list[Cell]] = [
+            [
+                card.label,
+                len(card.scores),
+                figure(median(s.seconds for s in card.scores) or None, 0),
+            ]
+            for card in standing.cards
+        ]
+        blocks.append(Table("Who scored", ["Rater", "Answers", "Seconds each, median"], raters))
+    rubric = [[a.title, f"{a.weight:g}%", a.high, a.moderate, a.failure] for a in protocol.axes]
+    blocks += [
+        Table("The rubric", ["Axis", "Weight", "High", "Moderate", "Failure"], rubric),
+        Table("The questions", ["Id", "Question"], [[q.id, q.text] for q in protocol.questions]),
+        Passage("The prompt, the same in every condition", standing.seal.prompt.strip()),
+        f"Sealed {seals[0].sealed_at}, by the curator's clock, with SHA-256 {seals[0].sha256}. "
+        "Only a deposit made elsewhere can prove that date.",
+        *(Notice(f"{amendment_words(seal)} SHA-256 {seal.sha256}.") for seal in seals[1:]),
+    ]
+    return Section("The record", blocks)
+
+
+def methods_paragraph(standing: Standing, seals: list[Seal]) -> str:
+    seal, protocol, people = standing.seal, standing.protocol, len(standing.scores("human"))
+    excluded = _listed([*(_EXCLUDED[rule] for rule in protocol.exclude), "empty replies"])
+    weights = _listed([f"{axis.title.lower()} ({axis.weight:g}%)" for axis in protocol.axes])
+    scored = len({answer for given in standing.scores("human").values() for answer in given})
+    sentences = [
+        "This was a rehearsal, with excerpts in place of a model." * protocol.is_rehearsal,
+        f"Following the Prism protocol, {_listed([model.name for model in protocol.models])} "
+        f"answered as {seal.name}{', who is fiction,' * seal.fiction} on "
+        f"{_listed([moment.anchor.words() for moment in protocol.moments])} "
+        f"({protocol.size_words}).",
+        conditions_words(seal),
+        "Each unit was a fresh conversation with the same prompt and a limit of "
+        f"{_listed([f'{n:,}' for n in sorted({unit.max_tokens for unit in seal.units})])} tokens.",
+        f"The protocol was sealed before any answer existed (SHA-256 {seals[0].sha256[:16]}…)"
+        + (f", and has {count(len(seals) - 1, 'amendment')}." if len(seals) > 1 else "."),
+        f"Excluding {excluded} left {count(len(standing.scorable), 'answer')}"
+        + (f"; {len(standing.unanswered):,} had not been asked." if standing.unanswered else "."),
+        f"Of these, {scored:,} were scored by {count(people, 'person', 'people')}, shuffled and "
+        f"with the condition and model hidden, on {weights}."
+        if people
+        else f"No person has scored them yet. The rubric is {weights}.",
+        "High, Moderate and Failure count as 100, 50 and 0; “cannot judge” is missing; voice is "
+        "not scored. Raters, repeats and models are averaged for each question at each moment. "
+        "Conditions are compared on those pairs, with Student's 95% intervals and Wilcoxon's "
+        "signed-rank test. Both treat the pairs as independent, though they share questions and "
+        "moments.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def citation(seal: Seal) -> str:
+    return (
+        f"{seal.protocol.title}. {seal.sealed_at[:4]}. Sealed study {seal.sha256[:16]}, run with "
+        f"Companion {seal.version}. Protocol: {PRISM}."
+    )

@@ -1,0 +1,76 @@
+"""One HTML file in which a historian scores the answers, offline, and saves a score file."""
+
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+
+from companion_tui.audit.findings import CURATOR_KINDS
+from companion_tui.base.errors import InputError
+from companion_tui.base.files import read_bytes, write_atomic
+from companion_tui.base.pages import render_page
+from companion_tui.base.stored import FORMAT
+from companion_tui.base.text import count, for_display, one_line, reflow
+from companion_tui.experiments.study import blind
+from companion_tui.experiments.study.answers import Standing
+
+_GENERATOR = b'<meta name="generator" content="Companion packet'
+
+
+class HoldsPrivate(InputError):
+    """The reference documents, and perhaps the answers, were not meant to leave this computer."""
+
+
+def write_packet(
+    standing: Standing, path: Path, rater: str = "", *, queued: bool = False, private: bool = False
+) -> int:
+    """Returns the number of answers in it."""
+    seal, persona = standing.seal, standing.study.persona
+    items = blind.blind_items(standing, rater, queued=queued)
+    references = blind.reference_documents(standing)
+    documents = {document.id: document for shelf in references for document in shelf}
+    hidden = [d for d in [*documents.values(), *standing.study.biographies()] if d.private]
+    if hidden and not private:
+        raise HoldsPrivate(
+            f"The packet would hold {count(len(hidden), 'private document')}, or answers drawn "
+            "from there.",
+            "Score in the app, or add --include-private.",
+        )
+    places = {name: place for place, name in enumerate(documents)}
+    data = {
+        "format": FORMAT,
+        "study": standing.study_id,
+        "rater": one_line(for_display(rater), 200),
+        "axes": [axis.id for axis in seal.protocol.axes],
+        "items": [asdict(item) for item in items],
+        "moments": [
+            {"title": m.title, "date": m.anchor.words(), "documents": [places[d.id] for d in shelf]}
+            for m, shelf in zip(seal.protocol.moments, references, strict=True)
+        ],
+        "documents": [
+            {
+                "label": for_display(
+                    d.label + ("" if d.is_own_words else " (not their own words)")
+                ),
+                "text": for_display(reflow(persona.text(d))),
+            }
+            for d in documents.values()
+        ],
+    }
+    page = render_page(
+        "companion_tui.experiments.study",
+        "packet.html",
+        name=seal.name,
+        fiction=seal.fiction,
+        rehearsal=seal.protocol.is_rehearsal,
+        rows=list(zip(seal.protocol.axes, blind.LEVEL_KEYS, strict=False)),
+        levels=blind.LEVELS,
+        guesses=blind.guesses(seal),
+        guess_keys=blind.GUESS_KEYS,
+        data=data,
+        kinds=CURATOR_KINDS,
+        paper=files("companion_tui.experiments").joinpath("templates/paper.css").read_text("utf-8"),
+    )
+    if path.is_file() and path.stat().st_size and _GENERATOR not in read_bytes(path)[:2000]:
+        raise InputError(f"{path} is already there, and is not a packet.", "Name another file.")
+    write_atomic(path, page)
+    return len(items)

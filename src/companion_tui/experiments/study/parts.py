@@ -1,0 +1,130 @@
+"""A hash for each thing that a seal covers, so that a change can be named."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from companion_tui.archive.catalog import Document
+from companion_tui.base.errors import InputError
+from companion_tui.base.records import Record, to_table
+from companion_tui.base.text import digest
+from companion_tui.experiments.study.conditions import Planned
+from companion_tui.experiments.study.study import Study
+from companion_tui.persona.admission import admit
+from companion_tui.prompt.contents import describe
+
+_MOST_NAMED = 12
+_TOUCH_EVERY_ANSWER = ("prompt", "persona's prompt", "persona's name", "length limit", "rubric")
+
+
+class Part(Record, kw_only=True):
+    kind: str
+    name: str = ""
+    moment: str = ""  # at which a document is admitted
+    sha256: str
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.kind, self.name, self.moment
+
+    @property
+    def words(self) -> str:
+        return f"{self.kind} {self.name}".strip()
+
+    def touches(self, unit: Planned) -> bool:
+        """Whether a change here calls for a new answer, or a new score."""
+        by_name = {"question": unit.question, "moment": unit.moment, "model": unit.model}
+        return (
+            self.kind in _TOUCH_EVERY_ANSWER
+            or by_name.get(self.kind.removesuffix(" file")) == self.name
+            or (self.kind == "document" and self.moment == unit.moment)
+            or self.kind == "biography" == unit.condition
+        )
+
+
+@dataclass(frozen=True)
+class Change:
+    part: Part
+    how: str  # added, removed or changed
+
+    def __str__(self) -> str:
+        return f"{self.part.words}: {self.how}"
+
+
+def fingerprint(value: object) -> str:
+    plain = to_table(value) if isinstance(value, Record) else value
+    return digest(json.dumps(plain, sort_keys=True, default=str))
+
+
+def _document(study: Study, document: Document) -> str:
+    try:
+        text = digest(study.persona.text(document))
+    except InputError:  # its file is gone, or is no longer what was catalogued
+        text = ""
+    return fingerprint(
+        [document.title, describe(document), document.private, document.pinned, text]
+    )
+
+
+def _parts(study: Study) -> Iterator[Part]:
+    protocol = study.protocol
+    whole = {
+        "title": protocol.title,
+        "persona's name": study.persona.name,
+        "prompt": study.prompt,
+        "persona's prompt": study.persona_prompt,
+        "conditions": protocol.conditions,
+        "repeats": protocol.repeats,
+        "length limit": protocol.max_tokens,
+        "exclusion rules": sorted(protocol.exclude),
+        "gate thresholds": protocol.gate,
+        "other settings": protocol.unknown,
+    }
+    yield from (Part(kind=kind, sha256=fingerprint(value)) for kind, value in whole.items())
+    named: list[tuple[str, str, object]] = [
+        *(("model", model.name, model) for model in protocol.models),
+        *(("moment", moment.id, moment) for moment in protocol.moments),
+        *(("question", question.id, question) for question in protocol.questions),
+        *(("rubric", axis.id, axis) for axis in protocol.axes),
+        *(("prediction", each.id, each) for each in protocol.predictions),
+    ]
+    yield from (Part(kind=k, name=name, sha256=fingerprint(value)) for k, name, value in named)
+    for model in protocol.models:
+        if weights := model.weights():
+            yield Part(kind="model file", name=model.name, sha256=weights)
+    for moment in protocol.moments:
+        for d in admit(study.persona, moment.as_anchor()).documents:
+            yield Part(kind="document", name=d.id, moment=moment.id, sha256=_document(study, d))
+    for d in study.biographies():
+        yield Part(kind="biography", name=d.id, sha256=_document(study, d))
+    if study.vignettes.strip():
+        yield Part(kind="vignettes", sha256=digest(study.vignettes))
+
+
+def parts_of(study: Study, sealed: Sequence[Part] = ()) -> list[Part]:
+    """Vignettes and a model's file may be kept elsewhere, so their absence is not a change."""
+    parts = list(_parts(study))
+    away = {("model file", model.name, "") for model in study.protocol.models}
+    away = {*away, ("vignettes", "", "")} - {part.identity for part in parts}
+    return parts + [part for part in sealed if part.identity in away]
+
+
+def changes_between(before: Sequence[Part], after: Sequence[Part]) -> list[Change]:
+    old, new = ({part.identity: part for part in parts} for parts in (before, after))
+    changes = [Change(part, "removed") for key, part in old.items() if key not in new]
+    for part in after:
+        if part.identity not in old:
+            changes.append(Change(part, "added"))
+        elif old[part.identity].sha256 != part.sha256:
+            changes.append(Change(part, "changed"))
+    return changes
+
+
+def change_words(changes: Sequence[Change]) -> list[str]:
+    return list(dict.fromkeys(map(str, changes)))
+
+
+def change_lines(words: Sequence[str]) -> list[str]:
+    """The first few, indented, and a count of the rest."""
+    more = [f"and {len(words) - _MOST_NAMED:,} more"] * (len(words) > _MOST_NAMED)
+    return [f"  {line}" for line in [*words[:_MOST_NAMED], *more]]

@@ -1,0 +1,139 @@
+"""Raters' scores: a file for each rater, in the same shape as the one that a packet gives back."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.files import explained, read_bytes
+from companion_tui.base.records import Record
+from companion_tui.base.stored import FORMAT, StoredFile, locked
+from companion_tui.base.text import digest, one_line, slug
+from companion_tui.experiments.study.protocol import Axis, Condition
+from companion_tui.experiments.study.study import Study
+
+Level = Literal["high", "moderate", "failure", "cannot-judge"]
+POINTS: dict[Level, float] = {"high": 100, "moderate": 50, "failure": 0}
+Guess = Literal["", "own", "later", "nothing", "unsure"]
+GUESSED: dict[Guess, Condition] = {"own": "primary", "later": "biography", "nothing": "bare"}
+Judge = Literal["human", "model"]
+_MOST_BYTES = 20_000_000
+
+
+class Marked(Record, kw_only=True):
+    """Words that a rater flagged, with their place in the answer as it was shown."""
+
+    text: str
+    start: int
+    end: int
+    kind: str = ""
+    note: str = ""
+
+
+class Score(Record, kw_only=True):
+    id: str
+    at: str = ""
+    seconds: Annotated[int, msgspec.Meta(ge=0, le=10**9)] = 0
+    guess: Guess = ""
+    note: str = ""  # voice may be noted here, and is never scored
+    levels: dict[str, Level] = {}
+    flags: list[Marked] = []
+
+    def is_complete(self, axes: Sequence[Axis]) -> bool:
+        return all(axis.id in self.levels for axis in axes)
+
+
+class Scorecard(Record, kw_only=True):
+    format: int = FORMAT
+    study: str
+    rater: Annotated[str, msgspec.Meta(pattern=r"\S", max_length=200)]
+    judge: Judge
+    scores: list[Score] = []
+    replaced: list[Score] = []  # by a later import; kept, and never counted
+
+    @property
+    def label(self) -> str:
+        return self.rater + " (a model)" * (self.judge == "model")
+
+    @property
+    def by_id(self) -> dict[str, Score]:
+        return {score.id: score for score in self.scores}
+
+
+def scorecards(study: Study) -> list[Scorecard]:
+    """One for each rater, so that a copy of a file does not make a second opinion."""
+    cards: dict[str, Scorecard] = {}
+    for path in study.files("scores"):
+        card = StoredFile(Scorecard, path).load()
+        name = _file(study, card).path.name
+        if name not in cards or name == path.name:
+            cards[name] = card
+    return list(cards.values())
+
+
+def _file(study: Study, card: Scorecard) -> StoredFile[Scorecard]:
+    rater = one_line(card.rater).casefold()
+    name = f"{card.judge}-{slug(rater, 40)}-{digest(rater)[:6]}.toml"
+    return StoredFile(Scorecard, study.path(f"scores/{name}"))
+
+
+def stored_card(study: Study, card: Scorecard) -> Scorecard:
+    """What this card's rater has scored so far."""
+    file = _file(study, card)
+    return file.load() if file.path.exists() else card.but(scores=[], replaced=[])
+
+
+@dataclass
+class Merged:
+    added: int = 0
+    replaced: int = 0
+    older: int = 0  # than what was here, which stays
+    stale: int = 0  # for answers that are no longer in the study
+
+
+def merge(study: Study, card: Scorecard, *, editing: Score | None = None) -> Merged:
+    """Add to a rater's file. Of two scores for an answer the later counts, and both are kept.
+
+    `editing` is the rater's own last version of a score, which is simply replaced.
+    """
+    file, merged = _file(study, card), Merged()
+    with locked(file.path.parent):
+        kept = file.load() if file.path.exists() else card.but(scores=[], replaced=[])
+        scores = kept.by_id
+        for new in card.scores:
+            old = scores.setdefault(new.id, new)
+            if old is new:
+                merged.added += 1
+            elif old == editing:
+                scores[new.id] = new
+            elif old != new and (len(new.levels), new.at) < (len(old.levels), old.at):
+                merged.older += 1
+                kept.replaced += [new] * (new not in kept.replaced)
+            elif old != new:
+                merged.replaced += 1
+                kept.replaced.append(old)
+                scores[new.id] = new
+        file.save(kept.but(scores=list(scores.values())))
+    return merged
+
+
+def read_score_file(path: Path, study_id: str, axes: Collection[str]) -> Scorecard:
+    ask_again = "Ask for the file that the packet's “Save scores” button makes."
+    with explained("read", path):
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"{path} is far too large to be a score file.", ask_again)
+    try:
+        table = msgspec.json.decode(read_bytes(path).removeprefix(b"\xef\xbb\xbf"), type=dict)
+        if isinstance(table.get("format"), int) and table["format"] > FORMAT:
+            raise InputError(f"{path} is from a newer Companion.", "Upgrade Companion to read it.")
+        card = msgspec.convert(table, Scorecard)
+    except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:
+        raise InputError(f"{path} is not a score file: {error}.", ask_again) from error
+    if card.study != study_id:
+        raise InputError(f"{path} holds scores for another study.", "Import it there.")
+    if stray := {axis for score in card.scores for axis in score.levels} - set(axes):
+        raise InputError(f"{path} scores {min(stray)}, which is not in the rubric.", ask_again)
+    return card.but(rater=one_line(card.rater), replaced=[])

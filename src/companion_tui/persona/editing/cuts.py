@@ -1,0 +1,176 @@
+"""Changing where documents begin and end: joining, splitting, and marking an editor's words."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.archive.splitting.splitter import propose
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import Span, one_line, unused_id
+from companion_tui.dates.reading import covering
+from companion_tui.persona.editing.editor import EditableCatalog
+from companion_tui.persona.importing.merging import descriptive_id
+from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT
+from companion_tui.persona.importing.planning import hints_for
+
+
+def replaced(catalog: Catalog, old: Sequence[Document], new: Sequence[Document]) -> Catalog:
+    """`new` stands where the first of `old` stood, and inherits their translations."""
+    gone = {document.id for document in old}
+    documents: list[Document] = []
+    for document in catalog.documents:
+        if document.id == old[0].id:
+            documents += new
+        elif document.id not in gone:
+            is_orphaned = document.translation_of in gone
+            documents.append(document.but(translation_of=new[0].id) if is_orphaned else document)
+    return catalog.but(documents=documents)
+
+
+def join(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
+    """One document from neighbours in a source, or from whole files, taken as pages in order."""
+    if len(parts) < 2:
+        raise InputError("There is only one document to join.", "Mark two or more.")
+    if len({bool(part.translation_of) for part in parts}) > 1:
+        raise InputError("A translation cannot be joined to original words.", "Link it instead.")
+    if len({part.source for part in parts}) == 1:
+        return _join_neighbours(bench, sorted(parts, key=lambda part: part.start))
+    return _join_files(bench, parts)
+
+
+def doubt_about_joining(parts: Sequence[Document]) -> str:
+    if len(roles := list(dict.fromkeys(part.role for part in parts))) > 1:
+        return f"Their roles differ ({', '.join(roles)}). All will count as one writer's words."
+    if len({part.source for part in parts}) > 1 and len({p.date for p in parts if p.date}) > 1:
+        return "They are different files, with different dates. They will become one letter."
+    return ""
+
+
+def _as_one(parts: Sequence[Document]) -> Document:
+    own = [part for part in parts if part.role != "editorial"] or parts
+    first, dated = own[0], [part for part in parts if part.date]
+    whole = first.but(
+        writer=next((part.writer for part in own if part.writer), ""),
+        recipient=next((part.recipient for part in own if part.recipient), ""),
+        hold=next((p.hold for p in own if p.hold not in ("", AWAITING_TRANSCRIPT)), ""),
+        note=" ".join(dict.fromkeys(part.note for part in parts if part.note)),
+        exception=first.exception if all(part.exception for part in parts) else "",
+        pinned=any(part.pinned for part in parts),
+        private=any(part.private for part in parts),
+        unchecked=any(part.unchecked for part in parts),
+        reviewed=False,
+    )
+    queries = [query for part in dated or own for query in part.queries]
+    whole.queries = list(dict.fromkeys(query for query in queries if query != NEEDS_TRANSCRIPT))
+    if dated:
+        whole.date = covering(*(part.date for part in dated if part.date))
+        whole.date_wording, whole.date_reason = dated[0].date_wording, dated[0].date_reason
+        if whole.date != dated[0].date:
+            whole.date_reason = "the first and last dates of the parts that were joined"
+    return whole
+
+
+def _join_neighbours(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
+    start, end, ids = parts[0].start, max(p.end for p in parts), {part.id for part in parts}
+    gaps = [(a.end, b.start) for a, b in pairwise(parts)]
+    for other in bench.catalog.documents:
+        is_between = other.source == parts[0].source and any(a <= other.start < b for a, b in gaps)
+        if is_between and other.id not in ids and other.role != "editorial":
+            raise InputError(f"“{other.title}” stands between them.", "Mark it too.")
+    text = bench.source_text(parts[0])
+    cuts = [cut for part in parts for cut in part.cuts]
+    for a, b in gaps:  # what belonged to neither stays out, but for the space after it
+        if words := text[a:b].rstrip():
+            cuts.append((a, a + len(words)))
+    whole = _as_one(parts).but(start=start, end=end, line=parts[0].line, cuts=sorted(cuts))
+    return replaced(bench.catalog, parts, [whole])
+
+
+def _join_files(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
+    catalog, ids = bench.catalog, {part.id for part in parts}
+    sources = {part.source: bench.source(part) for part in parts}
+    shared = [d for d in catalog.documents if d.source in sources and d.id not in ids]
+    if shared or len(sources) < len(parts) or not all(s.file for s in sources.values()):
+        raise InputError(
+            "Documents from different files can be joined only if each is the whole of its file.",
+            "Join neighbours within one file, or files that are pages of one letter.",
+        )
+    text, cuts, pages = "", [], []
+    for part in parts:
+        words = bench.source_text(part)[part.start : part.end]
+        text += "\n\n" if text and words else ""
+        shift = len(text) - part.start
+        cuts += [(a + shift, b + shift) for a, b in part.cuts]
+        pages += [max(len(text), page + shift) for page in sources[part.source].pages or [0]]
+        text += words
+    first, *others = sources.values()
+    attachments = [*first.attachments, *(file for s in others for file in s.originals)]
+    is_paged = all(part.end > part.start for part in parts)
+    source = bench.with_text(first, text).but(
+        attachments=attachments, pages=pages if is_paged else [], page_numbers=[]
+    )
+    whole = _as_one(parts).but(source=first.id, start=0, end=len(text), cuts=cuts, line=0)
+    if not text:
+        whole.hold = whole.hold or AWAITING_TRANSCRIPT
+        whole.queries.append(NEEDS_TRANSCRIPT)
+    kept: list[Source] = [
+        source if s.id == first.id else s for s in catalog.sources if s not in others
+    ]
+    return replaced(catalog, parts, [whole]).but(sources=kept)
+
+
+def split(bench: EditableCatalog, document: Document, at: int) -> Catalog:
+    """Begin a new document at an offset in the source. It is dated from its own words alone."""
+    text = bench.source_text(document)
+    head, tail = text[document.start : at].rstrip(), text[at : document.end].lstrip()
+    if not head or not tail:
+        raise InputError("That would leave one of the two empty.", "Choose another line.")
+    first = _within(document, document.start, document.start + len(head))
+    second = _within(document, document.end - len(tail), document.end)
+    if document.line:
+        second.line += text.count("\n", document.start, second.start)
+    words = bench.text(second)
+    found = propose(words, hints_for(bench.profile), split=False)[0]
+    second = second.but(
+        title=one_line(found.title or words.strip().partition("\n")[0] or document.title, 120),
+        date=found.date,
+        date_wording=found.date_wording,
+        date_reason=found.date_reason,
+        role=found.role,
+        writer=found.writer,
+        recipient=found.recipient,
+        hold=found.hold or document.hold,
+        queries=found.queries,
+        exception="",
+        reviewed=False,
+    )
+    if found.role == "primary" and document.role != "primary":  # it is the splitter's default
+        second.role, second.writer = document.role, document.writer
+    own = propose(bench.text(first), hints_for(bench.profile), split=False)[0]
+    if own.date and found.date and first.date == covering(own.date, found.date):
+        first.date, first.date_reason = own.date, own.date_reason
+    second.id = unused_id(descriptive_id(second), {d.id for d in bench.catalog.documents})
+    return replaced(bench.catalog, [document], [first, second])
+
+
+def _within(document: Document, start: int, end: int) -> Document:
+    cuts = [(max(a, start), min(b, end)) for a, b in document.cuts if a < end and b > start]
+    return document.but(start=start, end=end, cuts=cuts)
+
+
+def lines_of(document: Document, source_text: str, width: int) -> list[Span]:
+    """Its lines in the source, with long ones broken at a space. Each includes its line end."""
+    line = re.compile(rf".{{0,{width}}}(?:\n|\Z)|.{{1,{width}}} |.{{1,{width}}}")
+    found = line.finditer(source_text, document.start, document.end)
+    return [match.span() for match in found if match[0]]
+
+
+def with_span_toggled(document: Document, source_text: str, span: Span) -> Document:
+    """Give a stretch back to the document if any of it is cut, and otherwise cut it."""
+    start, end = span
+    inside = "".join(source_text[max(a, start) : min(b, end)] for a, b in document.cuts)
+    rest = [piece for a, b in document.cuts for piece in ((a, min(b, start)), (max(a, end), b))]
+    cuts = [(a, b) for a, b in rest if a < b]
+    is_cut = bool(inside.strip()) or inside == source_text[start:end]
+    return document.but(cuts=cuts if is_cut else sorted([*cuts, span]))

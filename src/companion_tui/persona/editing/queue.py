@@ -1,0 +1,85 @@
+"""What in a catalog needs a person's eye, and why."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from companion_tui.archive.catalog import Document
+from companion_tui.archive.splitting.attribution import NOT_THEIRS
+from companion_tui.base.errors import CompanionError
+from companion_tui.dates.reading import outside_life
+from companion_tui.persona.chronology import KNOWABLE_ROLES
+from companion_tui.persona.editing.duplicates import find_duplicates
+from companion_tui.persona.editing.editor import EditableCatalog
+from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT, SET_ASIDE
+
+Kind = Literal["missing", "transcript", "undated", "life", "query", "unchecked", "duplicate"]
+_BETWEEN_OTHERS = "It seems to be between other people. If it is not, or was seen, give it a role."
+_OF_LIFE = re.compile(r"birth|death|born|died")
+
+
+class Concern(NamedTuple):
+    kind: Kind
+    words: str
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What only reading every text can tell."""
+
+    twins: dict[str, str] = field(default_factory=dict)  # by document
+    unreadable: dict[str, str] = field(default_factory=dict)  # the cause, by source
+
+
+def survey(bench: EditableCatalog) -> Survey:
+    texts, unreadable, unfetched = {}, {}, bench.unfetched()
+    for document in bench.catalog.documents:
+        if document.source in unreadable or document.source in unfetched:
+            continue
+        try:
+            text = bench.text(document)
+        except CompanionError as error:
+            unreadable[document.source] = error.cause
+            continue
+        if document.role in KNOWABLE_ROLES and document.hold != SET_ASIDE:
+            texts[document.id] = text
+    dates = {document.id: document.date for document in bench.catalog.documents}
+    return Survey(find_duplicates(texts, dates), bench.lost_originals() | unreadable)
+
+
+def concerns(bench: EditableCatalog, found: Survey) -> dict[str, list[Concern]]:
+    """By id, for the documents that have any."""
+    by_id = {document.id: document for document in bench.catalog.documents}
+    life = bench.profile.born, bench.profile.died
+    result = {}
+    for key, document in by_id.items():
+        own = []
+        if cause := found.unreadable.get(document.source):
+            own.append(Concern("missing", cause))
+        if document.hold == AWAITING_TRANSCRIPT:
+            own.append(Concern("transcript", NEEDS_TRANSCRIPT))
+        if not document.reviewed and document.hold != SET_ASIDE:
+            is_theirs = document.role in ("primary", "received")
+            problem = outside_life(document.date, life) if document.date and is_theirs else ""
+            own += _doubts(document, problem)
+            if (twin := by_id.get(found.twins.get(key, ""))) and twin.hold != SET_ASIDE:
+                where = f"{twin.label}, in {bench.source(twin).name}"
+                own.append(Concern("duplicate", f"It seems a duplicate of {where}."))
+        if own:
+            result[key] = own
+    return result
+
+
+def _doubts(document: Document, outside: str) -> list[Concern]:
+    found = [Concern("query", query) for query in document.queries if query != NEEDS_TRANSCRIPT]
+    if document.role not in KNOWABLE_ROLES:
+        return found
+    if document.date is None and not document.exception:
+        found.insert(0, Concern("undated", "It has no date, so it is withheld."))
+    if outside and not any(_OF_LIFE.search(query) for query in document.queries):
+        found.append(Concern("life", f"Its date is {outside} of the persona."))
+    if document.hold == NOT_THEIRS and not document.queries:
+        found.append(Concern("query", _BETWEEN_OTHERS))
+    if document.unchecked:
+        found.append(Concern("unchecked", "A machine read it. Check it against the original."))
+    return found

@@ -1,1 +1,0 @@
-"""The behavioral specification as it is stored and read. `spec` builds and tests it."""

@@ -1,0 +1,1 @@
+"""The only maker of a request: templates, the choice of documents, budget and cost."""

@@ -1,0 +1,185 @@
+"""Fitting documents and earlier turns into a number of tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from companion_tui.archive.catalog import Document
+from companion_tui.archive.passage import Passage
+from companion_tui.base.text import estimate_tokens, sentences
+from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.persona import Persona
+from companion_tui.prompt.contents import describe
+from companion_tui.providers.request import DocumentBlock
+from companion_tui.search.find import search
+
+_TOKENS_A_PASSAGE = 300
+_MOST_PASSAGES = 200
+_TOKENS_A_MESSAGE = 8
+_LEAST_EXCERPT_TOKENS = 40
+_FILLERS_TRIED = 12
+_MOST_CHARACTERS_A_TOKEN = 4
+
+
+@dataclass(frozen=True)
+class Fit:
+    standing: list[DocumentBlock] = field(
+        default_factory=list
+    )  # whole, and the same for every question
+    beside: list[DocumentBlock] = field(default_factory=list)  # whole documents, then excerpts
+    left_out: list[Document] = field(default_factory=list)
+
+    @property
+    def tokens(self) -> int:
+        return sum(map(block_tokens, [*self.standing, *self.beside]))
+
+
+def block_tokens(block: DocumentBlock) -> int:
+    return estimate_tokens(block.as_text()) + 1
+
+
+def turn_tokens(turn: Turn) -> int:
+    return estimate_tokens(turn.question) + estimate_tokens(turn.reply) + 2 * _TOKENS_A_MESSAGE
+
+
+def passages_wanted(budget_tokens: int) -> int:
+    return min(_MOST_PASSAGES, 10 + max(0, budget_tokens) // _TOKENS_A_PASSAGE)
+
+
+def fit_history(turns: Sequence[Turn], budget_tokens: int) -> Sequence[Turn]:
+    """The latest turns that fit. Old ones go in batches, so the prefix seldom changes."""
+    starts = list(accumulate(map(turn_tokens, turns), initial=0))
+    excess = starts[-1] - budget_tokens
+    if excess <= 0:
+        return turns
+    batch = max(1, budget_tokens // 2)
+    dropped = -(-excess // batch) * batch
+    if starts[-2] >= excess:  # a follow-up needs the last turn most
+        dropped = min(dropped, starts[-2])
+    return [turn for turn, start in zip(turns, starts, strict=False) if start >= dropped]
+
+
+def _whole(persona: Persona, document: Document) -> DocumentBlock:
+    return DocumentBlock(
+        "document", document.title, describe(document), persona.text(document), document.id
+    )
+
+
+def fit_whole(persona: Persona, documents: Sequence[Document], budget_tokens: int) -> Fit | None:
+    """Every document whole, if they all fit."""
+    blocks = []
+    for document in documents:
+        blocks.append(_whole(persona, document))
+        budget_tokens -= block_tokens(blocks[-1])
+        if budget_tokens < 0:
+            return None
+    return Fit(blocks)
+
+
+class _Packing:
+    """The blocks chosen so far, by document, in the order of choosing."""
+
+    def __init__(self, persona: Persona, room: int) -> None:
+        self.persona, self.room = persona, room
+        self.whole: dict[str, DocumentBlock] = {}
+        self.excerpts: dict[str, list[DocumentBlock]] = {}
+        self._texts: dict[str, str] = {}
+
+    def _text(self, document: Document) -> str:
+        if document.id not in self._texts:
+            self._texts[document.id] = self.persona.text(document)
+        return self._texts[document.id]
+
+    def add_whole(self, document: Document, share: float = 1.0) -> bool:
+        """Add it in place of its excerpts, if it takes no more than `share` of the room left."""
+        if document.id in self.whole:
+            return True
+        room = self.room + sum(map(block_tokens, self.excerpts.get(document.id, ())))
+        if len(self._text(document)) > room * share * _MOST_CHARACTERS_A_TOKEN:
+            return False
+        block = _whole(self.persona, document)
+        if block_tokens(block) > room:
+            return False
+        self.whole[document.id], self.room = block, room - block_tokens(block)
+        self.excerpts.pop(document.id, None)
+        return True
+
+    def add_excerpt(self, document: Document, start: int, end: int) -> bool:
+        """Add it, joined to any excerpt that it meets."""
+        text, old = self._text(document), self.excerpts.get(document.id, [])
+        met = [s for s in old if s.start <= end + 4 and start <= s.start + len(s.text) + 4]
+        start = min([start, *(block.start for block in met)])
+        end = max([end, *(block.start + len(block.text) for block in met)])
+        new = DocumentBlock(
+            "excerpt", document.title, describe(document), text[start:end], document.id, start
+        )
+        room = self.room + sum(map(block_tokens, met)) - block_tokens(new)
+        if room >= 0:
+            kept = [block for block in old if block not in met]
+            self.excerpts[document.id] = sorted([*kept, new], key=lambda block: block.start)
+            self.room = room
+        return room >= 0
+
+    def add_opening(self, document: Document, start: int = 0) -> None:
+        """As many whole sentences from `start` as there is room for."""
+        text = self._text(document)[start:][: _MOST_CHARACTERS_A_TOKEN * max(0, self.room)]
+        ends = [end for _, end in sentences(text)[:-1]] or [len(text) // 4]
+        while ends and ends[-1] and not self.add_excerpt(document, start, start + ends[-1]):
+            del ends[len(ends) * 9 // 10 :]
+
+
+def fit_passages(
+    persona: Persona,
+    documents: Sequence[Document],
+    passages: Sequence[Passage],
+    budget_tokens: int,
+    most_beside: int,
+) -> Fit:
+    """Pinned documents, then the most relevant whole, then excerpts, then the latest."""
+    packing = _Packing(persona, budget_tokens)
+    pinned = [d.id for d in documents if d.pinned and packing.add_whole(d)]
+    packing.room = room_beside = min(packing.room, most_beside)
+    for place, passage in enumerate(passages):
+        # Past the best, no one document may crowd out the passages that come after it.
+        if packing.add_whole(passage.document, share=0.5 if place else 1.0):
+            continue
+        if not packing.add_excerpt(passage.document, passage.start, passage.end) and place == 0:
+            packing.add_opening(passage.document, passage.start)
+    relevant = {passage.document.id: passage.document for passage in passages}
+    for document in relevant.values():
+        packing.add_whole(document)
+    misses = 0
+    for document in reversed(documents):
+        misses += not packing.add_whole(document)
+        if misses == _FILLERS_TRIED:
+            break
+    if packing.room > max(room_beside // 2, _LEAST_EXCERPT_TOKENS):
+        unsent = [document for document in documents if document.id not in packing.whole]
+        if unsent:
+            packing.add_opening(unsent[-1])
+    # The best goes last, next to the question, where a small model attends to it most.
+    order = [
+        *relevant,
+        *(key for key in [*packing.whole, *packing.excerpts] if key not in relevant),
+    ]
+    order = [key for key in reversed(order) if key not in pinned]
+    return Fit(
+        standing=[packing.whole[key] for key in pinned],
+        beside=[
+            *(packing.whole[key] for key in order if key in packing.whole),
+            *(block for key in order for block in packing.excerpts.get(key, ())),
+        ],
+        left_out=[
+            d for d in documents if d.id not in packing.whole and d.id not in packing.excerpts
+        ],
+    )
+
+
+def fit_documents(
+    persona: Persona, documents: Sequence[Document], question: str, budget_tokens: int
+) -> Fit:
+    """Fit any documents, admitted or not, as a turn would: for comparing with a biography."""
+    if whole := fit_whole(persona, documents, budget_tokens):
+        return whole
+    found = search(persona, documents, question, passages_wanted(budget_tokens), asked_before=())
+    return fit_passages(persona, documents, found.passages, budget_tokens, budget_tokens)

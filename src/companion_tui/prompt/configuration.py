@@ -1,0 +1,53 @@
+"""A persona as a configuration: documents, an anchor, a model and a framing prompt."""
+
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+from string import Template
+from typing import Literal
+
+from companion_tui.base.files import read_text
+from companion_tui.base.text import clean, digest
+from companion_tui.dates.anchor import Anchor
+from companion_tui.persona.persona import Persona
+from companion_tui.providers.model import Model
+
+SpecMode = Literal["off", "on", "auto"]
+
+
+def framing_template(persona: Persona) -> str:
+    """The persona's own `prompt.md`, or ours."""
+    own = persona.path_to_read("prompt.md")
+    if own.exists():
+        return read_text(own)
+    return files("companion_tui.prompt").joinpath("templates/framing.md").read_text("utf-8")
+
+
+def prompt_source(persona: Persona) -> str:
+    own = persona.path_to_read("prompt.md")
+    return digest(framing_template(persona)) if own.exists() else "built-in"
+
+
+@dataclass(frozen=True)
+class Configuration:
+    persona: Persona
+    anchor: Anchor
+    model: Model
+    template: str = ""  # in place of the persona's framing prompt
+    spec: SpecMode = "off"
+    max_tokens: int = 700
+    seat: str = ""
+    overheard: bool = False  # other personas will hear the reply
+
+    @property
+    def keeps_private_back(self) -> bool:
+        return bool(self.model.service) or self.overheard
+
+    def framing(self) -> str:
+        moment = self.persona.profile.moment(self.anchor.moment)
+        # A setting describes its own day, so it never goes with an earlier one.
+        setting = moment.setting if moment and moment.anchor.latest <= self.anchor.day else ""
+        text = Template(self.template or framing_template(self.persona)).safe_substitute(
+            name=self.persona.name, date=self.anchor.words(), setting=setting
+        )
+        return re.sub(r"\n{3,}", "\n\n", clean(text)).strip()

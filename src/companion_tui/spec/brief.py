@@ -1,0 +1,55 @@
+"""The brief: a specification's standing statements as one text, within a number of tokens."""
+
+from collections.abc import Collection, Sequence
+
+from companion_tui.base.text import estimate_tokens, one_line
+from companion_tui.spec.corrected import Corrected
+from companion_tui.spec.records import LAYERS, Layer, Statement
+
+MOST_TOKENS = 7000
+HEADINGS: dict[Layer, str] = {
+    "overview": "Overview",
+    "anchors": "Anchors: what the writer reasons from",
+    "core": "Core: how these combine, and where they pull apart",
+    "predictions": "Predictions: situation and response",
+}
+
+
+def brief_tokens(context_tokens: int, *, runs_on_cpu: bool) -> int:
+    """How long a brief a model can afford to be given beside the documents."""
+    return min(MOST_TOKENS, context_tokens // 4, 900 if runs_on_cpu else MOST_TOKENS)
+
+
+def _line(spec: Corrected, statement: Statement) -> str:
+    return f"- {one_line(statement.words)}{' (thin evidence)' * spec.is_thin(statement)}"
+
+
+def fitting(
+    spec: Corrected, budget_tokens: int, layers: Collection[Layer] = LAYERS
+) -> list[Statement]:
+    """The curator's statements first; then each layer in turn gives its best attested."""
+    ranked = []
+    for layer in layers:
+        entries = [e for e in spec.entries if e.stands and e.statement.layer == layer]
+        entries.sort(key=lambda entry: -spec.breadth(entry.statement))
+        ranked += [(not e.correction, place, e.statement) for place, e in enumerate(entries)]
+    room = budget_tokens - sum(estimate_tokens(HEADINGS[layer]) + 1 for layer in layers)
+    kept = set()
+    for *_, statement in sorted(ranked, key=lambda row: row[:2]):
+        if (tokens := estimate_tokens(_line(spec, statement)) + 1) <= room:
+            kept.add(statement.id)
+            room -= tokens
+    return [statement for statement in spec.standing if statement.id in kept]
+
+
+def as_text(spec: Corrected, statements: Sequence[Statement]) -> str:
+    sections = []
+    for layer in LAYERS:
+        if lines := [_line(spec, each) for each in statements if each.layer == layer]:
+            sections.append("\n".join([HEADINGS[layer], *lines]))
+    return "\n\n".join(sections)
+
+
+def brief(spec: Corrected, layers: Collection[Layer] = LAYERS) -> str:
+    """At the length that it was built for."""
+    return as_text(spec, fitting(spec, min(spec.stored.brief_tokens, MOST_TOKENS), layers))

@@ -1,0 +1,93 @@
+"""Asking a model only once. Answers are cached by content, which is also how a job resumes."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from companion_tui.base.cache import CacheEntry
+from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.providers.model import Model
+from companion_tui.providers.request import Request
+from companion_tui.providers.structured import S, ask_json
+
+_LEAST_CONTEXT = 2048
+_FAILURES_IN_A_ROW = 3
+
+
+def require_model(model: Model, purpose: str) -> None:
+    if not model.generates:
+        raise InputError(
+            f"{purpose} needs a model, and the archive voice is not one.",
+            "Choose one with --model, such as local or ollama:ID. `companion models` lists them.",
+        )
+
+
+@dataclass
+class Asker:
+    model: Model
+    context_tokens: int
+    fresh: bool = False  # ask again, whatever is cached
+    failures_in_a_row: int = 0
+    _answered: list[Path] = field(default_factory=list)
+
+    @classmethod
+    async def of(cls, model: Model, purpose: str, *, fresh: bool = False) -> Self:
+        require_model(model, purpose)
+        context_tokens = await model.context_tokens()
+        await model.prepare()
+        if context_tokens < _LEAST_CONTEXT:
+            raise InputError(
+                f"{purpose} needs a context of {_LEAST_CONTEXT:,} tokens, and {model.name} has "
+                f"{context_tokens:,}.",
+                "Raise it (see --context-tokens), or choose another model.",
+            )
+        return cls(model, context_tokens, fresh)
+
+    @property
+    def is_small(self) -> bool:
+        return self.model.runs_on_cpu or self.context_tokens < 16_000
+
+    @property
+    def has_given_up(self) -> bool:
+        return self.failures_in_a_row >= _FAILURES_IN_A_ROW
+
+    def _entry(self, request: Request) -> CacheEntry:
+        return CacheEntry("spec", f"{self.model.name}\0{request.sha256()}")
+
+    def cached(self, request: Request, kind: type[S]) -> S | None:
+        kept = None if self.fresh else self._entry(request).read()
+        try:
+            return msgspec.json.decode(kept, type=kind) if kept else None
+        except msgspec.MsgspecError:
+            return None
+
+    async def ask(
+        self, request: Request, kind: type[S], worth_keeping: Callable[[S], object] = bool
+    ) -> S:
+        if (answer := self.cached(request, kind)) is None:
+            answer = await ask_json(self.model, request, kind)
+            if worth_keeping(answer):
+                self._entry(request).write(msgspec.json.encode(answer))
+        self.failures_in_a_row = 0
+        self._answered.append(self._entry(request).path)
+        return answer
+
+    def forget(self) -> None:
+        """Answers that came to nothing must not stand in the way of a mended server."""
+        for path in self._answered:
+            with suppress(OSError):
+                path.unlink()
+
+    async def ask_or_skip(self, request: Request, kind: type[S]) -> S | ServiceError:
+        """One bad answer does not end a long job. Several in a row do."""
+        try:
+            return await self.ask(request, kind)
+        except ServiceError as error:
+            self.failures_in_a_row += 1
+            if self.has_given_up:
+                raise
+            return error
