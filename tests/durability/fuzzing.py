@@ -24,8 +24,8 @@ from companion_tui.encounter.transcript import Transcript
 from companion_tui.experiments.sheets import read_sheet
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.structured import parse_json
 from companion_tui.providers.reasoning import ReasoningFilter
-from companion_tui.providers.structured import parse_json
 from companion_tui.search.query import read_query
 from tests.support.files import pdf, zipped
 

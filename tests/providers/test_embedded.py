@@ -13,10 +13,10 @@ import pytest
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.extras import has_extra
+from companion_tui.prompt.structured import ask_json
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.local import gguf_file, named
 from companion_tui.providers.request import DocumentBlock
-from companion_tui.providers.structured import ask_json
 from tests.support.asking import request
 from tests.support.downloaded import lasting_home
 

@@ -7,11 +7,11 @@ import msgspec
 import pytest
 
 from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.prompt.structured import ask_json, parse_json
 from companion_tui.providers import batch, prices
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.events import Cited, Usage
 from companion_tui.providers.request import DocumentBlock, Message, Picture
-from companion_tui.providers.structured import ask_json, parse_json
 from tests.support.asking import reply_from, request
 from tests.support.servers import Fail, Raw, Say
 

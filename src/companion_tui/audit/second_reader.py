@@ -2,8 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass, field
-from pathlib import Path
-from string import Template
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -16,12 +14,13 @@ from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.text import clean, count, estimate_tokens, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import Admission
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.structured import ask_json, schema_of
+from companion_tui.prompt.templates import filled
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request, as_data
-from companion_tui.providers.structured import ask_json, schema_of
 from companion_tui.search.find import find_passages
 
-_PROMPT = Path(__file__).with_name("prompts") / "second-reader.md"
 _KINDS = ("idea", "moral-frame", "hindsight", "unsupported")
 _REPLY_TOKENS = 1500
 _SHEET_TOKENS = 40  # for its heading
@@ -77,7 +76,8 @@ async def _request(
     model: Model, setting: Admission | Anchor, text: str, question: str, private: bool | None
 ) -> Request:
     admission = None if isinstance(setting, Anchor) else setting
-    system = Template(_PROMPT.read_text(encoding="utf-8")).substitute(
+    system = filled(
+        "second-reader.md",
         name=admission.persona.name if admission else "someone living",
         date=(setting if isinstance(setting, Anchor) else setting.anchor).words(),
     )
@@ -104,7 +104,15 @@ async def _request(
         documents = tuple(d for d in admission.documents if d.id in sent)
         origins = (Origin(admission.persona, documents, private),)
     messages = (Message("user", (*blocks, task)),)
-    return Request(system, messages, origins, reply_tokens, schema_of(_Asked))
+    return make_request(
+        system,
+        messages,
+        origins,
+        reply_tokens,
+        schema_of(_Asked),
+        admission=admission,
+        exemption="" if admission else "no-persona",
+    )
 
 
 def _is_sound(proposal: Any) -> bool:

@@ -2,12 +2,9 @@
 the curator lets them hear each other."""
 
 import asyncio
-import tomllib
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 from companion_tui.base.errors import InputError
@@ -20,16 +17,15 @@ from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.admission import admit
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import attach
+from companion_tui.prompt.templates import template_table
 from companion_tui.providers.model import Model
-from companion_tui.providers.request import Origin, Request
+from companion_tui.providers.request import Origin
 
 FEWEST_SEATS, MOST_SEATS = 2, 6
 
 
-@cache
 def _wording() -> dict[str, str]:
-    text = files("companion_tui.prompt").joinpath("templates/committee.toml").read_text("utf-8")
-    return tomllib.loads(text)
+    return template_table("committee.toml")
 
 
 @dataclass(frozen=True)
@@ -79,7 +75,7 @@ def check_hearsay(encounter: Encounter, listener: Configuration, thread: Sequenc
             persona = encounter.persona(turn)
             documents = [persona.document(document_id) for document_id in turn.sent]
             origins.append(Origin(persona, tuple(d for d in documents if d and not d.private)))
-        listener.model.check_consent(Request("", (), tuple(origins)))
+        listener.model.check_origins(origins)
 
 
 class Committee:
@@ -152,7 +148,7 @@ class Committee:
             origins.append(Origin(speaker.persona, tuple(d for d in admitted if not d.private)))
         for index in range(len(self.speakers)) if to is None else to:
             involved = origins if self.hearing else [origins[index]]
-            self.speakers[index].model.check_consent(Request("", (), tuple(involved)))
+            self.speakers[index].model.check_origins(involved)
 
     async def ask(
         self,

@@ -5,6 +5,7 @@ from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Excerpt, Turn
 from companion_tui.persona.earlier_texts import text_as_it_was
 from companion_tui.prompt.contents import Contents, is_small, reminder_in
+from companion_tui.prompt.request import make_request
 from companion_tui.providers.request import DocumentBlock, Request
 
 
@@ -42,4 +43,4 @@ def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
         for_small_model=is_small(turn.model),
         reminder=reminder_in(prompt.text),
     )
-    return Request(prompt.text, contents.messages(), (), turn.max_tokens)
+    return make_request(prompt.text, contents.messages(), (), turn.max_tokens, exemption="rebuilt")

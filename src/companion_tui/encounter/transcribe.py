@@ -5,7 +5,6 @@ import io
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial
-from importlib.resources import files
 from typing import TYPE_CHECKING, TypeVar
 
 from companion_tui.archive.catalog import Document
@@ -14,8 +13,10 @@ from companion_tui.base.errors import CompanionError, InputError, ServiceError
 from companion_tui.base.files import read_bytes
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.templates import template
 from companion_tui.providers.model import Model
-from companion_tui.providers.request import Message, Origin, Picture, Request
+from companion_tui.providers.request import Message, Origin, Picture
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -92,14 +93,15 @@ async def transcribe(
             f"{model.name} cannot be shown pictures.",
             "Choose a model that can see, from Ollama, OpenAI or Anthropic.",
         )
-    prompt = files("companion_tui.prompt").joinpath("templates/transcribe.md").read_text("utf-8")
+    prompt = template("transcribe.md")
+    origins = [Origin(persona, (document,))]
     pages, readings = await asyncio.to_thread(pages_of, persona, document), []
     for index, page in enumerate(pages):
         progress(f"Reading {document.title}", index, len(pages))
         sent = await asyncio.to_thread(_explained, partial(_as_sent, page), document.title)
         message = Message("user", (sent, "Transcribe this page."))
         reply = await model.complete(
-            Request(prompt, (message,), (Origin(persona, (document,)),), max_tokens=3000)
+            make_request(prompt, [message], origins, 3000, exemption="transcription")
         )
         if reply.ended.status != "complete":
             raise ServiceError(

@@ -111,6 +111,7 @@ class Turn(Record, kw_only=True):
     history: list[int] = []  # the earlier turns that were sent
     attachments: list[str] = []  # by hash
     private: bool = False  # it drew on something private, if only through an earlier turn
+    exemption: str = ""  # why it held something that the anchor did not admit
     request_sha256: str = ""
     reply_sha256: str = ""
     record_sha256: str = ""  # of the speaker, anchor, model, status and citations

@@ -66,6 +66,7 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
         history=[turn.number for turn in contents.history],
         attachments=[attachment.sha256 for attachment in contents.attachments],
         private=composition.private,
+        exemption=request.exemption,
         request_sha256=request.sha256(),
         remarks=list(composition.remarks),
     )

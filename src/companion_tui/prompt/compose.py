@@ -22,6 +22,7 @@ from companion_tui.prompt.budget import (
 )
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import Contents, attach, is_small, reminder_in
+from companion_tui.prompt.request import make_request
 from companion_tui.providers.request import Origin, Request
 from companion_tui.search.excerpts import PASSAGES_READ, choose_quotations
 from companion_tui.search.find import search
@@ -52,7 +53,9 @@ def _share_out(
     configuration: Configuration, bare: Contents, context_tokens: int
 ) -> tuple[int, int]:
     """The tokens for the reply, and those left for documents and earlier turns."""
-    fixed = Request(configuration.framing(), bare.messages(), ()).estimated_tokens()
+    fixed = make_request(
+        configuration.framing(), bare.messages(), (), exemption="estimate"
+    ).estimated_tokens()
     free = int(context_tokens * _USABLE) - fixed
     if free < min(_LEAST_REPLY_TOKENS, configuration.max_tokens):
         what = "with what is laid beside it and" if bare.attachments else "with"
@@ -173,11 +176,14 @@ def compose(
     ids = {block.document for block in (*fit.standing, *fit.beside)}
     sent = tuple(document for document in documents if document.id in ids)
     private = any(d.private for d in sent) or _holds_private(contents)
-    request = Request(
+    is_tabled = any(a.kind != "interpretation" for a in contents.attachments)
+    request = make_request(
         configuration.framing(),
         contents.messages(),
         (Origin(persona, sent, private),),
         reply_tokens,
+        admission=admission,
+        exemption="committee-table" if is_tabled else "",
         preface=preface,
         passages=tuple(p for p in quotations if p.document.id in ids and not model.generates),
     )

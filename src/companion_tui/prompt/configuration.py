@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from importlib.resources import files
 from string import Template
 from typing import Literal
 
@@ -10,6 +9,7 @@ from companion_tui.base.files import read_text
 from companion_tui.base.text import clean, digest
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.templates import template
 from companion_tui.providers.model import Model
 
 SpecMode = Literal["off", "on", "auto"]
@@ -20,7 +20,7 @@ def framing_template(persona: Persona) -> str:
     own = persona.path_to_read("prompt.md")
     if own.exists():
         return read_text(own)
-    return files("companion_tui.prompt").joinpath("templates/framing.md").read_text("utf-8")
+    return template("framing.md")
 
 
 def prompt_source(persona: Persona) -> str:

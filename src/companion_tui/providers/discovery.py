@@ -9,8 +9,6 @@ from companion_tui.base.extras import has_extra, install_advice
 from companion_tui.providers import keys
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.providers.local import named
-from companion_tui.providers.model import UNKNOWN_CONTEXT_TOKENS, Model
-from companion_tui.providers.request import Message, Request
 from companion_tui.providers.served.endpoint import KINDS, Endpoint
 from companion_tui.providers.served.model import QUICKLY, ServedModel
 
@@ -85,20 +83,3 @@ async def find_servers() -> list[ModelChoice]:
 
     found = await asyncio.gather(*map(models_of, LOCAL_SERVERS))
     return [choice for choices in found for choice in choices]
-
-
-async def try_out(model: Model) -> str:
-    """Say that `model` answers, or raise `ServiceError`. It is sent a greeting, and no more."""
-    if not model.generates or model.name == "paste":
-        return f"{model.name} needs no connection."
-    greeting = Request("Be brief.", (Message("user", ("Say good day.",)),), (), max_tokens=16)
-    allowed, model.allow_remote = model.allow_remote, True
-    try:
-        ended = (await model.complete(greeting)).ended
-        if ended.retryable or ended.status not in ("complete", "incomplete"):
-            raise ServiceError(ended.problem)
-        tokens = await model.context_tokens()
-    finally:
-        model.allow_remote = allowed
-    small = " That holds only a few letters at a time." if tokens <= UNKNOWN_CONTEXT_TOKENS else ""
-    return f"{model.name} answers, with a context of {tokens:,} tokens.{small}"

@@ -1,14 +1,14 @@
 """The seam: every model is one streaming method, and every safeguard lies on its path."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
 from typing import final
 
 from companion_tui.base.errors import CompanionError
 from companion_tui.providers import consent
 from companion_tui.providers.events import Ended, Event, Reply, Words
-from companion_tui.providers.request import Request
+from companion_tui.providers.request import Origin, Request
 from companion_tui.providers.screening import Screen
 
 UNKNOWN_CONTEXT_TOKENS = 4096
@@ -31,8 +31,12 @@ class Model(ABC):
 
     def check_consent(self, request: Request) -> None:
         """Raise unless this request may go to this model."""
+        self.check_origins(request.origins)
+
+    def check_origins(self, origins: Sequence[Origin]) -> None:
+        """Raise unless this material may go to this model. It settles consent ahead of a run."""
         if self.service:
-            consent.check(self.service, request.origins, allowed=self.allow_remote)
+            consent.check(self.service, origins, allowed=self.allow_remote)
 
     @final
     async def stream(self, request: Request) -> AsyncGenerator[Event, None]:

@@ -11,6 +11,20 @@ from companion_tui.base.text import digest, estimate_tokens, one_line
 from companion_tui.persona.persona import Persona
 
 BlockKind = Literal["document", "excerpt", "tabled", "heard", "interpretation"]
+# Why a request may hold what no anchor admitted. Empty when there is no such reason.
+Exemption = Literal[
+    "",
+    "biography",  # an experiment's condition that gives later accounts on purpose
+    "held-out",  # setting a question on a passage that is kept from the persona
+    "other-persona",  # an experiment's control, made of someone else's material
+    "judge",  # scoring an answer against what was really written
+    "transcription",  # reading a page, which has no date until it is read
+    "committee-table",  # what the curator laid before a speaker, or let it hear
+    "no-persona",  # the user's own text, with no documents
+    "connection-trial",
+    "rebuilt",  # a past turn, made again to be read and hashed
+    "estimate",  # sized for a price, and never sent
+]
 _OPENS_A_TAG = re.compile(r"<(?=\s*/?\s*[^\W\d]|[|!｜])")
 
 
@@ -70,11 +84,14 @@ class Origin:
 
 @dataclass(frozen=True)
 class Request:
+    """Made only by `prompt.request.make_request`, which holds it to the boundary."""
+
     system: str
     messages: tuple[Message, ...]
     origins: tuple[Origin, ...]  # no default: every sender must say what it is sending
     max_tokens: int = 700
     schema: dict[str, Any] | None = None  # a JSON Schema that the reply should follow
+    exemption: Exemption = ""  # recorded with the request, but not sent or hashed
     # What the archive voice says, since it reads no prompt. Never sent.
     preface: str = field(default="", compare=False)
     passages: tuple[Passage, ...] = field(default=(), compare=False)

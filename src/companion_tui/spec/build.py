@@ -15,7 +15,7 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
-from companion_tui.providers.request import Origin, Request
+from companion_tui.providers.request import Origin
 from companion_tui.spec import brief, extract, store
 from companion_tui.spec.author import Author, fact_notes, statement_notes, tension_notes
 from companion_tui.spec.corrected import Corrected, Ledger
@@ -91,7 +91,7 @@ class Build:
     def check_consent(self) -> None:
         """For all the documents at once, before any is sent."""
         for asker in self.steps:
-            asker.model.check_consent(Request("", (), (self.origin,)))
+            asker.model.check_origins([self.origin])
 
     async def run(self, progress: Progress = no_progress) -> Corrected:
         self.check_consent()

@@ -8,8 +8,8 @@ import msgspec
 from companion_tui.base.text import count
 from companion_tui.experiments import runner
 from companion_tui.experiments.results import Unit
+from companion_tui.prompt.structured import S
 from companion_tui.providers.request import Request
-from companion_tui.providers.structured import S
 from companion_tui.spec import author, extract
 from companion_tui.spec.build import Build, NothingStands, Steps
 from companion_tui.spec.model_cache import Asker

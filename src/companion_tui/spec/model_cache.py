@@ -10,9 +10,9 @@ import msgspec
 
 from companion_tui.base.cache import CacheEntry
 from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.prompt.structured import S, ask_json
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Request
-from companion_tui.providers.structured import S, ask_json
 
 _LEAST_CONTEXT = 2048
 _FAILURES_IN_A_ROW = 3

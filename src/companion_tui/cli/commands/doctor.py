@@ -32,7 +32,7 @@ def command(servers: bool, choice: "ModelChoice", as_json: bool) -> None:
 
     from companion_tui.base.errors import ServiceError
     from companion_tui.cli.doctor import attempt, checks
-    from companion_tui.providers.discovery import try_out
+    from companion_tui.prompt.connection import try_out
 
     found = [*checks(), _servers(look=servers)]
     is_tried = choice.name != "archive"

@@ -8,8 +8,8 @@ import msgspec
 
 from companion_tui.experiments.heldout.battery import Question
 from companion_tui.experiments.results import Result
+from companion_tui.prompt.structured import parse_json
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
-from companion_tui.providers.structured import parse_json
 from companion_tui.spec.prompting import one_of, prompt, shape, table
 
 SCALE = [1, 2, 3, 4, 5]

@@ -29,7 +29,7 @@ from companion_tui.experiments.results import Results, Unit
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
-from companion_tui.providers.request import Origin, Request
+from companion_tui.providers.request import Origin
 from companion_tui.spec import brief, store
 from companion_tui.spec.build import Build
 from companion_tui.spec.corrected import Corrected
@@ -97,7 +97,7 @@ class HeldOutTest:
         documents = [d for d in (*self.admission.documents, *self.later) if d.is_own_words]
         origin = Origin(self.persona, tuple(d for d in documents if not d.private))
         for model in (self.asker.model, *self.judges):
-            model.check_consent(Request("", (), (origin,)))
+            model.check_origins([origin])
 
     async def build_needed(self) -> Build | None:
         """A test never replaces a specification, which a better model may have built."""

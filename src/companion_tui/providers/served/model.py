@@ -4,7 +4,7 @@ import asyncio
 import math
 import re
 import time
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
@@ -14,7 +14,7 @@ from companion_tui.base.errors import CompanionError, ServiceError
 from companion_tui.providers import consent, keys, prices
 from companion_tui.providers.events import Ended, Event, Waiting, Words
 from companion_tui.providers.model import UNKNOWN_CONTEXT_TOKENS, Model
-from companion_tui.providers.request import Request
+from companion_tui.providers.request import Origin, Request
 from companion_tui.providers.screening import THINKING
 from companion_tui.providers.served.endpoint import Endpoint
 from companion_tui.providers.served.wire import Call, Option, load_wire
@@ -107,9 +107,9 @@ class ServedModel(Model):
         known = self._given_tokens or self._learnt_tokens or listed or assumed
         return known or UNKNOWN_CONTEXT_TOKENS
 
-    def check_consent(self, request: Request) -> None:
+    def check_origins(self, origins: Sequence[Origin]) -> None:
         try:
-            super().check_consent(request)
+            super().check_origins(origins)
         except consent.ConsentNeeded:
             # A larger context, learnt after a yes, would send more than the user was shown.
             self._learn_after = math.inf

@@ -13,6 +13,7 @@ from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.progress import Cancelled
 from companion_tui.base.text import count
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.connection import try_out
 from companion_tui.providers import consent, discovery
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.discovery import ModelOption
@@ -186,7 +187,7 @@ class ModelPicker(Dialog[ModelChoice]):
             self._say(f"Testing {model_words(choice.name)}…")
             model = connect(choice)
             try:
-                self.app.tell(await discovery.try_out(model))
+                self.app.tell(await try_out(model))
             finally:
                 await model.aclose()
         return choice

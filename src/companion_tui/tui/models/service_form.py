@@ -10,9 +10,9 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static
 
 from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.prompt.connection import try_out
 from companion_tui.providers import keys
 from companion_tui.providers.choice import ModelChoice, connect
-from companion_tui.providers.discovery import try_out
 from companion_tui.providers.served.endpoint import KINDS
 from companion_tui.providers.served.model import ServedModel
 from companion_tui.tui.dialogs.choice import ChoiceDialog

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import msgspec
 
 from companion_tui.base.errors import ServiceError
 from companion_tui.base.text import one_line
+from companion_tui.prompt.request import asking_for
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Request, schema_instruction
 
@@ -75,7 +75,7 @@ def parse_json(text: str, kind: type[S]) -> S:
 async def ask_json(model: Model, request: Request, kind: type[S], tries: int = 2) -> S:
     """Raises `ServiceError` if the model fails, or `tries` replies in a row cannot be read."""
     schema = request.schema or schema_of(kind)
-    asking = request = replace(request, schema=schema)
+    asking = request = asking_for(request, schema)
     fault = ""
     for _ in range(tries):
         reply = await model.complete(asking)
@@ -86,8 +86,7 @@ async def ask_json(model: Model, request: Request, kind: type[S], tries: int = 2
         except ValueError as error:
             fault = str(error) if reply.is_sound else "it was too long, or cut short"
         note = f"Your last reply could not be used: {fault}. {schema_instruction(schema)}"
-        *earlier, last = request.messages
-        asking = replace(request, messages=(*earlier, replace(last, parts=(*last.parts, note))))
+        asking = asking_for(request, schema, note)
     raise ServiceError(
         f"{model.name} did not answer in the form asked for: {fault}.",
         "Try again, or choose a more capable model.",
