@@ -12,7 +12,7 @@ from companion_tui.base.text import digest
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.metadata import revise_all
-from companion_tui.persona.editing.queue import survey
+from companion_tui.persona.editing.queue import scan_texts
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import create_persona, open_persona
 from companion_tui.tui.catalog.screen import open_place
@@ -81,7 +81,7 @@ def main() -> None:
 
         report("The first save of 10,000, off the screen's thread", f"{seconds(pin, 1):.2f} s")
         report("Each later save", f"{seconds(pin, 3):.2f} s")
-        report("Looking for duplicates", f"{seconds(lambda: survey(editor), 1):.2f} s")
+        report("Looking for duplicates", f"{seconds(lambda: scan_texts(editor), 1):.2f} s")
 
 
 if __name__ == "__main__":

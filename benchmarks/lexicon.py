@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from benchmarks.audit import book, ready
 from benchmarks.common import SHARED, report, scratch_home
-from companion_tui.audit.terms import CURRENT, Entry, lexicon, read_entries
-from companion_tui.audit.words import Words
+from companion_tui.audit.terms import CURRENT, LexiconEntry, lexicon, read_entries
+from companion_tui.audit.words import TokenizedText
 
 TABLES = SHARED / "dating/data"
 # Each with a year by which all of it, an editor's notes included, had been written.
@@ -27,10 +27,10 @@ BOOKS = {
     "letters/rosher-naval-air-service.txt": 1916,
     "lincoln/biography-charnwood-1916.txt": 1917,
 }
-Evidence = Iterator[tuple[Entry, int]]  # an entry, and a year by which its term was in use
+Evidence = Iterator[tuple[LexiconEntry, int]]  # an entry, and a year by which its term was in use
 
 
-def year(entry: Entry) -> int:
+def year(entry: LexiconEntry) -> int:
     return entry.date.earliest.year
 
 
@@ -44,10 +44,12 @@ def in_texts() -> Evidence:
     texts = [(book(name), by) for name, by in BOOKS.items()]
     texts += [(papers.text(d), d.date.latest.year) for d in papers.chronology.dated if d.date]
     for text, by in texts:
-        yield from ((hit.entry, by) for hit in lexicon().find(Words(text)) if not hit.derived)
+        yield from (
+            (hit.entry, by) for hit in lexicon().find(TokenizedText(text)) if not hit.derived
+        )
 
 
-def in_table(entries: list[Entry], years: list[tuple[str, str]]) -> Evidence:
+def in_table(entries: list[LexiconEntry], years: list[tuple[str, str]]) -> Evidence:
     earliest: dict[str, int] = {}
     for term, when in years:
         if when.lstrip("-").isdigit():
@@ -56,7 +58,7 @@ def in_table(entries: list[Entry], years: list[tuple[str, str]]) -> Evidence:
 
 
 def compare(source: str, evidence: Evidence) -> None:
-    earliest: dict[Entry, int] = {}
+    earliest: dict[LexiconEntry, int] = {}
     for entry, by in evidence:
         if entry.kind != CURRENT:
             earliest[entry] = min(by, earliest.get(entry, by))

@@ -11,7 +11,7 @@ from companion_tui.audit.auditor import audit
 from companion_tui.audit.batch import anchor_for
 from companion_tui.audit.report import as_json
 from companion_tui.encounter.resume import start_or_resume
-from companion_tui.export.fields import turn_json
+from companion_tui.export.json import turn_json
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from companion_tui.archive import limits
 from companion_tui.archive.readers import formats, html, markdown, rtf, table
 from companion_tui.archive.readers.columns import Line, in_reading_order
-from companion_tui.archive.readers.decoding import decode
+from companion_tui.archive.readers.encoding import decode
 from companion_tui.archive.readers.extract import PasswordNeeded, ReadOptions
 from companion_tui.base.errors import InputError
 from tests.support.files import pdf, picture, zipped

@@ -2,8 +2,8 @@ import pytest
 
 from companion_tui.audit import word_forms
 from companion_tui.audit.auditor import audit, question_warnings
-from companion_tui.audit.terms import Entry, Lexicon, read_entries
-from companion_tui.audit.words import Words
+from companion_tui.audit.terms import Lexicon, LexiconEntry, read_entries
+from companion_tui.audit.words import TokenizedText
 from companion_tui.dates.typed import parse_anchor
 from tests.support.personas import letter
 
@@ -58,12 +58,16 @@ def test_the_lexicon_is_large_and_every_entry_is_dated():
 )
 def test_terms_are_matched_in_their_other_forms_and_no_further(term, text, is_found):
     kind = "person" if term in ("Marx", "Freud", "Darwin", "Kafka") else "word"
-    assert any(Lexicon([Entry(term, kind, "1900")]).find(Words(text))) == is_found
+    assert any(Lexicon([LexiconEntry(term, kind, "1900")]).find(TokenizedText(text))) == is_found
 
 
 def test_a_longer_term_shields_the_one_inside_it():
-    lexicon = Lexicon([Entry("video", "word", "1935"), Entry("Monte Video", "place", "1726")])
-    assert [hit.entry.term for hit in lexicon.find(Words("at Monte Video"))] == ["Monte Video"]
+    lexicon = Lexicon(
+        [LexiconEntry("video", "word", "1935"), LexiconEntry("Monte Video", "place", "1726")]
+    )
+    assert [hit.entry.term for hit in lexicon.find(TokenizedText("at Monte Video"))] == [
+        "Monte Video"
+    ]
 
 
 def test_a_new_sense_needs_a_cue():
@@ -209,6 +213,6 @@ def test_every_term_can_be_found_in_a_text():
     def is_found(entry):
         term = entry.term.replace("{one's}", "his").replace("{one}", "him")
         text = f"and {entry.cues.split(',')[0]}, or {term}"
-        return any(Lexicon([entry]).find(Words(text)))
+        return any(Lexicon([entry]).find(TokenizedText(text)))
 
     assert [entry.term for entry in read_entries() if not is_found(entry)] == []

@@ -14,14 +14,14 @@ from companion_tui.persona.editing import cuts, profiles
 from companion_tui.persona.editing.draft import Draft
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.metadata import remove, revise_all
-from companion_tui.persona.editing.queue import concerns, survey
+from companion_tui.persona.editing.queue import find_problems, scan_texts
 from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing.importer import apply_import, import_paths, plan_import
 from companion_tui.persona.importing.plan import (
     SET_ASIDE,
     ImportOptions,
     ImportPlan,
-    Item,
+    InputFile,
     PlannedSource,
 )
 from companion_tui.persona.registry import open_persona
@@ -54,7 +54,7 @@ def retyped(editor, index, old, new):
 
 
 def kinds(editor):
-    found = concerns(editor, survey(editor))
+    found = find_problems(editor, scan_texts(editor))
     return {key: [concern.kind for concern in own] for key, own in found.items()}
 
 
@@ -198,7 +198,7 @@ def test_retyping_gives_exactly_the_typed_text_and_moves_nothing_else(book, piec
         blank.but(start=ends[6], end=ends[7]),
     ]
     source = PlannedSource(
-        [Item("", "a.txt", bytes)], ["0"], "a", Extract("".join(pieces)), documents
+        [InputFile("", "a.txt", bytes)], ["0"], "a", Extract("".join(pieces)), documents
     )
     draft = Draft(NORA, ImportPlan([source]))
     draft.apply("retype", retype(draft, draft.catalog.documents[1], typed))
@@ -274,7 +274,7 @@ def test_duplicates_are_found_through_typos_but_a_shared_form_is_not_one(make_pe
             letter("1941", ROOF),
         )
     )
-    assert survey(editor).twins == {"letter-1": "letter-2", "letter-2": "letter-1"}
+    assert scan_texts(editor).twins == {"letter-1": "letter-2", "letter-2": "letter-1"}
     change(editor, 1, hold=SET_ASIDE)
     assert kinds(editor) == {}
 

@@ -7,7 +7,7 @@ from companion_tui.base.home import data_dir
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.retype import retype
-from companion_tui.persona.importing import planning
+from companion_tui.persona.importing import sources
 from companion_tui.persona.registry import open_persona, persona_names
 from companion_tui.tui.catalog import editing
 from companion_tui.tui.catalog.paths import typed_path
@@ -60,9 +60,9 @@ async def test_a_new_user_goes_from_a_folder_to_an_encounter(tmp_path, monkeypat
 async def test_a_stopped_import_keeps_what_was_read_and_goes_on(tmp_path, monkeypatch):
     persona = imported(tmp_path, {"first.txt": note("1 May 1940", "Rain.")})
     box = shoebox(tmp_path / "more", {"a.txt": note("2 March 1941", ROOF), "b.txt": ORCHARD})
-    reached, go_on, describe = threading.Event(), threading.Event(), planning.describe
+    reached, go_on, describe = threading.Event(), threading.Event(), sources.describe
     monkeypatch.setattr(
-        planning, "describe", lambda *a: (reached.set(), go_on.wait(30), describe(*a))[-1]
+        sources, "describe", lambda *a: (reached.set(), go_on.wait(30), describe(*a))[-1]
     )
     async with running(lambda app: open_import(app, persona, None, [box])) as pilot:
         await do(pilot, [reached.is_set], ["Reading a.txt"], "escape", ["Stopping"])

@@ -5,7 +5,7 @@ import asyncio
 from companion_tui.cli.root import companion
 from companion_tui.encounter import flagging
 from companion_tui.encounter.resume import start_or_resume
-from companion_tui.persona.importing import writing
+from companion_tui.persona.importing import store
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
 from tests.support.encounters import REPLY
@@ -38,5 +38,5 @@ def score(note, folder, files):
 
 
 def add(note, folder, box):
-    writing._SECONDS_BETWEEN_SAVES = 0  # so that a short import saves as a long one does
+    store._SECONDS_BETWEEN_SAVES = 0  # so that a short import saves as a long one does
     command(note, "add", folder, box)

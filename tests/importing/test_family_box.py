@@ -13,7 +13,7 @@ from companion_tui.persona.editing import cuts
 from companion_tui.persona.editing.draft import Draft
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.metadata import revise_all
-from companion_tui.persona.editing.queue import concerns, survey
+from companion_tui.persona.editing.queue import find_problems, scan_texts
 from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing.hindsight import HINDSIGHT, find_hindsight
 from companion_tui.persona.importing.importer import apply_import, import_paths, plan_import
@@ -126,10 +126,10 @@ def test_a_date_guessed_too_early_is_caught(bring):
 def test_a_letter_between_others_is_queued_and_a_role_does_not_let_its_hindsight_in(bring):
     between = {"to": "Karl", "by": "Lotte"}
     editor = bring({"a.txt": note(LOOKING_BACK, **between), "b.txt": note(**between)})
-    assert set(concerns(editor, survey(editor))) == {"a", "b"}
+    assert set(find_problems(editor, scan_texts(editor))) == {"a", "b"}
     change(editor, role="context")
     assert [document.hold for document in editor.catalog.documents] == [HINDSIGHT, ""]
-    assert set(concerns(editor, survey(editor))) == {"a"}
+    assert set(find_problems(editor, scan_texts(editor))) == {"a"}
 
 
 def test_a_later_year_in_a_file_name_is_not_made_a_title(bring):
@@ -187,7 +187,7 @@ def test_a_fault_in_the_splitter_costs_only_that_file(nora, box, monkeypatch):
     def brittle(text, *args, **flags):
         return [][0] if "odd" in text else propose(text, *args, **flags)
 
-    monkeypatch.setattr("companion_tui.persona.importing.describing.propose", brittle)
+    monkeypatch.setattr("companion_tui.persona.importing.documents.propose", brittle)
     report = import_paths(nora, [box({"a.txt": note("It is odd."), "b.txt": note()})])
     assert [outcome.status for outcome in report.outcomes] == ["failed", "added"]
 

@@ -4,12 +4,12 @@ import pytest
 
 from companion_tui.archive.readers import scans
 from companion_tui.archive.readers.extract import Page
+from companion_tui.base.file_names import safe_name
 from companion_tui.base.home import cache_dir
 from companion_tui.base.progress import Cancelled
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.importing.importer import apply_import, import_paths, plan_import
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, ImportOptions
-from companion_tui.persona.importing.storing import safe_name
 from companion_tui.persona.registry import bundled_dir, open_persona
 from tests.support.files import pdf, picture, zipped
 
@@ -164,11 +164,11 @@ def test_stored_names_are_safe_on_every_system(name, safe):
 
 
 def test_the_catalog_cache_follows_edits_and_survives_damage(nora, box, monkeypatch):
-    monkeypatch.setattr("companion_tui.base.parse_cache._WORTH_CACHING", 0)
+    monkeypatch.setattr("companion_tui.base.stored._WORTH_CACHING", 0)
     import_paths(nora, [box({"a.txt": note(3)})])
     assert open_persona(nora.reference).catalog == nora.catalog
     with monkeypatch.context() as without_parser:
-        without_parser.delattr("companion_tui.base.parse_cache.parse")
+        without_parser.delattr("companion_tui.base.stored.parse")
         assert open_persona(nora.reference).catalog == nora.catalog
     for entry in (cache_dir() / "parsed").iterdir():
         entry.write_bytes(entry.read_bytes().replace(b"1943", b"1843"))

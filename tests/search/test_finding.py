@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from companion_tui.persona.admission import admit
 from companion_tui.persona.registry import open_persona
-from companion_tui.search.chunks import Pieces
+from companion_tui.search.chunks import Chunks
 from companion_tui.search.find import find_passages, knowable, search
 from companion_tui.search.language import language_of
 from companion_tui.search.query import read_query
@@ -88,7 +88,7 @@ def test_any_query_gives_separate_exact_passages_of_at_most_200_words():
     "text", ["word " * 1_000, "x" * 9_000, "a " * 500 + "y" * 9_000, "Go. " * 300]
 )
 def test_pieces_are_short_and_lose_nothing(text):
-    pieces = Pieces(text).texts()
+    pieces = Chunks(text).texts()
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(len(piece.split()) <= 66 and len(piece) < 4_100 for piece in pieces)
 

@@ -13,7 +13,7 @@ from companion_tui.audit.rules import Rules, apply_rules, load_rules
 from companion_tui.audit.terms import lexicon
 from companion_tui.audit.unrecorded import unrecorded
 from companion_tui.audit.word_index import index_of
-from companion_tui.audit.words import Words, keys_of
+from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import Span
 from companion_tui.dates.anchor import Anchor
@@ -36,7 +36,7 @@ def audit(
     generated: bool = True,
 ) -> Findings:
     """`shown` is other text that the persona has seen. Excerpts are not `generated`."""
-    reply, heard = Words(text), Words("\n\n".join([question, *shown]))
+    reply, heard = TokenizedText(text), TokenizedText("\n\n".join([question, *shown]))
     knowledge = Knowledge(admit(persona, anchor)) if persona else None
     quoted = Findings()
     if knowledge:
@@ -57,10 +57,14 @@ def audit(
 
 def question_warnings(question: str, anchor: Anchor, persona: Persona | None) -> list[Flag]:
     """What in a question gives the future away."""
-    text = Words(question)
+    text = TokenizedText(question)
     knowledge = Knowledge(admit(persona, anchor)) if persona else None
     ruled, allowed = apply_rules(_rules(persona)[0], text, anchor)
-    flags = [*ruled, *_terms(text, anchor, knowledge, Words("")), *later_dates(text, anchor.day)]
+    flags = [
+        *ruled,
+        *_terms(text, anchor, knowledge, TokenizedText("")),
+        *later_dates(text, anchor.day),
+    ]
     settled = _mask(question, allowed)
     telling = [f for f in flags if f.by != "record" and not _is_within(f, settled, text)]
     return _one_to_a_span([*telling, *hindsight(text, asked=True)], question)
@@ -87,11 +91,13 @@ def _mask(text: str, spans: Iterable[Span]) -> bytearray:
     return mask
 
 
-def _is_within(flag: Flag, mask: bytearray, text: Words) -> bool:
+def _is_within(flag: Flag, mask: bytearray, text: TokenizedText) -> bool:
     return all(mask[text.starts[index]] for index in range(*text.within(flag.start, flag.end)))
 
 
-def _terms(text: Words, anchor: Anchor, knowledge: Knowledge | None, heard: Words) -> list[Flag]:
+def _terms(
+    text: TokenizedText, anchor: Anchor, knowledge: Knowledge | None, heard: TokenizedText
+) -> list[Flag]:
     hits = list(lexicon().find(text))
     flags = [flag for hit in hits if (flag := later_word(hit, text, anchor.day, knowledge))]
     if knowledge:
@@ -102,19 +108,21 @@ def _terms(text: Words, anchor: Anchor, knowledge: Knowledge | None, heard: Word
     return flags
 
 
-def _looking_back(text: Words, anchor: Anchor, knowledge: Knowledge | None) -> Iterator[Flag]:
+def _looking_back(
+    text: TokenizedText, anchor: Anchor, knowledge: Knowledge | None
+) -> Iterator[Flag]:
     for flag in hindsight(text):
         if not (knowledge and any(knowledge.own_uses(keys_of(flag.text)))):
             yield flag
     yield from later_dates(text, anchor.day)
 
 
-def _unless_disclaimed(flags: list[Flag], reply: Words, heard: Words) -> list[Flag]:
+def _unless_disclaimed(flags: list[Flag], reply: TokenizedText, heard: TokenizedText) -> list[Flag]:
     """A visitor's word may be repeated to say that it is not known, and pointed at afterwards."""
     kept, disclaimed = [], set()
     visitors = {hit.entry.term for hit in lexicon().find(heard)} if flags else set()
     for flag in sorted(flags, key=lambda flag: flag.start):
-        span, words = (flag.start, flag.end), Words(flag.text)
+        span, words = (flag.start, flag.end), TokenizedText(flag.text)
         if words.letters in disclaimed and is_pointed_at(reply, span):
             continue
         if not is_disclaimed(reply, span):

@@ -5,7 +5,7 @@ from functools import cache
 
 from companion_tui.audit import word_forms
 from companion_tui.audit.tense import around
-from companion_tui.audit.words import Words
+from companion_tui.audit.words import TokenizedText
 from companion_tui.base.text import Span
 
 _NOT = (
@@ -73,7 +73,7 @@ def _plain(words: str) -> str:
     return words.replace("’", "'").replace("\n", " ")
 
 
-def is_disclaimed(text: Words, span: Span) -> bool:
+def is_disclaimed(text: TokenizedText, span: Span) -> bool:
     before, after = map(_plain, around(text, span))
     if _HELD_AT_A_DISTANCE.search(before) or _AS_YOU_SAY.match(after):
         return True
@@ -93,7 +93,7 @@ def is_disclaimed(text: Words, span: Span) -> bool:
     return (is_echo or after.endswith("?")) and bool(_ignorance().search(_next(text, span)))
 
 
-def _next(text: Words, span: Span) -> str:
+def _next(text: TokenizedText, span: Span) -> str:
     """The start of the following sentence."""
     following = text.sentence_number(span[0]) + 1
     if following == len(text.sentences):
@@ -102,7 +102,7 @@ def _next(text: Words, span: Span) -> str:
     return _plain(text.text[start : min(end, start + 240)])
 
 
-def _is_puzzled_over(text: Words, span: Span, before: str, after: str) -> bool:
+def _is_puzzled_over(text: TokenizedText, span: Span, before: str, after: str) -> bool:
     """A word that is plainly handled as a word needs only some sign of doubt after it."""
     is_echoed = len(before.split()) <= 2 and bool(_QUESTIONED.match(after))
     if is_echoed and not _SPEAKER.search(before):
@@ -119,6 +119,6 @@ def _is_puzzled_over(text: Words, span: Span, before: str, after: str) -> bool:
     return bool(is_mentioned and _NOT_KNOWING.search(f"{after} {_next(text, span)}"))
 
 
-def is_pointed_at(text: Words, span: Span) -> bool:
+def is_pointed_at(text: TokenizedText, span: Span) -> bool:
     """`this telephone`, `your "telephone"`: the word is handled as someone else's."""
     return bool(_POINTING.search(text.text[max(0, span[0] - 10) : span[0]]))

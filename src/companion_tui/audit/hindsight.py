@@ -7,7 +7,7 @@ from functools import cache
 from companion_tui.audit import word_forms
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.tense import around, tense
-from companion_tui.audit.words import Words
+from companion_tui.audit.words import TokenizedText
 from companion_tui.dates.day import MONTHS, Day
 
 _PLAIN = str.maketrans("’\n\t\u00a0", "'   ")
@@ -102,7 +102,7 @@ def _dates(plain: str, today: Day) -> Iterator[tuple[re.Match[str], Day]]:
             yield match, Day(100 * hundreds + tens + units, 1, 1)
 
 
-def later_dates(text: Words, today: Day) -> Iterator[Flag]:
+def later_dates(text: TokenizedText, today: Day) -> Iterator[Flag]:
     for match, day in _dates(text.text.translate(_PLAIN), today):
         if day <= today or (when := tense(text, match.span())) == "future":
             continue
@@ -115,7 +115,7 @@ def later_dates(text: Words, today: Day) -> Iterator[Flag]:
             yield flag.but(reason="A date after the anchor.")
 
 
-def hindsight(text: Words, *, asked: bool = False) -> Iterator[Flag]:
+def hindsight(text: TokenizedText, *, asked: bool = False) -> Iterator[Flag]:
     """What is `asked` by a visitor has wordings of its own."""
     plain = text.text.translate(_PLAIN)
     for reason, only_past, pattern in _patterns("questions.txt" if asked else "hindsight.txt"):

@@ -18,7 +18,7 @@ from companion_tui.persona.registry import open_persona
 
 
 @dataclass(frozen=True)
-class Use:
+class Occurrence:
     index: RecordIndex
     position: int
     length: int
@@ -87,29 +87,29 @@ class Knowledge:
         wider = admit(self._wider.persona, self.admission.anchor)
         return not any(map(wider.could_know, self._wider.absent))
 
-    def own_uses(self, keys: list[str]) -> Iterator[Use]:
+    def own_uses(self, keys: list[str]) -> Iterator[Occurrence]:
         for position in self.index.find(keys):
             if self.could_know(self.index.number_at(position)):
-                yield Use(self.index, position, len(keys))
+                yield Occurrence(self.index, position, len(keys))
 
-    def wider_uses(self, keys: list[str]) -> Iterator[Use]:
+    def wider_uses(self, keys: list[str]) -> Iterator[Occurrence]:
         if wider := self._wider:
             admission = admit(wider.persona, self.admission.anchor)
             for position in wider.index.find(keys):
                 if not admission.could_know(wider.index.document_at(position)):
                     break  # they come oldest first
-                yield Use(wider.index, position, len(keys))
+                yield Occurrence(wider.index, position, len(keys))
 
-    def earlier_uses(self, keys: list[str]) -> Iterator[Use]:
+    def earlier_uses(self, keys: list[str]) -> Iterator[Occurrence]:
         yield from self.own_uses(keys)
         yield from self.wider_uses(keys)
 
-    def withheld_uses(self, keys: list[str]) -> Iterator[Use]:
+    def withheld_uses(self, keys: list[str]) -> Iterator[Occurrence]:
         for position in self.index.find(keys):
             if not self.could_know(self.index.number_at(position)):
-                yield Use(self.index, position, len(keys))
+                yield Occurrence(self.index, position, len(keys))
 
-    def later_use(self, keys: list[str]) -> Use | None:
+    def later_use(self, keys: list[str]) -> Occurrence | None:
         """The first use in the withheld papers. What was written about them afterwards is none."""
         return next(
             (u for u in self.withheld_uses(keys) if u.document.role in KNOWABLE_ROLES), None

@@ -5,9 +5,9 @@ from itertools import islice
 
 from companion_tui.audit import word_forms
 from companion_tui.audit.findings import Flag, flag_at
-from companion_tui.audit.knowledge import Knowledge, Use
-from companion_tui.audit.terms import CURRENT, Hit, has_cue
-from companion_tui.audit.words import Words, keys_of
+from companion_tui.audit.knowledge import Knowledge, Occurrence
+from companion_tui.audit.terms import CURRENT, TermMatch, has_cue
+from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.dates.day import Day
 
 _REASONS = {
@@ -27,7 +27,7 @@ _YEARS_OF_DOUBT = 10  # words are spoken for some years before they are found in
 _MOST_USES = 50
 
 
-def _spellings(hit: Hit, text: Words) -> list[list[str]]:
+def _spellings(hit: TermMatch, text: TokenizedText) -> list[list[str]]:
     """The runs of words by which a document might hold this term."""
     found = text.keys[hit.first : hit.stop]
     runs = [found, ["".join(found)], keys_of(re.sub(r"\{.*?\}", "", hit.entry.term))]
@@ -44,12 +44,14 @@ def _spellings(hit: Hit, text: Words) -> list[list[str]]:
     return [list(run) for run in dict.fromkeys(map(tuple, inflected))]
 
 
-def _is_same_name(hit: Hit, use: Use) -> bool:
+def _is_same_name(hit: TermMatch, use: Occurrence) -> bool:
     """A letter about "a new deal" at cards does not show that the New Deal was known."""
     return not hit.entry.term[0].isupper() or not use.written.islower()
 
 
-def later_word(hit: Hit, text: Words, today: Day, knowledge: Knowledge | None) -> Flag | None:
+def later_word(
+    hit: TermMatch, text: TokenizedText, today: Day, knowledge: Knowledge | None
+) -> Flag | None:
     entry = hit.current if hit.current and hit.entry.date.earliest <= today else hit.entry
     date = entry.date
     if date.earliest <= today:

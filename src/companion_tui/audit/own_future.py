@@ -11,8 +11,8 @@ from math import log10
 
 from companion_tui.audit import word_forms
 from companion_tui.audit.findings import Flag, flag_at
-from companion_tui.audit.knowledge import Knowledge, Use
-from companion_tui.audit.words import Words
+from companion_tui.audit.knowledge import Knowledge, Occurrence
+from companion_tui.audit.words import TokenizedText
 
 _LIGHT, _COMMON, _UNCOMMON = 0.5, 1.0, 2.0
 _LEAST_WEIGHT = 3.5  # for a record of up to 10,000 words
@@ -22,7 +22,7 @@ _LEAST_NEW_WEIGHT = 3.0
 _CONTEXT = 4  # words
 
 
-def _weight(text: Words, index: int) -> float:
+def _weight(text: TokenizedText, index: int) -> float:
     key = text.keys[index]
     is_name = text.text[text.starts[index]].isupper() and not text.opens_sentence(index)
     if word_forms.is_grammar(key) or is_name or key.isdigit():
@@ -30,11 +30,13 @@ def _weight(text: Words, index: int) -> float:
     return _COMMON if word_forms.is_common(key) else _UNCOMMON
 
 
-def _sentence_stop(text: Words, index: int) -> int:
+def _sentence_stop(text: TokenizedText, index: int) -> int:
     return text.within(*text.sentence(text.starts[index]))[1]
 
 
-def _shortest_run(text: Words, weights: list[float], first: int, least: float) -> int | None:
+def _shortest_run(
+    text: TokenizedText, weights: list[float], first: int, least: float
+) -> int | None:
     """Where the shortest run from `first` ends that could be a turn of phrase."""
     weight, content = 0.0, 0
     for index in range(first, min(_sentence_stop(text, first), first + 12)):
@@ -44,18 +46,18 @@ def _shortest_run(text: Words, weights: list[float], first: int, least: float) -
     return None
 
 
-def _extended(text: Words, first: int, use: Use) -> Use:
+def _extended(text: TokenizedText, first: int, use: Occurrence) -> Occurrence:
     keys, length, stop = use.index.keys, use.length, _sentence_stop(text, first)
     while first + length < stop and keys[use.position + length] == text.keys[first + length]:
         length += 1
-    return Use(use.index, use.position, length)
+    return Occurrence(use.index, use.position, length)
 
 
-def _telling_words(weights: list[float], first: int, use: Use) -> int:
+def _telling_words(weights: list[float], first: int, use: Occurrence) -> int:
     return sum(weight > _LIGHT for weight in weights[first : first + use.length])
 
 
-def _is_quoted_afterwards(use: Use, knowledge: Knowledge) -> bool:
+def _is_quoted_afterwards(use: Occurrence, knowledge: Knowledge) -> bool:
     keys, stop = use.index.keys, use.position + use.length
     passages = keys[max(0, use.position - _CONTEXT) : stop], keys[use.position : stop + _CONTEXT]
     return any(
@@ -81,7 +83,7 @@ def _is_new(keys: list[str], weights: list[float], knowledge: Knowledge) -> bool
     return True
 
 
-def own_future_flag(flag: Flag, use: Use, knowledge: Knowledge) -> Flag:
+def own_future_flag(flag: Flag, use: Occurrence, knowledge: Knowledge) -> Flag:
     """Link a flag to the withheld document, and say how far that is evidence."""
     document = use.document
     flag = use.link(flag).but(evidence=document.label)
@@ -99,7 +101,9 @@ def own_future_flag(flag: Flag, use: Use, knowledge: Knowledge) -> Flag:
     )
 
 
-def later_phrases(text: Words, knowledge: Knowledge, is_public: bytearray) -> Iterator[Flag]:
+def later_phrases(
+    text: TokenizedText, knowledge: Knowledge, is_public: bytearray
+) -> Iterator[Flag]:
     """`is_public` marks the characters that the lexicon knows to be in time, such as proverbs."""
     if not knowledge.admission.withheld_count:
         return

@@ -9,7 +9,7 @@ from companion_tui.audit.findings import Citation, CitationStatus, Findings, Fla
 from companion_tui.audit.knowledge import Knowledge
 from companion_tui.audit.quote_marks import quoted_spans
 from companion_tui.audit.quote_matching import Match, Quotation, difference, without_asides
-from companion_tui.audit.words import Words, keys_of
+from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.base.text import Span, one_line
 from companion_tui.providers.events import Cited
 
@@ -29,7 +29,9 @@ _SHORTEST = 3  # words; so few are taken for a term or scare quotes, unless foun
 def locate(quote: str, text: str) -> Span | None:
     """Where `text` has these very words, whatever the typography of either."""
     quotation = Quotation(quote)
-    return quotation.find_in(Words(text)) or quotation.find_in(Words(without_asides(text)))
+    return quotation.find_in(TokenizedText(text)) or quotation.find_in(
+        TokenizedText(without_asides(text))
+    )
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ def _flag(citation: Citation, knowledge: Knowledge, claimed: bool) -> Flag | Non
     return None
 
 
-def _is_claimed(reply: Words, span: Span) -> bool:
+def _is_claimed(reply: TokenizedText, span: Span) -> bool:
     """Whether the speaker gives these words as their own: `As I wrote to him, "…"`."""
     before = reply.text[max(reply.sentence(max(0, span[0] - 2))[0], span[0] - 200) : span[0]]
     if _DENIAL.search(before[-60:]):
@@ -142,7 +144,7 @@ def _is_claimed(reply: Words, span: Span) -> bool:
     return bool(_CLAIM.search(before) or _CLAIM_AFTER.match(reply.text, span[1]))
 
 
-def _excerpts(reply: Words, cited: Sequence[Cited]) -> Iterator[tuple[Cited, Span]]:
+def _excerpts(reply: TokenizedText, cited: Sequence[Cited]) -> Iterator[tuple[Cited, Span]]:
     """Excerpts are known by what was cited, since they may hold any marks of their own."""
     after = 0
     for claim in cited:
@@ -155,7 +157,11 @@ def _excerpts(reply: Words, cited: Sequence[Cited]) -> Iterator[tuple[Cited, Spa
 
 
 def check_quotations(
-    reply: Words, knowledge: Knowledge, heard: Words, cited: Sequence[Cited], generated: bool
+    reply: TokenizedText,
+    knowledge: Knowledge,
+    heard: TokenizedText,
+    cited: Sequence[Cited],
+    generated: bool,
 ) -> Findings:
     """`heard` is what the persona has been told or shown, which it may fairly repeat."""
     checker, findings = Checker(knowledge), Findings()
@@ -171,7 +177,7 @@ def check_quotations(
             keep(checker.cite(reply.text[slice(*span)] or claim.quote, span, claim.document), False)
         if cited:
             return findings
-    claims = [(claim, Words(claim.quote)) for claim in cited]
+    claims = [(claim, TokenizedText(claim.quote)) for claim in cited]
     for span in quoted_spans(reply.text):
         quote, claimed = reply.text[slice(*span)], _is_claimed(reply, span)
         quotation = Quotation(quote)

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import islice, zip_longest
 
 from companion_tui.audit.word_index import RecordIndex
-from companion_tui.audit.words import Words, keys_of
+from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.base.text import Span, one_line
 
 _ELLIPSIS = re.compile(r"…|\.(?: ?\.){2,}|\*(?: \*){2,}")
@@ -69,11 +69,11 @@ class Quotation:
     """A quotation is cut into pieces wherever it owns to leaving words out or putting words in."""
 
     def __init__(self, text: str) -> None:
-        self.whole = Words(text)
-        self.pieces: list[Words] = []
+        self.whole = TokenizedText(text)
+        self.pieces: list[TokenizedText] = []
         self._cuts = [""]  # what stands before each piece, and after the last
         for part, cut in zip_longest(_OMISSION.split(text), _OMISSION.findall(text), fillvalue=""):
-            if piece := Words(part):
+            if piece := TokenizedText(part):
                 self.pieces.append(piece)
                 self._cuts.append("")
             self._cuts[-1] += f"{cut} "
@@ -83,7 +83,7 @@ class Quotation:
         self._signs = _signs(_OMISSION.sub(" ", text))
         self._adds_negation = _negates(keys_of(" ".join(_OMISSION.findall(text))))
 
-    def find_in(self, source: Words) -> Span | None:
+    def find_in(self, source: TokenizedText) -> Span | None:
         """The characters of `source` that it quotes word for word."""
         for first, stop in islice(self._places(source), 200):
             start, end = source.span(first, stop)
@@ -93,7 +93,7 @@ class Quotation:
 
     def caveat(self, said: str) -> str:
         """What a reader should know of its brackets and ellipses, given the words it matched."""
-        source, stop = Words(said if len(self._cuts) > 2 else ""), 0
+        source, stop = TokenizedText(said if len(self._cuts) > 2 else ""), 0
         for piece in self.pieces:
             first, after = next(source.matches(piece, stop), (stop, stop))
             if first > stop and _negates(source.keys[stop : stop + 1]):
@@ -103,14 +103,14 @@ class Quotation:
         is_theirs = not added or added <= set(keys_of(said))
         return "" if is_theirs else "The words in brackets are not theirs."
 
-    def _places(self, source: Words) -> Iterator[Span]:
+    def _places(self, source: TokenizedText) -> Iterator[Span]:
         yield from source.matches(self.whole)
         if self.pieces and not self._adds_negation:
             for first, stop in islice(source.matches(self.pieces[0]), 200):
                 if last := self._follow(source, stop):
                     yield first, last
 
-    def _follow(self, source: Words, stop: int) -> int | None:
+    def _follow(self, source: TokenizedText, stop: int) -> int | None:
         for piece, cut in zip(self.pieces[1:], self._cuts[1:], strict=False):
             found = next(source.matches(piece, stop), None)
             if found is None or not _is_fair(cut, source.keys[stop : found[0]]):
@@ -162,14 +162,14 @@ class Quotation:
         stop = min(len(window), blocks[-1].b + len(keys) - blocks[-1].a)
         span = index.span_at(low + first, stop - first)
         said = index.words(number).text[slice(*span)]
-        if _BRACKETED.search(said) and self.find_in(Words(without_asides(said))):
+        if _BRACKETED.search(said) and self.find_in(TokenizedText(without_asides(said))):
             return Match(number, span, 1.0)  # it only leaves out a [sic] or [Laughter]
         return Match(number, span, shared / (max(len(keys), stop - first) + 1))
 
 
 def difference(quote: str, source: str) -> str:
     """What a quotation changed, in words: `“do” for “don't”; leaves out “very”`."""
-    ours, theirs = Words(quote[:3000]), Words(source[:3000])
+    ours, theirs = TokenizedText(quote[:3000]), TokenizedText(source[:3000])
     changes = []
     matcher = SequenceMatcher(None, ours.keys, theirs.keys, autojunk=False)
     for change, a, a_stop, b, b_stop in matcher.get_opcodes():

@@ -6,8 +6,8 @@ from typing import Literal
 import msgspec
 
 from companion_tui.audit.findings import Flag, flag_at
-from companion_tui.audit.terms import Entry, Lexicon
-from companion_tui.audit.words import Words, keys_of
+from companion_tui.audit.terms import Lexicon, LexiconEntry
+from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.base.errors import InputError
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile
@@ -71,14 +71,16 @@ def keep_rule(persona: Persona, flag: Flag, anchor: Anchor) -> Rule:
     return rule
 
 
-def _uses(rules: list[Rule], text: Words) -> Iterator[tuple[Rule, Span]]:
+def _uses(rules: list[Rule], text: TokenizedText) -> Iterator[tuple[Rule, Span]]:
     by_text = {rule.text.lower(): rule for rule in rules if keys_of(rule.text)}
     if by_text:
-        for hit in Lexicon((Entry(term, "rule", "") for term in by_text), literal=True).find(text):
+        for hit in Lexicon((LexiconEntry(term, "rule", "") for term in by_text), literal=True).find(
+            text
+        ):
             yield by_text[hit.entry.term], text.span(hit.first, hit.stop)
 
 
-def apply_rules(rules: Rules, text: Words, anchor: Anchor) -> tuple[list[Flag], list[Span]]:
+def apply_rules(rules: Rules, text: TokenizedText, anchor: Anchor) -> tuple[list[Flag], list[Span]]:
     """The flags that the rules raise, and the spans that they allow."""
     in_force = [rule for rule in rules.rules if rule.holds_at(anchor)]
     flags = [

@@ -9,7 +9,7 @@ import msgspec
 from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.quote_matching import Quotation
-from companion_tui.audit.words import Words
+from companion_tui.audit.words import TokenizedText as Words
 from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.text import clean, count, estimate_tokens, one_line
 from companion_tui.dates.anchor import Anchor

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from companion_tui.audit.words import Words
+from companion_tui.audit.words import TokenizedText
 from companion_tui.base.text import Span
 
 _REACH = 160  # characters; it keeps the work linear in a text without stops
@@ -30,7 +30,7 @@ _PAST = re.compile(
 )
 
 
-def around(text: Words, span: Span) -> tuple[str, str]:
+def around(text: TokenizedText, span: Span) -> tuple[str, str]:
     """What comes before and after a span, in its sentence."""
     start, end = text.sentence(span[0])
     before = text.text[max(start, span[0] - _REACH) : span[0]]
@@ -41,7 +41,7 @@ def is_past(words: str) -> bool:
     return bool(_PAST.search(words))
 
 
-def tense(text: Words, span: Span) -> Literal["past", "future", ""]:
+def tense(text: TokenizedText, span: Span) -> Literal["past", "future", ""]:
     """The clause decides if it can, and otherwise the sentence."""
     before, after = around(text, span)
     clause = _CLAUSE_BREAK.split(before)[-1], _CLAUSE_BREAK.split(after)[0]

@@ -5,11 +5,11 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from companion_tui.audit import word_forms
-from companion_tui.audit.wording import accents_fit, breaks_fit, case_fits
-from companion_tui.audit.words import Words, keys_of
+from companion_tui.audit.words import TokenizedText, fold, keys_of
 from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
 
@@ -19,9 +19,62 @@ _GUESSED_LENGTHS = range(6, 40)
 _SHORT_WORD = 5  # letters; with a capital, so short a word is more often a name
 _EPONYM = re.compile(r"(?:ian|esque|ism|ist)s?$")
 _ORDINARY_NOUN = re.compile(r"(?:[ts]ion|ment|ance|ence|ness|ing|ity)$")
+_OPEN_GAP = re.compile(r"""[\s\-‐‑–\u00ad_*"“”'‘’]{0,12}""")
 
 
-class Entry(NamedTuple):
+def breaks_fit(
+    term: TokenizedText, parts: list[str], text: TokenizedText, first: int, used: list[str]
+) -> bool:
+    """Open, hyphenated and closed forms are one, but `drop out` is not `dropout`."""
+    term_breaks = dict(zip(accumulate(map(len, parts[:-1])), range(1, len(parts)), strict=True))
+    telling = sum(not word_forms.is_grammar(part) for part in parts)
+    for index, at in enumerate(accumulate(map(len, used[:-1])), first + 1):
+        gap, place = text.gap(index), term_breaks.pop(at, None)
+        is_long = len(parts) > 4 or (gap == ", " and telling > 2)
+        is_punctuated = place and (gap.strip() in term.gap(place) or is_long)
+        if not _OPEN_GAP.fullmatch(gap) and not is_punctuated:
+            return False
+        if "\n\n" in gap:
+            return False
+        pair = text.keys[index - 1 : index + 1]
+        if not text.is_joined(index):
+            is_tight = place is None or all(map(term.is_joined, range(1, len(term))))
+            is_particle = len(parts) < 3 and any(map(word_forms.is_grammar, pair))
+            if is_tight and (is_particle or all(map(word_forms.is_common, used))):
+                return False  # "drop out", "his mind set on it", "on a large scale"
+        if place is None and (min(map(len, pair)) < 2 or pair[0] != used[index - first - 1]):
+            return False
+    return not term_breaks or len("".join(parts)) > 4
+
+
+def case_fits(term: TokenizedText, text: TokenizedText, first: int, stop: int) -> bool:
+    written = [text.written(index) for index in range(first, stop)]
+    wanted = [term.written(index) for index in range(len(term))]
+    if len(wanted) != len(written):
+        wanted, written = ["".join(wanted)], ["".join(written)]
+    if len(wanted) > 2 and wanted[0] in ("The", "A", "An"):
+        wanted, written = wanted[1:], written[1:]
+    is_particular = len(wanted) > 1 and any(
+        have[0].isupper() and not word_forms.is_common(fold(have)) for have in written
+    )
+    for want, have in zip(wanted, written, strict=True):
+        if is_particular and fold(want) in word_forms.word_list("generic"):
+            continue  # "the Dreyfus affair"
+        capitals = len(want) if want.isupper() or len(want) < 3 else 1
+        pairs = zip(want[:capitals], have, strict=False)
+        if any(ours.isupper() and theirs.islower() for ours, theirs in pairs):
+            return False
+    return True
+
+
+def accents_fit(term: str, written: str) -> bool:
+    """`detente` is `détente`, but `attached` is not from `attaché`, nor is `même` a meme."""
+    if term.isascii():
+        return written.replace("’", "").isascii() or term[0].isupper()
+    return not written.isascii() or keys_of(term) == keys_of(written.removesuffix("s"))
+
+
+class LexiconEntry(NamedTuple):
     term: str
     kind: str
     edtf: str
@@ -35,33 +88,35 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Hit:
-    entry: Entry
+class TermMatch:
+    entry: LexiconEntry
     first: int  # in words
     stop: int
     derived: bool = False
-    current: Entry | None = None  # when it became current, if that was later
+    current: LexiconEntry | None = None  # when it became current, if that was later
 
 
-def read_entries() -> Iterator[Entry]:
+def read_entries() -> Iterator[LexiconEntry]:
     for path in sorted(word_forms.DATA.glob("*/*.txt")):
         for kind, line in word_forms.sections(path):
             terms, date, *rest = map(str.strip, line.split("|"))
             unless = rest.pop()[7:] if rest and rest[-1].startswith("unless:") else ""
             cues = rest.pop()[5:] if rest and rest[-1].startswith("near:") else ""
             for term in terms.split(";"):
-                yield Entry(term.strip(), kind, date, "".join(rest), cues, unless)
+                yield LexiconEntry(term.strip(), kind, date, "".join(rest), cues, unless)
 
 
 @cache
-def _affixes() -> list[tuple[re.Pattern[str], Entry]]:
+def _affixes() -> list[tuple[re.Pattern[str], LexiconEntry]]:
     lines = word_forms.sections(word_forms.DATA / "affixes.txt")
     fields = ((kind, *line.split(" | ")) for kind, line in lines)
-    return [(re.compile(shape), Entry(part, kind, date)) for kind, shape, date, part in fields]
+    return [
+        (re.compile(shape), LexiconEntry(part, kind, date)) for kind, shape, date, part in fields
+    ]
 
 
 @lru_cache(maxsize=32_768)
-def _affix(key: str) -> Entry | None:
+def _affix(key: str) -> LexiconEntry | None:
     words = key, key.removesuffix("s")
     return next((e for shape, e in _affixes() if any(map(shape.fullmatch, words))), None)
 
@@ -86,7 +141,7 @@ def has_cue(cues: str, keys: list[str], first: int, stop: int) -> bool:
     return any(near.issuperset(term_parts(cue.strip())) for cue in cues.split(","))
 
 
-def _is_another_name(entry: Entry, text: Words, index: int) -> bool:
+def _is_another_name(entry: LexiconEntry, text: TokenizedText, index: int) -> bool:
     """Whether a lone capitalised word is more likely a namesake, a heading or a plain noun."""
     word = text.written(index)
     if not word[0].isupper():
@@ -108,7 +163,7 @@ def _is_another_name(entry: Entry, text: Words, index: int) -> bool:
     return is_forename and (entry.kind in ("person", CURRENT) or entry.term.islower())
 
 
-def _is_a_neighbour(entry: Entry, text: Words, first: int, stop: int) -> bool:
+def _is_a_neighbour(entry: LexiconEntry, text: TokenizedText, first: int, stop: int) -> bool:
     """`Mr. Churchill the grocer` and `our tenant Newton` are not the famous ones."""
     is_surname = stop - first == 1 or text.keys[first] in ("mr", "mrs", "miss")
     if not (is_surname and entry.kind in ("person", "office", CURRENT) and entry.term[0].isupper()):
@@ -117,20 +172,20 @@ def _is_a_neighbour(entry: Entry, text: Words, first: int, stop: int) -> bool:
     return not word_forms.word_list("neighbours").isdisjoint(beside)
 
 
-def _fitness(written: list[str], entry: Entry) -> tuple[bool, bool, bool, bool, str]:
+def _fitness(written: list[str], entry: LexiconEntry) -> tuple[bool, bool, bool, bool, str]:
     """The most particular reading is meant. Where two files differ, the earlier date holds."""
     is_respaced = len(term_parts(entry.term)) != len(written)
     return entry.kind == CURRENT, not entry.cues, entry.term.islower(), is_respaced, entry.edtf
 
 
 class Lexicon:
-    def __init__(self, entries: Iterable[Entry], *, literal: bool = False) -> None:
+    def __init__(self, entries: Iterable[LexiconEntry], *, literal: bool = False) -> None:
         """A `literal` lexicon makes no guesses about namesakes or derived words."""
         self._literal = literal
-        self._entries: dict[str, list[Entry]] = {}
+        self._entries: dict[str, list[LexiconEntry]] = {}
         for entry in entries:
             self._entries.setdefault("".join(term_parts(entry.term)), []).append(entry)
-        self._surnames: dict[str, list[Entry]] = {}
+        self._surnames: dict[str, list[LexiconEntry]] = {}
         for entry in (e for same in self._entries.values() for e in same):
             if entry.kind in ("person", "office") and not entry.cues:
                 self._surnames.setdefault(entry.term.rpartition(" ")[2].lower(), []).append(entry)
@@ -139,7 +194,7 @@ class Lexicon:
     def is_public_name(self, surname: str, today: Day) -> bool:
         return any(entry.date.earliest <= today for entry in self._surnames.get(surname, ()))
 
-    def _candidates(self, text: Words, first: int) -> list[list[str]]:
+    def _candidates(self, text: TokenizedText, first: int) -> list[list[str]]:
         """The runs of word forms from `first` on that spell a term, longest first."""
         found: list[list[str]] = []
         runs: list[list[str]] = [[]]
@@ -153,8 +208,8 @@ class Lexicon:
     def _begins_a_term(self, letters: str) -> bool:
         return self._sorted[bisect_left(self._sorted, letters)].startswith(letters)
 
-    def _fits(self, entry: Entry, text: Words, first: int, used: list[str]) -> bool:
-        term, stop = Words(_spelled_out(entry.term)), first + len(used)
+    def _fits(self, entry: LexiconEntry, text: TokenizedText, first: int, used: list[str]) -> bool:
+        term, stop = TokenizedText(_spelled_out(entry.term)), first + len(used)
         if entry.kind in ("person", "place", "work", CURRENT) and len(used) == 1:
             is_plain = used[0] in map(
                 word_forms.respell, (text.keys[first], word_forms.bare(text.keys[first]))
@@ -172,7 +227,7 @@ class Lexicon:
             and not (entry.unless and has_cue(entry.unless, text.keys, first, stop))
         )
 
-    def _hit(self, text: Words, first: int) -> Hit | None:
+    def _hit(self, text: TokenizedText, first: int) -> TermMatch | None:
         for used in self._candidates(text, first):
             if fitting := [
                 entry
@@ -182,10 +237,10 @@ class Lexicon:
                 written = text.keys[first : first + len(used)]
                 entry = min(fitting, key=partial(_fitness, written))
                 current = next((e for e in fitting if e.kind == CURRENT), None)
-                return Hit(entry, first, first + len(used), current=current)
+                return TermMatch(entry, first, first + len(used), current=current)
         return None
 
-    def _guess(self, text: Words, index: int) -> Hit | None:
+    def _guess(self, text: TokenizedText, index: int) -> TermMatch | None:
         """A word that is not listed may be made from one that is, or with a late affix."""
         key = text.keys[index]
         if self._literal:
@@ -193,7 +248,7 @@ class Lexicon:
         if index + 1 < len(text) and text.gap(index + 1) == "-":
             pair = f"{key}-{text.keys[index + 1]}"
             if len(pair) in _GUESSED_LENGTHS and (made := _affix(pair)):
-                return Hit(made, index, index + 2, derived=True)
+                return TermMatch(made, index, index + 2, derived=True)
         if len(key) not in _GUESSED_LENGTHS or word_forms.is_common(key):
             return None
         if any(base in self._entries for base in word_forms.bases(key)):
@@ -201,9 +256,9 @@ class Lexicon:
         entry = self._root(text, index) if len(key) > 7 else None
         if entry is None and text.written(index).islower():
             entry = _affix(key)
-        return Hit(entry, index, index + 1, derived=True) if entry else None
+        return TermMatch(entry, index, index + 1, derived=True) if entry else None
 
-    def _root(self, text: Words, index: int) -> Entry | None:
+    def _root(self, text: TokenizedText, index: int) -> LexiconEntry | None:
         key = text.keys[index]
         is_eponym = text.written(index)[0].isupper() and bool(_EPONYM.search(key))
         entries = [
@@ -219,7 +274,7 @@ class Lexicon:
         ]
         return min(entries, key=lambda entry: entry.edtf, default=None)
 
-    def find(self, text: Words) -> Iterator[Hit]:
+    def find(self, text: TokenizedText) -> Iterator[TermMatch]:
         """Every term in the text, of any date, but none that lies inside a longer one."""
         covered = 0
         for first in range(len(text)):

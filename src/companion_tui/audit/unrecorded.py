@@ -10,7 +10,7 @@ from companion_tui.audit.knowledge import Knowledge
 from companion_tui.audit.own_future import own_future_flag
 from companion_tui.audit.tense import around, is_past
 from companion_tui.audit.terms import lexicon
-from companion_tui.audit.words import Words
+from companion_tui.audit.words import TokenizedText
 from companion_tui.base.text import Span
 
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|me|us)\b")
@@ -37,14 +37,14 @@ _SPELLED = {value: word for word, value in NUMBERS.items()}
 _SMALLEST = 3  # "one" and "two" are as often figures of speech
 
 
-def _is_memory(text: Words, span: Span) -> bool:
+def _is_memory(text: TokenizedText, span: Span) -> bool:
     before, after = around(text, span)
     if after.endswith("?") or _NO_CLAIM.search(before):
         return False
     return bool(_FIRST_PERSON.search(before + after)) or is_past(before + after)
 
 
-def _is_name(text: Words, index: int) -> bool:
+def _is_name(text: TokenizedText, index: int) -> bool:
     key = word_forms.bare(text.keys[index])
     if not text.text[text.starts[index]].isupper() or len(key) < 2 or word_forms.is_grammar(key):
         return False
@@ -61,7 +61,7 @@ def _is_name(text: Words, index: int) -> bool:
     return not _PLAIN_ENDING.search(key) and bool(_AFTER_A_SUBJECT.match(rest))
 
 
-def _name_runs(text: Words) -> Iterator[Span]:
+def _name_runs(text: TokenizedText) -> Iterator[Span]:
     first = None
     for index in range(len(text)):
         is_name = _is_name(text, index)
@@ -77,14 +77,14 @@ def _name_runs(text: Words) -> Iterator[Span]:
 class _Record:
     """The admitted documents, with their headings and whatever the persona has been told."""
 
-    def __init__(self, knowledge: Knowledge, heard: Words) -> None:
+    def __init__(self, knowledge: Knowledge, heard: TokenizedText) -> None:
         self.knowledge = knowledge
         admission = knowledge.admission
         profile = admission.persona.profile
         moment = profile.moment(admission.anchor.moment)
         told = [profile.name, *profile.aliases, moment.setting if moment else ""]
         told += [admission.anchor.words(), profile.born.words() if profile.born else ""]
-        self._told = set(map(word_forms.bare, [*heard.keys, *Words(" ".join(told)).keys]))
+        self._told = set(map(word_forms.bare, [*heard.keys, *TokenizedText(" ".join(told)).keys]))
         self._answers: dict[tuple[str, ...], bool] = {}
 
     def holds(self, *keys: str) -> bool:
@@ -104,7 +104,7 @@ class _Record:
         )
 
 
-def _names(text: Words, record: _Record, is_public: bytearray) -> Iterator[Flag]:
+def _names(text: TokenizedText, record: _Record, is_public: bytearray) -> Iterator[Flag]:
     knowledge, today = record.knowledge, record.knowledge.admission.anchor.day
     for first, stop in _name_runs(text):
         keys = [word_forms.bare(key) for key in text.keys[first:stop]]
@@ -145,10 +145,10 @@ def _wordings(match: re.Match[str]) -> list[list[str]]:
         wordings.append(
             _SPELLED.get(value) or f"{_SPELLED[value - value % 10]} {_SPELLED[value % 10]}"
         )
-    return [Words(wording).keys for wording in wordings]
+    return [TokenizedText(wording).keys for wording in wordings]
 
 
-def _numbers(text: Words, record: _Record) -> Iterator[Flag]:
+def _numbers(text: TokenizedText, record: _Record) -> Iterator[Flag]:
     for match in _NUMBER.finditer(text.text):
         wordings = _wordings(match)
         is_stated = wordings and _is_memory(text, match.span())
@@ -159,7 +159,7 @@ def _numbers(text: Words, record: _Record) -> Iterator[Flag]:
 
 
 def unrecorded(
-    text: Words, knowledge: Knowledge, heard: Words, is_public: bytearray
+    text: TokenizedText, knowledge: Knowledge, heard: TokenizedText, is_public: bytearray
 ) -> Iterator[Flag]:
     """`is_public` marks the characters that the lexicon knows to be in time."""
     record = _Record(knowledge, heard)

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.texts import TextStore
-from companion_tui.audit.words import Words, keys_of
+from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.base.text import Span
 from companion_tui.persona.chronology import Chronology
 from companion_tui.persona.persona import Persona
@@ -43,7 +43,9 @@ class RecordIndex:
             size += len(letters[-1])
         self._positions = dict(positions)
         self._letters = b"".join(letters)
-        self.words = lru_cache(maxsize=24)(lambda number: Words(texts.text(documents[number])))
+        self.words = lru_cache(maxsize=24)(
+            lambda number: TokenizedText(texts.text(documents[number]))
+        )
 
     def positions(self, key: str) -> "array[int]":
         return self._positions.get(key, _NOWHERE)

@@ -36,7 +36,7 @@ def keys_of(text: str) -> list[str]:
     return list(map(fold, _WORD.findall(text)))
 
 
-class Words:
+class TokenizedText:
     """A text and its words. A `Span` of words counts words; `span` turns it into characters."""
 
     def __init__(self, text: str) -> None:
@@ -96,7 +96,7 @@ class Words:
         index = bisect_left(self._edges, letter)
         return index if index < len(self._edges) and self._edges[index] == letter else None
 
-    def matches(self, other: "Words", first: int = 0) -> Iterator[Span]:
+    def matches(self, other: "TokenizedText", first: int = 0) -> Iterator[Span]:
         """Each place from word `first` on where `other` stands, word for word."""
         at = self._edges[first] - 1
         while other.letters and (at := self.letters.find(other.letters, at + 1)) >= 0:
@@ -106,7 +106,7 @@ class Words:
             if self.keys[start:stop] == other.keys or self._breaks_agree(other, start, stop):
                 yield start, stop
 
-    def _breaks_agree(self, other: "Words", start: int, stop: int) -> bool:
+    def _breaks_agree(self, other: "TokenizedText", start: int, stop: int) -> bool:
         """`govern-ment` is `government`, but `now here` is not `nowhere`."""
         ours = {self._edges[i] - self._edges[start]: i for i in range(start + 1, stop)}
         theirs = {other._edges[i]: i for i in range(1, len(other))}

@@ -4,19 +4,22 @@ import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Generic
+from typing import Any, Generic
 
 import msgspec
 
 from companion_tui.base import toml_text
+from companion_tui.base.cache import CacheEntry
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.home import cache_dir
 from companion_tui.base.records import R, Table, from_table, to_table
 from companion_tui.base.text import digest
+from companion_tui.version import __version__
 
 FORMAT = 1
 _MEND = "Mend it in a text editor, or restore an earlier copy. It has not been changed."
+_WORTH_CACHING = 50_000  # bytes
 
 
 def parse(kind: type[R], content: bytes, path: Path) -> R:
@@ -107,3 +110,23 @@ class StoredFile(Generic[R]):
 
     def _table(self, content: bytes) -> Table:
         return to_table(parse(self.kind, content, self.path))
+
+
+def parse_cached(kind: type[R], content: bytes, path: Path) -> R:
+    if len(content) < _WORTH_CACHING:
+        return parse(kind, content, path)
+    entry = CacheEntry("parsed", str(path), made_from=__version__.encode() + content)
+    decoder = msgspec.msgpack.Decoder(kind, dec_hook=_from_text)
+    with suppress(ValueError, msgspec.MsgspecError):
+        if packed := entry.read():
+            return decoder.decode(packed)
+    record = parse(kind, content, path)
+    with suppress(ValueError, OverflowError, msgspec.MsgspecError):
+        packed = msgspec.msgpack.encode(record, enc_hook=str)
+        if decoder.decode(packed) == record:  # a TOML date under an unknown key would not be
+            entry.write(packed)
+    return record
+
+
+def _from_text(kind: Any, text: str) -> Any:
+    return kind.from_text(text)

@@ -107,7 +107,7 @@ def open_model(choice: "ModelChoice") -> "Model":
 
     model = connect(choice)
     if isinstance(model, PasteModel):
-        from companion_tui.cli.pasting import wire_paste
+        from companion_tui.cli.paste import wire_paste
 
         wire_paste(model, *_paste_files())
     elif any(_paste_files()):
@@ -140,7 +140,7 @@ def with_model(choice: "ModelChoice", work: Callable[["Model"], Awaitable[T]]) -
                 except ConsentNeeded as needed:
                     ask_consent(needed)
         except PromptReady as ready:
-            from companion_tui.cli.pasting import hand_over
+            from companion_tui.cli.paste import hand_over
 
             hand_over(ready, _paste_files()[0])
         finally:

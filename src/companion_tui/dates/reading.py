@@ -6,7 +6,7 @@ from typing import NamedTuple
 from companion_tui.dates.calendars import from_julian, weekday
 from companion_tui.dates.day import DAWN, MONTHS, Day, days_in_month
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.dates.written import Written
+from companion_tui.dates.written import WrittenDate
 
 Life = tuple[HistoricalDate | None, HistoricalDate | None]
 NO_CENTURY = "gives no century"
@@ -27,7 +27,7 @@ class _Notes:
     queries: list[str] = field(default_factory=list)
 
 
-def read(written: Written, life: Life | None = None, near: int | None = None) -> Reading:
+def read(written: WrittenDate, life: Life | None = None, near: int | None = None) -> Reading:
     """Interpret a date that has a year. A two-digit year is taken to be close to `near`."""
     notes, wording = _Notes(), " ".join(written.wording.replace("_", " ").split())
     try:
@@ -56,7 +56,7 @@ def outside_life(date: HistoricalDate, life: Life) -> str:
     return "after the death" if died and date.earliest > died.latest else ""
 
 
-def _interval(written: Written, life: Life, near: int | None, notes: _Notes) -> HistoricalDate:
+def _interval(written: WrittenDate, life: Life, near: int | None, notes: _Notes) -> HistoricalDate:
     last = written.until
     if last is None:
         date = covering(*_possible(written, life, near, notes))
@@ -77,7 +77,7 @@ def _interval(written: Written, life: Life, near: int | None, notes: _Notes) -> 
 
 
 def _possible(
-    written: Written, life: Life, near: int | None, notes: _Notes
+    written: WrittenDate, life: Life, near: int | None, notes: _Notes
 ) -> list[HistoricalDate]:
     """Each date that the wording could mean."""
     if written.year is None:
@@ -104,7 +104,7 @@ def _possible(
     return [date for year in years for order in orders for date in _dates(order, year, notes)]
 
 
-def _dates(written: Written, year: int, notes: _Notes) -> list[HistoricalDate]:
+def _dates(written: WrittenDate, year: int, notes: _Notes) -> list[HistoricalDate]:
     month, day = written.month, written.day
     if month > 24:
         raise ValueError("no such month")

@@ -23,7 +23,7 @@ _BOUNDS = {"b": "before", "z": "after"}
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenDate:
     """A date's parts as they stand in the text. A part that is not there is `None` or 0."""
 
     start: int
@@ -40,7 +40,7 @@ class Written:
     either_order: bool = False  # `3/4/41`: the day and month could be exchanged
     mark: str = ""  # EDTF's ~ or ?
     bound: str = ""  # "before" or "after"
-    until: "Written | None" = None
+    until: "WrittenDate | None" = None
 
     @property
     def has_year(self) -> bool:
@@ -51,13 +51,13 @@ class Written:
         return bool(self.day and (self.month or (self.until and self.until.month)))
 
 
-def find_dates(text: str) -> list[Written]:
+def find_dates(text: str) -> list[WrittenDate]:
     """Every date in `text`, down to a lone month, ordinal or weekday."""
     if not may_hold_a_date(text):
         return []
     row = tokens(text)
     shape = "".join(token.kind for token in row)
-    found: list[Written] = []
+    found: list[WrittenDate] = []
     previous_end = -2
     for match in _POINT.finditer(shape):
         point = _point(row[match.start() : match.end()], text) if match[0].strip("?O") else None
@@ -72,7 +72,7 @@ def find_dates(text: str) -> list[Written]:
     return found
 
 
-def _range(first: Written, last: Written, text: str) -> Written | None:
+def _range(first: WrittenDate, last: WrittenDate, text: str) -> WrittenDate | None:
     if first.until or not (first.month or first.has_year) or not (last.month or last.has_year):
         return None
     if first.has_year and not last.has_year:
@@ -84,13 +84,13 @@ def _range(first: Written, last: Written, text: str) -> Written | None:
     return replace(first, end=last.end, wording=text[first.start : last.end], until=until)
 
 
-def _point(row: list[Token], text: str) -> Written | None:
+def _point(row: list[Token], text: str) -> WrittenDate | None:
     kinds = "".join(token.kind for token in row)
     first = {token.kind: token for token in reversed(row)}
     if "m" in first and first["m"].text in ("may", "march", "ago", "mar") and "y" not in first:
         return None
     start, end = row[0].start, row[-1].end
-    point = Written(
+    point = WrittenDate(
         start,
         end,
         text[start:end],
@@ -118,8 +118,8 @@ def _point(row: list[Token], text: str) -> Written | None:
 
 
 def _with_numbers(
-    point: Written, kinds: str, first: dict[str, Token], numbers: list[int]
-) -> Written:
+    point: WrittenDate, kinds: str, first: dict[str, Token], numbers: list[int]
+) -> WrittenDate:
     if "B" in first:
         point = replace(point, year=1 - (first["y"].value if "y" in first else numbers.pop()))
     elif "y" in first:
@@ -143,7 +143,7 @@ def _with_numbers(
     return point
 
 
-def _dual(point: Written, text: str) -> Written:
+def _dual(point: WrittenDate, text: str) -> WrittenDate:
     """`1731/2` is one year counted two ways in January to March, and otherwise two years."""
     first, tail = re.findall(r"\d+", text)
     year, later = int(first), int(first[: 4 - len(tail)] + tail)
@@ -156,7 +156,7 @@ def _dual(point: Written, text: str) -> Written:
     return replace(point, year=year, until=replace(point, year=later))
 
 
-def _numeric(point: Written, text: str) -> Written:
+def _numeric(point: WrittenDate, text: str) -> WrittenDate:
     parts = re.findall(r"\w+", text.replace("_", " "))
     a, b, c = (int(part) if part.isdigit() else v.roman(v.fold(part)) for part in parts)
     if len(parts[0]) == 4:
@@ -171,7 +171,7 @@ def _numeric(point: Written, text: str) -> Written:
     )
 
 
-def _republican(point: Written, year_and_month: int, numbers: list[int]) -> Written | None:
+def _republican(point: WrittenDate, year_and_month: int, numbers: list[int]) -> WrittenDate | None:
     year, month = divmod(year_and_month, 100)
     if not 1 <= year <= 14 or (numbers and not 1 <= numbers[0] <= 30):
         return None

@@ -11,7 +11,7 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
 from companion_tui.providers.request import as_data
 from companion_tui.search.excerpts import Answer, choose_quotations, latest_words, subject_is_absent
-from companion_tui.search.find import Found
+from companion_tui.search.find import SearchResult as Found
 from companion_tui.search.query import read_query
 from companion_tui.search.vocabulary import searchable
 from companion_tui.search.words import WordTable

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from companion_tui.archive import limits
-from companion_tui.archive.readers.decoding import decode
+from companion_tui.archive.readers.encoding import decode
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import read_bytes
 from companion_tui.base.text import clean, slug

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import write_atomic
+from companion_tui.export.csv import flags_csv, turns_csv
+from companion_tui.export.html import to_html
 from companion_tui.export.markdown import to_markdown
-from companion_tui.export.page import to_html
 from companion_tui.export.publication import Publication
-from companion_tui.export.tables import flags_csv, turns_csv
 
 
 @dataclass(frozen=True)

@@ -12,15 +12,14 @@ from companion_tui.archive.readers.formats import PACK_SUFFIX
 from companion_tui.archive.readers.zipped import Archive
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
+from companion_tui.base.file_names import is_portable
 from companion_tui.base.files import explained, inside, read_bytes
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.stored import parse
 from companion_tui.export.pack import MANIFEST, Manifest
-from companion_tui.persona.importing.storing import is_portable
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
-from companion_tui.persona.registry import open_persona, saved_dir
-from companion_tui.persona.saved_folder import unused_folder
+from companion_tui.persona.registry import open_persona, saved_dir, unused_folder
 
 _ASK_AGAIN = "Ask for it to be packed again with `companion pack`."
 _DEEPEST = 12

@@ -7,9 +7,8 @@ from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.archive.texts import TextStore
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import inside
-from companion_tui.base.parse_cache import parse_cached
 from companion_tui.base.records import R
-from companion_tui.base.stored import StoredFile
+from companion_tui.base.stored import StoredFile, parse_cached
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.day import NEVER
 from companion_tui.persona.chronology import Chronology

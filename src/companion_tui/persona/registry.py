@@ -5,8 +5,10 @@ from pathlib import Path
 from companion_tui.archive.texts import bundled_dir
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
+from companion_tui.base.file_names import safe_name
 from companion_tui.base.home import data_dir
 from companion_tui.base.stored import StoredFile
+from companion_tui.base.text import slug, unused_id
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
 
@@ -66,3 +68,10 @@ def create_persona(folder: Path, profile: Profile) -> Persona:
     StoredFile(Profile, folder / "persona.toml").save(profile)
     bookmarks.remember("persona", folder)
     return open_persona(str(folder.resolve()))
+
+
+def unused_folder(name: str) -> Path:
+    """Never a bundled persona's name, since that folder would be taken as edits to it."""
+    taken = {*persona_names(), *(path.name for path in saved_dir().glob("*"))}
+    wanted = safe_name(slug(name) or "persona")
+    return saved_dir() / unused_id(wanted, {name.casefold() for name in taken})

@@ -32,7 +32,7 @@ def _clauses(text: str) -> Iterator[tuple[int, int, int]]:
             yield part_start, part_end, min(_size(text[part_start:part_end]), 2 * _MOST_WORDS)
 
 
-class Pieces:
+class Chunks:
     """One document's text, in pieces."""
 
     def __init__(self, text: str) -> None:

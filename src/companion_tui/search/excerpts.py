@@ -9,7 +9,7 @@ from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.text import one_line
 from companion_tui.persona.persona import Persona
-from companion_tui.search.find import Found
+from companion_tui.search.find import SearchResult
 from companion_tui.search.prose import prose_sentences
 from companion_tui.search.rank import LONG_SENTENCE_WORDS, Sentence, weigh
 from companion_tui.search.vocabulary import words_of
@@ -97,7 +97,7 @@ def _join(quotations: list[Passage], new: Passage, text: str) -> None:
     quotations.append(new)
 
 
-def subject_is_absent(found: Found) -> bool:
+def subject_is_absent(found: SearchResult) -> bool:
     """Whether it asks after a name, or mostly after things, that the documents never mention."""
     subjects = [term for term in found.query.terms if term.weight == 1 and " " not in term.text]
     absent = [term for term in subjects if found.rarity.get(term.text) == 1]
@@ -105,7 +105,7 @@ def subject_is_absent(found: Found) -> bool:
     return is_mostly or any(term.is_name for term in absent)
 
 
-def choose_quotations(persona: Persona, found: Found, said: str = "") -> Answer:
+def choose_quotations(persona: Persona, found: SearchResult, said: str = "") -> Answer:
     """The few runs of whole sentences that answer best, leaving out what has been `said`."""
     passages = found.passages[:PASSAGES_READ]
     texts = {passage.document.id: persona.text(passage.document) for passage in passages}

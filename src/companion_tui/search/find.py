@@ -31,7 +31,7 @@ _indexes: WeakKeyDictionary[Persona, tuple[Index, threading.Lock]] = WeakKeyDict
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     passages: list[Passage]  # best first
     query: Query
     rarity: dict[str, float]  # of each term with its kin; 1 if the documents never use them
@@ -103,7 +103,7 @@ def search(
     *,
     asked_before: Sequence[str] | None = None,
     by_meaning: bool = True,
-) -> Found:
+) -> SearchResult:
     """Search just these documents. What is admitted is for the caller to have decided.
 
     In a conversation give `asked_before`, even if empty: "Why?" is then not a word to look up.
@@ -114,7 +114,7 @@ def search(
         if not query.terms and asked_before is None:
             query = literal_query(question)
         if not query.terms or not len(index):
-            return Found([], query, {})
+            return SearchResult([], query, {})
         meaning, method = (
             _ready_meaning(persona, index) if by_meaning else (None, "Searched by words alone.")
         )
@@ -128,7 +128,7 @@ def search(
             f"The question seems to be in {asked_in}, and the documents in {written_in}, so search "
             "may miss the answer. Ask in their language, or choose a multilingual embedding model."
         )
-    return Found(passages, query, rarity, meaning, method, warning)
+    return SearchResult(passages, query, rarity, meaning, method, warning)
 
 
 def find_passages(

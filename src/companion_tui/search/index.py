@@ -12,7 +12,7 @@ from itertools import accumulate, count
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.texts import TextStore
-from companion_tui.search.chunks import Pieces
+from companion_tui.search.chunks import Chunks
 from companion_tui.search.language import language_of
 from companion_tui.search.query import Query
 from companion_tui.search.words import WordTable
@@ -25,10 +25,10 @@ _LANGUAGE_SAMPLES = 9
 
 
 @dataclass(frozen=True, eq=False)
-class _Entry:
+class _IndexedDocument:
     slot: int
     label: str
-    pieces: Pieces
+    pieces: Chunks
 
     def rows(self) -> Iterator[tuple[int, str]]:
         return enumerate(self.pieces.texts(), self.slot << _PIECE_BITS)
@@ -39,13 +39,15 @@ class Index:
 
     def __init__(self) -> None:
         self.documents: list[Document] = []
-        self.pieces: list[Pieces] = []
+        self.pieces: list[Chunks] = []
         self.firsts = [0]  # the number of each document's first piece, and then the total
         self.language = ""
         self._texts: TextStore | None = None
         self._text, self._labels = WordTable(), WordTable()
-        self._known: dict[str, tuple[object, _Entry]] = {}  # kept, for the anchor may come back
-        self._held: dict[_Entry, int] = {}
+        self._known: dict[
+            str, tuple[object, _IndexedDocument]
+        ] = {}  # kept, for the anchor may come back
+        self._held: dict[_IndexedDocument, int] = {}
         self._places: dict[int, int] = {}  # from slot to place in `documents`
         self._slots = count()
 
@@ -70,7 +72,7 @@ class Index:
         samples = self.pieces[:: len(self.pieces) // _LANGUAGE_SAMPLES + 1]
         self.language = language_of(" ".join(p.text[len(p.text) // 4 :][:500] for p in samples))
 
-    def _entry(self, texts: TextStore, document: Document) -> _Entry:
+    def _entry(self, texts: TextStore, document: Document) -> _IndexedDocument:
         label = f"{document.label} {document.recipient}"
         source = texts.sources[document.source]
         version = (source, document.start, document.end, document.cuts, label)
@@ -82,7 +84,7 @@ class Index:
             or known[0] != version
             or (may_differ and known[1].pieces.text != texts.text(document))
         ):
-            entry = _Entry(next(self._slots), label, Pieces(texts.text(document)))
+            entry = _IndexedDocument(next(self._slots), label, Chunks(texts.text(document)))
             known = self._known[document.id] = version, entry
         return known[1]
 

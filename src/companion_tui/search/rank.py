@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.persona.chronology import latest_day
-from companion_tui.search.find import Found
+from companion_tui.search.find import SearchResult
 from companion_tui.search.query import Query, Term
 from companion_tui.search.vocabulary import searchable
 from companion_tui.search.words import WordTable
@@ -133,7 +133,7 @@ def _subject_line(document: Document, query: Query) -> str:
     return document.label if query.asks_of_a_letter else _ADDRESS.sub("", document.label)
 
 
-def _weigh_words(found: Found, sentences: Sequence[Sentence]) -> None:
+def _weigh_words(found: SearchResult, sentences: Sequence[Sentence]) -> None:
     query = found.query
     table = WordTable(enumerate(sentence.text for sentence in sentences))
     labels = WordTable(enumerate(_subject_line(s.passage.document, query) for s in sentences))
@@ -190,7 +190,7 @@ def _fitness(sentence: Sentence, text: str) -> float:
     return math.prod(factor for applies, factor in marks if applies)
 
 
-def weigh(found: Found, sentences: Sequence[Sentence], texts: dict[str, str]) -> None:
+def weigh(found: SearchResult, sentences: Sequence[Sentence], texts: dict[str, str]) -> None:
     """Fill in each sentence's cover, likeness and score."""
     _weigh_words(found, sentences)
     if found.meaning:

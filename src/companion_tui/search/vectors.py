@@ -9,14 +9,14 @@ import numpy as np
 from companion_tui.base.cache import CacheEntry
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import digest
-from companion_tui.search.chunks import Pieces
+from companion_tui.search.chunks import Chunks
 from companion_tui.search.embedding import SCALE, Embedder, Vectors
 
 _BLOCK = 64  # pieces to a cache file, which is the most that stopping can lose
 _MOST_THREADS = 4
 
 
-def _blocks(pieces: Pieces) -> Iterator[list[str]]:
+def _blocks(pieces: Chunks) -> Iterator[list[str]]:
     texts = pieces.texts()
     return (texts[first : first + _BLOCK] for first in range(0, len(texts), _BLOCK))
 
@@ -40,10 +40,10 @@ class Meaning:
             self._entry(texts).write(vectors.tobytes())
         return vectors
 
-    def _lacking(self, documents: Sequence[Pieces]) -> list[Pieces]:
+    def _lacking(self, documents: Sequence[Chunks]) -> list[Chunks]:
         return [p for p in documents if len(p) and self.embedder.key not in p.vectors]
 
-    def can_read(self, documents: Sequence[Pieces], most_words: float) -> bool:
+    def can_read(self, documents: Sequence[Chunks], most_words: float) -> bool:
         """Whether no more than `most_words` of these documents have yet to be embedded."""
         for pieces in self._lacking(documents):
             blocks = [(texts, self._cached(texts)) for texts in _blocks(pieces)]
@@ -55,7 +55,7 @@ class Meaning:
                 return False
         return True
 
-    def read(self, documents: Sequence[Pieces], progress: Progress) -> None:
+    def read(self, documents: Sequence[Chunks], progress: Progress) -> None:
         """Embed what has not been. It can be stopped, and goes on later from where it was."""
         lacking = self._lacking(documents)
         done, total = 0, sum(map(len, lacking))
@@ -70,7 +70,7 @@ class Meaning:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def likeness(self, sentence: str, documents: Sequence[Pieces]) -> list[float]:
+    def likeness(self, sentence: str, documents: Sequence[Chunks]) -> list[float]:
         """The cosine of the sentence with every piece, in order. `read` comes first."""
         wanted = self.embedder.embed(sentence) / SCALE
         scores = [p.vectors[self.embedder.key] @ wanted for p in documents if len(p)]

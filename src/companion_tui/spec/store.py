@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 
 from companion_tui.base.files import explained
-from companion_tui.base.parse_cache import parse_cached
-from companion_tui.base.stored import StoredFile
+from companion_tui.base.stored import StoredFile, parse_cached
 from companion_tui.base.text import count, digest
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.day import DAWN

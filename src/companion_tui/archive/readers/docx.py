@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
+from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
 from companion_tui.archive.readers.flow import Flow
 from companion_tui.archive.readers.zipped import Archive
 
@@ -22,7 +22,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     had_footer = reader.margin(body, "footerReference")
     extract = reader.flow.extract()
     if had_header or had_footer:
-        extract.parts = [Part(0, len(extract.text), single=False, queries=[_MARGIN_QUERY])]
+        extract.parts = [Section(0, len(extract.text), single=False, queries=[_MARGIN_QUERY])]
     return extract
 
 

@@ -20,7 +20,7 @@ class ReadOptions:
 
 
 @dataclass
-class Part:
+class Section:
     """A stretch of the text about which the format itself says something."""
 
     start: int
@@ -37,7 +37,7 @@ class Extract:
 
     text: str = ""
     encoding: str = ""  # set only when `text` is the original itself, decoded
-    parts: list[Part] = field(default_factory=list)  # if any, text outside them is left out
+    parts: list[Section] = field(default_factory=list)  # if any, text outside them is left out
     cuts: list[Span] = field(default_factory=list)  # footnotes and editorial markup
     pages: list[int] = field(default_factory=list)
     page_numbers: list[int] = field(default_factory=list)

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from xml.etree.ElementTree import Element, SubElement
 
 from companion_tui.archive import limits
-from companion_tui.archive.readers.decoding import Decoded, decode
+from companion_tui.archive.readers.encoding import Decoded, decode
 from companion_tui.archive.readers.extract import Extract, ReadOptions
 from companion_tui.archive.readers.flow import Flow
 from companion_tui.archive.readers.markup import text_of

@@ -6,8 +6,8 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 
-from companion_tui.archive.readers.decoding import decode
-from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
+from companion_tui.archive.readers.encoding import decode
+from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
 from companion_tui.archive.readers.flow import Flow
 from companion_tui.archive.readers.html import lay_out
 from companion_tui.base.errors import InputError
@@ -46,7 +46,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
                     flow.write(piece)
             else:
                 flow.write(piece)
-        parts.append(Part(start, flow.length, stated, "the email's headers"))
+        parts.append(Section(start, flow.length, stated, "the email's headers"))
         if flow.length == start:
             remarks.append(f"The message “{stated.get('title', '')}” has no text of its own.")
         remarks += [

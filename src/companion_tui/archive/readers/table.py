@@ -2,8 +2,8 @@
 
 import re
 
-from companion_tui.archive.readers.decoding import decode
-from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
+from companion_tui.archive.readers.encoding import decode
+from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
 from companion_tui.archive.readers.fields import FIELDS, field_named
 from companion_tui.archive.readers.flow import Flow
 from companion_tui.archive.readers.rows import read_rows
@@ -28,7 +28,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
         start = flow.length
         flow.gap("\n\n")
         flow.write(stated.pop("text"))
-        parts.append(Part(start, flow.length, _with_one_date(stated), f"row {number}"))
+        parts.append(Section(start, flow.length, _with_one_date(stated), f"row {number}"))
     _settle_day_order(parts)
     if textless:
         remarks.append(f"Left out {count(len(textless), 'row')} with no text: {_few(textless)}.")
@@ -65,7 +65,7 @@ def _with_one_date(stated: dict[str, str]) -> dict[str, str]:
     return stated
 
 
-def _settle_day_order(parts: list[Part]) -> None:
+def _settle_day_order(parts: list[Section]) -> None:
     """One `25/12/1941` in the column shows which way round `03/04/1941` is."""
     dates = [
         (part, match)

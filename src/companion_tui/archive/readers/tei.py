@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
+from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
 from companion_tui.archive.readers.flow import Flow
 from companion_tui.archive.readers.markup import parse_xml, text_of
 from companion_tui.base.errors import InputError
@@ -34,7 +34,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
 class _Reader:
     def __init__(self) -> None:
         self.flow = Flow()
-        self.parts: list[Part] = []
+        self.parts: list[Section] = []
         self.described: dict[str, Element] = {}
 
     def read(self, edition: Element) -> None:
@@ -75,7 +75,7 @@ class _Reader:
         start = self.flow.length
         self.flow.gap("\n\n")
         _walk(element, self.flow, cut_headings=single and "role" not in stated)
-        self.parts.append(Part(start, self.flow.length, stated, _ORIGIN, single))
+        self.parts.append(Section(start, self.flow.length, stated, _ORIGIN, single))
 
 
 def _from_header(edition: Element) -> dict[str, str]:

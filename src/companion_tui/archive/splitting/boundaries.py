@@ -11,7 +11,7 @@ from companion_tui.archive.splitting.sections import (
 )
 from companion_tui.archive.splitting.within import Within
 from companion_tui.archive.splitting.wording import speaks
-from companion_tui.dates.written import Written
+from companion_tui.dates.written import WrittenDate
 
 _MONTHS_IN_WRITING = 3  # a date further from the last than this opens another letter
 
@@ -25,7 +25,7 @@ class Walk:
         self.heads = Heads(row, self.layout)
         self.found = [Section([])]
         self.within = Within()
-        self.marker: Written | None = None
+        self.marker: WrittenDate | None = None
 
     def run(self) -> list[Section]:
         index = 0
@@ -232,7 +232,7 @@ def _shape(dateline: Piece) -> tuple[bool, ...]:
     return is_placed, has_year, dateline.indent > 1, "_" in dateline.raw
 
 
-def _months_apart(earlier: Written | None, later: Written) -> int:
+def _months_apart(earlier: WrittenDate | None, later: WrittenDate) -> int:
     if not earlier or earlier.year is None or later.year is None or later.month > 12:
         return 0
     years = (later.year - earlier.year + 50) % 100 - 50  # either may have only two digits

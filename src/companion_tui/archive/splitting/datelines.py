@@ -7,7 +7,7 @@ from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.wording import is_capitals, is_sentence, names_a_genre
 from companion_tui.dates import vocabulary
 from companion_tui.dates.vocabulary import fold
-from companion_tui.dates.written import Written, find_dates
+from companion_tui.dates.written import WrittenDate, find_dates
 
 _ARTICLES = vocabulary.DAY_ARTICLES | {"d", "the", "el"}
 _OPENERS = {*vocabulary.MONTH, *vocabulary.WEEKDAY, *vocabulary.FEAST, *_ARTICLES, "new"}
@@ -24,9 +24,9 @@ _REFERENCE = re.compile(
 _OF_A_BOOK_OR_LIFE = re.compile(r"(?i)\b(?:born|died|copyright|published|printed)\b")
 
 
-def own_date(text: str, offset: int) -> Written | None:
+def own_date(text: str, offset: int) -> WrittenDate | None:
     """The date that a short line gives as its own: the fullest, and of those the last."""
-    best: Written | None = None
+    best: WrittenDate | None = None
     for date in find_dates(text):
         is_a_count = 0 < (date.year or 0) < 1000 and not (date.month or date.short_year)
         if date.start < offset or is_a_count:
@@ -44,7 +44,7 @@ def own_date(text: str, offset: int) -> Written | None:
     return None if best and (_OF_A_BOOK_OR_LIFE.search(text) or _REFERENCE.match(text)) else best
 
 
-def _rank(date: Written) -> tuple[bool, bool, bool]:
+def _rank(date: WrittenDate) -> tuple[bool, bool, bool]:
     return date.names_a_day, date.has_year, bool(date.month)
 
 
@@ -57,7 +57,7 @@ def runs_into_prose(before: str, after: str) -> bool:
     return bool(_GOVERNED.search(before) or (re.match(r" [a-z]", after) and is_sentence(after, 0)))
 
 
-def opening_date(text: str, *, is_loose: bool = False) -> Written | None:
+def opening_date(text: str, *, is_loose: bool = False) -> WrittenDate | None:
     """The date in `May 5th.--Rain all day`, but not in `May 5th was wet`.
 
     Some diarists put no stop after it: `is_loose` also takes `May 5th Rain all day`.
@@ -94,7 +94,7 @@ def opening_date(text: str, *, is_loose: bool = False) -> Written | None:
     return date if is_ended or is_led or is_unstopped or is_greeted else None
 
 
-def _date_in_lead(lead: str, dates: list[Written]) -> Written | None:
+def _date_in_lead(lead: str, dates: list[WrittenDate]) -> WrittenDate | None:
     """The date in the few words that a diarist ends with a stop and a dash."""
     dates = [date for date in dates if date.month and date.end <= len(lead)]
     if len(dates) != 1:
@@ -105,7 +105,7 @@ def _date_in_lead(lead: str, dates: list[Written]) -> Written | None:
     return date if (is_own if date.day else not words_of(rest)) else None
 
 
-def _is_place(before: str, date: Written) -> bool:
+def _is_place(before: str, date: WrittenDate) -> bool:
     """`Paris, le ` at the head of an entry."""
     words = words_of(before)
     if words and fold(words[-1]) in _ARTICLES:

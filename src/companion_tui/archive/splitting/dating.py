@@ -8,7 +8,8 @@ from companion_tui.archive.splitting.instalments import resumed_on, run_in
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.sections import Section
-from companion_tui.dates.carrying import (
+from companion_tui.dates.day import Day
+from companion_tui.dates.diary import (
     DAYS_IN_A_RUN,
     DAYS_OF_DISORDER,
     by_its_weekday,
@@ -17,10 +18,9 @@ from companion_tui.dates.carrying import (
     or_the_next_year,
     resumed,
 )
-from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.reading import Life, Reading, covering, read
-from companion_tui.dates.written import Written, find_dates
+from companion_tui.dates.written import WrittenDate, find_dates
 
 UNDATED = Reading(None, "")
 CARRIED = "the year carried from the entry before"
@@ -52,7 +52,7 @@ class Calendar:
             self.near = printed - 49 if printed else hints.near
         self.order = _numeric_order(dates) or ("" if _may_be_english(found) else "day")
         self.last: Day | None = None
-        self.marker: Written | None = None
+        self.marker: WrittenDate | None = None
         self.before_break: Day | None = None
         self.step = DAYS_OF_DISORDER
         self.first = first_day(dates)
@@ -77,7 +77,7 @@ class Calendar:
         self.before_break = self.last if is_break else None
         self.last, self.step = day, abs(step) if self.last else DAYS_OF_DISORDER
 
-    def _pass(self, marker: Written | None) -> None:
+    def _pass(self, marker: WrittenDate | None) -> None:
         if marker is None or marker is self.marker:
             return
         self.marker, self.before_break = marker, None
@@ -89,7 +89,7 @@ class Calendar:
         elif self.last and marker.month:
             self.last = Day(self.last.year + (month < self.last.month), month, 1)
 
-    def _enter(self, period: Written | None) -> None:
+    def _enter(self, period: WrittenDate | None) -> None:
         """A heading's year can move the calendar on, but never back."""
         if period is None or period.year is None or period.short_year:
             return
@@ -184,7 +184,7 @@ class Calendar:
             return None
         return self._read(date, place)
 
-    def _read(self, written: Written, place: str) -> Reading | None:
+    def _read(self, written: WrittenDate, place: str) -> Reading | None:
         reasons = [place]
         if written.either_order and self.order:
             swapped = {"day": written.month, "month": written.day} if self.order == "month" else {}
@@ -236,7 +236,7 @@ def _fullness(piece: Piece) -> tuple[bool, bool]:
     return piece.date.names_a_day, piece.date.has_year
 
 
-def _numeric_order(dates: list[Written]) -> str:
+def _numeric_order(dates: list[WrittenDate]) -> str:
     """Either "day" or "month", if all the dates such as 25/3/41 put the same one first."""
     orders = set()
     for date in dates:

@@ -10,7 +10,7 @@ from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.wording import speaks
 from companion_tui.dates.tokens import tokens
 from companion_tui.dates.vocabulary import MONTH, fold
-from companion_tui.dates.written import Written, find_dates
+from companion_tui.dates.written import WrittenDate, find_dates
 
 _EARLY_DIGIT = re.compile(r"\D{0,23}\d")
 _BARE_DAY = re.compile(r"([1-9]|[12]\d|3[01])(?:st|nd|rd|th|d)?(?=\.(?: |--|—))")
@@ -35,7 +35,7 @@ def find_unstopped_entries(row: list[Piece]) -> None:
 
 def find_bare_days(row: list[Piece]) -> None:
     """`10.` is a day when it carries on from the date above. A list would begin with `1.`"""
-    found: list[tuple[Piece, Written]] = []
+    found: list[tuple[Piece, WrittenDate]] = []
     numbered = month = day = dated_at = 0
     is_running = False
     for index, piece in enumerate(row):
@@ -49,7 +49,9 @@ def find_bare_days(row: list[Piece]) -> None:
                 month, day = month % 12 + 1, 0
             is_near = is_running or (index - dated_at < 9 and (not day or number <= day + 7))
             if month and day < number and is_near:
-                found.append((piece, Written(0, match.end(), match[0], month=month, day=number)))
+                found.append(
+                    (piece, WrittenDate(0, match.end(), match[0], month=month, day=number))
+                )
                 day, is_running = number, True
             else:
                 month = 0
@@ -89,7 +91,7 @@ def find_missed_entries(row: list[Piece]) -> None:
                 piece.date, before = date, _day(date)
 
 
-def _day(date: Written | None) -> tuple[int, int] | None:
+def _day(date: WrittenDate | None) -> tuple[int, int] | None:
     return (date.month, date.day) if date and date.day and 0 < date.month <= 12 else None
 
 
@@ -103,7 +105,7 @@ def _lead_like(piece: Piece, model: Piece) -> str:
     return lead[0] if lead and not speaks(lead[0]) else ""
 
 
-def _day_between(lead: str, before: tuple[int, int], after: tuple[int, int]) -> Written | None:
+def _day_between(lead: str, before: tuple[int, int], after: tuple[int, int]) -> WrittenDate | None:
     words = " ".join(lead.replace("_", "").split()).rstrip("-— ")
     found = [date for date in find_dates(words) if _day(date)]
     days = [token.value for token in tokens(words) if token.kind in "no"]
@@ -111,5 +113,5 @@ def _day_between(lead: str, before: tuple[int, int], after: tuple[int, int]) -> 
         long = [fold(word) for word in words_of(words) if len(word) > 3]
         alike = (get_close_matches(word, MONTH, cutoff=0.7) for word in long)
         months = [MONTH[name] for names in alike for name in names]
-        found = [Written(0, len(words), words, month=month, day=days[0]) for month in months]
+        found = [WrittenDate(0, len(words), words, month=month, day=days[0]) for month in months]
     return next((date for date in found if before < (date.month, date.day) < after), None)

@@ -10,7 +10,7 @@ from companion_tui.archive.splitting.pieces import Kind, Piece
 from companion_tui.archive.splitting.wording import is_capitals, is_sentence, names_a_genre
 from companion_tui.dates.tokens import tokens
 from companion_tui.dates.vocabulary import TIME_OF_DAY, fold
-from companion_tui.dates.written import Written
+from companion_tui.dates.written import WrittenDate
 
 # A low number in parentheses may also open one of the writer's own points.
 _FOOTNOTE = re.compile(
@@ -65,7 +65,7 @@ def kind_of(piece: Piece) -> Kind:
     return "closing" if is_closing else "prose"
 
 
-def _date_beside(piece: Piece) -> Written | None:
+def _date_beside(piece: Piece) -> WrittenDate | None:
     """A dateline typed on the greeting's own line."""
     text, start = piece.plain, len(piece.greeting)
     date = own_date(text, start) or own_date(text, 0)
@@ -97,7 +97,7 @@ def _short_kind(piece: Piece) -> Kind | None:
     if cues.CHAPTER.match(text) and (is_marked or len(text) < 100):
         return "chapter"
     if year := _YEAR_HEADING.fullmatch(text):
-        piece.date = Written(*year.span(1), year[1], year=int(year[1]))
+        piece.date = WrittenDate(*year.span(1), year[1], year=int(year[1]))
         return "marker"
     if len(text) < 60 and cues.NO_DATE.match(_KIND_OF_PAPER.sub("", text).strip("[(")):
         piece.date = own_date(text, 0)  # the editor's guess
@@ -138,7 +138,7 @@ def _is_an_hour(text: str) -> bool:
     return is_later or (text[0].isdigit() and {token.kind for token in tokens(text)} == {"t"})
 
 
-def _dated_kind(date: Written, before: str, after: str) -> Kind:
+def _dated_kind(date: WrittenDate, before: str, after: str) -> Kind:
     if names_a_genre(before):
         return "title"
     is_bare = not before and not words_of(after)
@@ -157,7 +157,7 @@ def _undated_kind(piece: Piece, is_heading: bool) -> Kind | None:
     return "title" if is_heading else "label"
 
 
-def _ends_in_full_date(date: Written, before: str, text: str) -> bool:
+def _ends_in_full_date(date: WrittenDate, before: str, text: str) -> bool:
     """After a comma and at the end of its line, a whole date makes a dateline of any place."""
     is_whole = date.names_a_day and date.has_year and len(text) - date.end < 3
     return is_whole and len(text) < 100 and "," in text[max(0, len(before) - 30) : date.start]

@@ -6,7 +6,7 @@ from itertools import takewhile
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.sections import parties_of
 from companion_tui.archive.splitting.wording import names_a_genre, speaks
-from companion_tui.dates.written import Written, find_dates
+from companion_tui.dates.written import WrittenDate, find_dates
 
 _DELIVERED = re.compile(
     r"(?i)\b(?:delivered|written|spoken|read before|preached|gehalten|prononcé|pronunciad[oa])\b"
@@ -43,7 +43,7 @@ def _is_editors(piece: Piece) -> bool:
     return is_remark or piece.kind in ("title", "label", "note")
 
 
-def _occasion(piece: Piece) -> Written | None:
+def _occasion(piece: Piece) -> WrittenDate | None:
     text = " ".join(piece.raw[:_LONGEST_REMARK].split())
     said = _DELIVERED.search(text)
     is_note = piece.kind == "note"

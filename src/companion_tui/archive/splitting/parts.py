@@ -9,7 +9,7 @@ from companion_tui.archive.splitting.pieces import HEADINGS, Piece
 from companion_tui.archive.splitting.sections import Section
 from companion_tui.archive.splitting.wording import speaks
 from companion_tui.dates.vocabulary import fold
-from companion_tui.dates.written import Written, find_dates
+from companion_tui.dates.written import WrittenDate, find_dates
 
 _LONGEST_TITLE = 200  # more than this is kept as the editor's, so that the curator can see it
 _LONGEST_INTRODUCTION = 4000
@@ -21,8 +21,8 @@ def sections(row: list[Piece]) -> list[Section]:
     walk = Walk(row)
     found = _joined_to_headings(walk.run())
     kept: list[Section] = []
-    period: Written | None = None
-    marker: Written | None = None
+    period: WrittenDate | None = None
+    marker: WrittenDate | None = None
     is_imprint = False  # a bare year before a preface is the printer's
     for section, below in zip(found, [*found[1:], None], strict=False):
         if not section.body and section.is_dated:
@@ -111,7 +111,7 @@ def _is_bare_entry(section: Section) -> bool:
     return not is_headed and any(piece.date for piece in section.opening)
 
 
-def _period(headings: list[Piece]) -> Written | None:
+def _period(headings: list[Piece]) -> WrittenDate | None:
     """The year, or the few years, that a heading says its part covers."""
     for piece in reversed(headings):
         if piece.kind in ("note", "salutation"):

@@ -7,7 +7,7 @@ from typing import Literal
 
 from companion_tui.base.text import Span
 from companion_tui.dates.vocabulary import MONTH, fold
-from companion_tui.dates.written import Written
+from companion_tui.dates.written import WrittenDate
 
 Kind = Literal[
     "prose",
@@ -44,7 +44,7 @@ class Piece:
     raw: str
     plain: str  # its opening, on one line and without emphasis or footnote marks
     kind: Kind = "prose"
-    date: Written | None = None
+    date: WrittenDate | None = None
     greeting: str = ""  # the salutation, on a line of its own or run into the prose
     signature: str = ""
 

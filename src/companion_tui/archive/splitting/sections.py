@@ -9,7 +9,7 @@ from companion_tui.archive.splitting.names import looks_like_name
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.dates.calendars import weekday
 from companion_tui.dates.day import Day
-from companion_tui.dates.written import Written
+from companion_tui.dates.written import WrittenDate
 
 LONGEST_HEADNOTE = 1000
 _LETTER = ("let", "bri", "car")  # as in "Letter 12", "Brief 12" and "Carta 12"
@@ -20,8 +20,10 @@ _NUMBERED = re.compile(r"(?:\d{1,4}|[IVXLC]+)\. (.+?)\.?")
 class Section:
     head: list[Piece]
     body: list[Piece] = field(default_factory=list)
-    marker: Written | None = None  # the year or month heading last passed
-    period: Written | None = None  # what a heading passed since the last document says it covers
+    marker: WrittenDate | None = None  # the year or month heading last passed
+    period: WrittenDate | None = (
+        None  # what a heading passed since the last document says it covers
+    )
     is_signed: bool = False
     is_editorial: bool = False
 

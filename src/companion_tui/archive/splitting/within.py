@@ -7,7 +7,7 @@ from companion_tui.archive.splitting.layout import Layout
 from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.sections import Section
 from companion_tui.dates.vocabulary import fold
-from companion_tui.dates.written import Written
+from companion_tui.dates.written import WrittenDate
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Within:
     chapter: bool = False
     apparatus: bool = False
     listing: bool = False
-    latest: Written | None = None
+    latest: WrittenDate | None = None
 
     @classmethod
     def of(cls, section: Section, layout: Layout) -> "Within":

@@ -41,7 +41,7 @@ def command(
     """
     from companion_tui.cli.replies import has_failed, print_event
     from companion_tui.encounter.resume import start_or_resume
-    from companion_tui.export.fields import turn_json
+    from companion_tui.export.json import turn_json
     from companion_tui.prompt.configuration import Configuration
 
     persona = options.ready_persona(reference)

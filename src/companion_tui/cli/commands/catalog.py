@@ -56,10 +56,10 @@ def command(
 
 
 def _list(editor: "Editor", as_json: bool) -> None:
-    from companion_tui.persona.editing.queue import concerns, survey
+    from companion_tui.persona.editing.queue import find_problems, scan_texts
 
     editor.persona.texts.fetch_nearby()
-    found = concerns(editor, survey(editor))
+    found = find_problems(editor, scan_texts(editor))
     documents = [d for d in editor.persona.chronology.documents if d.id in found]
     if as_json:
         say_json(

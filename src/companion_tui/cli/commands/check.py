@@ -38,7 +38,7 @@ def _read(file: str, encoding: str) -> str:
             extract = read(file, content, ReadOptions(encoding=encoding))
             text, remarks = extract.text, extract.remarks
         else:
-            from companion_tui.archive.readers.decoding import decode
+            from companion_tui.archive.readers.encoding import decode
 
             text, used, remarks = decode(content, encoding)
             if used and b"\r" in content:  # offsets must count in the text as it was given

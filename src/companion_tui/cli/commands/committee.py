@@ -61,7 +61,7 @@ def command(
     """
     from companion_tui.cli.committee import Sitting
     from companion_tui.cli.replies import has_failed
-    from companion_tui.export.fields import turn_json
+    from companion_tui.export.json import turn_json
 
     sitting = Sitting([*seats, *more_seats], save, choice, table, hearing=hear)
     with_model(choice, lambda model: sitting.hold(model, question, to, rounds, words=not as_json))

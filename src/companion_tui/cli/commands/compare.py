@@ -47,7 +47,7 @@ def command(
     from companion_tui.cli.replies import has_failed
     from companion_tui.encounter.compare import columns_for, compare
     from companion_tui.encounter.resume import start_or_resume
-    from companion_tui.export.fields import turn_json
+    from companion_tui.export.json import turn_json
     from companion_tui.persona.moments import moments_of
 
     persona = options.ready_persona(reference)

@@ -32,7 +32,7 @@ def command(left: Path, right: Path, as_json: bool) -> None:
         console.print(difference_table(found, left.name, right.name, bracketed=plain))
         return
 
-    from companion_tui.export.fields import turn_json
+    from companion_tui.export.json import turn_json
 
     def side_json(side: Side | None) -> object:
         if side is None:

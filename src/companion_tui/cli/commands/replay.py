@@ -42,7 +42,7 @@ def command(
     """
     from companion_tui.cli.replies import has_failed, print_remarks
     from companion_tui.encounter.replay import Replay
-    from companion_tui.export.fields import turn_json
+    from companion_tui.export.json import turn_json
 
     original = options.open_transcript(path, persona)
     template = read_bytes(prompt).decode("utf-8-sig", "replace") if prompt else ""

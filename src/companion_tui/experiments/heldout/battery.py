@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from companion_tui.archive.catalog import Document
-from companion_tui.archive.readers.decoding import decode
+from companion_tui.archive.readers.encoding import decode
 from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.progress import Progress

@@ -10,9 +10,9 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.text import Span, one_line, unused_id
 from companion_tui.dates.reading import covering
 from companion_tui.persona.editing.editor import EditableCatalog
-from companion_tui.persona.importing.merging import descriptive_id
+from companion_tui.persona.importing.merge import descriptive_id
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT
-from companion_tui.persona.importing.planning import hints_for
+from companion_tui.persona.importing.sources import hints_for
 
 
 def replaced(catalog: Catalog, old: Sequence[Document], new: Sequence[Document]) -> Catalog:

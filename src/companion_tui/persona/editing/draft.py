@@ -4,14 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from companion_tui.archive.catalog import Catalog, Document, Source, SourceFile
+from companion_tui.base.file_names import safe_name
 from companion_tui.base.files import write_atomic
 from companion_tui.base.home import cache_dir
 from companion_tui.base.text import digest
 from companion_tui.persona.editing.editor import EditableCatalog
-from companion_tui.persona.importing.grouping import letter_name
-from companion_tui.persona.importing.merging import link
+from companion_tui.persona.importing.groups import letter_name
+from companion_tui.persona.importing.merge import link
 from companion_tui.persona.importing.plan import ImportPlan, PlannedSource
-from companion_tui.persona.importing.storing import safe_name
 from companion_tui.persona.profile import Profile
 
 

@@ -17,7 +17,7 @@ from companion_tui.base.text import digest
 from companion_tui.persona import earlier_texts
 from companion_tui.persona.editing.rebase import clash, rebased_catalog, rebased_record
 from companion_tui.persona.importing.hindsight import rescreen
-from companion_tui.persona.importing.storing import Store
+from companion_tui.persona.importing.store import Store
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
 

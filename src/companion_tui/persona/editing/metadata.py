@@ -9,7 +9,7 @@ from companion_tui.archive.splitting.attribution import NOT_THEIRS
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, one_line
 from companion_tui.dates.typed import parse_date
-from companion_tui.persona.importing.describing import NO_DATE, is_about_dates
+from companion_tui.persona.importing.documents import NO_DATE, is_about_dates
 from companion_tui.persona.importing.hindsight import HINDSIGHT, is_about_hindsight, mark_hindsight
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, BY_THE_CURATOR
 from companion_tui.persona.profile import Profile

@@ -18,20 +18,20 @@ _BETWEEN_OTHERS = "It seems to be between other people. If it is not, or was see
 _OF_LIFE = re.compile(r"birth|death|born|died")
 
 
-class Concern(NamedTuple):
+class Problem(NamedTuple):
     kind: Kind
     words: str
 
 
 @dataclass(frozen=True)
-class Survey:
+class TextScan:
     """What only reading every text can tell."""
 
     twins: dict[str, str] = field(default_factory=dict)  # by document
     unreadable: dict[str, str] = field(default_factory=dict)  # the cause, by source
 
 
-def survey(bench: EditableCatalog) -> Survey:
+def scan_texts(bench: EditableCatalog) -> TextScan:
     texts, unreadable, unfetched = {}, {}, bench.unfetched()
     for document in bench.catalog.documents:
         if document.source in unreadable or document.source in unfetched:
@@ -44,10 +44,10 @@ def survey(bench: EditableCatalog) -> Survey:
         if document.role in KNOWABLE_ROLES and document.hold != SET_ASIDE:
             texts[document.id] = text
     dates = {document.id: document.date for document in bench.catalog.documents}
-    return Survey(find_duplicates(texts, dates), bench.lost_originals() | unreadable)
+    return TextScan(find_duplicates(texts, dates), bench.lost_originals() | unreadable)
 
 
-def concerns(bench: EditableCatalog, found: Survey) -> dict[str, list[Concern]]:
+def find_problems(bench: EditableCatalog, found: TextScan) -> dict[str, list[Problem]]:
     """By id, for the documents that have any."""
     by_id = {document.id: document for document in bench.catalog.documents}
     life = bench.profile.born, bench.profile.died
@@ -55,31 +55,31 @@ def concerns(bench: EditableCatalog, found: Survey) -> dict[str, list[Concern]]:
     for key, document in by_id.items():
         own = []
         if cause := found.unreadable.get(document.source):
-            own.append(Concern("missing", cause))
+            own.append(Problem("missing", cause))
         if document.hold == AWAITING_TRANSCRIPT:
-            own.append(Concern("transcript", NEEDS_TRANSCRIPT))
+            own.append(Problem("transcript", NEEDS_TRANSCRIPT))
         if not document.reviewed and document.hold != SET_ASIDE:
             is_theirs = document.role in ("primary", "received")
             problem = outside_life(document.date, life) if document.date and is_theirs else ""
             own += _doubts(document, problem)
             if (twin := by_id.get(found.twins.get(key, ""))) and twin.hold != SET_ASIDE:
                 where = f"{twin.label}, in {bench.source(twin).name}"
-                own.append(Concern("duplicate", f"It seems a duplicate of {where}."))
+                own.append(Problem("duplicate", f"It seems a duplicate of {where}."))
         if own:
             result[key] = own
     return result
 
 
-def _doubts(document: Document, outside: str) -> list[Concern]:
-    found = [Concern("query", query) for query in document.queries if query != NEEDS_TRANSCRIPT]
+def _doubts(document: Document, outside: str) -> list[Problem]:
+    found = [Problem("query", query) for query in document.queries if query != NEEDS_TRANSCRIPT]
     if document.role not in KNOWABLE_ROLES:
         return found
     if document.date is None and not document.exception:
-        found.insert(0, Concern("undated", "It has no date, so it is withheld."))
+        found.insert(0, Problem("undated", "It has no date, so it is withheld."))
     if outside and not any(_OF_LIFE.search(query) for query in document.queries):
-        found.append(Concern("life", f"Its date is {outside} of the persona."))
+        found.append(Problem("life", f"Its date is {outside} of the persona."))
     if document.hold == NOT_THEIRS and not document.queries:
-        found.append(Concern("query", _BETWEEN_OTHERS))
+        found.append(Problem("query", _BETWEEN_OTHERS))
     if document.unchecked:
-        found.append(Concern("unchecked", "A machine read it. Check it against the original."))
+        found.append(Problem("unchecked", "A machine read it. Check it against the original."))
     return found

@@ -13,8 +13,8 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.files import explained, read_bytes, unused_path, write_atomic
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import count, digest
-from companion_tui.persona.importing.gathering import gather
-from companion_tui.persona.importing.plan import Item
+from companion_tui.persona.importing.files import gather
+from companion_tui.persona.importing.plan import InputFile
 from companion_tui.persona.persona import Persona
 
 
@@ -44,7 +44,7 @@ def find_again(
             place.stat()
     lost = _lost(persona)
     wanted = {each.sha256 for each in lost}
-    items = [i for i in gather(places, persona.folder) if isinstance(i, Item)] if lost else []
+    items = [i for i in gather(places, persona.folder) if isinstance(i, InputFile)] if lost else []
     for index, item in enumerate(items):
         if not wanted:
             break

@@ -14,7 +14,7 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.editing.editor import EditableCatalog
 from companion_tui.persona.importing.hindsight import rescreen
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT
-from companion_tui.persona.importing.planning import hints_for
+from companion_tui.persona.importing.sources import hints_for
 
 
 def retype(

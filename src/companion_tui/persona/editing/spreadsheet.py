@@ -19,7 +19,7 @@ from companion_tui.base.files import write_atomic
 from companion_tui.base.text import count, digest, one_line, slug
 from companion_tui.persona.editing.editor import EditableCatalog
 from companion_tui.persona.editing.metadata import SWITCHES, as_typed, from_typed, revise
-from companion_tui.persona.editing.queue import Concern, concerns, survey
+from companion_tui.persona.editing.queue import Problem, find_problems, scan_texts
 from companion_tui.persona.editing.spreadsheet_dates import SheetDates
 from companion_tui.persona.editing.spreadsheet_text import (
     comparable,
@@ -28,7 +28,7 @@ from companion_tui.persona.editing.spreadsheet_text import (
     is_garbled,
     unguarded,
 )
-from companion_tui.persona.importing.gathering import read_file
+from companion_tui.persona.importing.files import read_file
 
 # The order is part of the format: `as_exported` lists its hashes in it. Add only at the end.
 EDITABLE = (
@@ -79,7 +79,7 @@ def _hash(text: str) -> str:
     return digest(comparable(text))[:_HASH]
 
 
-def _row(bench: EditableCatalog, document: Document, found: list[Concern]) -> list[str]:
+def _row(bench: EditableCatalog, document: Document, found: list[Problem]) -> list[str]:
     date, *others = (as_typed(document, name) for name in EDITABLE)
     attention = " ".join(concern.words for concern in found)
     extras = [attention, document.date_wording, document.date_reason, bench.source(document).name]
@@ -88,7 +88,7 @@ def _row(bench: EditableCatalog, document: Document, found: list[Concern]) -> li
 
 
 def write_sheet(bench: EditableCatalog) -> str:
-    found = concerns(bench, survey(bench))
+    found = find_problems(bench, scan_texts(bench))
     rows = (_row(bench, d, found.get(d.id, [])) for d in bench.catalog.documents)
     return csv_text(["id", *EDITABLE, *_FOR_READING, _RECORD], rows)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from companion_tui.archive.catalog import Document
-from companion_tui.archive.readers.decoding import decode
+from companion_tui.archive.readers.encoding import decode
 from companion_tui.archive.texts import decode_source
 from companion_tui.base.text import for_display, one_line
 from companion_tui.dates.day import MONTHS

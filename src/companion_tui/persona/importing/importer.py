@@ -14,7 +14,7 @@ from companion_tui.archive.readers.extract import ReadOptions
 from companion_tui.archive.texts import kept_text
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled, Progress, no_progress
-from companion_tui.persona.importing.gathering import left_out, read_file
+from companion_tui.persona.importing.files import left_out, read_file
 from companion_tui.persona.importing.plan import (
     ImportOptions,
     ImportPlan,
@@ -22,8 +22,8 @@ from companion_tui.persona.importing.plan import (
     Outcome,
     PlannedSource,
 )
-from companion_tui.persona.importing.planning import planned_sources
-from companion_tui.persona.importing.writing import Writer
+from companion_tui.persona.importing.sources import planned_sources
+from companion_tui.persona.importing.store import Writer
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import create_persona, is_persona

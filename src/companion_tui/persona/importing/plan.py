@@ -30,7 +30,7 @@ class ImportOptions:
 
 
 @dataclass(frozen=True)
-class Item:
+class InputFile:
     """A file on disk or inside a ZIP. Its bytes are read only when they are needed."""
 
     folder: str
@@ -57,7 +57,7 @@ class Outcome:
 class PlannedSource:
     """A source that has been read. Its `documents` may be changed before the plan is applied."""
 
-    items: list[Item]  # the main file, then its attachments
+    items: list[InputFile]  # the main file, then its attachments
     hashes: list[str]
     name: str
     extract: Extract | None  # None when these only add pictures to a source that is here

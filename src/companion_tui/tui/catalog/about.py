@@ -7,7 +7,7 @@ from textual.content import Content
 from companion_tui.archive.catalog import Document, Role
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.editing.editor import EditableCatalog
-from companion_tui.persona.editing.queue import Concern
+from companion_tui.persona.editing.queue import Problem as Concern
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 

@@ -15,7 +15,10 @@ from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.editing.editor import EditableCatalog
-from companion_tui.persona.editing.queue import Concern, Survey, concerns, survey
+from companion_tui.persona.editing.queue import Problem as Concern
+from companion_tui.persona.editing.queue import TextScan as Survey
+from companion_tui.persona.editing.queue import find_problems as concerns
+from companion_tui.persona.editing.queue import scan_texts as survey
 from companion_tui.tui.catalog.about import about
 from companion_tui.tui.catalog.listing import ORDERS, Listing
 from companion_tui.tui.catalog.table import DocumentTable, Rows

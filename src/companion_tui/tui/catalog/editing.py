@@ -13,7 +13,7 @@ from companion_tui.persona.editing import cuts
 from companion_tui.persona.editing.metadata import remove, revise_all
 from companion_tui.persona.editing.rebase import clash
 from companion_tui.persona.editing.retype import retype
-from companion_tui.persona.importing.grouping import worth_seeing
+from companion_tui.persona.importing.groups import worth_seeing
 from companion_tui.persona.importing.plan import SET_ASIDE
 from companion_tui.tui.catalog.about import ROLE_MEANINGS
 from companion_tui.tui.catalog.browsing import BrowsingScreen

@@ -7,7 +7,7 @@ from typing import Any
 from companion_tui.archive.catalog import ROLES, Catalog, Document
 from companion_tui.dates.vocabulary import fold
 from companion_tui.persona.chronology import latest_day
-from companion_tui.persona.editing.queue import Concern
+from companion_tui.persona.editing.queue import Problem as Concern
 
 ORDERS = {
     "date": "Date, with the undated last",

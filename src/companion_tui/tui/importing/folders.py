@@ -11,7 +11,7 @@ from companion_tui.archive.readers.formats import PACK_SUFFIX
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import explained
 from companion_tui.base.text import count, reflow
-from companion_tui.persona.importing.gathering import is_clutter, is_readable
+from companion_tui.persona.importing.files import is_clutter, is_readable
 
 _KINDS = {
     "plain": "text file", "markdown": "text file", "pdf": "PDF", "docx": "Word file",
@@ -67,7 +67,7 @@ def contents(folder: Path) -> str:
 
 
 def glimpse(path: Path) -> str:
-    from companion_tui.archive.readers.decoding import decode
+    from companion_tui.archive.readers.encoding import decode
 
     if not Entry(path, is_folder=False).is_usable:
         return str(formats.unsupported(path.name))

@@ -23,8 +23,8 @@ from companion_tui.persona.registry import (
     is_persona,
     open_persona,
     persona_references,
+    unused_folder,
 )
-from companion_tui.persona.saved_folder import unused_folder
 from companion_tui.tui.catalog.forms import new_persona_form
 from companion_tui.tui.catalog.paths import shortened
 from companion_tui.tui.dialogs.choice import ChoiceDialog

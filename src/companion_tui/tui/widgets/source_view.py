@@ -87,7 +87,7 @@ class SourceView(Wired, TextView):
         return self.document is not None if action == "open_original" else True
 
     def action_open_original(self) -> None:
-        from companion_tui.persona.importing.grouping import worth_seeing
+        from companion_tui.persona.importing.groups import worth_seeing
         from companion_tui.tui.desktop import open_original
 
         if self.persona and self.document:

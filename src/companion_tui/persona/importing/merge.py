@@ -3,7 +3,7 @@
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.texts import kept_text
 from companion_tui.base.text import slug, unused_id
-from companion_tui.persona.importing.grouping import is_typed, letter_name
+from companion_tui.persona.importing.groups import is_typed, letter_name
 from companion_tui.persona.importing.hindsight import HINDSIGHT, rescreen
 from companion_tui.persona.importing.plan import (
     AWAITING_TRANSCRIPT,

@@ -13,13 +13,13 @@ from companion_tui.archive.readers import formats
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import explained, read_bytes
 from companion_tui.base.text import clean
-from companion_tui.persona.importing.plan import Item, Outcome
+from companion_tui.persona.importing.plan import InputFile, Outcome
 
 _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE | re.DOTALL)
 _OURS = {"persona.toml", "catalog.toml", "lexicon.toml", "prompt.md", "encounters", "spec", "read"}
 _LINK = InputError("It is a link, and links are not followed.", "Add the file itself.")
 
-Found = Iterator[Item | Outcome]
+Found = Iterator[InputFile | Outcome]
 
 
 def left_out(label: str, error: InputError, *, skipped: bool = False) -> Outcome:
@@ -53,7 +53,7 @@ def _file(path: Path) -> Found:
     if formats.suffix_of(path.name) == ".zip" and os.path.isfile(path):  # noqa: PTH113
         yield from _zip(str(path), path, [], depth=1)
     else:
-        yield Item(clean(str(path.parent)), _item_name(path.name), partial(read_file, path))
+        yield InputFile(clean(str(path.parent)), _item_name(path.name), partial(read_file, path))
 
 
 def is_clutter(name: str) -> bool:
@@ -87,7 +87,7 @@ def _folder(folder: Path, persona_folder: Path) -> Found:
             yield left_out(str(path), formats.unsupported(path.name), skipped=True)
 
 
-def _zip(label: str, source: Path | Item, sizes: list[int], depth: int) -> Found:
+def _zip(label: str, source: Path | InputFile, sizes: list[int], depth: int) -> Found:
     """`sizes` holds the outermost archive's size, then the expansion of every archive in it."""
     from companion_tui.archive.readers.zipped import Archive, check_expansion
 
@@ -104,7 +104,7 @@ def _zip(label: str, source: Path | Item, sizes: list[int], depth: int) -> Found
         return
     for member in sorted(archive.members, key=lambda member: member.filename):
         *folders, name = steps = member.filename.replace("\\", "/").split("/")
-        item = Item(
+        item = InputFile(
             clean("/".join([label, *folders])), _item_name(name), partial(archive.read, member)
         )
         if ".." in steps or not steps[0] or steps[0].endswith(":"):

@@ -7,21 +7,21 @@ from pathlib import Path
 
 from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.archive.readers import formats, scans
-from companion_tui.archive.readers.extract import Extract, Part, ReadOptions
+from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.base.text import digest
 from companion_tui.dates.reading import NO_CENTURY
-from companion_tui.persona.importing.describing import awaiting_transcript, describe
-from companion_tui.persona.importing.gathering import gather, left_out
-from companion_tui.persona.importing.grouping import Group, group, is_typed, letter_name
-from companion_tui.persona.importing.merging import awaiting_sources, hashes_of
+from companion_tui.persona.importing.documents import awaiting_transcript, describe
+from companion_tui.persona.importing.files import gather, left_out
+from companion_tui.persona.importing.groups import Group, group, is_typed, letter_name
+from companion_tui.persona.importing.merge import awaiting_sources, hashes_of
 from companion_tui.persona.importing.plan import (
     AWAITING_TRANSCRIPT,
     UNREAD_PAGE,
     ImportOptions,
-    Item,
+    InputFile,
     Outcome,
     PlannedSource,
 )
@@ -45,7 +45,7 @@ def planned_sources(
     found = list(gather(paths, folder))
     yield from (outcome for outcome in found if isinstance(outcome, Outcome))
     names = {letter_name(source.name) for source in catalog.sources}
-    groups = group([item for item in found if isinstance(item, Item)], names)
+    groups = group([item for item in found if isinstance(item, InputFile)], names)
     planner = _Planner(profile, catalog, options)
     waiting: list[tuple[Group, PlannedSource]] = []
     try:
@@ -126,7 +126,7 @@ class _Planner:
             raise InputError("There is no text in it.", "Check that it is the right file.")
         return documents or [awaiting_transcript(letter.name, hints, options)]
 
-    def _has_more_to_read(self, item: Item, sha256: str) -> bool:
+    def _has_more_to_read(self, item: InputFile, sha256: str) -> bool:
         """It came in without OCR, which is here now, and nobody has corrected its text since."""
         if sha256 not in self.partly_read or not (self.options.ocr and scans.is_available()):
             return False
@@ -183,7 +183,7 @@ def _joined(pages: list[Extract]) -> Extract:
         whole.machine_read += [(shift + start, shift + end) for start, end in page.machine_read]
         number = f"page {len(whole.pages)}."
         whole.remarks += [remark.replace("page 1.", number) for remark in page.remarks]
-    first = pages[0].parts[0] if pages[0].parts else Part(0, 0, single=False)
+    first = pages[0].parts[0] if pages[0].parts else Section(0, 0, single=False)
     whole.parts = [replace(first, start=0, end=len(whole.text))]
     whole.remarks = list(dict.fromkeys(whole.remarks))
     return whole

@@ -1,21 +1,51 @@
-"""Puts planned sources into a persona. Files go first and the catalog last, so a crash is safe."""
+"""Copies originals into a persona, unchanged, under names that every system accepts."""
 
 import time
+from itertools import count
+from pathlib import PurePosixPath
 
 from companion_tui.archive.catalog import Source, SourceFile
 from companion_tui.base.errors import ConflictError, InputError
+from companion_tui.base.file_names import safe_name
+from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.text import digest
-from companion_tui.persona.importing.merging import Merger
+from companion_tui.persona.importing.merge import Merger
 from companion_tui.persona.importing.plan import (
     AWAITING_TRANSCRIPT,
     Outcome,
     PlannedSource,
 )
-from companion_tui.persona.importing.storing import Store
 from companion_tui.persona.persona import Persona
 
 _SECONDS_BETWEEN_SAVES = 2.0
 _SAVE_ATTEMPTS = 5
+
+
+class Store:
+    """One folder of a persona. Names that differ only in case count as the same name."""
+
+    def __init__(self, persona: Persona, folder: str) -> None:
+        self._persona, self._folder = persona, folder
+        self._taken = {
+            path.name.casefold(): path.name
+            for root in filter(None, (persona.bundled, persona.folder))
+            for path in (root / folder).glob("*")
+        }
+
+    def keep(self, name: str, content: bytes) -> str:
+        """Its path in the persona. A copy left by an interrupted import is used again."""
+        wanted = PurePosixPath(safe_name(name))
+        for number in count(1):
+            name = wanted.name if number == 1 else f"{wanted.stem}-{number}{wanted.suffix}"
+            relative = f"{self._folder}/{self._taken.get(name.casefold(), name)}"
+            path = self._persona.path_to_read(relative)
+            if not path.exists():
+                write_atomic(self._persona.path_to_write(relative), content)
+                self._taken[name.casefold()] = name
+                break
+            if path.is_file() and read_bytes(path) == content:
+                break
+        return relative
 
 
 class Writer:

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 from companion_tui.dates.calendars import weekday
 from companion_tui.dates.day import Day
-from companion_tui.dates.written import Written
+from companion_tui.dates.written import WrittenDate
 
 DAYS_OF_DISORDER = 45  # a date this little before the last is out of order, not a year on
 DAYS_IN_A_RUN = 10  # dates this close together are a diary's daily run
 
 
-def carried(written: Written, last: Day) -> Written:
+def carried(written: WrittenDate, last: Day) -> WrittenDate:
     """Supply the year, and the month if need be, so that the date follows `last`."""
     if not written.day and not written.month:
         day = last.plus((written.weekday - weekday(last)) % 7)
@@ -30,7 +30,7 @@ def carried(written: Written, last: Day) -> Written:
     return replace(written, year=year, month=month, until=until)
 
 
-def resumed(written: Written, last: Day, before_break: Day | None) -> Written:
+def resumed(written: WrittenDate, last: Day, before_break: Day | None) -> WrittenDate:
     """As `carried`, but from before a break in the run if the date follows closely on that."""
     usual, before = carried(written, last), before_break
     if before is None or not written.names_a_day or falls_on_its_weekday(usual):
@@ -41,14 +41,14 @@ def resumed(written: Written, last: Day, before_break: Day | None) -> Written:
     return other if 0 <= days <= (DAYS_OF_DISORDER if last < before else DAYS_IN_A_RUN) else usual
 
 
-def falls_on_its_weekday(written: Written) -> bool:
+def falls_on_its_weekday(written: WrittenDate) -> bool:
     with suppress(ValueError):
         if written.weekday and written.year and written.year > 1752:
             return weekday(Day(written.year, written.month, written.day)) == written.weekday
     return False
 
 
-def by_its_weekday(written: Written, last: Day) -> Written | None:
+def by_its_weekday(written: WrittenDate, last: Day) -> WrittenDate | None:
     """A day that steps back, and is not the weekday that it claims, is that weekday's."""
     is_back = (written.year, written.month, written.day) < (last.year, last.month, last.day)
     if written.weekday and is_back and written.month == last.month and not written.until:
@@ -56,14 +56,14 @@ def by_its_weekday(written: Written, last: Day) -> Written | None:
     return None
 
 
-def or_the_next_year(written: Written) -> Written:
+def or_the_next_year(written: WrittenDate) -> WrittenDate:
     """A weekday that fits only the following year suggests that a new year was passed."""
     later = replace(written, year=(written.year or 0) + 1)
     is_likely = not written.until and falls_on_its_weekday(later)
     return replace(written, until=later) if is_likely else written
 
 
-def first_day(dates: list[Written]) -> Day | None:
+def first_day(dates: list[WrittenDate]) -> Day | None:
     """Where a run that opens with no year began: as late as it can be, given the first year."""
     run = [date for date in dates if 0 < date.month <= 12]
     count = next((i for i, date in enumerate(run) if date.year and not date.short_year), 0)
@@ -73,5 +73,5 @@ def first_day(dates: list[Written]) -> Day | None:
     return Day((run[count].year or 0) - new_years, run[0].month, 1)
 
 
-def _is_a_year_on(month: int, day: int, later: Written) -> bool:
+def _is_a_year_on(month: int, day: int, later: WrittenDate) -> bool:
     return 31 * (month - later.month) + day - (later.day or 31) > DAYS_OF_DISORDER

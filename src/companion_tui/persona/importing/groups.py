@@ -9,7 +9,7 @@ from pathlib import Path
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import ReadOptions
 from companion_tui.base.errors import InputError
-from companion_tui.persona.importing.plan import Item
+from companion_tui.persona.importing.plan import InputFile
 
 _SIDES = {"front": 1, "recto": 1, "back": 2, "verso": 2}
 _PAGE = re.compile(
@@ -33,8 +33,8 @@ _TYPED = ("plain", "markdown", "docx", "odt", "rtf")
 @dataclass
 class Group:
     name: str  # without suffix or page number
-    texts: list[Item] = field(default_factory=list)
-    pictures: list[Item] = field(default_factory=list)
+    texts: list[InputFile] = field(default_factory=list)
+    pictures: list[InputFile] = field(default_factory=list)
     translation_of: str = ""  # the name of another group
 
 
@@ -54,7 +54,7 @@ def _page(name: str) -> tuple[str, int]:
     return name, 0
 
 
-def _reader(item: Item) -> str:
+def _reader(item: InputFile) -> str:
     return formats.READERS.get(formats.suffix_of(item.name), "")
 
 
@@ -68,14 +68,14 @@ def worth_seeing(originals: list[Path]) -> list[Path]:
     return ([path for path in originals if not is_typed(path.name)] or originals)[:_MOST_OPENED]
 
 
-def _is_scan(item: Item) -> bool:
+def _is_scan(item: InputFile) -> bool:
     with suppress(InputError):
         extract = formats.read(item.name, item.read(), ReadOptions(ocr=False))
         return bool(extract.machine_read) or not extract.text.strip()
     return False
 
 
-def group(items: Sequence[Item], known_names: set[str]) -> list[Group]:
+def group(items: Sequence[InputFile], known_names: set[str]) -> list[Group]:
     """Translations come last, so that their originals are there to be linked to."""
     typed = {(i.folder, stem(i.name).casefold()) for i in items if is_typed(i.name)}
     letters: dict[tuple[str, str], Group] = {}
@@ -104,7 +104,7 @@ def group(items: Sequence[Item], known_names: set[str]) -> list[Group]:
     return sorted(groups, key=lambda found: (bool(found.translation_of), found.name))
 
 
-def _place(item: Item, typed: set[tuple[str, str]]) -> tuple[str, int]:
+def _place(item: InputFile, typed: set[tuple[str, str]]) -> tuple[str, int]:
     """A bare number is a page only on a picture named after a transcript or a whole date."""
     name = stem(item.name)
     match = _NUMBERED.fullmatch(name) if _reader(item) == "picture" else None

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from companion_tui.archive.readers.decoding import decode
+from companion_tui.archive.readers.encoding import decode
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.cli.output import can_prompt, remark, say, say_json

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from companion_tui.archive.catalog import ROLES, Document
-from companion_tui.archive.readers.extract import Extract, Part
+from companion_tui.archive.readers.extract import Extract, Section
 from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.splitter import propose
@@ -36,7 +36,7 @@ _BETWEEN_OTHERS = "written by someone else, and not to them"
 class _Uncut:
     """A part's text without its notes, so that a footnote's dates cannot mislead the splitter."""
 
-    def __init__(self, extract: Extract, part: Part) -> None:
+    def __init__(self, extract: Extract, part: Section) -> None:
         cuts = extract.cuts
         self.cuts = cuts[bisect_left(cuts, (part.start,)) : bisect_left(cuts, (part.end,))]
         self._sources = [part.start, *(end for _, end in self.cuts)]
@@ -56,7 +56,7 @@ class _Uncut:
 
 
 def describe(extract: Extract, name: str, hints: Hints, options: ImportOptions) -> list[Document]:
-    parts = extract.parts or [Part(0, len(extract.text), single=False)]
+    parts = extract.parts or [Section(0, len(extract.text), single=False)]
     documents = [d for part in parts for d in _documents(extract, part, hints, options)]
     own = [document for document in documents if document.role != "editorial"]
     for document in own or documents:
@@ -91,7 +91,7 @@ def awaiting_transcript(name: str, hints: Hints, options: ImportOptions) -> Docu
 
 
 def _documents(
-    extract: Extract, part: Part, hints: Hints, options: ImportOptions
+    extract: Extract, part: Section, hints: Hints, options: ImportOptions
 ) -> Iterator[Document]:
     uncut = _Uncut(extract, part)
     if not uncut.text.strip():
@@ -120,7 +120,7 @@ def _documents(
         )
 
 
-def _take_stated(proposal: Proposal, part: Part, hints: Hints, is_alone: bool) -> None:
+def _take_stated(proposal: Proposal, part: Section, hints: Hints, is_alone: bool) -> None:
     stated = part.stated
     if stated.keys() & {"writer", "recipient", "role", "date"}:
         _restate(proposal, part, hints)
@@ -134,7 +134,7 @@ def is_about_dates(query: str, date_wording: str) -> bool:
     return (bool(date_wording) and date_wording in query) or bool(_OF_DATES.search(query))
 
 
-def _restate(proposal: Proposal, part: Part, hints: Hints) -> None:
+def _restate(proposal: Proposal, part: Section, hints: Hints) -> None:
     stated, me = part.stated, Self(hints)
     on_dates = [query for query in proposal.queries if is_about_dates(query, proposal.date_wording)]
     on_people = [query for query in proposal.queries if query not in on_dates]
@@ -160,7 +160,7 @@ def _restate(proposal: Proposal, part: Part, hints: Hints) -> None:
         _redate(proposal, part, hints)
 
 
-def _redate(proposal: Proposal, part: Part, hints: Hints) -> None:
+def _redate(proposal: Proposal, part: Section, hints: Hints) -> None:
     wording, life, in_text = part.stated["date"], (hints.born, hints.died), proposal.date
     typed = _COMPACT.sub(r"\1-\2-\3", _TIME_OF_DAY.sub("", wording).removesuffix(".0"))
     reading = read_typed(typed, life)
