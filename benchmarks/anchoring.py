@@ -14,9 +14,9 @@ from pathlib import Path
 
 from benchmarks.common import report, scratch_home
 from companion_tui.audit.auditor import audit
+from companion_tui.encounter.composing import compose_turn
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
-from companion_tui.prompt.compose import compose
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.model import Model
@@ -28,7 +28,9 @@ REPLY_TOKENS = 160  # short, so that a CPU can run it in minutes
 
 async def _request(configuration: Configuration, question: str, condition: str) -> Request:
     if condition == "anchored":
-        return compose(configuration, question, await configuration.model.context_tokens()).request
+        return compose_turn(
+            configuration, question, await configuration.model.context_tokens()
+        ).request
     system = f"You are {configuration.persona.name}. Today is {configuration.anchor.words()}."
     return Request(system, (Message("user", (question,)),), (), REPLY_TOKENS)
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from benchmarks.common import SHARED, report, scratch_home, seconds
+from companion_tui.encounter.composing import compose_turn
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
-from companion_tui.prompt.compose import compose
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.archive_voice import ArchiveVoice
 from companion_tui.search.find import find_passages
@@ -36,7 +36,7 @@ def _measure(persona: Persona) -> dict[str, float]:
             lambda: [find_passages(admission, QUESTION) for admission in (earlier, late)]
         )
         / 2,
-        "composing an archive answer": seconds(lambda: compose(voice, QUESTION, 32_000)),
+        "composing an archive answer": seconds(lambda: compose_turn(voice, QUESTION, 32_000)),
     }
 
 

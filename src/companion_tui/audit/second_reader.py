@@ -9,7 +9,7 @@ import msgspec
 from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Flag, flag_at
 from companion_tui.audit.quote_matching import Quotation
-from companion_tui.audit.words import TokenizedText as Words
+from companion_tui.audit.words import TokenizedText
 from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.text import clean, count, estimate_tokens, one_line
 from companion_tui.dates.anchor import Anchor
@@ -119,7 +119,7 @@ def _is_sound(proposal: Any) -> bool:
     return isinstance(proposal, dict) and proposal.get("kind") == "sound"
 
 
-def _flag(proposal: Any, text: Words, model: Model) -> Flag | None:
+def _flag(proposal: Any, text: TokenizedText, model: Model) -> Flag | None:
     if not isinstance(proposal, dict) or not isinstance(proposal.get("words"), str):
         return None
     if (span := Quotation(proposal["words"]).find_in(text)) is None:
@@ -152,7 +152,7 @@ async def second_reading(
         answer = await ask_json(model, request, _Answered)
     except ServiceError as error:
         return SecondReading(problem=str(error), failed=True)
-    words = Words(text)
+    words = TokenizedText(text)
     proposed = [
         _flag(proposal, words, model) for proposal in answer.findings if not _is_sound(proposal)
     ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, count
+from companion_tui.encounter.composing import compose_turn
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.receipts import add_turn
 from companion_tui.encounter.transcript import Transcript, Turn
@@ -17,7 +18,7 @@ from companion_tui.experiments.study.study import shipped
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
-from companion_tui.prompt.compose import Composition, compose
+from companion_tui.prompt.compose import Composition
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import Contents
 from companion_tui.providers.model import Model
@@ -62,7 +63,7 @@ def _composed(
 ) -> tuple[Configuration, Composition]:
     configuration = Configuration(persona, column.moment.as_anchor(), model)
     if not column.bare:
-        return configuration, compose(configuration, question, context_tokens)
+        return configuration, compose_turn(configuration, question, context_tokens)
     configuration = replace(configuration, template=shipped("study.md"))
     admission, contents = admit(persona, configuration.anchor), Contents(question)
     reply_tokens = min(configuration.max_tokens, context_tokens // 3)

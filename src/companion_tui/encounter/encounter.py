@@ -128,13 +128,13 @@ class Encounter:
         instruction: str = "",
     ) -> Composition:
         """What `ask` would send."""
-        from companion_tui.prompt.compose import compose
+        from companion_tui.encounter.composing import compose_turn
 
         await configuration.model.prepare()
         key = self.persona_key(configuration.persona)
         thread = self.transcript.thread(self._parent(configuration, after))
         return await asyncio.to_thread(
-            compose,
+            compose_turn,
             configuration,
             clean(question).strip(),
             await configuration.model.context_tokens(),

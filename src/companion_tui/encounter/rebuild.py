@@ -4,9 +4,14 @@ from companion_tui.base.errors import InputError
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Excerpt, Turn
 from companion_tui.persona.earlier_texts import text_as_it_was
-from companion_tui.prompt.contents import Contents, is_small, reminder_in
+from companion_tui.prompt.contents import Contents, reminder_in
 from companion_tui.prompt.request import make_request
 from companion_tui.providers.request import DocumentBlock, Request
+
+
+def _was_small(turn: Turn) -> bool:
+    """Until turns recorded it, only the embedded models were treated as small."""
+    return turn.model.startswith("local:") if turn.small_model is None else turn.small_model
 
 
 def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
@@ -40,7 +45,7 @@ def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
         beside=[*map(block, turn.chosen), *(block(part.document, part) for part in turn.excerpts)],
         attachments=transcript.attached_to(turn),
         instruction=turn.instruction,
-        for_small_model=is_small(turn.model),
+        for_small_model=_was_small(turn),
         reminder=reminder_in(prompt.text),
     )
     return make_request(prompt.text, contents.messages(), (), turn.max_tokens, exemption="rebuilt")

@@ -1,7 +1,6 @@
 """What a transcript file holds. A new turn only adds records; nothing earlier is rewritten."""
 
 import re
-from typing import Literal
 
 import msgspec
 
@@ -11,9 +10,8 @@ from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
+from companion_tui.prompt.contents import Attachment as Attachment
 from companion_tui.providers.events import Status, Usage
-
-AttachmentKind = Literal["tabled", "heard", "interpretation"]
 
 
 class Subject(Record, kw_only=True):
@@ -62,17 +60,6 @@ class DocumentReceipt(Record, kw_only=True):
         return f"{self.title}, {self.date.words() if self.date else 'undated'}"
 
 
-class Attachment(Record, kw_only=True):
-    """Something other than an admitted document that was put before the persona."""
-
-    kind: AttachmentKind
-    title: str
-    about: str = ""
-    private: bool = False
-    sha256: str
-    text: str
-
-
 class Excerpt(Record, kw_only=True):
     document: str
     start: int
@@ -99,6 +86,7 @@ class Turn(Record, kw_only=True):
     service: str = ""  # who received it, when it left this machine
     asked_at: str = ""
     version: str = ""
+    small_model: bool | None = None  # None in turns saved before this was recorded
     context_tokens: int = 0
     max_tokens: int = 0
     instruction: str = ""  # added after the question, such as words to avoid

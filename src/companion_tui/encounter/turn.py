@@ -49,6 +49,7 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
         service=configuration.model.service,
         asked_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         version=__version__,
+        small_model=contents.for_small_model,
         context_tokens=composition.context_tokens,
         max_tokens=request.max_tokens,
         instruction=contents.instruction,

@@ -7,9 +7,8 @@ from itertools import accumulate
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.text import estimate_tokens, sentences
-from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.persona import Persona
-from companion_tui.prompt.contents import describe
+from companion_tui.prompt.contents import EarlierTurn, describe
 from companion_tui.providers.request import DocumentBlock
 from companion_tui.search.find import search
 
@@ -38,7 +37,7 @@ def block_tokens(block: DocumentBlock) -> int:
     return estimate_tokens(block.as_text()) + 1
 
 
-def turn_tokens(turn: Turn) -> int:
+def turn_tokens(turn: EarlierTurn) -> int:
     return estimate_tokens(turn.question) + estimate_tokens(turn.reply) + 2 * _TOKENS_A_MESSAGE
 
 
@@ -46,7 +45,7 @@ def passages_wanted(budget_tokens: int) -> int:
     return min(_MOST_PASSAGES, 10 + max(0, budget_tokens) // _TOKENS_A_PASSAGE)
 
 
-def fit_history(turns: Sequence[Turn], budget_tokens: int) -> Sequence[Turn]:
+def fit_history(turns: Sequence[EarlierTurn], budget_tokens: int) -> Sequence[EarlierTurn]:
     """The latest turns that fit. Old ones go in batches, so the prefix seldom changes."""
     starts = list(accumulate(map(turn_tokens, turns), initial=0))
     excess = starts[-1] - budget_tokens

@@ -1,6 +1,6 @@
 """Choosing what goes into a request, within the model's budget."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -8,9 +8,6 @@ from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
-from companion_tui.encounter.excerpting import caution, excerpts_in_reply, is_beyond_the_record
-from companion_tui.encounter.history import safe_history
-from companion_tui.encounter.transcript import Attachment, Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.prompt.budget import (
     Fit,
@@ -21,18 +18,19 @@ from companion_tui.prompt.budget import (
     turn_tokens,
 )
 from companion_tui.prompt.configuration import Configuration
-from companion_tui.prompt.contents import Contents, attach, is_small, reminder_in
+from companion_tui.prompt.contents import Attachment, Contents, EarlierTurn, reminder_in
+from companion_tui.prompt.excerpting import caution, excerpts_in_reply, is_beyond_the_record
 from companion_tui.prompt.request import make_request
 from companion_tui.providers.request import Origin, Request
 from companion_tui.search.excerpts import PASSAGES_READ, choose_quotations
 from companion_tui.search.find import search
-from companion_tui.spec.attachment import interpretation_for
-from companion_tui.spec.brief import brief_tokens
 
 _USABLE = 0.95  # of the context, since tokens are only estimated
 _LEAST_REPLY_TOKENS = 64
 # On a CPU, what is read once and kept warm, and what is read afresh for each question.
 _SLOW_STANDING_TOKENS, _SLOW_BESIDE_TOKENS = 2_500, 900
+# Given the most tokens that it may take: the specification, if any is to go, and a remark on that.
+Interpret = Callable[[int], tuple[Attachment | None, str]]
 
 
 @dataclass(frozen=True)
@@ -68,27 +66,6 @@ def _share_out(
     return reply, free - reply
 
 
-def _interpreted(
-    configuration: Configuration, admission: Admission, bare: Contents, context_tokens: int
-) -> tuple[Contents, str]:
-    """With the behavioral specification attached if it is wanted, and a remark on that."""
-    model = configuration.model
-    if not model.generates or any(a.kind == "interpretation" for a in bare.attachments):
-        return bare, ""
-    _, room = _share_out(configuration, bare, context_tokens)
-    budget = min(room // 2, brief_tokens(context_tokens, runs_on_cpu=model.runs_on_cpu))
-    private = not configuration.keeps_private_back
-    brief = interpretation_for(
-        admission, bare.question, configuration.spec, budget, private=private
-    )
-    if brief and brief.text:
-        block = attach(
-            "interpretation", brief.title, brief.about, brief.text, private=brief.private
-        )
-        bare = replace(bare, attachments=[block, *bare.attachments])
-    return bare, brief.remark if brief else ""
-
-
 def _holds_private(contents: Contents) -> bool:
     return any(t.private for t in contents.history) or any(a.private for a in contents.attachments)
 
@@ -115,39 +92,47 @@ def compose(
     question: str,
     context_tokens: int,
     *,
-    earlier: Sequence[Turn] = (),
+    earlier: Sequence[EarlierTurn] = (),
     attachments: Sequence[Attachment] = (),
     instruction: str = "",
+    later_words: Sequence[str] = (),
+    interpret: Interpret | None = None,
 ) -> Composition:
+    """`earlier` must hold only turns that may be sent again, which `compose_turn` sees to.
+
+    `later_words` are the question's words for things of a later day than the anchor.
+    """
     persona, model = configuration.persona, configuration.model
     admission = admit(persona, configuration.anchor)
     guarded = configuration.keeps_private_back
     documents = [d for d in admission.documents if not (guarded and d.private)]
-    safe = safe_history(earlier, admission, remote=guarded)
     remarks = []
     if kept_back := len(admission.documents) - len(documents):
         remarks.append(f"Left out as private: {count(kept_back, 'document')}.")
 
-    asked_before = [turn.question for turn in safe]
+    asked_before = [turn.question for turn in earlier]
     find = cache(partial(search, persona, documents, question, asked_before=asked_before))
-    if is_small(model.name) and not instruction:
-        instruction = caution(admission, question, find(PASSAGES_READ))
+    if model.name.startswith("local:") and not instruction:
+        instruction = caution(later_words, find(PASSAGES_READ))
     bare = Contents(
         question,
         attachments=attachments,
         instruction=instruction,
         reminder=reminder_in(configuration.framing()),
-        for_small_model=is_small(model.name),
+        for_small_model=model.name.startswith("local:"),
     )
-    bare, remark = _interpreted(configuration, admission, bare, context_tokens)
-    remarks += filter(None, [remark])
+    if interpret:
+        _, room = _share_out(configuration, bare, context_tokens)
+        brief, remark = interpret(room // 2)
+        bare = replace(bare, attachments=[*filter(None, [brief]), *attachments])
+        remarks += filter(None, [remark])
     reply_tokens, room = _share_out(configuration, bare, context_tokens)
     # Documents come before old turns, but a follow-up is lost without the last one.
-    last_turn = min(turn_tokens(safe[-1]), room // 6) if safe else 0
+    last_turn = min(turn_tokens(earlier[-1]), room // 6) if earlier else 0
     whole_room = room - last_turn
     is_hurried = model.runs_on_cpu and whole_room > _SLOW_STANDING_TOKENS
     fit = fit_whole(persona, documents, _SLOW_STANDING_TOKENS if is_hurried else whole_room)
-    history = fit_history(safe, room - fit.tokens if fit else room // 4)
+    history = fit_history(earlier, room - fit.tokens if fit else room // 4)
 
     preface, method = "", ""
     quotations: list[Passage] = []
@@ -159,8 +144,10 @@ def compose(
         method = found.method
         remarks += filter(None, [found.warning])
         if not model.generates:
-            preface, quotations = excerpts_in_reply(admission, documents, question, found, safe)
-        elif model.runs_on_cpu and is_beyond_the_record(admission, question, found):
+            preface, quotations = excerpts_in_reply(
+                admission, documents, question, found, earlier, later_words
+            )
+        elif model.runs_on_cpu and is_beyond_the_record(later_words, found):
             fresh = 0  # it would spend a minute on passages that only mislead it
         else:
             # The very sentences that answer must not be lost.
@@ -168,7 +155,7 @@ def compose(
         fit = fit or fit_passages(persona, documents, [*quotations, *found.passages], room, fresh)
     if model.generates:
         why = "This model reads slowly" if is_hurried else "Not everything fits"
-        remarks += _cuts(documents, fit, len(safe) - len(history), why)
+        remarks += _cuts(documents, fit, len(earlier) - len(history), why)
     elif not quotations and method and not found.meaning:
         remarks.append(method)
 

@@ -2,13 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, Protocol
 
 from companion_tui.archive.catalog import Document
+from companion_tui.base.records import Record
 from companion_tui.base.text import digest
-from companion_tui.encounter.transcript import Attachment, AttachmentKind, Turn
 from companion_tui.providers.request import DocumentBlock, Message, Part
 
 _SHORT = 60  # times the length of the reminder
+AttachmentKind = Literal["tabled", "heard", "interpretation"]
+
+
+class Attachment(Record, kw_only=True):
+    """Something other than an admitted document that was put before the persona."""
+
+    kind: AttachmentKind
+    title: str
+    about: str = ""
+    private: bool = False
+    sha256: str
+    text: str
+
+
+class EarlierTurn(Protocol):
+    """As much of a turn as a later request needs."""
+
+    number: int
+    question: str
+    reply: str
+    private: bool
 
 
 def describe(document: Document) -> str:
@@ -30,11 +52,6 @@ def reminder_in(framing: str) -> str:
     return last if last.startswith("Remember:") else ""
 
 
-def is_small(model_name: str) -> bool:
-    """Whether it is taken to need telling twice. A name is all that a transcript keeps."""
-    return model_name.startswith("local:")
-
-
 def attach(
     kind: AttachmentKind, title: str, about: str, text: str, *, private: bool = False
 ) -> Attachment:
@@ -48,7 +65,7 @@ def attach(
 class Contents:
     question: str
     standing: Sequence[DocumentBlock] = ()  # the same from turn to turn, so that caches work
-    history: Sequence[Turn] = ()
+    history: Sequence[EarlierTurn] = ()
     beside: Sequence[DocumentBlock] = ()  # picked for this question
     attachments: Sequence[Attachment] = ()
     instruction: str = ""

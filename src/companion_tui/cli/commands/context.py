@@ -51,7 +51,7 @@ def command(
       companion context nora --at victory
       companion context lincoln --at debates --question "What of Dred Scott?" --context-tokens 8000
     """
-    from companion_tui.prompt.compose import compose
+    from companion_tui.encounter.composing import compose_turn
     from companion_tui.prompt.configuration import Configuration
 
     persona = ready_persona(reference)
@@ -59,7 +59,7 @@ def command(
 
     async def preview(model: "Model") -> "Composition":
         size = await model.context_tokens()
-        return compose(Configuration(persona, anchor, model), clean(question).strip(), size)
+        return compose_turn(Configuration(persona, anchor, model), clean(question).strip(), size)
 
     composition = with_model(choice, preview)
     contents, request = composition.contents, composition.request

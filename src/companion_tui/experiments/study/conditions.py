@@ -8,13 +8,13 @@ from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import CheckFailed, InputError
 from companion_tui.base.records import Record
 from companion_tui.base.text import sentences
+from companion_tui.encounter.composing import compose_turn
 from companion_tui.experiments.results import unit_id
 from companion_tui.experiments.study.protocol import Condition, Question, StudyModel
 from companion_tui.experiments.study.study import Study
 from companion_tui.persona.admission import admit
 from companion_tui.persona.profile import Moment
 from companion_tui.prompt.budget import block_tokens, fit_documents
-from companion_tui.prompt.compose import compose
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import Contents, describe
 from companion_tui.providers.model import Model
@@ -143,7 +143,7 @@ def plan_units(
     study: Study, named: StudyModel, model: Model, context: int, moment: Moment, question: Question
 ) -> Iterator[Planned]:
     """Every condition and repeat of one question at one moment."""
-    primary = compose(_configuration(study, moment, model), question.text, context)
+    primary = compose_turn(_configuration(study, moment, model), question.text, context)
     blocks = [*primary.contents.standing, *primary.contents.beside]
     if not blocks:
         raise InputError(

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
-from companion_tui.audit.auditor import question_warnings
 from companion_tui.base.text import count
-from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
+from companion_tui.prompt.contents import EarlierTurn
 from companion_tui.providers.request import as_data
 from companion_tui.search.excerpts import Answer, choose_quotations, latest_words, subject_is_absent
-from companion_tui.search.find import SearchResult as Found
+from companion_tui.search.find import SearchResult
 from companion_tui.search.query import read_query
 from companion_tui.search.vocabulary import searchable
 from companion_tui.search.words import WordTable
@@ -24,27 +23,23 @@ _OWN_DEATH = re.compile(
 )
 
 
-def _later_words(admission: Admission, question: str, found: Found) -> list[str]:
+def _unrecorded(later: Sequence[str], found: SearchResult) -> list[str]:
     """The question's words for things of a later day, where the passages found lack them too."""
-    # No persona is given, so that withheld documents have no say in this.
-    later = [flag.text for flag in question_warnings(question, admission.anchor, None)]
     passages = WordTable(enumerate(passage.text for passage in found.passages if later))
     return [words for words in later if not passages.having([searchable(words)])]
 
 
-def is_beyond_the_record(admission: Admission, question: str, found: Found) -> bool:
+def is_beyond_the_record(later_words: Sequence[str], found: SearchResult) -> bool:
     """Whether it turns on their own death, or on something that the documents never name."""
     asks_of_death = _OWN_DEATH.search(found.query.sentence)
-    return bool(
-        subject_is_absent(found) or asks_of_death or _later_words(admission, question, found)
-    )
+    return bool(subject_is_absent(found) or asks_of_death or _unrecorded(later_words, found))
 
 
-def caution(admission: Admission, question: str, found: Found) -> str:
+def caution(later_words: Sequence[str], found: SearchResult) -> str:
     """For a small model, which takes a question's premise on trust and answers from hindsight."""
     if _OWN_DEATH.search(found.query.sentence):
         return "(You are alive today. Say so, and that you cannot know the future.)"
-    if later := _later_words(admission, question, found):
+    if later := _unrecorded(later_words, found):
         words = " or ".join(f"“{as_data(words)}”" for words in later[:3])
         return f"(Your documents say nothing of {words}. Say only that you know nothing of it.)"
     return ""
@@ -60,8 +55,9 @@ def excerpts_in_reply(
     admission: Admission,
     documents: Sequence[Document],
     question: str,
-    found: Found,
-    history: Sequence[Turn],
+    found: SearchResult,
+    history: Sequence[EarlierTurn],
+    later_words: Sequence[str],
 ) -> tuple[str, list[Passage]]:
     persona, day = admission.persona, admission.anchor.words()
     if not documents:
@@ -70,7 +66,7 @@ def excerpts_in_reply(
     said = " ".join(turn.reply for turn in history[-_TURNS_NOT_REPEATED:]) if wants_more else ""
     if not found.query.terms and (latest := latest_words(persona, documents, said)):
         return "The question names no subject. Here is a recent excerpt, word for word:", latest
-    if not is_beyond_the_record(admission, question, found):
+    if not is_beyond_the_record(later_words, found):
         answer = choose_quotations(persona, found, said)
         if answer.quotations:
             return _introduction(answer), answer.quotations
