@@ -2,7 +2,8 @@
 
 from companion_tui.base.errors import ServiceError
 from companion_tui.prompt.request import make_request
-from companion_tui.providers.model import UNKNOWN_CONTEXT_TOKENS, Model
+from companion_tui.providers.model import Model
+from companion_tui.providers.profile import UNKNOWN_CONTEXT_TOKENS
 from companion_tui.providers.request import Message
 
 

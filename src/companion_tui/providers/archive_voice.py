@@ -7,6 +7,7 @@ from companion_tui.base.text import one_line
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.events import Cited, Ended, Event, Words
 from companion_tui.providers.model import Model
+from companion_tui.providers.profile import Profile
 from companion_tui.providers.request import Request
 from companion_tui.search.rank import is_quoted_within
 
@@ -32,10 +33,7 @@ class ArchiveVoice(Model):
     generates = False
 
     def __init__(self, context_tokens: int = 0) -> None:
-        self._context_tokens = context_tokens or _NOMINAL_CONTEXT_TOKENS
-
-    async def context_tokens(self) -> int:
-        return self._context_tokens
+        self.profile = Profile(context_tokens or _NOMINAL_CONTEXT_TOKENS, is_free=True)
 
     async def _stream(self, request: Request) -> AsyncGenerator[Event, None]:
         yield Words(request.preface or "The record does not say.")

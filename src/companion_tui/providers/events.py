@@ -13,6 +13,7 @@ class Usage(Record, kw_only=True):
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    long_cache_write_tokens: int = 0  # those of `cache_write_tokens` that are kept for an hour
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Cited:
 
 
 @dataclass(frozen=True)
+class TooLarge:
+    """The request was refused for its size, so only a smaller one can work."""
+
+    limit: int = 0  # the most tokens that the server takes, if it said
+    counted: int = 0  # the tokens that it found in this request, if it said
+
+
+@dataclass(frozen=True)
 class Ended:
     status: Status
     usage: Usage | None = None
@@ -45,6 +54,7 @@ class Ended:
     retryable: bool = False  # a rate limit, overload, timeout or cut: the same request may yet work
     retry_after: float = 0  # seconds, when the service said how long to wait
     retracted: int = 0  # so many of the first characters sent as `Words` proved to be reasoning
+    too_large: TooLarge | None = None
 
 
 Event = Waiting | Words | Ended

@@ -8,26 +8,35 @@ from typing import final
 from companion_tui.base.errors import CompanionError
 from companion_tui.providers import consent
 from companion_tui.providers.events import Ended, Event, Reply, Words
+from companion_tui.providers.profile import Profile
 from companion_tui.providers.request import Origin, Request
 from companion_tui.providers.screening import Screen
-
-UNKNOWN_CONTEXT_TOKENS = 4096
 
 
 class Model(ABC):
     name: str  # as `--model` takes it
     service: str = ""  # who receives a request; empty when it stays on this machine
     generates: bool = True  # false when replies are excerpts, and not a model's words
-    runs_on_cpu: bool = False  # true on a CPU, where a short prompt is worth more than a full one
+    profile: Profile = Profile()  # complete once `prepare` has been awaited
     allow_remote: bool = False  # consent for this run alone
     _reasons_unannounced: bool = False  # it has closed a thought that it never opened
 
+    async def prepare(self) -> None:  # noqa: B027 - most models have nothing to learn
+        """Bring `service` and `profile` up to date. Nothing of the user's is sent."""
+
     async def context_tokens(self) -> int:
         """How much the prompt and reply together may hold."""
-        return UNKNOWN_CONTEXT_TOKENS
+        await self.prepare()
+        return self.profile.context_tokens
 
-    async def prepare(self) -> None:  # noqa: B027 - most models have nothing to learn
-        """Learn whatever `service` depends on. Nothing of the user's is sent."""
+    async def count_tokens(self, request: Request) -> int:
+        """The prompt's size: the provider's count if it may be asked, otherwise an estimate."""
+        await self.prepare()
+        return self.profile.tokens(request)
+
+    @property
+    def runs_on_cpu(self) -> bool:
+        return self.profile.runs_on_cpu
 
     def check_consent(self, request: Request) -> None:
         """Raise unless this request may go to this model."""

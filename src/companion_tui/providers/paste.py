@@ -6,6 +6,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean
 from companion_tui.providers.events import Ended, Event, Waiting, Words
 from companion_tui.providers.model import Model
+from companion_tui.providers.profile import Profile
 from companion_tui.providers.request import Picture, Request, schema_instruction
 
 Exchange = Callable[[str], Awaitable[str | None]]
@@ -39,10 +40,9 @@ class PasteModel(Model):
 
     def __init__(self, context_tokens: int = 0) -> None:
         self.exchange: Exchange | None = None
-        self._context_tokens = context_tokens or _CHAT_SITE_TOKENS
-
-    async def context_tokens(self) -> int:
-        return self._context_tokens
+        self.profile = Profile(
+            context_tokens or _CHAT_SITE_TOKENS, context_is_guess=not context_tokens, is_free=True
+        )
 
     def check_consent(self, request: Request) -> None:
         super().check_consent(request)

@@ -32,8 +32,25 @@ class Price(Record, kw_only=True):
     output: _Rate
     cache_read: _Rate | None = None
     cache_write: _Rate | None = None
-    up_to: int = 0
+    long_cache_write: _Rate | None = None  # twice `input`, unless given
+    up_to: int = 0  # prompt tokens, beyond which `above` applies
+    above: "Price | None" = None
     context_tokens: int = 0
+
+    def of(self, usage: Usage) -> float | None:
+        """US dollars, or None for a prompt beyond the known rates."""
+        if 0 < self.up_to < usage.input_tokens:
+            return self.above.of(usage) if self.above else None
+        read, written = usage.cache_read_tokens, usage.cache_write_tokens
+        long = usage.long_cache_write_tokens
+        priced = [
+            (max(0, usage.input_tokens - read - written), self.input),
+            (read, self.cache_read),
+            (max(0, written - long), self.cache_write),
+            (long, self.long_cache_write or 2 * self.input),
+            (usage.output_tokens, self.output),
+        ]
+        return sum(tokens * (self.input if rate is None else rate) for tokens, rate in priced) / 1e6
 
 
 class Prices(Record, kw_only=True):
@@ -73,16 +90,7 @@ def price_of(model_name: str) -> Price | None:
 def cost(model_name: str, usage: Usage | None) -> float | None:
     """In US dollars."""
     price = price_of(model_name)
-    if price is None or usage is None or 0 < price.up_to < usage.input_tokens:
-        return None
-    fresh = max(0, usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens)
-    priced = [
-        (fresh, price.input),
-        (usage.cache_read_tokens, price.cache_read),
-        (usage.cache_write_tokens, price.cache_write),
-        (usage.output_tokens, price.output),
-    ]
-    return sum(tokens * (price.input if rate is None else rate) for tokens, rate in priced) / 1e6
+    return price.of(usage) if price and usage else None
 
 
 def spending(model_name: str, usage: Usage) -> str:

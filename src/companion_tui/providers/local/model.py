@@ -13,11 +13,14 @@ from companion_tui.providers.local import gguf_file
 from companion_tui.providers.local.named import NamedModel, named_model, require_extra
 from companion_tui.providers.local.server import EmbeddedServer
 from companion_tui.providers.model import Model
+from companion_tui.providers.profile import Profile, is_small_size, parameters_in
 from companion_tui.providers.request import Picture, Request
 from companion_tui.providers.served.endpoint import Endpoint
 from companion_tui.providers.served.model import ServedModel
 
 _USUAL_CONTEXT = 8192
+_RUNS_ON_CPU = (platform.system(), platform.machine()) != ("Darwin", "arm64")
+_BYTES_A_PARAMETER = 0.6  # at four bits, the usual quantization
 _SAMPLING = {"temperature": 0.6, "top_p": 0.95}  # what SmolLM3's publisher recommends
 _DIED = (
     "The local model stopped while it was answering, perhaps for lack of memory. Close other "
@@ -26,8 +29,6 @@ _DIED = (
 
 
 class LocalModel(Model):
-    runs_on_cpu = (platform.system(), platform.machine()) != ("Darwin", "arm64")
-
     def __init__(self, name_or_path: str = "", context_tokens: int = 0) -> None:
         self.named: NamedModel | None = None
         if name_or_path.lower().endswith(".gguf") or Path(name_or_path).name != name_or_path:
@@ -39,7 +40,13 @@ class LocalModel(Model):
             self.path = self.named.path
         self.name = f"local:{self.named.name if self.named else name_or_path}"
         self.server: EmbeddedServer | None = None
-        self._wanted_tokens = context_tokens or _USUAL_CONTEXT
+        size = 0 if self.named else self.path.stat().st_size / _BYTES_A_PARAMETER
+        self.profile = Profile(
+            context_tokens or _USUAL_CONTEXT,
+            is_free=True,
+            is_small=bool(self.named) or is_small_size(parameters_in(self.path.stem) or size),
+            runs_on_cpu=_RUNS_ON_CPU,
+        )
         self._described: tuple[int, str] | None = None
 
     @property
@@ -50,9 +57,10 @@ class LocalModel(Model):
         self._described = self._described or await asyncio.to_thread(gguf_file.describe, self.path)
         return self._described
 
-    async def context_tokens(self) -> int:
+    async def prepare(self) -> None:
         trained = 0 if self.to_download else (await self._description())[0]
-        return min(self._wanted_tokens, trained or self._wanted_tokens)
+        if 0 < trained < self.profile.context_tokens:
+            self.profile = replace(self.profile, context_tokens=trained)
 
     async def start(self) -> EmbeddedServer:
         require_extra()

@@ -13,7 +13,13 @@ from typing import TYPE_CHECKING
 from companion_tui.base.errors import CompanionError, ServiceError
 from companion_tui.providers import consent, keys, prices
 from companion_tui.providers.events import Ended, Event, Waiting, Words
-from companion_tui.providers.model import UNKNOWN_CONTEXT_TOKENS, Model
+from companion_tui.providers.model import Model
+from companion_tui.providers.profile import (
+    UNKNOWN_CONTEXT_TOKENS,
+    Profile,
+    is_small_size,
+    parameters_in,
+)
 from companion_tui.providers.request import Origin, Request
 from companion_tui.providers.screening import THINKING
 from companion_tui.providers.served.endpoint import Endpoint
@@ -84,7 +90,7 @@ class ServedModel(Model):
 
             return await model_ids(http, self.endpoint)
 
-    async def prepare(self) -> None:
+    async def _find_service(self) -> None:
         """Asked each time, since a name in Ollama can come to stand for a cloud model."""
         if self.service:
             return
@@ -95,8 +101,8 @@ class ServedModel(Model):
                 if await passes_on(http, self.endpoint, self.call.model_id):
                     self.service = OLLAMA_CLOUD
 
-    async def context_tokens(self) -> int:
-        await self.prepare()
+    async def prepare(self) -> None:
+        await self._find_service()
         is_due = not self._given_tokens and time.monotonic() > self._learn_after
         if is_due and self._may_be_contacted():
             with suppress(CompanionError):
@@ -105,7 +111,14 @@ class ServedModel(Model):
         assumed = _OFFICIAL_CONTEXT[self.endpoint.kind] if self.endpoint.is_official else 0
         listed = price.context_tokens if price else 0
         known = self._given_tokens or self._learnt_tokens or listed or assumed
-        return known or UNKNOWN_CONTEXT_TOKENS
+        self.profile = Profile(
+            known or UNKNOWN_CONTEXT_TOKENS,
+            context_is_guess=not (self._given_tokens or self._learnt_tokens or listed),
+            price=price,
+            is_free=not self.service,
+            reasoning_tokens=self.call.room_to_think,
+            is_small=is_small_size(parameters_in(self.call.model_id)),
+        )
 
     def check_origins(self, origins: Sequence[Origin]) -> None:
         try:
