@@ -4,13 +4,13 @@ import threading
 import pytest
 
 from companion_tui.base.home import data_dir
+from companion_tui.base.paths import typed_path
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing import sources
 from companion_tui.persona.registry import open_persona, persona_names
 from companion_tui.tui.catalog import editing
-from companion_tui.tui.catalog.paths import typed_path
 from companion_tui.tui.catalog.screen import open_place as open_catalog
 from companion_tui.tui.importing.screen import open_place as open_import
 from tests.support.encounters import converse

@@ -12,11 +12,11 @@ from textual.screen import Screen
 
 from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.providers.choice import ModelChoice, connect, remembered_choice
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.keys import Command
-from companion_tui.tui.leaving import close_on_signals, quit_if_all_agree
-from companion_tui.tui.preferences import PreferringApp
 from companion_tui.tui.screen import CompanionScreen
-from companion_tui.tui.wiring import Wired, flow
+from companion_tui.tui.shutdown import close_on_signals, quit_if_all_agree
+from companion_tui.tui.workers import flow
 
 if TYPE_CHECKING:
     from textual.command import Provider
@@ -35,14 +35,15 @@ def _commands() -> "type[Provider]":
     return Commands
 
 
-class _Doorstep(Wired, Screen[None]):
+class _BlankScreen(Screen[None]):
     """What lies under every other screen."""
 
     def on_screen_resume(self) -> None:
+        assert isinstance(self.app, CompanionApp)
         self.app.welcome()
 
 
-class CompanionApp(PreferringApp):
+class CompanionApp(BaseApp):
     TITLE = "Companion"
     CSS_PATH = ["app.tcss", "welcome/screen.tcss"]  # a sheet added later has them all parsed again
     COMMANDS = {_commands}
@@ -75,7 +76,7 @@ class CompanionApp(PreferringApp):
         self._models: dict[ModelChoice, Model] = {}
 
     def get_default_screen(self) -> Screen[None]:
-        return _Doorstep()
+        return _BlankScreen()
 
     def on_mount(self) -> None:
         self.set_keymap(self.keymap)
@@ -107,14 +108,13 @@ class CompanionApp(PreferringApp):
     # Models
 
     def model(self, choice: ModelChoice | None = None) -> "Model":
-        """The chosen model. The app keeps it connected, and closes it on leaving."""
         choice = choice or self.choice
-        if choice == ModelChoice():  # the archive needs no dialogs
-            self._models.setdefault(choice, connect(choice))
-        elif choice not in self._models:
-            from companion_tui.tui.models.connecting import connect_in_app
+        if choice not in self._models:
+            self._models[choice] = connect(choice)
+            if choice != ModelChoice():  # the archive needs no dialogs
+                from companion_tui.tui.models.paste import attach_dialog
 
-            self._models[choice] = connect_in_app(self, choice)
+                attach_dialog(self, self._models[choice])
         return self._models[choice]
 
     async def close_models(self) -> None:
@@ -136,7 +136,6 @@ class CompanionApp(PreferringApp):
         await self.choose_model()
 
     async def with_consent(self, work: Callable[[], Awaitable[T]]) -> T:
-        """Do `work`, asking whenever it needs consent. Raises `Cancelled` on a refusal."""
         from companion_tui.providers.consent import ConsentNeeded
 
         while True:
@@ -151,7 +150,6 @@ class CompanionApp(PreferringApp):
     # Long work, and the clipboard
 
     async def run_job(self, title: str, job: Callable[[Progress], T]) -> T:
-        """Run `job` in a thread, behind a progress bar that can stop it (raising `Cancelled`)."""
         from companion_tui.tui.dialogs.progress import run_job
 
         return await run_job(self, title, job)
@@ -159,7 +157,6 @@ class CompanionApp(PreferringApp):
     async def run_async_job(
         self, title: str, job: Callable[[Progress], Coroutine[Any, Any, T]]
     ) -> T:
-        """As `run_job`, for work that is already asynchronous. Stopping cancels it at once."""
         from companion_tui.tui.dialogs.progress import run_async_job
 
         return await run_async_job(self, title, job)
@@ -179,7 +176,6 @@ class CompanionApp(PreferringApp):
 
     @flow
     async def open_persona(self, persona: "Persona", anchor: "Anchor | None" = None) -> None:
-        """Begin a new encounter."""
         from companion_tui.tui.encounter.opening import begin
 
         await begin(self, persona, anchor)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from textual.binding import Binding
 from textual.dom import DOMNode
 
+from companion_tui.tui.base_app import BaseApp
+
 _KEY_NAMES = {"escape": "esc", "pageup": "page up", "pagedown": "page down"}
 
 
@@ -47,9 +49,7 @@ def declared_bindings(node: DOMNode) -> Iterator[Binding]:
 
 def own_bindings(node: DOMNode) -> list[Binding]:
     """A node's bindings that have an id or are shown, with the user's own keys applied."""
-    from companion_tui.tui.app import CompanionApp
-
-    assert isinstance(node.app, CompanionApp)
+    assert isinstance(node.app, BaseApp)
     keymap = node.app.keymap
     found = {
         binding.id or binding.key: binding

@@ -7,7 +7,7 @@ from typing import Any
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
-from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.keys import applies, offers
 from companion_tui.tui.places import PLACES
 from companion_tui.tui.screen import CompanionScreen
@@ -22,7 +22,7 @@ _MOVEMENT_KEYS = ("←", "→", "↑", "↓", "page", "home", "end", "enter", "s
 class Commands(Provider):
     def _entries(self) -> Iterator[_Entry]:
         app, screen = self.app, self.screen
-        assert isinstance(app, CompanionApp)
+        assert isinstance(app, BaseApp)
         in_reach = (self.focused or screen).ancestors_with_self
         nodes, places = in_reach, []
         if isinstance(screen, CompanionScreen):

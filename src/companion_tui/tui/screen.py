@@ -3,21 +3,22 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
-from textual import events
+from textual import events, on
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widget import Widget
 
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.keys import Command
 from companion_tui.tui.widgets.key_bar import KeyBar
-from companion_tui.tui.wiring import Wired, flow
+from companion_tui.tui.workers import flow
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
     from companion_tui.persona.persona import Persona
 
 
-class CompanionScreen(Wired, Screen[None]):
+class CompanionScreen(InApp, Screen[None]):
     """Subclasses set `HELP`, and give each binding an `id` and a `tooltip`."""
 
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
@@ -26,31 +27,10 @@ class CompanionScreen(Wired, Screen[None]):
         Binding("escape", "back", "back", id="screen.back", tooltip="Go back")
     ]
     PALETTE: ClassVar[list[Command]] = []
-    _is_settled = False
 
-    def _extend_compose(self, widgets: list[Widget]) -> None:
-        # Known before the widgets come, the size saves styling and laying them out twice.
-        width, height = self.app.size
-        self.add_class(
-            *self._get_breakpoint_classes(width, self.HORIZONTAL_BREAKPOINTS or []),
-            *self._get_breakpoint_classes(height, self.VERTICAL_BREAKPOINTS or []),
-        )
-        widgets.append(KeyBar())
-        super()._extend_compose(widgets)
-
-    def _on_screen_resume(self, event: events.ScreenResume) -> None:
-        if not self._is_settled:
-            event.refresh_styles = False  # they have only just been applied
-            self.call_after_refresh(self._settle)
-
-    def _settle(self) -> None:
-        self._is_settled = True
-        self.refresh()
-
-    def _compositor_refresh(self) -> None:
-        """Panels fill once they know their size. Painting them before that would only flicker."""
-        if self._is_settled:
-            super()._compositor_refresh()
+    @on(events.Mount)
+    async def _add_key_bar(self) -> None:
+        await self.mount(KeyBar())
 
     def subject(self) -> "tuple[Persona | None, Anchor | None]":
         """Whom the palette's places should open on."""

@@ -1,5 +1,10 @@
 """Lamplight and paper. Widgets name only the standard roles, so any other theme works too."""
 
+from typing import Any
+
+from rich.segment import Segment, Segments
+from rich.style import Style
+from textual.scrollbar import ScrollBarRender
 from textual.theme import Theme
 
 
@@ -60,3 +65,19 @@ WITHOUT_COLOUR = {
     "block-cursor-blurred-text-style": "underline",
     "input-cursor-text-style": "reverse",
 }
+
+
+class ThinBar(ScrollBarRender):
+    """A scrollbar that is a thin line, and leaves some air beside the text."""
+
+    VERTICAL_BARS = HORIZONTAL_BARS = [" "]  # whole cells only
+
+    @classmethod
+    def render_bar(cls, *args: Any, **options: Any) -> Segments:
+        bar = super().render_bar(*args, **options)
+        line = "┃" if options["vertical"] else "━"
+        for index, (text, style, _) in enumerate(bar.segments):
+            if style and style.reverse:
+                thin = Style(bgcolor=options["back_color"], reverse=False)
+                bar.segments[index] = Segment(line * len(text), style + thin)
+        return bar

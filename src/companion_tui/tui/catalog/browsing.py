@@ -28,7 +28,7 @@ from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.row_list import spread
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.widgets.text_view import TextView
-from companion_tui.tui.wiring import flow, restart
+from companion_tui.tui.workers import flow, restart
 
 _FILTER = "Names, titles, years or files; or undated, private, held, duplicate…"
 

@@ -26,7 +26,7 @@ from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.text import MUTED, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 _FOR_A_DOCUMENT = {
     "date", "role", "approve", "transcript", "original", "join", "cut", "switch", "set_aside",

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import InputError
+from companion_tui.base.paths import shortened
 from companion_tui.export import pack
 from companion_tui.persona.editing.metadata import revise
 from companion_tui.persona.editing.spreadsheet import read_sheet, save_sheet
-from companion_tui.tui.catalog.paths import ask_path, shortened
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.dialogs.line import ask_path
 
 if TYPE_CHECKING:
     from companion_tui.tui.catalog.screen import CatalogScreen

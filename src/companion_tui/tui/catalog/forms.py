@@ -13,7 +13,7 @@ from companion_tui.dates.typed import parse_date
 from companion_tui.persona.editing import profiles
 from companion_tui.persona.editing.metadata import as_typed, from_typed
 from companion_tui.persona.profile import Moment, Profile
-from companion_tui.tui.catalog.form import Field, FormDialog
+from companion_tui.tui.dialogs.form import Field, FormDialog
 
 _DATE_HINT = "Such as 3 April 1941, spring 1943, about 1950 or 1938 to 1940. Empty means undated."
 _PARTICULARS = {

@@ -10,18 +10,18 @@ from textual.content import Content
 
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.restore import find_again
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.catalog import exchanging, handwriting, settings
 from companion_tui.tui.catalog.editing import EditingScreen, named
-from companion_tui.tui.catalog.paths import ask_path
 from companion_tui.tui.catalog.picking import OriginalDialog
+from companion_tui.tui.dialogs.line import ask_path
 from companion_tui.tui.keys import Command, key_for
 from companion_tui.tui.widgets.text import MUTED, plain
-from companion_tui.tui.wiring import beside, flow
+from companion_tui.tui.workers import beside, flow
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
     from companion_tui.persona.persona import Persona
-    from companion_tui.tui.app import CompanionApp
 
 _ELSEWHERE = {
     "moments": "moments",
@@ -32,7 +32,7 @@ _ELSEWHERE = {
 
 
 def open_place(
-    app: "CompanionApp", persona: "Persona", anchor: "Anchor | None", *, queue: bool = False
+    app: BaseApp, persona: "Persona", anchor: "Anchor | None", *, queue: bool = False
 ) -> None:
     async def show() -> None:
         if not isinstance(app.screen, CatalogScreen):

@@ -14,7 +14,7 @@ from companion_tui.base.text import digest, for_display, one_line
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 
 class WritingScreen(CompanionScreen):

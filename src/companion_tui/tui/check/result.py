@@ -8,16 +8,17 @@ from companion_tui.audit.findings import Findings, Flag
 from companion_tui.encounter import flagging
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.dialogs.flag import FlagDialog
 from companion_tui.tui.widgets.reply_view import ReplyView
-from companion_tui.tui.wiring import Wired, flow
+from companion_tui.tui.workers import flow
 
 
 def is_curated(flag: Flag) -> bool:
     return flag.status != "suggested" or bool(flag.note)
 
 
-class Result(Wired, VerticalScroll, can_focus=False):
+class Result(InApp, VerticalScroll, can_focus=False):
     DEFAULT_CLASSES = "panel"
 
     class Changed(Message):

@@ -1,7 +1,6 @@
 """Paste any text, give a date, and see what could not have been said then."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
@@ -22,6 +21,7 @@ from companion_tui.encounter.flagging import add_suggestions
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona, persona_references
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.check.result import Result, is_curated
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
@@ -32,10 +32,7 @@ from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.wiring import flow
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.workers import flow
 
 _NEED_A_RESULT = ("edit", "copy", "second_reader")
 
@@ -258,5 +255,5 @@ class CheckScreen(CompanionScreen):
             self.app.tell(f"Kept as a rule for {self.persona.name}.")
 
 
-def open_place(app: "CompanionApp", persona: Persona | None, anchor: Anchor | None) -> None:
+def open_place(app: BaseApp, persona: Persona | None, anchor: Anchor | None) -> None:
     app.push_screen(CheckScreen(persona, anchor))

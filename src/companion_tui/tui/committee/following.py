@@ -19,7 +19,7 @@ from companion_tui.tui.conversation.review import Review
 from companion_tui.tui.encounter.reading import ReadingScreen
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.text import model_words
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 
 class FollowingScreen(ReadingScreen):

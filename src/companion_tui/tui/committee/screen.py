@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 
@@ -19,6 +18,7 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.persona import Persona
 from companion_tui.prompt.configuration import Configuration
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.committee.following import FollowingScreen
 from companion_tui.tui.committee.seating import Member, SeatingDialog
 from companion_tui.tui.committee.table import change_table
@@ -29,10 +29,7 @@ from companion_tui.tui.encounter.opening import show_encounter
 from companion_tui.tui.encounter.reading import ReadingScreen
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.question_box import QuestionBox
-from companion_tui.tui.wiring import beside, flow
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.workers import beside, flow
 
 _LEAK = (
     "A speaker from a later day will tell an earlier one the future. Each turn records this. "
@@ -41,11 +38,11 @@ _LEAK = (
 _BETWEEN_TURNS = ("address", "hearing", "rounds", "table", "seats", "save_as")
 
 
-def _speakers(app: "CompanionApp", members: Sequence[Member]) -> list[Configuration]:
+def _speakers(app: BaseApp, members: Sequence[Member]) -> list[Configuration]:
     return [Configuration(m.persona, m.anchor, app.model(m.choice)) for m in members]
 
 
-def open_place(app: "CompanionApp", persona: Persona | None, anchor: Anchor | None) -> None:
+def open_place(app: BaseApp, persona: Persona | None, anchor: Anchor | None) -> None:
     async def convene() -> None:
         seated = []
         with suppress(InputError):  # it has no dated documents
@@ -58,7 +55,7 @@ def open_place(app: "CompanionApp", persona: Persona | None, anchor: Anchor | No
     beside(app, convene)
 
 
-def screen_for(app: "CompanionApp", encounter: Encounter) -> ReadingScreen:
+def screen_for(app: BaseApp, encounter: Encounter) -> ReadingScreen:
     try:
         committee = Committee.resume(encounter, app.model())
     except CompanionError as error:

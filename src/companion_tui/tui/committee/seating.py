@@ -20,7 +20,7 @@ from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -19,6 +18,7 @@ from companion_tui.encounter.encounter import Encounter, new_transcript_path
 from companion_tui.persona.admission import admit
 from companion_tui.persona.moments import in_order, moment_at, moments_of
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.compare.column import ColumnView
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
@@ -29,10 +29,7 @@ from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
-from companion_tui.tui.wiring import flow
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.workers import flow
 
 _NARROWEST = 26
 
@@ -233,6 +230,6 @@ class CompareScreen(CompanionScreen):
         self.app.tell(f"Kept as a rule for {self.persona.name}.")
 
 
-def open_place(app: "CompanionApp", persona: Persona | None, anchor: Anchor | None) -> None:
+def open_place(app: BaseApp, persona: Persona | None, anchor: Anchor | None) -> None:
     assert persona is not None  # the place needs one
     app.push_screen(CompareScreen(persona, anchor))

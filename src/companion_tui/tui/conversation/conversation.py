@@ -13,16 +13,16 @@ from companion_tui.base.text import count
 from companion_tui.encounter.branches import question_askers, siblings
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.conversation.turn_view import TurnView
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import plain, tagged
-from companion_tui.tui.wiring import Wired
 
 WINDOW = 10
 _SECONDS_BETWEEN_DRAWS = 1 / 20
 
 
-class Conversation(Wired, VerticalScroll, can_focus=False):
+class Conversation(InApp, VerticalScroll, can_focus=False):
     DEFAULT_CSS = """
     Conversation {
         height: 1fr;

@@ -10,6 +10,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.conversation import drafts
 from companion_tui.tui.conversation.asking import Asker
 from companion_tui.tui.conversation.review import Review
@@ -20,10 +21,9 @@ from companion_tui.tui.sources.panel import SourcePanel
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import joined, plain
-from companion_tui.tui.wiring import Wired
 
 
-class Desk(Wired, Horizontal):
+class Desk(InApp, Horizontal):
     DEFAULT_CSS = """
     Desk {
         #talk { width: 1fr; }
@@ -80,6 +80,7 @@ class Desk(Wired, Horizontal):
 
     @property
     def is_open(self) -> bool:
+        # `_closing` is private to Textual, which has no public sign that removal has begun.
         return self.is_attached and self.app.is_running and not self._closing
 
     def follow_current(self) -> None:

@@ -13,7 +13,7 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.tui.conversation.conversation import Conversation
 from companion_tui.tui.conversation.turn_view import TurnView
 from companion_tui.tui.widgets.reply_view import ReplyView
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 _ABOUT_A_TURN = ("copy", "reviewed", "second_reader", "again", "go_on_from_here", "branch")
 

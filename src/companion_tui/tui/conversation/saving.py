@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.paths import typed_path
 from companion_tui.tui.keys import key_for
-from companion_tui.tui.wiring import beside
+from companion_tui.tui.workers import beside
 
 if TYPE_CHECKING:
     from companion_tui.tui.conversation.desk import Desk
@@ -68,7 +69,7 @@ class Saver:
         from companion_tui.tui.dialogs.line import LineDialog
 
         def save(name: str) -> None:
-            path = Path(name).expanduser().absolute()
+            path = typed_path(name).absolute()
             if not name or path.exists():
                 raise InputError(f"{path} is already there.", "Choose a new file name.")
             self._encounter.save_as(path)

@@ -4,7 +4,7 @@ from companion_tui.audit.second_reader import SecondReading, second_reading
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import admit
-from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 
 _WHAT_IT_DOES = (
@@ -13,7 +13,7 @@ _WHAT_IT_DOES = (
 )
 
 
-async def read_again(app: CompanionApp, encounter: Encounter, turn: Turn) -> SecondReading | None:
+async def read_again(app: BaseApp, encounter: Encounter, turn: Turn) -> SecondReading | None:
     admission = admit(encounter.persona(turn), turn.as_anchor())
     choice = app.choice
     options = [(f"Use {choice.name}", "same")] if app.model().generates else []

@@ -12,8 +12,8 @@ from textual.widget import Widget
 from textual.widgets import Button, Input
 
 from companion_tui.base.text import one_line
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.widgets.text import plain
-from companion_tui.tui.wiring import Wired
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ def buttons(**labels: str) -> HorizontalGroup:
     return HorizontalGroup(*row, classes="buttons")
 
 
-class Dialog(Wired, ModalScreen[T | None]):
+class Dialog(InApp, ModalScreen[T | None]):
     """Subclasses give `body`. Escape answers `None`."""
 
     AUTO_FOCUS = "Input, TextArea, OptionList, Button"

@@ -1,12 +1,15 @@
 """One line of text."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from companion_tui.base.errors import CompanionError
+from companion_tui.base.paths import shortened, typed_path
 from companion_tui.base.text import for_display
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.dialog import Dialog
 from companion_tui.tui.widgets.text import MUTED, plain
 
@@ -41,3 +44,8 @@ class LineDialog(Dialog[str]):
             self.query_one("#hint", Static).update(plain(str(error), "$error"))
         else:
             self.dismiss(value)
+
+
+async def ask_path(app: BaseApp, heading: str, usual: str | Path, hint: str) -> Path | None:
+    typed = await app.push_screen_wait(LineDialog(heading, shortened(Path(usual)), hint))
+    return typed_path(typed).absolute() if typed else None

@@ -9,19 +9,19 @@ from companion_tui.base.progress import Cancelled
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter, new_transcript_path
 from companion_tui.persona.persona import Persona
-from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.encounter.reading import ReadingScreen
 from companion_tui.tui.encounter.screen import EncounterScreen
 
 
-async def _make_ready(app: CompanionApp, persona: Persona) -> None:
+async def _make_ready(app: BaseApp, persona: Persona) -> None:
     await asyncio.to_thread(lambda: persona.chronology)  # a large catalog takes a moment
     await app.fetch_sources(persona)
     if Path(persona.reference).is_absolute():
         bookmarks.remember("persona", persona.folder)
 
 
-async def show_encounter(app: CompanionApp, screen: ReadingScreen) -> None:
+async def show_encounter(app: BaseApp, screen: ReadingScreen) -> None:
     """One encounter is open at a time, so that no two screens write to one file."""
     for old in reversed(app.screen_stack):
         if isinstance(old, ReadingScreen):
@@ -32,7 +32,7 @@ async def show_encounter(app: CompanionApp, screen: ReadingScreen) -> None:
     await app.push_screen(screen)
 
 
-async def begin(app: CompanionApp, persona: Persona, anchor: Anchor | None) -> None:
+async def begin(app: BaseApp, persona: Persona, anchor: Anchor | None) -> None:
     try:
         await _make_ready(app, persona)
     except CompanionError as error:
@@ -53,7 +53,7 @@ async def begin(app: CompanionApp, persona: Persona, anchor: Anchor | None) -> N
         await show_encounter(app, EncounterScreen(encounter, persona, anchor))
 
 
-async def resume(app: CompanionApp, saved: Encounter | Path, anchor: Anchor | None) -> None:
+async def resume(app: BaseApp, saved: Encounter | Path, anchor: Anchor | None) -> None:
     for screen in app.screen_stack:
         if isinstance(screen, ReadingScreen) and not await screen.may_leave():
             return

@@ -15,7 +15,7 @@ from companion_tui.tui.keys import Command, key_for
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED
 from companion_tui.tui.widgets.timeline import Timeline
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 
 class ReadingScreen(CompanionScreen):

@@ -22,7 +22,7 @@ from companion_tui.tui.sources.panel import SourcePanel
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.text import model_words
 from companion_tui.tui.widgets.timeline import Timeline
-from companion_tui.tui.wiring import beside, flow, restart
+from companion_tui.tui.workers import beside, flow, restart
 
 if TYPE_CHECKING:
     from companion_tui.prompt.configuration import Configuration, SpecMode

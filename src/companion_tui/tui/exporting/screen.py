@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual import on
 from textual.binding import Binding
@@ -13,21 +12,20 @@ from textual.widgets import Button, Input, OptionList, Static
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import unused_path
+from companion_tui.base.paths import typed_path
 from companion_tui.base.text import one_line, slug
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.export.formats import FORMATS, Format
 from companion_tui.export.publication import Publication
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.wiring import flow
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.workers import flow
 
 
-def open_export(app: "CompanionApp", encounter: Encounter) -> None:
+def open_export(app: BaseApp, encounter: Encounter) -> None:
     if encounter.transcript.turns:
         app.push_screen(ExportDialog(encounter))
     else:
@@ -96,7 +94,7 @@ class ExportDialog(Dialog[Path]):
         name = self.query_one(Input).value.strip()
         if not self._chosen or not name:
             raise InputError("Nothing has been exported.", "Choose a turn and name a file.")
-        path = Path(name).expanduser().absolute()
+        path = typed_path(name).absolute()
         turns = [turn for turn in self._encounter.transcript.turns if turn.number in self._chosen]
         publication = Publication(self._encounter, turns)
         doubts = [

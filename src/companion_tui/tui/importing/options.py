@@ -6,7 +6,7 @@ from dataclasses import replace
 from companion_tui.base.errors import InputError
 from companion_tui.persona.editing.metadata import yes_or_no
 from companion_tui.persona.importing.plan import ImportOptions
-from companion_tui.tui.catalog.form import Field, FormDialog
+from companion_tui.tui.dialogs.form import Field, FormDialog
 
 
 def options_form(options: ImportOptions) -> FormDialog[ImportOptions]:

@@ -15,12 +15,13 @@ from textual.message import Message
 from textual.widgets import Input, Static
 
 from companion_tui.base.errors import InputError
+from companion_tui.base.paths import shortened, typed_path
 from companion_tui.base.text import count, for_display, one_line
-from companion_tui.tui.catalog.paths import shortened, typed_path
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.importing.folders import Entry, contents, entries, glimpse, kind_of
 from companion_tui.tui.widgets.row_list import RowList, spread
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.wiring import Wired, restart
+from companion_tui.tui.workers import restart
 
 _TAKE, _UP, _FIRST_ENTRY = 0, 1, 2
 _WELCOME = (
@@ -33,7 +34,7 @@ class _Entries(RowList):
     BINDINGS = [Binding("enter", "choose", "choose", id="list.open", tooltip="Choose or open")]
 
 
-class FilePicker(Wired, Vertical):
+class FilePicker(InApp, Vertical):
     HELP = "Enter opens a folder or chooses a file. The first row takes the whole folder."
     BINDINGS = [
         Binding("space", "mark", "mark", id="picker.mark", tooltip="Mark it, to choose several"),

@@ -14,7 +14,7 @@ from companion_tui.tui.catalog.editing import EditingScreen
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.text import plain, tagged
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 
 class PreviewScreen(EditingScreen):

@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from companion_tui.archive.readers.extract import PasswordNeeded
 from companion_tui.base.errors import InputError
+from companion_tui.base.paths import shortened
 from companion_tui.base.text import count, one_line
 from companion_tui.export.unpack import Pack, is_pack
 from companion_tui.persona.importing.importer import apply_import, plan_import, plan_new
@@ -25,8 +26,8 @@ from companion_tui.persona.registry import (
     persona_references,
     unused_folder,
 )
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.catalog.forms import new_persona_form
-from companion_tui.tui.catalog.paths import shortened
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
@@ -37,15 +38,14 @@ from companion_tui.tui.importing.report import ReportDialog
 from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
-    from companion_tui.tui.app import CompanionApp
 
 
 def open_place(
-    app: "CompanionApp",
+    app: BaseApp,
     persona: Persona | None,
     anchor: "Anchor | None",
     paths: Sequence[Path] = (),

@@ -2,9 +2,9 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from companion_tui.base.files import unused_path
+from companion_tui.base.paths import typed_path
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import count
 from companion_tui.encounter.diff import difference
@@ -12,29 +12,27 @@ from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.merge import merge_flags
 from companion_tui.encounter.replay import Replay
 from companion_tui.encounter.verify import CANNOT_PROVE, verify
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.diff.screen import DiffScreen
 
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
 
-
-async def show_difference(app: "CompanionApp", left: Path, right: Path) -> None:
+async def show_difference(app: BaseApp, left: Path, right: Path) -> None:
     found = await asyncio.to_thread(
         lambda: difference(Encounter.open(left).transcript, Encounter.open(right).transcript)
     )
     app.push_screen(DiffScreen(found, left.stem, right.stem))
 
 
-async def show_verification(app: "CompanionApp", path: Path) -> None:
+async def show_verification(app: BaseApp, path: Path) -> None:
     faults = await app.run_job("Verifying", lambda _: verify(Encounter.open(path)))
     heading = f"✗ {count(len(faults), 'fault')}" if faults else "✓ Verified"
     lines = "\n".join(map(str, faults)) or CANNOT_PROVE
     await app.push_screen_wait(ConfirmDialog(heading, lines, yes="Close", no=""))
 
 
-async def replay(app: "CompanionApp", path: Path) -> None:
+async def replay(app: BaseApp, path: Path) -> None:
     original = Encounter.open(path)
     persona = original.persona()
     hint = f"{app.choice.name} will answer, into a new file. Leave this empty to keep the anchors."
@@ -55,9 +53,9 @@ async def replay(app: "CompanionApp", path: Path) -> None:
     await show_difference(app, path, again.encounter.path)
 
 
-async def merge(app: "CompanionApp", path: Path) -> None:
+async def merge(app: BaseApp, path: Path) -> None:
     def other_copy(name: str) -> Encounter:
-        return Encounter.open(Path(name.strip("'\"")).expanduser())
+        return Encounter.open(typed_path(name))
 
     hint = "Type the path of the other person's copy, or drag the file here."
     if name := await app.push_screen_wait(LineDialog("Merge flags", "", hint, other_copy)):

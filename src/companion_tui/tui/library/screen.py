@@ -16,6 +16,7 @@ from companion_tui.base.text import count, one_line
 from companion_tui.encounter import library
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.library import Entry
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.exporting.screen import open_export
@@ -23,17 +24,16 @@ from companion_tui.tui.keys import key_for
 from companion_tui.tui.library import receipts
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
     from companion_tui.persona.persona import Persona
-    from companion_tui.tui.app import CompanionApp
 
 _FOR_AN_ENTRY = {"rename", "notes", "export", "diff", "verify", "replay", "merge", "bin"}
 
 
-def open_place(app: "CompanionApp", persona: "Persona | None", anchor: "Anchor | None") -> None:
+def open_place(app: BaseApp, persona: "Persona | None", anchor: "Anchor | None") -> None:
     app.push_screen(LibraryScreen())
 
 

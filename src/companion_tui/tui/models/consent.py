@@ -1,20 +1,17 @@
 """Saying which documents will go to whom, before any of them does."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Button, Static
 
 from companion_tui.providers import consent
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.dialog import buttons
 from companion_tui.tui.widgets.text import plain
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
 
 
 class ConsentDialog(ConfirmDialog):
@@ -46,14 +43,14 @@ class ConsentDialog(ConfirmDialog):
         self.query_one("#documents").scroll_relative(y=rows, animate=False)
 
 
-async def ask_consent(app: "CompanionApp", needed: consent.ConsentNeeded) -> bool:
+async def ask_consent(app: BaseApp, needed: consent.ConsentNeeded) -> bool:
     agreed = bool(await app.push_screen_wait(ConsentDialog(needed)))
     if agreed:
         consent.grant(needed)
     return agreed
 
 
-async def review_consent(app: "CompanionApp") -> None:
+async def review_consent(app: BaseApp) -> None:
     text = "You will be asked again before anything more is sent."
     while agreements := consent.agreements():
         choices = [(f"{each.words}, since {each.agreed_on}", each) for each in agreements]

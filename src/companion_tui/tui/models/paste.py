@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual import events, on
 from textual.binding import Binding
@@ -11,19 +10,19 @@ from textual.widget import Widget
 from textual.widgets import Button, Static, TextArea
 
 from companion_tui.base.files import unused_path, write_atomic
+from companion_tui.base.paths import typed_path
 from companion_tui.base.text import clean, count, for_display
-from companion_tui.providers.paste import Exchange
+from companion_tui.providers.model import Model
+from companion_tui.providers.paste import Exchange, PasteModel
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.widgets.text import MUTED, plain
-from companion_tui.tui.wiring import flow
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.workers import flow
 
 
 class _ReplyBox(TextArea):
-    async def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         event.prevent_default()
         event.stop()
         self.replace(
@@ -78,7 +77,7 @@ class PasteDialog(Dialog[str]):
         suggested = str(unused_path(Path.cwd() / "prompt.txt"))
         hint = "The file will hold the documents, so delete it when you are done."
         if typed := await self.app.push_screen_wait(LineDialog("Save the prompt", suggested, hint)):
-            path = unused_path(Path(typed).expanduser())
+            path = unused_path(typed_path(typed))
             write_atomic(path, self._prompt)
             self._done(f"Saved as {path}")
 
@@ -90,7 +89,7 @@ class PasteDialog(Dialog[str]):
             self._done("There is no reply in the box yet.")
 
 
-def paste_exchange(app: "CompanionApp") -> Exchange:
+def paste_exchange(app: BaseApp) -> Exchange:
     one_at_a_time = asyncio.Lock()  # a comparison asks several questions at once
 
     async def exchange(prompt: str) -> str | None:
@@ -106,3 +105,9 @@ def paste_exchange(app: "CompanionApp") -> Exchange:
                 raise
 
     return exchange
+
+
+def attach_dialog(app: BaseApp, model: Model) -> None:
+    """Have a copy-and-paste model ask through the app. Other models are left alone."""
+    if isinstance(model, PasteModel):
+        model.exchange = paste_exchange(app)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable
-from pathlib import Path
 
 from textual import work
 from textual.content import Content
@@ -10,6 +9,7 @@ from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
 from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.paths import typed_path
 from companion_tui.base.progress import Cancelled
 from companion_tui.base.text import count
 from companion_tui.persona.persona import Persona
@@ -206,10 +206,7 @@ class ModelPicker(Dialog[ModelChoice]):
 
     async def _model_file(self, again: ModelChoice | None) -> ModelChoice | None:
         def choice_of(typed: str) -> ModelChoice:
-            path = Path(
-                typed.strip("'\"").replace("\\ ", " ")
-            )  # as a terminal quotes a dragged file
-            return ModelChoice(f"local:{path.expanduser().absolute()}")
+            return ModelChoice(f"local:{typed_path(typed).absolute()}")
 
         named.require_extra()
         hint = "Type its path, or drag the file into this window."

@@ -19,6 +19,7 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission, judge
 from companion_tui.persona.earlier_texts import text_as_it_was
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.sources.context import ContextTab
 from companion_tui.tui.sources.documents import DocumentsTab
 from companion_tui.tui.sources.flags import FlagsTab
@@ -28,7 +29,7 @@ from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.marks import Mark
 from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
-from companion_tui.tui.wiring import Wired, restart
+from companion_tui.tui.workers import restart
 
 _ABSENT = "These words were not found in any document. They must not be quoted as the person's."
 _CHANGED = "Something has changed since, so this is not exactly what was sent."
@@ -46,7 +47,7 @@ class _Tabs(Vertical):
         panel.open_tab(names[(names.index(panel.tab) + step) % len(names)])
 
 
-class SourcePanel(Wired, Vertical):
+class SourcePanel(InApp, Vertical):
     DEFAULT_CSS = """
     SourcePanel {
         SourceView { height: 3fr; }

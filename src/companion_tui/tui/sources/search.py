@@ -14,7 +14,7 @@ from companion_tui.base.text import count, one_line
 from companion_tui.persona.admission import Admission
 from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.text import MUTED, plain
-from companion_tui.tui.wiring import restart
+from companion_tui.tui.workers import restart
 
 _PAUSE_IN_TYPING = 0.25
 

@@ -8,11 +8,11 @@ from textual.message import Message
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.text import Span
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.widgets.row_list import RowList
-from companion_tui.tui.wiring import Wired
 
 
-class Tab(Wired, Vertical):
+class Tab(InApp, Vertical):
     @dataclass
     class DocumentPicked(Message):
         document: Document

@@ -1,7 +1,6 @@
 """Building from the app: the model, the estimate, consent, and progress."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.dates.anchor import Anchor
@@ -9,15 +8,13 @@ from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
 from companion_tui.spec import cost, render
 from companion_tui.spec.build import Build
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.confirm import ConfirmDialog, agreed
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
 
 RESUMES = "You can stop at any time, and take it up later where it stopped."
 
 
-async def generating_model(app: "CompanionApp") -> Model:
+async def generating_model(app: BaseApp) -> Model:
     if not app.model().generates:
         text = "This needs a model, and the archive voice is not one."
         if await app.push_screen_wait(ConfirmDialog("No model is chosen", text, "Choose one")):
@@ -27,7 +24,7 @@ async def generating_model(app: "CompanionApp") -> Model:
     return app.model()
 
 
-async def build(app: "CompanionApp", persona: Persona, anchor: Anchor) -> None:
+async def build(app: BaseApp, persona: Persona, anchor: Anchor) -> None:
     model = await generating_model(app)
 
     async def planned(progress: Progress) -> tuple[Build, cost.BuildEstimate]:

@@ -2,7 +2,6 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual import on
 from textual.app import ComposeResult
@@ -11,6 +10,7 @@ from textual.widgets import OptionList, Static
 
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.files import unused_path, write_atomic
+from companion_tui.base.paths import typed_path
 from companion_tui.base.text import count, one_line, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
@@ -20,6 +20,7 @@ from companion_tui.spec.brief import HEADINGS
 from companion_tui.spec.compare import Comparison
 from companion_tui.spec.corrected import Corrected, Entry
 from companion_tui.spec.records import LAYERS, Layer, Statement
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
@@ -31,10 +32,7 @@ from companion_tui.tui.spec.changes import ChangesScreen
 from companion_tui.tui.spec.claims import Claim, Claims
 from companion_tui.tui.spec.wording import Wording, WordingDialog
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.wiring import flow
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.workers import flow
 
 _ABOUT = (
     "A specification is a model's reading of how this person weighs things, drawn only from what "
@@ -43,7 +41,7 @@ _ABOUT = (
 )
 
 
-def open_place(app: "CompanionApp", persona: Persona, anchor: Anchor | None) -> None:
+def open_place(app: BaseApp, persona: Persona, anchor: Anchor | None) -> None:
     app.push_screen(SpecScreen(persona, anchor or persona.anchor()))
 
 
@@ -241,7 +239,7 @@ class SpecScreen(CompanionScreen):
             return
         if not name:
             raise InputError("Nothing has been exported.", "Name a file.")
-        path = Path(name).expanduser().absolute()
+        path = typed_path(name).absolute()
         if store.is_private(spec, self.persona):
             text = "This specification draws on private documents."
             await agreed(self.app, "Export it all the same?", text, "Export")

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -19,6 +18,7 @@ from companion_tui.experiments.heldout.running import HeldOutTest, Setup
 from companion_tui.experiments.heldout.trial import load_trial, trial_file, trial_folder
 from companion_tui.experiments.rendering import to_text
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.dialog import Dialog
@@ -26,9 +26,6 @@ from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.spec.building import RESUMES, generating_model
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
 
 _SETUPS = {
     "Short test: 6 questions, with and without the specification": Setup(["C2a"], 6),
@@ -80,14 +77,14 @@ class ReportScreen(CompanionScreen):
             yield Static(plain(f"{to_text(self._findings.report(), 74)}\n\nWith charts:\n{page}"))
 
 
-def _show_report(app: "CompanionApp", folder: Path) -> Findings:
+def _show_report(app: BaseApp, folder: Path) -> Findings:
     findings = Findings(load_trial(folder), folder)
     findings.save()
     app.push_screen(ReportScreen(findings))
     return findings
 
 
-async def _score(app: "CompanionApp", folder: Path) -> None:
+async def _score(app: BaseApp, folder: Path) -> None:
     typed: str | None = app.settings.curator
     if not typed:
         dialog = LineDialog("Your name", "", "It goes on your scores.", people.rater_name)
@@ -107,7 +104,7 @@ async def _score(app: "CompanionApp", folder: Path) -> None:
     _show_report(app, folder)
 
 
-async def _run(app: "CompanionApp", persona: Persona, anchor: Anchor, setup: Setup) -> None:
+async def _run(app: BaseApp, persona: Persona, anchor: Anchor, setup: Setup) -> None:
     model = await generating_model(app)
 
     async def planned(progress: Progress) -> tuple[HeldOutTest, str]:
@@ -122,7 +119,7 @@ async def _run(app: "CompanionApp", persona: Persona, anchor: Anchor, setup: Set
     findings.check()
 
 
-async def offer_test(app: "CompanionApp", persona: Persona, anchor: Anchor) -> None:
+async def offer_test(app: BaseApp, persona: Persona, anchor: Anchor) -> None:
     folder = trial_folder(persona, anchor)
     offers = [*([_READ, _SCORE] if trial_file(folder).path.exists() else []), *_SETUPS]
     choices = [(offer, offer) for offer in offers]

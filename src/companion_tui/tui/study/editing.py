@@ -1,10 +1,10 @@
 """The dialogs behind the form's rows. Each saves its change, unless it is cancelled."""
 
 from itertools import permutations
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from companion_tui.base.errors import InputError
+from companion_tui.base.paths import typed_path
 from companion_tui.base.text import clean
 from companion_tui.experiments.study import drafting
 from companion_tui.experiments.study.protocol import (
@@ -19,21 +19,14 @@ from companion_tui.experiments.study.study import Study
 from companion_tui.experiments.study.trust import trust
 from companion_tui.persona.moments import in_order, moment_at
 from companion_tui.persona.profile import Moment
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.line import LineDialog
 
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
-
-
-def typed_path(text: str) -> Path:
-    """As a terminal gives it when a file is dropped there."""
-    return Path(text.strip("'\"").replace("\\ ", " ")).expanduser()
-
 
 class Editor:
-    def __init__(self, app: "CompanionApp", study: Study) -> None:
+    def __init__(self, app: BaseApp, study: Study) -> None:
         self.app, self.study = app, study
 
     def save(self, **changes: Any) -> None:

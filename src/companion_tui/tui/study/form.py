@@ -19,7 +19,7 @@ from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.study.editing import Editor
 from companion_tui.tui.widgets.row_list import RowList
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 _ADVICE = {
     "Title": "It heads the report. The rubric's wording is in study.toml, and the prompt is in "

@@ -19,7 +19,7 @@ from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.row_list import RowList, spread
 from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
-from companion_tui.tui.wiring import flow
+from companion_tui.tui.workers import flow
 
 
 class ScoringScreen(CompanionScreen):

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -13,23 +12,21 @@ from textual.widgets import Static
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.files import unused_path
+from companion_tui.base.paths import typed_path
 from companion_tui.dates.anchor import Anchor
 from companion_tui.experiments.study.drafting import new_study, studies_of
 from companion_tui.experiments.study.steps import Step, steps_of
 from companion_tui.experiments.study.study import Study
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.study.actions import Actions
-from companion_tui.tui.study.editing import typed_path
 from companion_tui.tui.widgets.row_list import RowList
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.wiring import flow, restart
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.workers import flow, restart
 
 _INVITATION = (
     "Does the persona stay within its record? A study asks the same questions at each moment, "
@@ -131,7 +128,7 @@ class StudyScreen(CompanionScreen):
 
 
 @flow
-async def open_place(app: "CompanionApp", persona: Persona | None, anchor: Anchor | None) -> None:
+async def open_place(app: BaseApp, persona: Persona | None, anchor: Anchor | None) -> None:
     assert persona is not None  # the place needs one
     choices: list[tuple[str, Study | str]] = [
         *(

@@ -6,9 +6,9 @@ from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import Span, one_line
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.base_app import InApp
 from companion_tui.tui.widgets.text import abbreviated, joined, plain
 from companion_tui.tui.widgets.text_view import TextView
-from companion_tui.tui.wiring import Wired
 
 
 def document_labels(document: Document) -> list[str]:
@@ -22,7 +22,7 @@ def document_labels(document: Document) -> list[str]:
     return [label for label, applies in labels.items() if applies]
 
 
-class SourceView(Wired, TextView):
+class SourceView(InApp, TextView):
     HELP = "The document itself. Cited words are lit, with a bar beside them."
     DEFAULT_CLASSES = "panel"
     BINDINGS = [

@@ -1,40 +1,20 @@
-"""How screens and widgets reach the app, and how they run work that waits."""
+"""Work that waits, run in Textual workers so that keys still answer."""
 
 from collections.abc import Callable, Coroutine
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from textual.dom import DOMNode
 
-if TYPE_CHECKING:
-    from textual.message import Message
-    from textual.message_pump import MessagePump
-
-    from companion_tui.tui.app import CompanionApp
+from companion_tui.tui.base_app import BaseApp
 
 P = ParamSpec("P")
 Node = TypeVar("Node", bound=DOMNode)
 
 
-if TYPE_CHECKING:
-
-    class Wired(MessagePump):
-        @property
-        def app(self) -> CompanionApp: ...  # type: ignore[override]
-
-else:
-
-    class Wired:
-        """Put first among a widget's bases. It types `self.app`, and outlives a handler's error."""
-
-        async def _dispatch_message(self, message: "Message") -> None:
-            with self.app.reporting():
-                await super()._dispatch_message(message)
-
-
 def _reported(node: DOMNode, work: Callable[[], Coroutine[Any, Any, object]]) -> Any:
     async def run() -> None:
-        with cast("CompanionApp", node.app).reporting():
+        with cast(BaseApp, node.app).reporting():
             await work()
 
     return run

@@ -5,35 +5,32 @@ import os
 import signal
 import sys
 import threading
-from typing import TYPE_CHECKING
 
+from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.screen import CompanionScreen
-
-if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
 
 _SECONDS_TO_CLOSE = 15
 _closing: list[asyncio.Task[None]] = []  # the loop holds its tasks only weakly
 
 
-def _screens(app: "CompanionApp") -> list[CompanionScreen]:
+def _screens(app: BaseApp) -> list[CompanionScreen]:
     return [screen for screen in reversed(app.screen_stack) if isinstance(screen, CompanionScreen)]
 
 
-async def quit_if_all_agree(app: "CompanionApp") -> None:
+async def quit_if_all_agree(app: BaseApp) -> None:
     for screen in _screens(app):
         if not await screen.may_leave():
             return
     app.exit()
 
 
-def close_on_signals(app: "CompanionApp") -> None:
+def close_on_signals(app: BaseApp) -> None:
     if sys.platform != "win32" and not app.is_headless:
         for number in (signal.SIGHUP, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, _begin_to_close, app, number)
 
 
-def _begin_to_close(app: "CompanionApp", number: int) -> None:
+def _begin_to_close(app: BaseApp, number: int) -> None:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the shell passes it on, so it comes twice
     if number == signal.SIGHUP:
         nowhere = os.open(os.devnull, os.O_WRONLY)
@@ -46,7 +43,7 @@ def _begin_to_close(app: "CompanionApp", number: int) -> None:
     _closing.append(asyncio.create_task(_close(app, number)))
 
 
-async def _close(app: "CompanionApp", number: int) -> None:
+async def _close(app: BaseApp, number: int) -> None:
     """Cancelled work saves what it has. All of that is done before the terminal is touched."""
     waits = [worker.wait() for worker in app.workers]
     app.workers.cancel_all()
