@@ -10,6 +10,7 @@ import msgspec
 from companion_tui.archive.catalog import Catalog
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import ReadOptions
+from companion_tui.archive.readers.rows import read_sheet
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.audit.auditor import audit
@@ -21,7 +22,6 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.typed import parse_anchor, parse_date
 from companion_tui.dates.written import find_dates
 from companion_tui.encounter.transcript import Transcript
-from companion_tui.experiments.sheets import read_sheet
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.structured import parse_json

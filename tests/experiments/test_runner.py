@@ -8,12 +8,13 @@ from companion_tui.base.errors import ServiceError
 from companion_tui.base.progress import Cancelled
 from companion_tui.experiments import runner
 from companion_tui.experiments.blinding import balanced_order
-from companion_tui.experiments.results import Results, Unit
-from companion_tui.experiments.runner import Pace, estimate, run_units
+from companion_tui.experiments.results import Results
+from companion_tui.experiments.runner import Pace, run_units
 from companion_tui.providers.choice import connect
 from companion_tui.providers.consent import ConsentNeeded
 from companion_tui.providers.events import Ended, Words
 from companion_tui.providers.request import Message, Request
+from companion_tui.providers.workload import Unit, estimate
 from tests.support.models import ScriptedModel
 
 QUICK = Pace(parallel=1, pause=0, poll=0)

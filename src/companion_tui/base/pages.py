@@ -7,11 +7,13 @@ from companion_tui.version import __version__
 
 
 def render_page(package: str, template: str, **values: Any) -> str:
-    """Fill a template from the package's `templates` folder."""
+    """Fill a template from the package's `templates` folder. It may include `paper.css`."""
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(package),
+        loader=jinja2.ChoiceLoader(
+            [jinja2.PackageLoader(package), jinja2.PackageLoader("companion_tui.base")]
+        ),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

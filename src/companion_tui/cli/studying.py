@@ -11,13 +11,14 @@ from click.core import ParameterSource
 from companion_tui.base.errors import CheckFailed, InputError
 from companion_tui.cli.model_options import with_several
 from companion_tui.cli.output import can_prompt, progress_bar, remark
-from companion_tui.experiments.runner import Estimate, Outcome, Pace, estimate, pending, run_units
+from companion_tui.experiments.runner import Outcome, Pace, pending, run_units
 from companion_tui.experiments.study.protocol import StudyModel
 from companion_tui.experiments.study.running import prepared, sealed_units
 from companion_tui.experiments.study.sealing import Connect
 from companion_tui.experiments.study.study import Study
 from companion_tui.experiments.study.trust import check_chosen, trust
 from companion_tui.providers.choice import ModelChoice
+from companion_tui.providers.workload import Estimate, estimate
 
 T = TypeVar("T")
 

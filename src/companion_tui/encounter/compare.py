@@ -12,7 +12,6 @@ from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.receipts import add_turn
 from companion_tui.encounter.transcript import Transcript, Turn
 from companion_tui.encounter.turn import answer, open_turn
-from companion_tui.experiments.runner import Pace, together, workers_for
 from companion_tui.experiments.study.conditions import NO_SOURCES
 from companion_tui.experiments.study.study import shipped
 from companion_tui.persona.admission import admit
@@ -23,6 +22,7 @@ from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import Contents
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin, Request
+from companion_tui.providers.workload import together, workers_for
 
 
 @dataclass(eq=False)
@@ -96,7 +96,7 @@ async def compare(
     ]
     for _, composition in composed:
         model.check_consent(composition.request)
-    room = asyncio.Semaphore(workers_for(model, Pace()))
+    room = asyncio.Semaphore(workers_for(model))
 
     async def fill(column: Column, configuration: Configuration, composition: Composition) -> None:
         async with room:

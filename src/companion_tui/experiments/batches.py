@@ -10,9 +10,10 @@ from companion_tui.base.progress import Progress
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile
 from companion_tui.base.text import digest
-from companion_tui.experiments.results import Results, Unit
+from companion_tui.experiments.results import Results
 from companion_tui.providers import batch as service
 from companion_tui.providers.events import Reply
+from companion_tui.providers.workload import Unit
 
 
 class Batch(Record, kw_only=True):

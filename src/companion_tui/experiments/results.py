@@ -3,42 +3,20 @@
 import json
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 
 from companion_tui.base.files import explained, inside, read_bytes
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile
-from companion_tui.base.text import clean, digest, slug
+from companion_tui.base.text import clean, digest
 from companion_tui.providers.events import Reply, Status, Usage
-from companion_tui.providers.model import Model
-from companion_tui.providers.request import Request
+from companion_tui.providers.workload import Unit
 from companion_tui.version import __version__
 
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def unit_id(key: str, model: str, request_sha256: str, max_tokens: int) -> str:
-    """A changed model, prompt or length limit makes another unit, with an answer of its own."""
-    fingerprint = digest(json.dumps([key, model, request_sha256, max_tokens]))
-    return f"{slug(key, 60)}-{fingerprint[:16]}"
-
-
-@dataclass(frozen=True)
-class Unit:
-    """One request, in a conversation of its own. Repeats of a request differ by `key`."""
-
-    key: str
-    model: Model
-    request: Request
-
-    @cached_property
-    def id(self) -> str:
-        return unit_id(self.key, self.model.name, self.request.sha256(), self.request.max_tokens)
 
 
 class Result(Record, kw_only=True):

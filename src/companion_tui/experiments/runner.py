@@ -6,23 +6,24 @@ nothing back is sent again, so no answer can be rolled a second time.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Coroutine, Iterable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 from companion_tui.base.errors import ServiceError
 from companion_tui.base.files import explained, inside
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import count
 from companion_tui.experiments.batches import is_answer, resume_batches, submit_batches
-from companion_tui.experiments.results import Results, Unit
-from companion_tui.providers import prices
-from companion_tui.providers.batch import PRICE_SHARE
-from companion_tui.providers.events import Reply, Usage
-from companion_tui.providers.local.model import LocalModel
+from companion_tui.experiments.results import Results
+from companion_tui.providers.events import Reply
 from companion_tui.providers.model import Model
-from companion_tui.providers.paste import PasteModel
+from companion_tui.providers.workload import (
+    PARALLEL,
+    Unit,
+    together,
+    workers_for,
+)
 
 _TRIES = 3
 _FAILURES_IN_A_ROW = 3  # then the fault is the service's, and not one request's
@@ -31,32 +32,11 @@ _LONGEST_WAIT = 120
 
 @dataclass(frozen=True)
 class Pace:
-    parallel: int = 4
+    parallel: int = PARALLEL
     per_minute: int = 0  # requests; 0 leaves it to the service to ask for a pause
     batch: bool = False
     pause: float = 1.0  # seconds before the first retry; it doubles
     poll: float = 30.0  # the longest wait between two looks at a batch
-
-
-@dataclass(frozen=True)
-class Estimate:
-    requests: int
-    input_tokens: int
-    output_tokens: int  # at most
-    dollars: float | None  # None when some remote model has no known price
-    services: tuple[str, ...]
-
-    def words(self) -> str:
-        if not self.services:
-            cost = "Nothing leaves this computer."
-        elif self.dollars is None:
-            cost = f"They go to {', '.join(self.services)}, at a price that is not known here."
-        else:
-            cost = f"They go to {', '.join(self.services)}, for up to about ${self.dollars:,.2f}."
-        return (
-            f"{count(self.requests, 'request')}: about {self.input_tokens:,} tokens in, "
-            f"and at most {self.output_tokens:,} out. {cost}"
-        )
 
 
 @dataclass
@@ -82,40 +62,6 @@ class Outcome:
 
 def pending(units: Sequence[Unit], results: Results) -> list[Unit]:
     return [unit for unit in {u.id: u for u in units}.values() if not results.has(unit.id)]
-
-
-def estimate(units: Sequence[Unit], *, batch: bool = False) -> Estimate:
-    usages = [
-        Usage(input_tokens=u.request.estimated_tokens(), output_tokens=u.request.max_tokens)
-        for u in units
-    ]
-    costs = [
-        prices.cost(unit.model.name, usage)
-        for unit, usage in zip(units, usages, strict=True)
-        if unit.model.service
-    ]
-    return Estimate(
-        len(units),
-        sum(usage.input_tokens for usage in usages),
-        sum(usage.output_tokens for usage in usages),
-        None if None in costs else sum(filter(None, costs)) * (PRICE_SHARE if batch else 1),
-        tuple(sorted({unit.model.service for unit in units} - {""})),
-    )
-
-
-def workers_for(model: Model, pace: Pace) -> int:
-    return 1 if isinstance(model, LocalModel | PasteModel) else pace.parallel
-
-
-async def together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
-    """Like a task group, but the first error is raised as itself."""
-    tasks = [asyncio.create_task(job) for job in jobs]
-    try:
-        await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @asynccontextmanager
@@ -180,7 +126,7 @@ class _Asking:
                 await self.ask(unit)
                 progress(label, outcome.total - outcome.missing, outcome.total)
 
-        await together(work() for _ in range(workers_for(model, self.pace)))
+        await together(work() for _ in range(workers_for(model, self.pace.parallel)))
 
 
 async def run_units(

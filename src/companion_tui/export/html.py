@@ -13,7 +13,6 @@ def to_html(publication: Publication) -> str:
     return render_page(
         "companion_tui.export",
         "encounter.html",
-        paper=render_page("companion_tui.experiments", "paper.css"),
         publication=publication,
         sources=sources,
         lit={

@@ -16,6 +16,7 @@ from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin
+from companion_tui.providers.workload import workers_for
 from companion_tui.spec import brief, extract, store
 from companion_tui.spec.author import Author, fact_notes, statement_notes, tension_notes
 from companion_tui.spec.corrected import Corrected, Ledger
@@ -24,8 +25,6 @@ from companion_tui.spec.model_cache import Asker
 from companion_tui.spec.reconcile import Reconciler
 from companion_tui.spec.records import Fact, Reading, Specification, Tally
 from companion_tui.version import __version__
-
-_AT_ONCE_REMOTE = 4
 
 
 class NothingStands(ServiceError):
@@ -137,7 +136,7 @@ class Build:
     async def _facts(self, tally: Tally, progress: Progress) -> list[Fact]:
         asker = self.steps.extract
         reconciler = Reconciler(asker, self.origin, tally)
-        at_once = _AT_ONCE_REMOTE if asker.model.service and asker.model.name != "paste" else 1
+        at_once = workers_for(asker.model) if asker.model.service else 1
         failure = None
         for first in range(0, len(self.pieces), at_once):
             progress("Reading for facts", first, len(self.pieces))

@@ -6,17 +6,16 @@ from dataclasses import dataclass, field, replace
 import msgspec
 
 from companion_tui.base.text import count
-from companion_tui.experiments import runner
-from companion_tui.experiments.results import Unit
 from companion_tui.prompt.structured import S
+from companion_tui.providers import workload
 from companion_tui.providers.request import Request
+from companion_tui.providers.workload import Unit, time_words
 from companion_tui.spec import author, extract
 from companion_tui.spec.build import Build, NothingStands, Steps
 from companion_tui.spec.model_cache import Asker
 from companion_tui.spec.records import Layer
 
 _NOTE_TOKENS, _QUOTED_NOTE_TOKENS, _INSTRUCTION_TOKENS = 20, 55, 250
-_READ_A_MINUTE, _WRITTEN_A_MINUTE = 1500, 600  # tokens, by a 3B model on two cores
 
 
 @dataclass
@@ -62,14 +61,6 @@ def _after_reading(build: Build, unread: list[extract.Piece]) -> list[Unit]:
     ]
 
 
-def time_words(units: list[Unit]) -> str:
-    slow = [unit.request for unit in units if unit.model.runs_on_cpu]
-    read, written = sum(r.estimated_tokens() for r in slow), sum(r.max_tokens for r in slow) / 2
-    minutes = round(read / _READ_A_MINUTE + written / _WRITTEN_A_MINUTE)
-    span = count(round(minutes / 60), "hour") if minutes > 100 else count(minutes, "minute")
-    return f" Without a graphics card, allow some {span}." if minutes > 1 else ""
-
-
 @dataclass(frozen=True)
 class BuildEstimate:
     documents: int
@@ -86,7 +77,7 @@ class BuildEstimate:
             scope += f". Left out as private: {count(self.private, 'document')}"
         if not self.units:
             return f"{scope}. Every answer is cached, so no model will be asked."
-        return f"{scope}. Roughly {runner.estimate(self.units).words()}{time_words(self.units)}"
+        return f"{scope}. Roughly {workload.estimate(self.units).words()}{time_words(self.units)}"
 
 
 async def estimate(build: Build) -> BuildEstimate:

@@ -62,7 +62,7 @@ def build(
       companion spec build nora --at 1945 --model local --estimate
       companion spec build nora --at 1945 --model local --author-model ollama:llama3.3
     """
-    from companion_tui.experiments import runner
+    from companion_tui.providers import workload
     from companion_tui.spec import cost, render, store
     from companion_tui.spec.build import Build
 
@@ -76,7 +76,9 @@ def build(
         )
         if only_estimate:
             estimate = await cost.estimate(plan)
-            say_json(asdict(runner.estimate(estimate.units))) if as_json else say(estimate.words())
+            say_json(asdict(workload.estimate(estimate.units))) if as_json else say(
+                estimate.words()
+            )
             return
         spec = await run_build(plan, yes=yes)
         path = persona.path_to_write(store.file_name(anchor))

@@ -41,7 +41,7 @@ def _memory(typed: str) -> "tuple[str, Memory]":
 
 
 async def _estimate(test: "HeldOutTest", *, as_json: bool) -> None:
-    from companion_tui.experiments import runner
+    from companion_tui.providers import workload
     from companion_tui.spec import cost
 
     plan = await test.build_needed()
@@ -49,7 +49,7 @@ async def _estimate(test: "HeldOutTest", *, as_json: bool) -> None:
     if plan:
         first = await cost.estimate(plan)
         words, units = f"First the specification: {first.words()}\n{words}", first.units + units
-    total = runner.estimate(units, batch=test.setup.pace.batch)
+    total = workload.estimate(units, batch=test.setup.pace.batch)
     say_json(asdict(total)) if as_json else say(words)
 
 

@@ -7,9 +7,10 @@ from companion_tui.experiments import blinding
 from companion_tui.experiments.heldout.battery import Question
 from companion_tui.experiments.heldout.conditions import Condition, Materials, Unavailable
 from companion_tui.experiments.heldout.trial import Answer, Arm
-from companion_tui.experiments.results import Result, Unit
+from companion_tui.experiments.results import Result
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.request import Message, Origin, Request, as_data
+from companion_tui.providers.workload import Unit
 from companion_tui.spec.model_cache import Asker
 from companion_tui.spec.prompting import prompt
 

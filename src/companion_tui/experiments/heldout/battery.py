@@ -10,6 +10,7 @@ import msgspec
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.readers.encoding import decode
+from companion_tui.archive.readers.rows import read_sheet
 from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.progress import Progress
@@ -17,7 +18,6 @@ from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
 from companion_tui.base.text import clean, estimate_tokens, one_line
 from companion_tui.experiments.heldout.leaks import shared_run
-from companion_tui.experiments.sheets import read_sheet
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.request import Message, Origin, Request

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from companion_tui.archive.catalog import Document
+from companion_tui.archive.readers.rows import read_sheet
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, one_line
 from companion_tui.experiments.heldout.battery import Question, read_json
-from companion_tui.experiments.sheets import read_sheet
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.request import DocumentBlock, Origin

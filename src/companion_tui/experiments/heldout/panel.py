@@ -6,9 +6,10 @@ from companion_tui.base.progress import Progress
 from companion_tui.experiments import runner
 from companion_tui.experiments.heldout import judging
 from companion_tui.experiments.heldout.trial import Answer, Trial
-from companion_tui.experiments.results import Results, Unit
+from companion_tui.experiments.results import Results
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin
+from companion_tui.providers.workload import Unit
 
 
 def judge_unit(

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from companion_tui.archive.readers.rows import read_sheet
 from companion_tui.base.errors import InputError
 from companion_tui.base.escaping import csv_text
 from companion_tui.base.files import inside
@@ -12,7 +13,6 @@ from companion_tui.experiments.blinding import balanced_order
 from companion_tui.experiments.heldout.judging import blinded, rubric
 from companion_tui.experiments.heldout.scores import read_score
 from companion_tui.experiments.heldout.trial import Answer, Trial
-from companion_tui.experiments.sheets import read_sheet
 
 _ID_PREFIX = "item-"  # bare, a spreadsheet would take some ids for numbers
 

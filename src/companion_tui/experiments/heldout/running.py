@@ -25,15 +25,16 @@ from companion_tui.experiments.heldout.conditions import (
 )
 from companion_tui.experiments.heldout.panel import judge_answers, judge_unit
 from companion_tui.experiments.heldout.trial import Answer, Arm, Trial, trial_file, trial_folder
-from companion_tui.experiments.results import Results, Unit
+from companion_tui.experiments.results import Results
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
+from companion_tui.providers import workload
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin
+from companion_tui.providers.workload import Unit, time_words
 from companion_tui.spec import brief, store
 from companion_tui.spec.build import Build
 from companion_tui.spec.corrected import Corrected
-from companion_tui.spec.cost import time_words
 from companion_tui.spec.model_cache import Asker, require_model
 
 MOST_JUDGES = 5
@@ -175,7 +176,7 @@ class HeldOutTest:
             if not (a.problem and a.reply)
         ]
         units = [*making, *asking, *runner.pending(scoring, self.results)]
-        total = runner.estimate(units, batch=self.setup.pace.batch)
+        total = workload.estimate(units, batch=self.setup.pace.batch)
         lines = [
             f"{count(len(questions), 'question')}, "
             f"{count(sum(not arm.excluded for arm, _ in arms), 'condition')} and "

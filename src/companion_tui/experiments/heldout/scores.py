@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from companion_tui.archive.readers.rows import read_sheet
 from companion_tui.base.errors import InputError
 from companion_tui.base.escaping import csv_text
 from companion_tui.base.text import one_line
-from companion_tui.experiments.sheets import read_sheet
 
 COLUMNS = ("subject", "question", "condition", "judge", "score")
 _MISSING = {"", "-", "–", "na", "n/a", "#n/a", "nan", "none", "null", "missing", "failed", "error"}

@@ -9,7 +9,6 @@ from companion_tui.base.errors import CheckFailed, InputError
 from companion_tui.base.records import Record
 from companion_tui.base.text import sentences
 from companion_tui.encounter.composing import compose_turn
-from companion_tui.experiments.results import unit_id
 from companion_tui.experiments.study.protocol import Condition, Question, StudyModel
 from companion_tui.experiments.study.study import Study
 from companion_tui.persona.admission import admit
@@ -19,6 +18,7 @@ from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import Contents, describe
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import DocumentBlock, Origin, Request
+from companion_tui.providers.workload import unit_id
 from companion_tui.search.find import search
 
 NO_SOURCES = "The archive voice was given no documents, so it has nothing to say."

@@ -1,7 +1,6 @@
 """One HTML file in which a historian scores the answers, offline, and saves a score file."""
 
 from dataclasses import asdict
-from importlib.resources import files
 from pathlib import Path
 
 from companion_tui.audit.findings import CURATOR_KINDS
@@ -68,7 +67,6 @@ def write_packet(
         guess_keys=blind.GUESS_KEYS,
         data=data,
         kinds=CURATOR_KINDS,
-        paper=files("companion_tui.experiments").joinpath("templates/paper.css").read_text("utf-8"),
     )
     if path.is_file() and path.stat().st_size and _GENERATOR not in read_bytes(path)[:2000]:
         raise InputError(f"{path} is already there, and is not a packet.", "Name another file.")

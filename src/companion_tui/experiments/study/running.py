@@ -1,12 +1,12 @@
 """From a seal to the units that the runner asks."""
 
 from companion_tui.base.errors import CheckFailed
-from companion_tui.experiments.results import Unit
 from companion_tui.experiments.study.conditions import build_request
 from companion_tui.experiments.study.seal import intact_seal
 from companion_tui.experiments.study.sealing import Connect
 from companion_tui.experiments.study.study import Study
 from companion_tui.experiments.study.trust import check_chosen
+from companion_tui.providers.workload import Unit
 
 
 def sealed_units(study: Study, connect: Connect) -> list[Unit]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled
 from companion_tui.base.text import count
-from companion_tui.experiments.runner import Pace, estimate, pending, run_units
+from companion_tui.experiments.runner import Pace, pending, run_units
 from companion_tui.experiments.study import blind
 from companion_tui.experiments.study.answers import Standing, import_words
 from companion_tui.experiments.study.drafting import advice, known_studies
@@ -22,6 +22,7 @@ from companion_tui.experiments.study.study import Study
 from companion_tui.experiments.study.trust import NotChosen, check_chosen, trust
 from companion_tui.providers.batch import supports_batches
 from companion_tui.providers.model import Model
+from companion_tui.providers.workload import estimate
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.line import LineDialog
