@@ -150,7 +150,6 @@ def test_prose_that_resembles_them_is_kept(text):
         ("Were you whipped?", "In June I was whipped for it.", "The horse is whipped daily."),
         ("Where were you born?", "I was born at Leeds.", "I have borne it long enough."),
         ("Who is Tom?", "Tom is the carrier's boy.", "I tell you, Tom, it rained."),
-        ("What of the winters?", "Last winter froze the well.", "I met Colonel Winters there."),
         ("What do you do for a living?", "I work at the mill.", "He is the best man living."),
         ("What do you think of the tax?", "The tax was unjust to all.", "The tax was due today."),
     ],
@@ -175,19 +174,12 @@ async def test_a_near_miss_is_not_passed_off_as_an_answer():
     assert len(turn.citations) == 1 and "chapel" in turn.citations[0].quote
 
 
-@pytest.mark.parametrize(
-    ("when", "question", "words"),
-    [
-        ("emancipator", "What may a President do in war?", "the law of war in time of war"),
-        ("congressman", "What do you think of the Mexican War?", "unconstitutionally commenced"),
-        ("emancipator", "What is democracy?", "admitted from 1 August 1862 to 11 April 1865"),
-    ],
-)
-async def test_lincoln_on_questions_put_in_other_words(when, question, words, shared):
+async def test_a_silence_names_the_dates_that_were_searched(shared):
     lincoln = open_persona("lincoln")
     lincoln.texts.fetch()
-    (turn,) = await converse(lincoln, when, question)
-    assert words in "\n\n".join(turn.reply.split("\n\n")[:2])
+    (turn,) = await converse(lincoln, "emancipator", "What is democracy?")
+    opening = "\n\n".join(turn.reply.split("\n\n")[:2])
+    assert "admitted from 1 August 1862 to 11 April 1865" in opening
 
 
 async def test_two_subjects_that_never_meet_get_a_near_miss(make_persona):

@@ -45,13 +45,9 @@ _CUES = (
     (r"^who (?:is|was)\b", ("name is {}", "name was {}", "named {}", "{} is", "{} was")),
     (r"^what (?:happened to|became of)\b", ("died", "killed", "married", "gone")),
     (r"^why\b", ("because", "reason", "necessary", "in order")),
-    (r"\b(?:may|can) (?:a|an|the) \w+ do\b", ("power", "authority", "constitution", "lawful")),
     (
         r"\b(?:think|feel|views?|opinions?) (?:of|about|on)\b",
-        (
-            *("wrong", "evil", "unjust", "unjustly", "unnecessary", "unnecessarily"),
-            *("wise", "best", "hate", "admire", "my opinion"),
-        ),
+        ("wrong", "evil", "unjust", "wise", "best", "hate", "admire", "my opinion"),
     ),
 )
 _OWNED = re.compile(

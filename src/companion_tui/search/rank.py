@@ -24,15 +24,13 @@ _FIRST_PERSON = re.compile(r"\b(?:I|(?i:me|my|myself|mine|we|us|our))\b")
 _ADDRESS = re.compile(r"(?i)^(?:letter )?(?:to|from) [^,]+")
 _TAKES_A_STAND = re.compile(
     r"(?i)\b(?:I (?:do not |did not |still )?(?:believe|think|hold|prefer|hate|oppose|love|regard)"
-    r"|I (?:was wrong|would myself|will never|have no purpose)|my (?:own )?opinion"
-    r"|I am (?:\w+ )?(?:opposed|against|in favou?r|convinced|persuaded|anti))\b"
+    r"|my (?:own )?opinion|I am (?:\w+ )?(?:opposed|against|in favou?r|convinced|persuaded))\b"
 )
 _REPORTS_ANOTHER = re.compile(
-    r"\b(?:(?:[Hh]e|[Tt]hey|[Yy]ou|[A-Z]\w+|gentleman) (?:ha[sd] |have )?"
+    r"\b(?:(?:[Hh]e|[Tt]hey|[Yy]ou|[A-Z]\w+) (?:ha[sd] |have )?"
     r"(?:sa(?:ys?|id)|tells? us|asks?|assumes?|declare[sd]?|charge[sd]?|thinks?"
     r"|insists?|alleges?|means)"
-    r"|(?i:your|his|their) (?:only )?(?:position|argument|view)s?|my having said|says [A-Z]\w+"
-    r"|says the)\b"
+    r"|(?i:your|his|their) (?:position|argument|view)s?|says (?:[A-Z]\w+|the))\b"
 )
 _FORMULA = re.compile(
     r"\bI, [A-Z]\w+ [A-Z]|(?i:\b(?:hereby|whereof|aforesaid)\b|^\W*(?:whereas\b|art\.|sec\.))"
@@ -92,8 +90,8 @@ def _sense(term: Term, form: str, sentence: Sentence) -> float:
     if term.is_name:
         is_addressed = re.search(rf"(?:^|, ){form}[,.!?]", text)
         return 0.5 if is_addressed or not re.search(rf"(?![a-z]){form}", text) else 1.0
-    # A chapel is not Chapel Street, nor are winters Colonel Winters.
-    in_a_name = rf"\w (?:(?=[A-Z][a-z]){form} [A-Z][a-z]|(?:Mrs?\.?|Colonel|Dr\.?) {form})"
+    # A chapel is not Chapel Street, nor is a baker Mrs Baker.
+    in_a_name = rf"\w (?:(?=[A-Z][a-z]){form} [A-Z][a-z]|(?:Mrs?\.?|Dr\.?) {form})"
     if re.search(in_a_name, text):
         return 0.5
     if not term.whose:
