@@ -87,10 +87,10 @@ def test_any_query_gives_separate_exact_passages_of_at_most_200_words():
 @pytest.mark.parametrize(
     "text", ["word " * 1_000, "x" * 9_000, "a " * 500 + "y" * 9_000, "Go. " * 300]
 )
-def test_pieces_are_short_and_lose_nothing(text):
-    pieces = Chunks(text).texts()
-    assert "".join("".join(pieces).split()) == "".join(text.split())
-    assert all(len(piece.split()) <= 66 and len(piece) < 4_100 for piece in pieces)
+def test_chunks_are_short_and_lose_nothing(text):
+    chunks = Chunks(text).texts()
+    assert "".join("".join(chunks).split()) == "".join(text.split())
+    assert all(len(chunk.split()) <= 66 and len(chunk) < 4_100 for chunk in chunks)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""How much a file may ask of us. Each limit is far above real use; docs/sources.md lists them."""
+"""Size limits on input files. Each is far above real use; docs/sources.md lists them."""
 
 from companion_tui.base.errors import InputError
 

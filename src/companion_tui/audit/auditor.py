@@ -35,7 +35,11 @@ def audit(
     cited: Sequence[Cited] = (),
     generated: bool = True,
 ) -> Findings:
-    """`shown` is other text that the persona has seen. Excerpts are not `generated`."""
+    """The citations and flags for a text at an anchor.
+
+    `shown` is other text that the persona has seen. Text that is not `generated`, such as
+    excerpts, has only its quotations checked.
+    """
     reply, heard = TokenizedText(text), TokenizedText("\n\n".join([question, *shown]))
     knowledge = Knowledge(admit(persona, anchor)) if persona else None
     quoted = Findings()
@@ -56,7 +60,7 @@ def audit(
 
 
 def question_warnings(question: str, anchor: Anchor, persona: Persona | None) -> list[Flag]:
-    """What in a question gives the future away."""
+    """Flags for the words in a question that give the future away."""
     text = TokenizedText(question)
     knowledge = Knowledge(admit(persona, anchor)) if persona else None
     ruled, allowed = apply_rules(_rules(persona)[0], text, anchor)
@@ -71,7 +75,7 @@ def question_warnings(question: str, anchor: Anchor, persona: Persona | None) ->
 
 
 def warm(persona: Persona | None = None) -> None:
-    """Do now, perhaps in a thread, what the first audit would wait for."""
+    """Load the lexicon and indexes ahead of the first audit. Safe to run in a thread."""
     lexicon()
     if persona:
         index_of(persona)

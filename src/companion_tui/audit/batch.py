@@ -36,7 +36,7 @@ def anchor_for(when: str | None, persona: Persona | None) -> Anchor:
 
 
 def read_cases(lines: str, when: str | None, persona: Persona | None) -> Iterator[Case | BadLine]:
-    """`when` serves for a line with no anchor. A line with no id gets its number."""
+    """A case or an error for each line. The anchor defaults to `when`, the id to its number."""
     for number, line in enumerate(lines.split("\n"), 1):
         if not line.strip():
             continue

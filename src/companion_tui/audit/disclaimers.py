@@ -103,7 +103,7 @@ def _next(text: TokenizedText, span: Span) -> str:
 
 
 def _is_puzzled_over(text: TokenizedText, span: Span, before: str, after: str) -> bool:
-    """A word that is plainly handled as a word needs only some sign of doubt after it."""
+    """Whether the word is echoed, quoted or mentioned, with some sign of doubt near it."""
     is_echoed = len(before.split()) <= 2 and bool(_QUESTIONED.match(after))
     if is_echoed and not _SPEAKER.search(before):
         return bool(_UNSURE.search(_next(text, span)))
@@ -120,5 +120,5 @@ def _is_puzzled_over(text: TokenizedText, span: Span, before: str, after: str) -
 
 
 def is_pointed_at(text: TokenizedText, span: Span) -> bool:
-    """`this telephone`, `your "telephone"`: the word is handled as someone else's."""
+    """Whether the word is treated as someone else's: `this telephone`, `your "telephone"`."""
     return bool(_POINTING.search(text.text[max(0, span[0] - 10) : span[0]]))

@@ -116,7 +116,7 @@ def later_dates(text: TokenizedText, today: Day) -> Iterator[Flag]:
 
 
 def hindsight(text: TokenizedText, *, asked: bool = False) -> Iterator[Flag]:
-    """What is `asked` by a visitor has wordings of its own."""
+    """Flags for phrases that look back. A visitor's question (`asked`) has its own patterns."""
     plain = text.text.translate(_PLAIN)
     for reason, only_past, pattern in _patterns("questions.txt" if asked else "hindsight.txt"):
         for match in pattern.finditer(plain):

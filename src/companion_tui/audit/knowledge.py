@@ -38,18 +38,18 @@ class Occurrence:
 
 
 @dataclass(frozen=True)
-class _Wider:
+class _WiderRecord:
     persona: Persona
     index: RecordIndex
     absent: list[Document]  # their sources have not been downloaded
 
 
-_wider_records: WeakKeyDictionary[Chronology, _Wider] = WeakKeyDictionary()
+_wider_records: WeakKeyDictionary[Chronology, _WiderRecord] = WeakKeyDictionary()
 _opening = threading.Lock()
 
 
-def _wider_record(persona: Persona) -> _Wider:
-    """As much of it as is on this machine. The audit never goes to the network."""
+def _wider_record(persona: Persona) -> _WiderRecord:
+    """The wider record's index, of the sources already downloaded. It never uses the network."""
     with _opening:
         known = _wider_records.get(persona.chronology)
         wider = known.persona if known else open_persona(persona.profile.wider_record)
@@ -59,7 +59,7 @@ def _wider_record(persona: Persona) -> _Wider:
         absent = [d for d in wider.chronology.dated if d.source in missing]
         if not known or absent != known.absent:
             present = [d for d in wider.chronology.dated if d.source not in missing]
-            known = _Wider(wider, RecordIndex(present, wider.texts), absent)
+            known = _WiderRecord(wider, RecordIndex(present, wider.texts), absent)
             _wider_records[persona.chronology] = known
         return known
 
@@ -73,7 +73,7 @@ class Knowledge:
         self.could_know = cache(lambda number: admission.could_know(self.index.documents[number]))
 
     @cached_property
-    def _wider(self) -> _Wider | None:
+    def _wider(self) -> _WiderRecord | None:
         if self.admission.persona.profile.wider_record:
             with suppress(CompanionError):  # `is_whole` then says so
                 return _wider_record(self.admission.persona)
@@ -110,7 +110,7 @@ class Knowledge:
                 yield Occurrence(self.index, position, len(keys))
 
     def later_use(self, keys: list[str]) -> Occurrence | None:
-        """The first use in the withheld papers. What was written about them afterwards is none."""
+        """The first use in the withheld papers, not counting biographies and editors' notes."""
         return next(
             (u for u in self.withheld_uses(keys) if u.document.role in KNOWABLE_ROLES), None
         )

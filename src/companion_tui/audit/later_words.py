@@ -45,7 +45,7 @@ def _spellings(hit: TermMatch, text: TokenizedText) -> list[list[str]]:
 
 
 def _is_same_name(hit: TermMatch, use: Occurrence) -> bool:
-    """A letter about "a new deal" at cards does not show that the New Deal was known."""
+    """Whether a document uses the term as a name: "a new deal" at cards is not the New Deal."""
     return not hit.entry.term[0].isupper() or not use.written.islower()
 
 

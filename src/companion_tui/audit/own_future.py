@@ -104,7 +104,10 @@ def own_future_flag(flag: Flag, use: Occurrence, knowledge: Knowledge) -> Flag:
 def later_phrases(
     text: TokenizedText, knowledge: Knowledge, is_public: bytearray
 ) -> Iterator[Flag]:
-    """`is_public` marks the characters that the lexicon knows to be in time, such as proverbs."""
+    """Flags for phrases that are found only in the withheld papers.
+
+    `is_public` marks the characters that the lexicon knows to be in time, such as proverbs.
+    """
     if not knowledge.admission.withheld_count:
         return
     weights = [_weight(text, index) for index in range(len(text))]

@@ -67,7 +67,7 @@ class Checker:
         return min(near, key=lambda m: (-round(m.likeness, 2), order(m.number)), default=None)
 
     def cite(self, quote: str, span: Span = (0, 0), hint: str = "") -> Citation:
-        """`hint` is the document that it is said to come from."""
+        """The citation for a quotation's best match. `hint` is the document it is said to be in."""
         citation = Citation(quote=quote, status="absent", start=span[0], end=span[1])
         if (match := self._best(quotation := Quotation(quote), hint)) is None:
             return citation
@@ -94,7 +94,7 @@ def _whose(document: Document) -> str:
 
 
 def _with_note(citation: Citation, knowledge: Knowledge) -> Citation:
-    """Words that are not in the admitted documents may still be theirs, from the wider record."""
+    """The citation, with a note if the wider record shows that they had written it by then."""
     if citation.status in ("later", "absent", "altered") and (keys := keys_of(citation.quote)):
         for use in knowledge.wider_uses(keys):
             if use.document.is_own_words:
@@ -145,7 +145,7 @@ def _is_claimed(reply: TokenizedText, span: Span) -> bool:
 
 
 def _excerpts(reply: TokenizedText, cited: Sequence[Cited]) -> Iterator[tuple[Cited, Span]]:
-    """Excerpts are known by what was cited, since they may hold any marks of their own."""
+    """Each cited excerpt's span. It is found by its text, since it may hold quotation marks."""
     after = 0
     for claim in cited:
         if (at := reply.text.find(claim.quote, after)) >= 0:
@@ -163,7 +163,10 @@ def check_quotations(
     cited: Sequence[Cited],
     generated: bool,
 ) -> Findings:
-    """`heard` is what the persona has been told or shown, which it may fairly repeat."""
+    """A citation for each quotation in the reply, and flags for those that are unsound.
+
+    `heard` is what the persona has been told or shown, which it may fairly repeat.
+    """
     checker, findings = Checker(knowledge), Findings()
 
     def keep(citation: Citation, claimed: bool) -> None:

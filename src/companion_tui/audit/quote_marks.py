@@ -37,7 +37,7 @@ def _opens(text: str, at: int, is_open: bool) -> bool | None:
 
 
 def _is_possessive(text: str, at: int) -> bool:
-    """In 'the soldiers' pay is due', a later mark closes the quotation."""
+    """Whether a mark is an apostrophe, as in 'the soldiers' pay is due', and closes nothing."""
     if text[at - 1] != "s" or not text[at + 1 : at + 2].isspace():
         return False
     following = re.search(r"(?<!\w)['‘](?=\w)|(?<=\S)(['’])(?!\w)|\n\n", text[at + 1 : at + 400])

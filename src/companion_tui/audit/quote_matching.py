@@ -47,7 +47,7 @@ def _signs(text: str) -> set[str]:
 
 
 def without_asides(text: str) -> str:
-    """With each `[sic]` or `[Laughter]` blanked, and every offset as it was."""
+    """The text with each `[sic]` or `[Laughter]` blanked, so that offsets stay the same."""
     return _BRACKETED.sub(lambda aside: " " * len(aside[0]), text)
 
 
@@ -66,7 +66,7 @@ def _is_fair(cut: str, omitted: list[str]) -> bool:
 
 
 class Quotation:
-    """A quotation is cut into pieces wherever it owns to leaving words out or putting words in."""
+    """A quotation, split at each ellipsis and bracketed insertion."""
 
     def __init__(self, text: str) -> None:
         self.whole = TokenizedText(text)
@@ -124,7 +124,7 @@ class Quotation:
         return list(index.holding(longest.letters))
 
     def near_matches(self, index: RecordIndex) -> Iterator[Match]:
-        """Its rarest words vote for where it starts, and the likeliest places are compared."""
+        """Close but inexact matches. Its rarest words vote for the places to compare."""
         keys = self.keys[:_LONGEST_ALIGNED]
         voters = sorted(
             (len(found), offset)

@@ -13,8 +13,11 @@ AVOID = (
 
 
 def instruction_again(instruction: str, then: Anchor, now: Anchor) -> str:
-    """What a question keeps when it is asked again. Words to avoid could leak to an earlier day,
-    and anything else was made for that turn's own model and anchor."""
+    """The instruction to keep when a question is asked again, or "".
+
+    Only a list of words to avoid is kept, and not at an earlier anchor, where it would leak them.
+    Any other instruction was made for that turn's own model and anchor.
+    """
     return instruction if instruction.startswith(AVOID) and now.day >= then.day else ""
 
 

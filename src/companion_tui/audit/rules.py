@@ -20,7 +20,7 @@ FILE = "lexicon.toml"
 
 
 class Rule(Record, kw_only=True):
-    """What is too early at a date is so before it, and what is allowed stays allowed after it."""
+    """A curator's ruling on a term. A ban holds at earlier dates too, and a pass at later ones."""
 
     text: str
     verdict: Literal["flag", "allow"]

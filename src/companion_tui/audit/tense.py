@@ -42,7 +42,7 @@ def is_past(words: str) -> bool:
 
 
 def tense(text: TokenizedText, span: Span) -> Literal["past", "future", ""]:
-    """The clause decides if it can, and otherwise the sentence."""
+    """The tense of a span's clause or, failing that, of its sentence; "" if neither shows one."""
     before, after = around(text, span)
     clause = _CLAUSE_BREAK.split(before)[-1], _CLAUSE_BREAK.split(after)[0]
     for left, right in (clause, (before, after)):

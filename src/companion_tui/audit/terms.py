@@ -25,7 +25,7 @@ _OPEN_GAP = re.compile(r"""[\s\-‐‑–\u00ad_*"“”'‘’]{0,12}""")
 def breaks_fit(
     term: TokenizedText, parts: list[str], text: TokenizedText, first: int, used: list[str]
 ) -> bool:
-    """Open, hyphenated and closed forms are one, but `drop out` is not `dropout`."""
+    """Whether the spacing suits the term. Hyphens may vary, but `drop out` is not `dropout`."""
     term_breaks = dict(zip(accumulate(map(len, parts[:-1])), range(1, len(parts)), strict=True))
     telling = sum(not word_forms.is_grammar(part) for part in parts)
     for index, at in enumerate(accumulate(map(len, used[:-1])), first + 1):
@@ -68,7 +68,7 @@ def case_fits(term: TokenizedText, text: TokenizedText, first: int, stop: int) -
 
 
 def accents_fit(term: str, written: str) -> bool:
-    """`detente` is `détente`, but `attached` is not from `attaché`, nor is `même` a meme."""
+    """Whether the accents suit the term: `detente` is `détente`, but `même` is not `meme`."""
     if term.isascii():
         return written.replace("’", "").isascii() or term[0].isupper()
     return not written.isascii() or keys_of(term) == keys_of(written.removesuffix("s"))
@@ -128,7 +128,7 @@ def _spelled_out(term: str) -> str:
 
 
 def term_parts(term: str) -> list[str]:
-    """A last possessive stays, since McDonald is not McDonald's."""
+    """The words of a term. A last possessive stays, since McDonald is not McDonald's."""
     if term.isalpha() and term.isascii():
         return [word_forms.respell(term.lower())]
     keys = keys_of(_spelled_out(term))
@@ -163,8 +163,8 @@ def _is_another_name(entry: LexiconEntry, text: TokenizedText, index: int) -> bo
     return is_forename and (entry.kind in ("person", CURRENT) or entry.term.islower())
 
 
-def _is_a_neighbour(entry: LexiconEntry, text: TokenizedText, first: int, stop: int) -> bool:
-    """`Mr. Churchill the grocer` and `our tenant Newton` are not the famous ones."""
+def _is_private_namesake(entry: LexiconEntry, text: TokenizedText, first: int, stop: int) -> bool:
+    """Whether nearby words show a private namesake, as in `Mr. Churchill the grocer`."""
     is_surname = stop - first == 1 or text.keys[first] in ("mr", "mrs", "miss")
     if not (is_surname and entry.kind in ("person", "office", CURRENT) and entry.term[0].isupper()):
         return False
@@ -172,8 +172,8 @@ def _is_a_neighbour(entry: LexiconEntry, text: TokenizedText, first: int, stop: 
     return not word_forms.word_list("neighbours").isdisjoint(beside)
 
 
-def _fitness(written: list[str], entry: LexiconEntry) -> tuple[bool, bool, bool, bool, str]:
-    """The most particular reading is meant. Where two files differ, the earlier date holds."""
+def _specificity(written: list[str], entry: LexiconEntry) -> tuple[bool, bool, bool, bool, str]:
+    """A sort key that puts the most specific entry first, and then the earliest."""
     is_respaced = len(term_parts(entry.term)) != len(written)
     return entry.kind == CURRENT, not entry.cues, entry.term.islower(), is_respaced, entry.edtf
 
@@ -222,7 +222,7 @@ class Lexicon:
             case_fits(term, text, first, stop)
             and breaks_fit(term, term_parts(entry.term), text, first, used)
             and (self._literal or len(used) > 1 or not _is_another_name(entry, text, first))
-            and not _is_a_neighbour(entry, text, first, stop)
+            and not _is_private_namesake(entry, text, first, stop)
             and (not entry.cues or has_cue(entry.cues, text.keys, first, stop))
             and not (entry.unless and has_cue(entry.unless, text.keys, first, stop))
         )
@@ -235,7 +235,7 @@ class Lexicon:
                 if self._fits(entry, text, first, used)
             ]:
                 written = text.keys[first : first + len(used)]
-                entry = min(fitting, key=partial(_fitness, written))
+                entry = min(fitting, key=partial(_specificity, written))
                 current = next((e for e in fitting if e.kind == CURRENT), None)
                 return TermMatch(entry, first, first + len(used), current=current)
         return None

@@ -161,7 +161,10 @@ def _numbers(text: TokenizedText, record: _Record) -> Iterator[Flag]:
 def unrecorded(
     text: TokenizedText, knowledge: Knowledge, heard: TokenizedText, is_public: bytearray
 ) -> Iterator[Flag]:
-    """`is_public` marks the characters that the lexicon knows to be in time."""
+    """Flags for names and numbers that neither the documents nor `heard` contain.
+
+    `is_public` marks the characters that the lexicon knows to be in time.
+    """
     record = _Record(knowledge, heard)
     yield from _names(text, record, is_public)
     yield from _numbers(text, record)

@@ -19,7 +19,7 @@ _NOWHERE: "array[int]" = array("I")
 
 
 class RecordIndex:
-    """A position counts words through all the documents, oldest first."""
+    """An index of words by position, which counts through all the documents, oldest first."""
 
     def __init__(self, documents: Sequence[Document], texts: TextStore) -> None:
         self.documents = documents

@@ -107,7 +107,7 @@ class TokenizedText:
                 yield start, stop
 
     def _breaks_agree(self, other: "TokenizedText", start: int, stop: int) -> bool:
-        """`govern-ment` is `government`, but `now here` is not `nowhere`."""
+        """Whether word breaks differ only at hyphens: `now here` is not `nowhere`."""
         ours = {self._edges[i] - self._edges[start]: i for i in range(start + 1, stop)}
         theirs = {other._edges[i]: i for i in range(1, len(other))}
         return all(self.is_joined(ours[at]) for at in ours.keys() - theirs) and all(

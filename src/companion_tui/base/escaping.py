@@ -20,7 +20,7 @@ def markdown_text(text: str) -> str:
 
 
 def markdown_line(text: str) -> str:
-    """For a heading, a footnote or a table's cell."""
+    """The text escaped and on one line, for a heading, a footnote or a table's cell."""
     return markdown_text(one_line(text))
 
 
@@ -33,7 +33,7 @@ def spreadsheet_cell(value: object) -> object:
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Save it as `utf-8-sig`, which is how Excel tells that it is UTF-8."""
+    """The rows as CSV. Save it as `utf-8-sig`, which is how Excel tells that it is UTF-8."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(header)

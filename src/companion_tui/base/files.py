@@ -43,7 +43,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The same on every system, whatever git has done to the line ends. Empty if absent."""
+    """The file's text with LF line ends, whatever git has done to them. Empty if absent."""
     return clean(read_bytes(path).decode("utf-8-sig", "replace")) if path.exists() else ""
 
 

@@ -24,7 +24,7 @@ def data_dir() -> Path:
 
 
 def cache_dir() -> Path:
-    """Anything here may be deleted or damaged at any time."""
+    """The cache folder. Anything in it may be deleted or damaged at any time."""
     return _moved("cache") or platformdirs.user_cache_path(_APP, appauthor=False)
 
 

@@ -113,6 +113,7 @@ class StoredFile(Generic[R]):
 
 
 def parse_cached(kind: type[R], content: bytes, path: Path) -> R:
+    """As `parse`, but the result for a large file is cached, since TOML is slow to read."""
     if len(content) < _WORTH_CACHING:
         return parse(kind, content, path)
     entry = CacheEntry("parsed", str(path), made_from=__version__.encode() + content)

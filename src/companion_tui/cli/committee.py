@@ -1,4 +1,4 @@
-"""A committee as the command line seats it."""
+"""Builds a committee from `--with` arguments, asks it, and prints the replies."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from companion_tui.providers.model import Model
 _SEAT = re.compile(r"(?P<persona>.*?)(?:@(?P<when>[^@=]*))?(?:=(?P<model>[^=]+))?", re.DOTALL)
 
 
-class Sitting:
+class CommitteeRun:
     def __init__(
         self,
         seats: Sequence[str],
@@ -37,7 +37,7 @@ class Sitting:
         self._table = [table_file(path) for path in table]
         self.turns: list[Turn] = []
 
-    async def hold(
+    async def ask(
         self, model: Model, question: str, to: Sequence[int], rounds: int, *, words: bool
     ) -> None:
         async with AsyncExitStack() as own_models:

@@ -85,7 +85,7 @@ def finish(report: "ImportReport", paths: Sequence[Path], as_json: bool, advice:
 
 
 def shell_word(name: str | Path) -> str:
-    """Double quotes suit the shells of Windows too."""
+    """The name as a shell argument. Double quotes are used, since they suit Windows too."""
     return f'"{name}"' if any(mark in str(name) for mark in " '&();") else str(name)
 
 

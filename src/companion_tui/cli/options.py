@@ -26,7 +26,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 
 def remark_on_loose_files(persona: "Persona") -> None:
-    """A folder put together by hand has files that nobody has dated yet."""
+    """Say so if the persona's folder holds files that have not been imported."""
     folder = persona.folder / "documents"
     if not persona.catalog.sources and any(folder.glob("[!.]*")):
         remark(

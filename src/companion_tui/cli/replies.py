@@ -12,7 +12,7 @@ from companion_tui.providers.prices import spending
 
 
 def has_failed(turn: Turn) -> bool:
-    """A reply that only ran to its length limit is cut short, but the model has not failed."""
+    """Whether the model failed. A reply that only ran to its length limit does not count."""
     at_limit = bool(turn.reply and turn.usage and turn.usage.output_tokens >= turn.max_tokens)
     return turn.status in ("failed", "refused") or (turn.status == "incomplete" and not at_limit)
 

@@ -12,8 +12,8 @@ DAYS_OF_DISORDER = 45  # a date this little before the last is out of order, not
 DAYS_IN_A_RUN = 10  # dates this close together are a diary's daily run
 
 
-def carried(written: WrittenDate, last: Day) -> WrittenDate:
-    """Supply the year, and the month if need be, so that the date follows `last`."""
+def infer_after(written: WrittenDate, last: Day) -> WrittenDate:
+    """The date with its year, and its month if need be, supplied so that it follows `last`."""
     if not written.day and not written.month:
         day = last.plus((written.weekday - weekday(last)) % 7)
         return replace(written, year=day.year, month=day.month, day=day.day)
@@ -30,12 +30,12 @@ def carried(written: WrittenDate, last: Day) -> WrittenDate:
     return replace(written, year=year, month=month, until=until)
 
 
-def resumed(written: WrittenDate, last: Day, before_break: Day | None) -> WrittenDate:
-    """As `carried`, but from before a break in the run if the date follows closely on that."""
-    usual, before = carried(written, last), before_break
+def infer_across_break(written: WrittenDate, last: Day, before_break: Day | None) -> WrittenDate:
+    """As `infer_after`, but from `before_break` if the date follows closely on that day."""
+    usual, before = infer_after(written, last), before_break
     if before is None or not written.names_a_day or falls_on_its_weekday(usual):
         return usual
-    other = carried(written, before)
+    other = infer_after(written, before)
     months = 12 * ((other.year or 0) - before.year) + other.month - before.month
     days = 31 * months + other.day - before.day
     return other if 0 <= days <= (DAYS_OF_DISORDER if last < before else DAYS_IN_A_RUN) else usual
@@ -48,16 +48,16 @@ def falls_on_its_weekday(written: WrittenDate) -> bool:
     return False
 
 
-def by_its_weekday(written: WrittenDate, last: Day) -> WrittenDate | None:
-    """A day that steps back, and is not the weekday that it claims, is that weekday's."""
+def infer_from_weekday(written: WrittenDate, last: Day) -> WrittenDate | None:
+    """The stated weekday's next date, if the day steps back within the month; otherwise None."""
     is_back = (written.year, written.month, written.day) < (last.year, last.month, last.day)
     if written.weekday and is_back and written.month == last.month and not written.until:
-        return carried(replace(written, day=0, month=0), last)
+        return infer_after(replace(written, day=0, month=0), last)
     return None
 
 
-def or_the_next_year(written: WrittenDate) -> WrittenDate:
-    """A weekday that fits only the following year suggests that a new year was passed."""
+def widen_to_next_year(written: WrittenDate) -> WrittenDate:
+    """The date, widened into the next year if its weekday fits that year."""
     later = replace(written, year=(written.year or 0) + 1)
     is_likely = not written.until and falls_on_its_weekday(later)
     return replace(written, until=later) if is_likely else written

@@ -137,14 +137,14 @@ def _with_numbers(
     if numbers:
         point = replace(point, day=numbers[0] or 99)
     if "Y" in first:
-        point = _dual(point, first["Y"].text)
+        point = _dual_year(point, first["Y"].text)
     if len(numbers) > 1 and numbers[1] > numbers[0]:
         point = replace(point, until=replace(point, day=numbers[1]))
     return point
 
 
-def _dual(point: WrittenDate, text: str) -> WrittenDate:
-    """`1731/2` is one year counted two ways in January to March, and otherwise two years."""
+def _dual_year(point: WrittenDate, text: str) -> WrittenDate:
+    """The date for `1731/2`: one Old Style year in January to March, and otherwise a range."""
     first, tail = re.findall(r"\d+", text)
     year, later = int(first), int(first[: 4 - len(tail)] + tail)
     if later <= year:

@@ -46,7 +46,7 @@ def _block(block: Block) -> Iterator[str]:
 
 
 def _bold(text: str) -> str:
-    """Emphasis cannot span lines, nor start or end with a space."""
+    """The text in bold, line by line, since emphasis cannot span lines or end with a space."""
     return "\n".join(
         line.replace(line.strip(), f"**{line.strip()}**", 1) if line.strip() else line
         for line in text.split("\n")

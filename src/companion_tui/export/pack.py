@@ -68,7 +68,7 @@ def privacy_warning(persona: Persona) -> str:
 def pack(
     persona: Persona, path: Path, *, with_private: bool, progress: Progress = no_progress
 ) -> Packed:
-    """Only what the persona itself uses goes in: never the bin, consent, keys or caches."""
+    """Write the persona's own files to a ZIP: never the bin, consent, keys or caches."""
     path = path / usual_name(persona) if path.is_dir() else path
     if path.exists() and path.suffix.lower() != PACK_SUFFIX:
         raise InputError(
@@ -77,7 +77,7 @@ def pack(
     packed = Packed(path)
     hidden = set() if with_private else {document.id for document in private_documents(persona)}
     members: dict[str, bytes | Path] = {}
-    catalog = _without(persona, hidden, members) if hidden else persona.catalog
+    catalog = _catalog_without(persona, hidden, members) if hidden else persona.catalog
     members["catalog.toml"] = _rendered(catalog)
     names = [name for name in _SETTINGS if persona.path_to_read(name).exists()]
     names += [file for source in catalog.sources for file in source.files if file not in members]
@@ -86,7 +86,7 @@ def pack(
     encounters = [name for name in _under(persona, "encounters") if name.endswith(".toml")]
     earlier = {Path(name).stem.encode(): name for name in _under(persona, earlier_texts.FOLDER)}
     for name in encounters:
-        if content := _transcript(persona, persona.path_to_read(name), hidden, with_private):
+        if content := _packed_transcript(persona, persona.path_to_read(name), hidden, with_private):
             members[name] = content
             packed.encounters += 1
             # Only those that it cites: the others may be of documents that were removed on purpose.
@@ -120,8 +120,10 @@ def _under(persona: Persona, folder: str) -> Iterator[str]:
                 yield "/".join(steps)
 
 
-def _without(persona: Persona, hidden: set[str], members: dict[str, bytes | Path]) -> Catalog:
-    """A file that holds a private document among others is replaced by the others' text."""
+def _catalog_without(
+    persona: Persona, hidden: set[str], members: dict[str, bytes | Path]
+) -> Catalog:
+    """The catalog less the hidden documents. A file that holds one is packed with it blanked."""
     catalog = persona.catalog
     documents = [document for document in catalog.documents if document.id not in hidden]
     tainted = {document.source for document in catalog.documents if document.id in hidden}
@@ -139,7 +141,7 @@ def _without(persona: Persona, hidden: set[str], members: dict[str, bytes | Path
 
 
 def _blanked(persona: Persona, source: Source, hidden: set[str]) -> str:
-    """Spaces stand for everything else, so that offsets and receipts still hold."""
+    """The source's text with only the shared documents left. Spaces keep the offsets true."""
     text = persona.texts.source_text(source.id)
     letters = [" "] * len(text)
     own = [document for document in persona.catalog.documents if document.source == source.id]
@@ -149,8 +151,8 @@ def _blanked(persona: Persona, source: Source, hidden: set[str]) -> str:
     return "".join(letters)
 
 
-def _transcript(persona: Persona, path: Path, hidden: set[str], with_private: bool) -> bytes:
-    """As it should arrive, naming the folder that it lies in; or nothing, if it must stay."""
+def _packed_transcript(persona: Persona, path: Path, hidden: set[str], with_private: bool) -> bytes:
+    """The transcript's bytes for the pack, or none if it is private and must be left out."""
     content = read_bytes(path)
     try:
         transcript = parse(Transcript, content, path)

@@ -73,7 +73,7 @@ class Pack:
         return None
 
     def unpack(self, folder: Path | None = None, progress: Progress = no_progress) -> Persona:
-        """Into a new or empty folder, by default among the saved personas. All or nothing."""
+        """Unpack into a new or empty folder, by default among the saved personas, or not at all."""
         folder = (folder or unused_folder(self.manifest.folder)).resolve()
         draft = folder.parent / f".{os.urandom(6).hex()}.tmp"
         with explained("unpack into", folder):

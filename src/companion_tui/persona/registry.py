@@ -71,7 +71,7 @@ def create_persona(folder: Path, profile: Profile) -> Persona:
 
 
 def unused_folder(name: str) -> Path:
-    """Never a bundled persona's name, since that folder would be taken as edits to it."""
+    """A free folder for a new persona. A bundled name is avoided: it would be taken as edits."""
     taken = {*persona_names(), *(path.name for path in saved_dir().glob("*"))}
     wanted = safe_name(slug(name) or "persona")
     return saved_dir() / unused_id(wanted, {name.casefold() for name in taken})

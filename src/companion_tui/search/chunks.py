@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from companion_tui.search.embedding import Vectors
 
 _ENOUGH_WORDS = 35
-_MOST_WORDS = 66  # so that any three pieces make a passage
+_MOST_WORDS = 66  # so that any three chunks make a passage
 _LONGEST_WORD = 10  # characters; text without spaces is measured in these
 
 
@@ -33,7 +33,7 @@ def _clauses(text: str) -> Iterator[tuple[int, int, int]]:
 
 
 class Chunks:
-    """One document's text, in pieces."""
+    """One document's text, cut into short runs of sentences."""
 
     def __init__(self, text: str) -> None:
         self.text = text

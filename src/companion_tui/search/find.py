@@ -66,9 +66,9 @@ def prepare_meaning(
     """
     meaning = open_meaning(progress)
     with _holding(persona, documents) as index:
-        pieces = index.pieces
-    if meaning.can_read(pieces, math.inf if most_words is None else most_words):
-        meaning.read(pieces, progress)
+        chunks = index.chunks
+    if meaning.can_read(chunks, math.inf if most_words is None else most_words):
+        meaning.read(chunks, progress)
 
 
 def _ready_meaning(persona: Persona, index: Index) -> "tuple[Meaning | None, str]":
@@ -77,12 +77,12 @@ def _ready_meaning(persona: Persona, index: Index) -> "tuple[Meaning | None, str
         meaning = open_meaning()
     except CompanionError as error:
         return None, f"Searched by words alone. {error}"
-    if not meaning.can_read(index.pieces, _WORDS_READ_UNANNOUNCED):
+    if not meaning.can_read(index.chunks, _WORDS_READ_UNANNOUNCED):
         return None, (
             "Searched by words alone. These documents have not all been read for search by "
             f"meaning. Run `companion search {shlex.quote(persona.reference)} --meaning` once."
         )
-    meaning.read(index.pieces, no_progress)
+    meaning.read(index.chunks, no_progress)
     return meaning, "Searched by words and by meaning."
 
 
@@ -118,7 +118,7 @@ def search(
         meaning, method = (
             _ready_meaning(persona, index) if by_meaning else (None, "Searched by words alone.")
         )
-        likeness = meaning.likeness(query.sentence, index.pieces) if meaning else None
+        likeness = meaning.likeness(query.sentence, index.chunks) if meaning else None
         passages = rank(index, index.word_scores(query), likeness, limit)
         rarity = {term.text: index.rarity([term.text, *term.kin]) for term in query.terms}
         asked_in, written_in = language_of(question), index.language

@@ -17,7 +17,7 @@ from companion_tui.search.language import language_of
 from companion_tui.search.query import Query
 from companion_tui.search.words import WordTable
 
-_PIECE_BITS = 24  # a row's number is its document's slot, then its place in the document
+_CHUNK_BITS = 24  # a row's number is its document's slot, then its place in the document
 _KIN_WEIGHT = 0.4
 _PHRASE_WEIGHT = 0.3
 _LABEL_WEIGHT = 0.5
@@ -28,25 +28,24 @@ _LANGUAGE_SAMPLES = 9
 class _IndexedDocument:
     slot: int
     label: str
-    pieces: Chunks
+    chunks: Chunks
 
     def rows(self) -> Iterator[tuple[int, str]]:
-        return enumerate(self.pieces.texts(), self.slot << _PIECE_BITS)
+        return enumerate(self.chunks.texts(), self.slot << _CHUNK_BITS)
 
 
 class Index:
-    """Pieces are numbered from 0 through all the documents held. The caller locks."""
+    """Chunks are numbered from 0 through all the documents held. The caller locks."""
 
     def __init__(self) -> None:
         self.documents: list[Document] = []
-        self.pieces: list[Chunks] = []
-        self.firsts = [0]  # the number of each document's first piece, and then the total
+        self.chunks: list[Chunks] = []
+        self.firsts = [0]  # the number of each document's first chunk, and then the total
         self.language = ""
         self._texts: TextStore | None = None
         self._text, self._labels = WordTable(), WordTable()
-        self._known: dict[
-            str, tuple[object, _IndexedDocument]
-        ] = {}  # kept, for the anchor may come back
+        # Documents that have left are remembered, since the anchor may move back.
+        self._known: dict[str, tuple[object, _IndexedDocument]] = {}
         self._held: dict[_IndexedDocument, int] = {}
         self._places: dict[int, int] = {}  # from slot to place in `documents`
         self._slots = count()
@@ -67,9 +66,9 @@ class Index:
         self._labels.add((entry.slot, entry.label) for entry in entering)
         self._texts, self.documents, self._held = texts, documents, wanted
         self._places = {entry.slot: place for entry, place in wanted.items()}
-        self.pieces = [entry.pieces for entry in wanted]
-        self.firsts = list(accumulate(map(len, self.pieces), initial=0))
-        samples = self.pieces[:: len(self.pieces) // _LANGUAGE_SAMPLES + 1]
+        self.chunks = [entry.chunks for entry in wanted]
+        self.firsts = list(accumulate(map(len, self.chunks), initial=0))
+        samples = self.chunks[:: len(self.chunks) // _LANGUAGE_SAMPLES + 1]
         self.language = language_of(" ".join(p.text[len(p.text) // 4 :][:500] for p in samples))
 
     def _entry(self, texts: TextStore, document: Document) -> _IndexedDocument:
@@ -82,7 +81,7 @@ class Index:
         if (
             known is None
             or known[0] != version
-            or (may_differ and known[1].pieces.text != texts.text(document))
+            or (may_differ and known[1].chunks.text != texts.text(document))
         ):
             entry = _IndexedDocument(next(self._slots), label, Chunks(texts.text(document)))
             known = self._known[document.id] = version, entry
@@ -91,31 +90,31 @@ class Index:
     def __len__(self) -> int:
         return self.firsts[-1]
 
-    def place_of(self, piece: int) -> int:
-        """Which of `documents` a piece is in."""
-        return bisect_right(self.firsts, piece) - 1
+    def place_of(self, chunk: int) -> int:
+        """Which of `documents` a chunk is in."""
+        return bisect_right(self.firsts, chunk) - 1
 
     def word_scores(self, query: Query) -> dict[int, float]:
-        """The score of each piece that has a word of the query."""
+        """The score of each chunk that has a word of the query."""
         by_weight: dict[float, list[str]] = {_PHRASE_WEIGHT: list(query.phrases)}
         for term in query.terms:
             by_weight.setdefault(term.weight, []).append(term.text)
             by_weight.setdefault(term.weight * _KIN_WEIGHT, []).extend(term.kin)
         scores: dict[int, float] = {}
-        firsts, places, mask = self.firsts, self._places, (1 << _PIECE_BITS) - 1
+        firsts, places, mask = self.firsts, self._places, (1 << _CHUNK_BITS) - 1
         for weight, phrases in by_weight.items():
             for row, score in self._text.scores(dict.fromkeys(phrases)) if phrases else ():
-                piece = firsts[places[row >> _PIECE_BITS]] + (row & mask)
-                scores[piece] = scores.get(piece, 0.0) + weight * score
+                chunk = firsts[places[row >> _CHUNK_BITS]] + (row & mask)
+                scores[chunk] = scores.get(chunk, 0.0) + weight * score
         for row, score in self._text.scores(query.cues):
-            if (piece := firsts[places[row >> _PIECE_BITS]] + (row & mask)) in scores:
-                scores[piece] += _PHRASE_WEIGHT * score
+            if (chunk := firsts[places[row >> _CHUNK_BITS]] + (row & mask)) in scores:
+                scores[chunk] += _PHRASE_WEIGHT * score
         for slot, score in self._labels.scores(t.text for t in query.terms if t.weight > 0.5):
             first, stop = firsts[places[slot]], firsts[places[slot] + 1]
-            # A title lifts the pieces that match, and offers the opening in case none does.
-            for piece in range(first, stop):
-                if piece == first or piece in scores:
-                    scores[piece] = scores.get(piece, 0.0) + _LABEL_WEIGHT * score
+            # A title lifts the chunks that match, and offers the opening in case none does.
+            for chunk in range(first, stop):
+                if chunk == first or chunk in scores:
+                    scores[chunk] = scores.get(chunk, 0.0) + _LABEL_WEIGHT * score
         return scores
 
     def rarity(self, phrases: Sequence[str]) -> float:

@@ -1,6 +1,6 @@
-"""From the scores of pieces to passages.
+"""From the scores of chunks to passages.
 
-A subject runs on for longer than its name is repeated, so a piece borrows from its neighbours.
+A subject runs on for longer than its name is repeated, so a chunk borrows from its neighbours.
 """
 
 import heapq
@@ -11,16 +11,16 @@ from companion_tui.archive.passage import Passage
 from companion_tui.search.index import Index
 
 PASSAGE_WORDS = 200
-_CANDIDATES = 30  # pieces weighed with their neighbours, for each passage wanted
-_NEAR, _FAR = 3, 12  # pieces on each side
+_CANDIDATES = 30  # chunks weighed with their neighbours, for each passage wanted
+_NEAR, _FAR = 3, 12  # chunks on each side
 _WORDS_BESIDE_MEANING = 0.3
-_LEAST_LIKENESS = 0.2  # below this, a piece with none of the query's words is no result at all
+_LEAST_LIKENESS = 0.2  # below this, a chunk with none of the query's words is no result at all
 
 
 def rank(
     index: Index, words: dict[int, float], likeness: Sequence[float] | None, limit: int
 ) -> list[Passage]:
-    """`words` scores the pieces that match. `likeness`, if given, scores all by their meaning."""
+    """`words` scores the chunks that match. `likeness`, if given, scores all by their meaning."""
     if likeness is None:
         scores, borrowing = [0.0] * len(index), 1.0
         candidates = list(words)
@@ -32,43 +32,43 @@ def rank(
         # The two kinds of score are put on one scale by their spread.
         spread = math.hypot(*scores) or 1.0
         word_weight = _WORDS_BESIDE_MEANING * spread / (math.hypot(*sorted(words.values())) or 1.0)
-    for piece, score in words.items():
-        scores[piece] += word_weight * score
+    for chunk, score in words.items():
+        scores[chunk] += word_weight * score
     best = heapq.nlargest(_CANDIDATES * limit, sorted(candidates), key=scores.__getitem__)
     weighed = {p: scores[p] + borrowing * _surroundings(index, scores, p) for p in best}
     taken: set[int] = set()
     passages: list[Passage] = []
-    for piece in sorted(weighed, key=weighed.__getitem__, reverse=True):
-        if piece not in taken and len(passages) < limit:
-            passages.append(_grow(index, scores, piece, taken, weighed[piece]))
+    for chunk in sorted(weighed, key=weighed.__getitem__, reverse=True):
+        if chunk not in taken and len(passages) < limit:
+            passages.append(_grow(index, scores, chunk, taken, weighed[chunk]))
     return passages
 
 
-def _surroundings(index: Index, scores: list[float], piece: int) -> float:
-    place, total = index.place_of(piece), 0.0
+def _surroundings(index: Index, scores: list[float], chunk: int) -> float:
+    place, total = index.place_of(chunk), 0.0
     for reach in (_NEAR, _FAR):
-        first = max(index.firsts[place], piece - reach)
-        stop = min(index.firsts[place + 1], piece + reach + 1)
+        first = max(index.firsts[place], chunk - reach)
+        stop = min(index.firsts[place + 1], chunk + reach + 1)
         total += sum(scores[first:stop]) / max(stop - first, reach + 1)
     return total
 
 
-def _grow(index: Index, scores: list[float], piece: int, taken: set[int], score: float) -> Passage:
-    """Widen a piece towards its better neighbours, until it is a passage."""
-    place = index.place_of(piece)
-    pieces, base = index.pieces[place], index.firsts[place]
-    first = last = piece - base
-    room = PASSAGE_WORDS - pieces.sizes[first]
+def _grow(index: Index, scores: list[float], chunk: int, taken: set[int], score: float) -> Passage:
+    """Widen a chunk towards its better neighbours, until it is a passage."""
+    place = index.place_of(chunk)
+    chunks, base = index.chunks[place], index.firsts[place]
+    first = last = chunk - base
+    room = PASSAGE_WORDS - chunks.sizes[first]
     while open_sides := [
         side
         for side in (last + 1, first - 1)
-        if 0 <= side < len(pieces) and base + side not in taken and pieces.sizes[side] <= room
+        if 0 <= side < len(chunks) and base + side not in taken and chunks.sizes[side] <= room
     ]:
         side = max(
             open_sides,
-            key=lambda s: (scores[base + s] / abs(base + s - piece), -abs(base + s - piece)),
+            key=lambda s: (scores[base + s] / abs(base + s - chunk), -abs(base + s - chunk)),
         )
-        first, last, room = min(first, side), max(last, side), room - pieces.sizes[side]
+        first, last, room = min(first, side), max(last, side), room - chunks.sizes[side]
     taken.update(range(base + first, base + last + 1))
-    start, end = pieces.starts[first], pieces.ends[last]
-    return Passage(index.documents[place], start, end, pieces.text[start:end], score)
+    start, end = chunks.starts[first], chunks.ends[last]
+    return Passage(index.documents[place], start, end, chunks.text[start:end], score)

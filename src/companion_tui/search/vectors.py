@@ -1,4 +1,4 @@
-"""Search by meaning: each piece's vector, made once and cached by the hash of its content."""
+"""Search by meaning: each chunk's vector, made once and cached by the hash of its content."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -12,12 +12,12 @@ from companion_tui.base.text import digest
 from companion_tui.search.chunks import Chunks
 from companion_tui.search.embedding import SCALE, Embedder, Vectors
 
-_BLOCK = 64  # pieces to a cache file, which is the most that stopping can lose
+_BLOCK = 64  # chunks to a cache file, which is the most that stopping can lose
 _MOST_THREADS = 4
 
 
-def _blocks(pieces: Chunks) -> Iterator[list[str]]:
-    texts = pieces.texts()
+def _blocks(chunks: Chunks) -> Iterator[list[str]]:
+    texts = chunks.texts()
     return (texts[first : first + _BLOCK] for first in range(0, len(texts), _BLOCK))
 
 
@@ -45,12 +45,12 @@ class Meaning:
 
     def can_read(self, documents: Sequence[Chunks], most_words: float) -> bool:
         """Whether no more than `most_words` of these documents have yet to be embedded."""
-        for pieces in self._lacking(documents):
-            blocks = [(texts, self._cached(texts)) for texts in _blocks(pieces)]
+        for chunks in self._lacking(documents):
+            blocks = [(texts, self._cached(texts)) for texts in _blocks(chunks)]
             found = [vectors for _, vectors in blocks if vectors is not None]
             if len(found) == len(blocks):
-                pieces.vectors[self.embedder.key] = np.concatenate(found)
-            most_words -= sum(pieces.sizes) * (1 - sum(map(len, found)) / len(pieces))
+                chunks.vectors[self.embedder.key] = np.concatenate(found)
+            most_words -= sum(chunks.sizes) * (1 - sum(map(len, found)) / len(chunks))
             if most_words < 0:
                 return False
         return True
@@ -62,16 +62,16 @@ class Meaning:
         pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
         try:
             jobs = [[pool.submit(self._vectors, texts) for texts in _blocks(p)] for p in lacking]
-            for pieces, blocks in zip(lacking, jobs, strict=True):
+            for chunks, blocks in zip(lacking, jobs, strict=True):
                 for block in blocks:
                     progress("Reading the documents for search by meaning, once only", done, total)
                     done += len(block.result())
-                pieces.vectors[self.embedder.key] = np.concatenate([b.result() for b in blocks])
+                chunks.vectors[self.embedder.key] = np.concatenate([b.result() for b in blocks])
         finally:
             pool.shutdown(cancel_futures=True)
 
     def likeness(self, sentence: str, documents: Sequence[Chunks]) -> list[float]:
-        """The cosine of the sentence with every piece, in order. `read` comes first."""
+        """The cosine of the sentence with every chunk, in order. `read` comes first."""
         wanted = self.embedder.embed(sentence) / SCALE
         scores = [p.vectors[self.embedder.key] @ wanted for p in documents if len(p)]
         return list(np.concatenate(scores).tolist())

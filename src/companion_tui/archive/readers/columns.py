@@ -66,7 +66,7 @@ def _blocks(lines: list[Line], height: float) -> list[list[Line]]:
 
 
 def _side_by_side(left: list[Line], right: list[Line], height: float) -> bool:
-    """Columns of prose, as opposed to a table, or to an address set above a greeting."""
+    """Whether these are columns of prose, and not a table or an address above a greeting."""
     left, right = ([x for x in side if x.right - x.left > 5 * height] for side in (left, right))
     if min(len(left), len(right)) < _LINES_IN_A_COLUMN:
         return False

@@ -21,7 +21,7 @@ class ReadOptions:
 
 @dataclass
 class Section:
-    """A stretch of the text about which the format itself says something."""
+    """A stretch of the text with metadata from the format itself, such as one email's date."""
 
     start: int
     end: int

@@ -53,7 +53,7 @@ def unsupported(name: str) -> InputError:
 
 
 def read(name: str, content: bytes, options: ReadOptions) -> Extract:
-    """Raises `InputError`, whose message leaves it to the caller to name the file."""
+    """The file's text. An `InputError` from here leaves it to the caller to name the file."""
     if not content:
         raise InputError("It is empty.", "Check that it was saved or copied in full.")
     reader = _reader(name, content)

@@ -45,7 +45,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
 
 
 def decode_page(content: bytes, encoding: str = "") -> Decoded:
-    """Pages outlive their declarations, so one is believed only in place of a guess."""
+    """The page's text. A declared encoding is often stale, so it only replaces a guess."""
     decoded = decode(content, encoding)
     if decoded.remarks and (declared := _CHARSET.search(content[:2000])):
         name = declared[1].decode().lower()

@@ -60,7 +60,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
 
 
 def _decoded(payload: bytes, charset: str, remarks: list[str]) -> str:
-    """Mail programs write Latin-1 on Windows-1252, and often on UTF-8 as well."""
+    """The payload as text. Mail labelled Latin-1 is often Windows-1252 or UTF-8."""
     is_latin = charset in ("iso-8859-1", "latin1", "windows-1252")
     for encoding in ("utf-8", "cp1252", charset) if is_latin else (charset,):
         with suppress(LookupError, ValueError):

@@ -61,7 +61,7 @@ def page_list(numbers: Iterable[int]) -> str:
 
 
 def _rejoin_words(texts: list[str]) -> list[str]:
-    """A word broken at a line's end keeps its hyphen only if it has one elsewhere."""
+    """The pages with broken words joined. A hyphen stays only if the word has one elsewhere."""
     whole = " ".join(texts)
     if "\xad" not in whole:
         return texts

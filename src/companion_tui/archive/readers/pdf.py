@@ -107,7 +107,7 @@ def _is_picture(page: Any, has_text: bool) -> bool:
 
 
 def _paragraphs(layer: Any, text: str, turns: int) -> str:
-    """PDFium gives bare lines. A wider gap or an indent shows where a paragraph starts."""
+    """PDFium's bare lines as paragraphs, each begun by a wider gap or an indent."""
     lines: list[tuple[str, float, float]] = []
     x, y, position = ctypes.c_double(), ctypes.c_double(), 0
     for line in text.split("\r\n"):

@@ -12,11 +12,11 @@ from companion_tui.dates.day import Day
 from companion_tui.dates.diary import (
     DAYS_IN_A_RUN,
     DAYS_OF_DISORDER,
-    by_its_weekday,
     falls_on_its_weekday,
     first_day,
-    or_the_next_year,
-    resumed,
+    infer_across_break,
+    infer_from_weekday,
+    widen_to_next_year,
 )
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.reading import Life, Reading, covering, read
@@ -196,16 +196,16 @@ class Calendar:
                 query = f"“{written.wording}” gives no year."
                 return Reading(None, written.wording, query=query)
             is_weekday_only = not (written.day or written.month)
-            written = resumed(written, last, self.before_break)
+            written = infer_across_break(written, last, self.before_break)
             if is_weekday_only:
                 reasons.append(NEXT_WEEKDAY)
             elif falls_on_its_weekday(written):
                 reasons.append(ON_ITS_WEEKDAY)
-            elif by_weekday := by_its_weekday(written, last):
+            elif by_weekday := infer_from_weekday(written, last):
                 written = by_weekday
                 reasons.append(f"{NEXT_WEEKDAY}, as its day looks misprinted")
             else:
-                written = or_the_next_year(written)
+                written = widen_to_next_year(written)
                 reasons.append(CARRIED if self.last else COUNTED_BACK)
         reading = read(written, self.life, self.near)
         return reading._replace(reason="; ".join(filter(None, [*reasons, reading.reason])))

@@ -59,13 +59,13 @@ def command(
       companion committee "What may a President do in war?" --with lincoln@1848 --with lincoln@1864
       companion committee "What does a daughter owe?" --with nora@1945 --with nora@1962 --hear
     """
-    from companion_tui.cli.committee import Sitting
+    from companion_tui.cli.committee import CommitteeRun
     from companion_tui.cli.replies import has_failed
     from companion_tui.export.json import turn_json
 
-    sitting = Sitting([*seats, *more_seats], save, choice, table, hearing=hear)
-    with_model(choice, lambda model: sitting.hold(model, question, to, rounds, words=not as_json))
+    run = CommitteeRun([*seats, *more_seats], save, choice, table, hearing=hear)
+    with_model(choice, lambda model: run.ask(model, question, to, rounds, words=not as_json))
     if as_json:
-        say_json([{**turn_json(turn), "round": turn.round} for turn in sitting.turns])
-    if any(map(has_failed, sitting.turns)):
+        say_json([{**turn_json(turn), "round": turn.round} for turn in run.turns])
+    if any(map(has_failed, run.turns)):
         raise SystemExit(ServiceError.exit_code)

@@ -16,7 +16,7 @@ from companion_tui.persona.importing.sources import hints_for
 
 
 def replaced(catalog: Catalog, old: Sequence[Document], new: Sequence[Document]) -> Catalog:
-    """`new` stands where the first of `old` stood, and inherits their translations."""
+    """The catalog with `new` in place of `old`. It inherits their translations."""
     gone = {document.id for document in old}
     documents: list[Document] = []
     for document in catalog.documents:
@@ -28,15 +28,15 @@ def replaced(catalog: Catalog, old: Sequence[Document], new: Sequence[Document])
     return catalog.but(documents=documents)
 
 
-def join(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
+def join(editor: EditableCatalog, parts: Sequence[Document]) -> Catalog:
     """One document from neighbours in a source, or from whole files, taken as pages in order."""
     if len(parts) < 2:
         raise InputError("There is only one document to join.", "Mark two or more.")
     if len({bool(part.translation_of) for part in parts}) > 1:
         raise InputError("A translation cannot be joined to original words.", "Link it instead.")
     if len({part.source for part in parts}) == 1:
-        return _join_neighbours(bench, sorted(parts, key=lambda part: part.start))
-    return _join_files(bench, parts)
+        return _join_neighbours(editor, sorted(parts, key=lambda part: part.start))
+    return _join_files(editor, parts)
 
 
 def doubt_about_joining(parts: Sequence[Document]) -> str:
@@ -71,25 +71,25 @@ def _as_one(parts: Sequence[Document]) -> Document:
     return whole
 
 
-def _join_neighbours(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
+def _join_neighbours(editor: EditableCatalog, parts: Sequence[Document]) -> Catalog:
     start, end, ids = parts[0].start, max(p.end for p in parts), {part.id for part in parts}
     gaps = [(a.end, b.start) for a, b in pairwise(parts)]
-    for other in bench.catalog.documents:
+    for other in editor.catalog.documents:
         is_between = other.source == parts[0].source and any(a <= other.start < b for a, b in gaps)
         if is_between and other.id not in ids and other.role != "editorial":
             raise InputError(f"“{other.title}” stands between them.", "Mark it too.")
-    text = bench.source_text(parts[0])
+    text = editor.source_text(parts[0])
     cuts = [cut for part in parts for cut in part.cuts]
     for a, b in gaps:  # what belonged to neither stays out, but for the space after it
         if words := text[a:b].rstrip():
             cuts.append((a, a + len(words)))
     whole = _as_one(parts).but(start=start, end=end, line=parts[0].line, cuts=sorted(cuts))
-    return replaced(bench.catalog, parts, [whole])
+    return replaced(editor.catalog, parts, [whole])
 
 
-def _join_files(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
-    catalog, ids = bench.catalog, {part.id for part in parts}
-    sources = {part.source: bench.source(part) for part in parts}
+def _join_files(editor: EditableCatalog, parts: Sequence[Document]) -> Catalog:
+    catalog, ids = editor.catalog, {part.id for part in parts}
+    sources = {part.source: editor.source(part) for part in parts}
     shared = [d for d in catalog.documents if d.source in sources and d.id not in ids]
     if shared or len(sources) < len(parts) or not all(s.file for s in sources.values()):
         raise InputError(
@@ -98,7 +98,7 @@ def _join_files(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
         )
     text, cuts, pages = "", [], []
     for part in parts:
-        words = bench.source_text(part)[part.start : part.end]
+        words = editor.source_text(part)[part.start : part.end]
         text += "\n\n" if text and words else ""
         shift = len(text) - part.start
         cuts += [(a + shift, b + shift) for a, b in part.cuts]
@@ -107,7 +107,7 @@ def _join_files(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
     first, *others = sources.values()
     attachments = [*first.attachments, *(file for s in others for file in s.originals)]
     is_paged = all(part.end > part.start for part in parts)
-    source = bench.with_text(first, text).but(
+    source = editor.with_text(first, text).but(
         attachments=attachments, pages=pages if is_paged else [], page_numbers=[]
     )
     whole = _as_one(parts).but(source=first.id, start=0, end=len(text), cuts=cuts, line=0)
@@ -120,9 +120,9 @@ def _join_files(bench: EditableCatalog, parts: Sequence[Document]) -> Catalog:
     return replaced(catalog, parts, [whole]).but(sources=kept)
 
 
-def split(bench: EditableCatalog, document: Document, at: int) -> Catalog:
+def split(editor: EditableCatalog, document: Document, at: int) -> Catalog:
     """Begin a new document at an offset in the source. It is dated from its own words alone."""
-    text = bench.source_text(document)
+    text = editor.source_text(document)
     head, tail = text[document.start : at].rstrip(), text[at : document.end].lstrip()
     if not head or not tail:
         raise InputError("That would leave one of the two empty.", "Choose another line.")
@@ -130,8 +130,8 @@ def split(bench: EditableCatalog, document: Document, at: int) -> Catalog:
     second = _within(document, document.end - len(tail), document.end)
     if document.line:
         second.line += text.count("\n", document.start, second.start)
-    words = bench.text(second)
-    found = propose(words, hints_for(bench.profile), split=False)[0]
+    words = editor.text(second)
+    found = propose(words, hints_for(editor.profile), split=False)[0]
     second = second.but(
         title=one_line(found.title or words.strip().partition("\n")[0] or document.title, 120),
         date=found.date,
@@ -147,11 +147,11 @@ def split(bench: EditableCatalog, document: Document, at: int) -> Catalog:
     )
     if found.role == "primary" and document.role != "primary":  # it is the splitter's default
         second.role, second.writer = document.role, document.writer
-    own = propose(bench.text(first), hints_for(bench.profile), split=False)[0]
+    own = propose(editor.text(first), hints_for(editor.profile), split=False)[0]
     if own.date and found.date and first.date == covering(own.date, found.date):
         first.date, first.date_reason = own.date, own.date_reason
-    second.id = unused_id(descriptive_id(second), {d.id for d in bench.catalog.documents})
-    return replaced(bench.catalog, [document], [first, second])
+    second.id = unused_id(descriptive_id(second), {d.id for d in editor.catalog.documents})
+    return replaced(editor.catalog, [document], [first, second])
 
 
 def _within(document: Document, start: int, end: int) -> Document:

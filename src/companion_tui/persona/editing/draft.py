@@ -67,7 +67,7 @@ class Draft(EditableCatalog):
         return self._texts.get(self.source(document).text_sha256, extract.text if extract else "")
 
     def originals(self, document: Document) -> list[Path]:
-        """Copies, since a file may be inside a ZIP."""
+        """Paths to copies of the document's original files, which may be inside a ZIP."""
         paths = []
         for original in self.source(document).originals:
             item = self._items[original.sha256]

@@ -62,7 +62,7 @@ class EditableCatalog(ABC):
     def _move(self, before: Catalog, after: Catalog) -> None: ...
 
     def snapshot(self) -> Self:
-        """For reading in another thread while changes go on."""
+        """A copy that another thread can read while changes go on."""
         return copy(self)
 
     def unfetched(self) -> set[str]:
@@ -81,7 +81,7 @@ class EditableCatalog(ABC):
         self._take(label, self._move, self.catalog, self._screened(after))
 
     def _screened(self, after: Catalog) -> Catalog:
-        """Look for hindsight wherever a date or a cut has changed. Retyping does so itself."""
+        """The catalog, checked again for hindsight wherever a date or a cut has changed."""
         before = {document.id: document for document in self.catalog.documents}
         sources = {source.id: source for source in self.catalog.sources}
         readable = {s.id for s in after.sources if sources.get(s.id) == s} - self.unfetched()

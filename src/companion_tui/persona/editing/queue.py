@@ -1,4 +1,4 @@
-"""What in a catalog needs a person's eye, and why."""
+"""The review queue: which documents the curator should check, and why."""
 
 import re
 from dataclasses import dataclass, field
@@ -25,32 +25,32 @@ class Problem(NamedTuple):
 
 @dataclass(frozen=True)
 class TextScan:
-    """What only reading every text can tell."""
+    """Duplicates and unreadable sources, which can be found only by reading every text."""
 
     twins: dict[str, str] = field(default_factory=dict)  # by document
     unreadable: dict[str, str] = field(default_factory=dict)  # the cause, by source
 
 
-def scan_texts(bench: EditableCatalog) -> TextScan:
-    texts, unreadable, unfetched = {}, {}, bench.unfetched()
-    for document in bench.catalog.documents:
+def scan_texts(editor: EditableCatalog) -> TextScan:
+    texts, unreadable, unfetched = {}, {}, editor.unfetched()
+    for document in editor.catalog.documents:
         if document.source in unreadable or document.source in unfetched:
             continue
         try:
-            text = bench.text(document)
+            text = editor.text(document)
         except CompanionError as error:
             unreadable[document.source] = error.cause
             continue
         if document.role in KNOWABLE_ROLES and document.hold != SET_ASIDE:
             texts[document.id] = text
-    dates = {document.id: document.date for document in bench.catalog.documents}
-    return TextScan(find_duplicates(texts, dates), bench.lost_originals() | unreadable)
+    dates = {document.id: document.date for document in editor.catalog.documents}
+    return TextScan(find_duplicates(texts, dates), editor.lost_originals() | unreadable)
 
 
-def find_problems(bench: EditableCatalog, found: TextScan) -> dict[str, list[Problem]]:
-    """By id, for the documents that have any."""
-    by_id = {document.id: document for document in bench.catalog.documents}
-    life = bench.profile.born, bench.profile.died
+def find_problems(editor: EditableCatalog, found: TextScan) -> dict[str, list[Problem]]:
+    """Each document's problems, by its id. Documents with none are left out."""
+    by_id = {document.id: document for document in editor.catalog.documents}
+    life = editor.profile.born, editor.profile.died
     result = {}
     for key, document in by_id.items():
         own = []
@@ -63,7 +63,7 @@ def find_problems(bench: EditableCatalog, found: TextScan) -> dict[str, list[Pro
             problem = outside_life(document.date, life) if document.date and is_theirs else ""
             own += _doubts(document, problem)
             if (twin := by_id.get(found.twins.get(key, ""))) and twin.hold != SET_ASIDE:
-                where = f"{twin.label}, in {bench.source(twin).name}"
+                where = f"{twin.label}, in {editor.source(twin).name}"
                 own.append(Problem("duplicate", f"It seems a duplicate of {where}."))
         if own:
             result[key] = own

@@ -18,14 +18,14 @@ from companion_tui.persona.importing.sources import hints_for
 
 
 def retype(
-    bench: EditableCatalog, document: Document, typed: str, *, by_machine: bool = False
+    editor: EditableCatalog, document: Document, typed: str, *, by_machine: bool = False
 ) -> Catalog:
-    """Notes that were cut from it, page breaks and its neighbours all keep their places."""
+    """The catalog with this text replaced. Its notes, pages and neighbours keep their places."""
     typed = clean(typed).replace("\ufeff", "")
     if not typed.strip():
         raise InputError("The transcript is empty.", "Type its words, or remove the document.")
-    whole, old = bench.source_text(document), bench.text(document)
-    follow, spans = _follower(old, typed), kept_spans(document)
+    whole, old = editor.source_text(document), editor.text(document)
+    follow, spans = _offset_map(old, typed), kept_spans(document)
     ends = [0, *accumulate(end - start for start, end in spans)]
     stops = [0, *map(follow, ends[1:-1]), len(typed)]
     text, starts, cuts = whole[: document.start], [], []
@@ -50,15 +50,15 @@ def retype(
         notes = [(moved(a), moved(b)) for a, b in other.cuts]
         return other.but(start=moved(other.start), end=moved(other.end), cuts=notes)
 
-    source = bench.source(document)
+    source = editor.source(document)
     if typed != old:
         pages = list(map(moved, source.pages)) if old or len(source.pages) == 1 else []
-        source = bench.with_text(source, text + whole[document.end :]).but(pages=pages)
+        source = editor.with_text(source, text + whole[document.end :]).but(pages=pages)
     new = document.but(end=end, cuts=cuts, unchecked=by_machine)
     new.reviewed &= not by_machine
-    _take_up(bench, new, old, typed)
+    _update_metadata(editor, new, old, typed)
     rescreen(document, old, new, kept_text(new, text))
-    catalog = bench.catalog
+    catalog = editor.catalog
     return catalog.but(
         sources=[source if other.id == source.id else other for other in catalog.sources],
         documents=[
@@ -68,8 +68,8 @@ def retype(
     )
 
 
-def _follower(old: str, new: str) -> Callable[[int], int]:
-    """Where an offset in `old` falls in `new`."""
+def _offset_map(old: str, new: str) -> Callable[[int], int]:
+    """A function from an offset in `old` to where it falls in `new`."""
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     old_at, new_at = ([0, *accumulate(map(len, lines))] for lines in (before, after))
     blocks = [
@@ -85,14 +85,14 @@ def _follower(old: str, new: str) -> Callable[[int], int]:
     return follow
 
 
-def _goes_beyond(found: HistoricalDate, known: HistoricalDate) -> bool:
-    """It is wholly later, or it was written over days of which the last is."""
+def _is_later(found: HistoricalDate, known: HistoricalDate) -> bool:
+    """Whether `found` starts after `known` ends or, if it is a range, ends after it."""
     return (found.latest if "/" in str(found) else found.earliest) > known.latest
 
 
-def _take_up(bench: EditableCatalog, document: Document, old: str, typed: str) -> None:
-    """Fill in what the new words tell. What the catalog says already is only ever queried."""
-    hints = hints_for(bench.profile)
+def _update_metadata(editor: EditableCatalog, document: Document, old: str, typed: str) -> None:
+    """Fill in the date, people and title from the typed text. A later date raises a query."""
+    hints = hints_for(editor.profile)
     found = propose(typed, hints, split=False)[0]
     document.queries = [query for query in document.queries if query != NEEDS_TRANSCRIPT]
     if document.hold == AWAITING_TRANSCRIPT:
@@ -103,7 +103,7 @@ def _take_up(bench: EditableCatalog, document: Document, old: str, typed: str) -
         document.queries += found.queries
     if not old:  # the typist's notes are cut, as they would be from a file
         document.cuts += [(document.start + a, document.start + b) for a, b in found.cuts]
-    if not old and found.title and bench.source(document).name.startswith(document.title):
+    if not old and found.title and editor.source(document).name.startswith(document.title):
         document.title = found.title
     if found.date is None or (old and propose(old, hints, split=False)[0].date == found.date):
         return
@@ -111,6 +111,6 @@ def _take_up(bench: EditableCatalog, document: Document, old: str, typed: str) -
     if document.date is None or (is_from_file_name and found.date.latest > document.date.latest):
         document.date, document.date_wording = found.date, found.date_wording
         document.date_reason = found.date_reason
-    elif _goes_beyond(found.date, document.date):
+    elif _is_later(found.date, document.date):
         document.queries.append(f"Its own text seems to be later: {found.date.words()}.")
         document.reviewed = False

@@ -79,25 +79,25 @@ def _hash(text: str) -> str:
     return digest(comparable(text))[:_HASH]
 
 
-def _row(bench: EditableCatalog, document: Document, found: list[Problem]) -> list[str]:
+def _row(editor: EditableCatalog, document: Document, found: list[Problem]) -> list[str]:
     date, *others = (as_typed(document, name) for name in EDITABLE)
     attention = " ".join(concern.words for concern in found)
-    extras = [attention, document.date_wording, document.date_reason, bench.source(document).name]
+    extras = [attention, document.date_wording, document.date_reason, editor.source(document).name]
     record = f"v1_{date}_{''.join(map(_hash, others))}"
     return [guarded(document.id), date, *map(guarded, [*others, *extras]), record]
 
 
-def write_sheet(bench: EditableCatalog) -> str:
-    found = find_problems(bench, scan_texts(bench))
-    rows = (_row(bench, d, found.get(d.id, [])) for d in bench.catalog.documents)
+def write_sheet(editor: EditableCatalog) -> str:
+    found = find_problems(editor, scan_texts(editor))
+    rows = (_row(editor, d, found.get(d.id, [])) for d in editor.catalog.documents)
     return csv_text(["id", *EDITABLE, *_FOR_READING, _RECORD], rows)
 
 
-def save_sheet(bench: EditableCatalog, path: Path) -> None:
-    """It never replaces a file that is not ours, nor a sheet whose changes have not come in."""
+def save_sheet(editor: EditableCatalog, path: Path) -> None:
+    """Write the sheet, but never over a file that is not ours or has changes not yet read in."""
     if path.is_file() and path.stat().st_size:
         try:
-            is_spent = not read_sheet(bench, path).changes
+            is_spent = not read_sheet(editor, path).changes
         except InputError:
             is_spent = False
         if not is_spent:
@@ -105,7 +105,7 @@ def save_sheet(bench: EditableCatalog, path: Path) -> None:
                 f"{path} holds something that is not in the catalog.",
                 "Import it first, or choose another name.",
             )
-    write_atomic(path, write_sheet(bench).encode("utf-8-sig"))
+    write_atomic(path, write_sheet(editor).encode("utf-8-sig"))
 
 
 def _columns(header: list[str]) -> dict[str, int]:
@@ -118,10 +118,10 @@ def _columns(header: list[str]) -> dict[str, int]:
 
 
 class _Reader:
-    def __init__(self, bench: EditableCatalog, content: bytes) -> None:
-        self.bench = bench
-        text, self.encoding = decoded(content, bench.catalog.documents)
-        self.by_id = {document.id: document for document in bench.catalog.documents}
+    def __init__(self, editor: EditableCatalog, content: bytes) -> None:
+        self.editor = editor
+        text, self.encoding = decoded(content, editor.catalog.documents)
+        self.by_id = {document.id: document for document in editor.catalog.documents}
         self.rows = [
             (number, {name: unguarded(cell) for name, cell in cells.items()})
             for number, cells in read_rows(text, _columns, "id", _ADVICE)
@@ -131,7 +131,7 @@ class _Reader:
                 cells["id"] = self._garbled_from(key)
         dated = (cells for _, cells in self.rows if cells.get("id") in self.by_id)
         self.dates = SheetDates(
-            bench.profile, ((c.get("date", ""), self._exported(c)["date"]) for c in dated)
+            editor.profile, ((c.get("date", ""), self._exported(c)["date"]) for c in dated)
         )
         self.result = SheetChanges(remarks=self.dates.remarks)
 
@@ -142,7 +142,7 @@ class _Reader:
         return found[0] if len(found) == 1 else key
 
     def _exported(self, cells: dict[str, str]) -> dict[str, str]:
-        """The date, and the hash of each other field. Without a record, those of today."""
+        """The date and the other fields' hashes as exported; today's, if the row does not say."""
         document = self.by_id[cells["id"]]
         now = {name: _hash(as_typed(document, name)) for name in EDITABLE}
         now["date"] = as_typed(document, "date")
@@ -168,7 +168,7 @@ class _Reader:
             elif _hash(cell) == exported[name]:
                 continue
             else:
-                value = from_typed(name, cell, self.bench.profile)
+                value = from_typed(name, cell, self.editor.profile)
                 cell = as_typed(document.but(**{name: value}), name)
                 if _hash(cell) == exported[name] or self._is_same(name, cell, now):
                     continue
@@ -187,13 +187,13 @@ class _Reader:
         return cell == now or (name not in SWITCHES and is_garbled(cell, now, self.encoding))
 
 
-def read_sheet(bench: EditableCatalog, path: Path) -> SheetChanges:
+def read_sheet(editor: EditableCatalog, path: Path) -> SheetChanges:
     """What the sheet would change. One unsound row refuses the whole, and all are named."""
     try:
         content = read_file(path)
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise formats.unsupported("sheet.xlsx")
-        reader = _Reader(bench, content)
+        reader = _Reader(editor, content)
     except InputError as error:
         raise InputError(f"{path.name}: {error.cause}", error.next_step) from error
     problems = []
@@ -215,5 +215,5 @@ def read_sheet(bench: EditableCatalog, path: Path) -> SheetChanges:
         more = len(problems) - _MOST_PROBLEMS
         listed = problems[:_MOST_PROBLEMS] + [f"And {more:,} more."] * (more > 0)
         raise InputError("\n".join([f"Nothing was changed, because of {path.name}:", *listed]))
-    revise(bench.catalog, reader.result.by_document())  # which checks links between rows
+    revise(editor.catalog, reader.result.by_document())  # which checks links between rows
     return reader.result

@@ -20,7 +20,7 @@ _HAS_A_LOOKALIKE = re.compile("[\u0080-\u024f\u1e00-\u1eff\u2000-\u206f]")
 
 
 def guarded(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking words for a formula, a number or a date."""
+    """The text, after an apostrophe if a spreadsheet would take it for a formula or a value."""
     return "'" + text if _CONVERTIBLE.fullmatch(text) else text
 
 
@@ -33,7 +33,7 @@ def comparable(text: str) -> str:
 
 
 def decoded(content: bytes, documents: Iterable[Document]) -> tuple[str, str]:
-    """Where the encoding must be guessed, the right one spells the catalog's own words."""
+    """The text and its encoding. Of several guesses, the best spells the catalog's own words."""
     text, encoding, guesses = decode(content)
     if not guesses or encoding.startswith("utf"):
         return text, "utf-8"

@@ -19,8 +19,6 @@ _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNOREC
 _OURS = {"persona.toml", "catalog.toml", "lexicon.toml", "prompt.md", "encounters", "spec", "read"}
 _LINK = InputError("It is a link, and links are not followed.", "Add the file itself.")
 
-Found = Iterator[InputFile | Outcome]
-
 
 def left_out(label: str, error: InputError, *, skipped: bool = False) -> Outcome:
     return Outcome(clean(label), "skipped" if skipped else "failed", [str(error)], error=error)
@@ -35,7 +33,7 @@ def read_file(path: Path) -> bytes:
     return read_bytes(path)
 
 
-def gather(paths: Sequence[Path], persona_folder: Path) -> Found:
+def gather(paths: Sequence[Path], persona_folder: Path) -> Iterator[InputFile | Outcome]:
     for path in dict.fromkeys(paths):
         if os.path.isdir(path):  # noqa: PTH112 (unlike Path.is_dir, it never raises)
             found = list(_folder(path, persona_folder.resolve()))
@@ -49,7 +47,7 @@ def _item_name(name: str) -> str:
     return unicodedata.normalize("NFC", clean(name))
 
 
-def _file(path: Path) -> Found:
+def _file(path: Path) -> Iterator[InputFile | Outcome]:
     if formats.suffix_of(path.name) == ".zip" and os.path.isfile(path):  # noqa: PTH113
         yield from _zip(str(path), path, [], depth=1)
     else:
@@ -65,7 +63,7 @@ def is_readable(name: str) -> bool:
     return suffix in formats.SUFFIXES or not suffix[1:].isalpha()  # "3.4.41" has no real suffix
 
 
-def _folder(folder: Path, persona_folder: Path) -> Found:
+def _folder(folder: Path, persona_folder: Path) -> Iterator[InputFile | Outcome]:
     try:
         with explained("read", folder):
             paths = sorted(folder.iterdir())
@@ -87,7 +85,9 @@ def _folder(folder: Path, persona_folder: Path) -> Found:
             yield left_out(str(path), formats.unsupported(path.name), skipped=True)
 
 
-def _zip(label: str, source: Path | InputFile, sizes: list[int], depth: int) -> Found:
+def _zip(
+    label: str, source: Path | InputFile, sizes: list[int], depth: int
+) -> Iterator[InputFile | Outcome]:
     """`sizes` holds the outermost archive's size, then the expansion of every archive in it."""
     from companion_tui.archive.readers.zipped import Archive, check_expansion
 

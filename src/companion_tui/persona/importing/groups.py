@@ -76,12 +76,12 @@ def _is_scan(item: InputFile) -> bool:
 
 
 def group(items: Sequence[InputFile], known_names: set[str]) -> list[Group]:
-    """Translations come last, so that their originals are there to be linked to."""
+    """The files, grouped by letter. Translations come last, so that their originals exist."""
     typed = {(i.folder, stem(i.name).casefold()) for i in items if is_typed(i.name)}
     letters: dict[tuple[str, str], Group] = {}
     groups = []
-    for item in sorted(items, key=lambda item: _place(item, typed)[1]):
-        name, page = _place(item, typed)
+    for item in sorted(items, key=lambda item: _letter_and_page(item, typed)[1]):
+        name, page = _letter_and_page(item, typed)
         key = (item.folder, name.casefold())
         is_picture = _reader(item) == "picture" or (
             _reader(item) == "pdf" and key in typed and _is_scan(item)
@@ -104,8 +104,11 @@ def group(items: Sequence[InputFile], known_names: set[str]) -> list[Group]:
     return sorted(groups, key=lambda found: (bool(found.translation_of), found.name))
 
 
-def _place(item: InputFile, typed: set[tuple[str, str]]) -> tuple[str, int]:
-    """A bare number is a page only on a picture named after a transcript or a whole date."""
+def _letter_and_page(item: InputFile, typed: set[tuple[str, str]]) -> tuple[str, int]:
+    """The letter's name and the page number that a file's name gives.
+
+    A bare number is a page only on a picture named after a transcript or a whole date.
+    """
     name = stem(item.name)
     match = _NUMBERED.fullmatch(name) if _reader(item) == "picture" else None
     if match and (item.folder, name.casefold()) not in typed and not _PAGE.fullmatch(name):

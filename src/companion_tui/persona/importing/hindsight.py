@@ -1,4 +1,4 @@
-"""The last net under the splitter: a document that looks back on a year after its own date.
+"""Holds a document that looks back on a year after its own date, in case it is misdated.
 
 Either the date is too early, or a later hand has added a note. Letters often look forward to a
 year, so only a sentence that speaks of it as past counts.
@@ -81,7 +81,7 @@ def screen(document: Document, text: str) -> None:
 
 
 def rescreen(old: Document | None, old_text: str, new: Document, new_text: str) -> None:
-    """After a change. What the curator has already let pass is not held again."""
+    """Check a changed document for hindsight. What the curator let pass is not held again."""
     found = find_hindsight(new, new_text)
     if old is None or found != find_hindsight(old, old_text):
         mark_hindsight(new, found)

@@ -1,4 +1,4 @@
-"""The ways in: plan and then apply, or do both file by file.
+"""Imports files: plan and then apply, or do both file by file.
 
 A `Progress` that raises `Cancelled` stops the work. What was finished is kept, and importing the
 same files again goes on from there.

@@ -133,7 +133,7 @@ class Merger:
 
 
 def link(translation: Document, text: str, original: Document) -> None:
-    """A translation is known when its original is, so it takes the original's particulars."""
+    """Give a translation its original's particulars, so that both are admitted together."""
     before = translation.but()
     translation.translation_of, translation.title = original.id, f"{original.title} (translation)"
     translation.writer, translation.recipient = original.writer, original.recipient

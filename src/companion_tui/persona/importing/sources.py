@@ -102,7 +102,7 @@ class _Planner:
             self.hints = replace(self.hints, near=max(*years, self.hints.near or years[0]))
 
     def lacks_a_century(self, planned: PlannedSource) -> bool:
-        """Then it waits, since a letter still to be read may give its year in full."""
+        """Whether a year lacks its century, which a letter still to be read may supply."""
         return self.hints.near is None and any(map(_lacks_a_century, planned.documents))
 
     def described_again(self, letter: Group, planned: PlannedSource) -> PlannedSource:
@@ -127,7 +127,7 @@ class _Planner:
         return documents or [awaiting_transcript(letter.name, hints, options)]
 
     def _has_more_to_read(self, item: InputFile, sha256: str) -> bool:
-        """It came in without OCR, which is here now, and nobody has corrected its text since."""
+        """Whether it came in without OCR, which is here now, and has not been corrected since."""
         if sha256 not in self.partly_read or not (self.options.ocr and scans.is_available()):
             return False
         bare = formats.read(item.name, item.read(), ReadOptions(self.options.password, ocr=False))

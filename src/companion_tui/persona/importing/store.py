@@ -1,4 +1,4 @@
-"""Copies originals into a persona, unchanged, under names that every system accepts."""
+"""Writes an import into a persona: files first and the catalog last, so a crash is safe."""
 
 import time
 from itertools import count
@@ -33,7 +33,7 @@ class Store:
         }
 
     def keep(self, name: str, content: bytes) -> str:
-        """Its path in the persona. A copy left by an interrupted import is used again."""
+        """Save a file and return its path. A copy left by an interrupted import is used again."""
         wanted = PurePosixPath(safe_name(name))
         for number in count(1):
             name = wanted.name if number == 1 else f"{wanted.stem}-{number}{wanted.suffix}"
@@ -56,7 +56,7 @@ class Writer:
         self._save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
     def add(self, planned: PlannedSource) -> Outcome:
-        """The outcome is complete once `save` has been called."""
+        """Copy a source's files in. The outcome is complete once `save` has been called."""
         files = []
         for item, sha256 in zip(planned.items, planned.hashes, strict=True):
             if digest(content := item.read()) != sha256:
