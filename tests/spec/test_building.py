@@ -15,8 +15,8 @@ from companion_tui.providers.consent import ConsentNeeded, MustStayHere
 from companion_tui.spec import brief, store
 from companion_tui.spec.build import Build
 from companion_tui.spec.cost import estimate
+from companion_tui.spec.extract import predicates
 from companion_tui.spec.mask import Mask
-from companion_tui.spec.prompting import predicates
 from tests.support.models import ScriptedModel
 from tests.support.personas import build_persona, letter
 from tests.support.specs import LETTERS, build, reader, reply_to

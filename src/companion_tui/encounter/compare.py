@@ -12,16 +12,13 @@ from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.receipts import add_turn
 from companion_tui.encounter.transcript import Transcript, Turn
 from companion_tui.encounter.turn import answer, open_turn
-from companion_tui.experiments.study.conditions import NO_SOURCES
-from companion_tui.experiments.study.study import shipped
-from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
+from companion_tui.prompt.bare import BARE_FRAMING, compose_bare
 from companion_tui.prompt.compose import Composition
 from companion_tui.prompt.configuration import Configuration
-from companion_tui.prompt.contents import Contents
+from companion_tui.prompt.templates import template
 from companion_tui.providers.model import Model
-from companion_tui.providers.request import Origin, Request
 from companion_tui.providers.workload import together, workers_for
 
 
@@ -64,17 +61,8 @@ def _composed(
     configuration = Configuration(persona, column.moment.as_anchor(), model)
     if not column.bare:
         return configuration, compose_turn(configuration, question, context_tokens)
-    configuration = replace(configuration, template=shipped("study.md"))
-    admission, contents = admit(persona, configuration.anchor), Contents(question)
-    reply_tokens = min(configuration.max_tokens, context_tokens // 3)
-    origins = (Origin(persona, ()),)
-    request = Request(
-        configuration.framing(), contents.messages(), origins, reply_tokens, preface=NO_SOURCES
-    )
-    remarks = ["The bare model: it was given a name and a date, and no documents."]
-    return configuration, Composition(
-        admission, contents, request, context_tokens, admission.documents, remarks=remarks
-    )
+    configuration = replace(configuration, template=template(BARE_FRAMING))
+    return configuration, compose_bare(configuration, question, context_tokens)
 
 
 async def compare(

@@ -24,6 +24,7 @@ class Result(Record, kw_only=True):
     key: str
     model: str
     request_sha256: str
+    exemption: str = ""  # from the boundary, where the request had one
     status: Status
     problem: str = ""
     prompt_cut: bool = False
@@ -62,6 +63,7 @@ class Results:
             key=unit.key,
             model=unit.model.name,
             request_sha256=unit.request.sha256(),
+            exemption=unit.request.exemption,
             status=reply.ended.status,
             problem=clean(reply.ended.problem),
             prompt_cut=reply.ended.prompt_cut,

@@ -79,6 +79,11 @@ def estimate(units: Sequence[Unit], *, batch: bool = False) -> Estimate:
     )
 
 
+def filler(tokens: int) -> str:
+    """Text of about this many tokens, to price a prompt that has yet to be written."""
+    return "... " * tokens
+
+
 def workers_for(model: Model, parallel: int = PARALLEL) -> int:
     """How many requests this model can be sent at once."""
     return 1 if isinstance(model, LocalModel | PasteModel) else parallel

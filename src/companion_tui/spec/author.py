@@ -7,25 +7,21 @@ the same way. Batches run in date order, so the early ones serve later anchors t
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from string import Template
 
 import msgspec
 
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import clean, estimate_tokens, one_line
+from companion_tui.persona.admission import Admission
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.schemas import TEXT, list_of, one_of, shape
+from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
 from companion_tui.spec.corrected import Ledger
+from companion_tui.spec.extract import predicates
 from companion_tui.spec.mask import Mask
 from companion_tui.spec.model_cache import Asker
-from companion_tui.spec.prompting import (
-    TEXT,
-    fill,
-    list_of,
-    one_of,
-    predicates,
-    prompt,
-    shape,
-    table,
-)
 from companion_tui.spec.records import Layer, Statement, Tally
 from companion_tui.spec.similarity import likeness
 
@@ -136,9 +132,11 @@ def _statement(layer: Layer, written: Written, notes: Sequence[Note]) -> Stateme
 
 
 class Author:
-    def __init__(self, asker: Asker, origin: Origin, tally: Tally, progress: Progress) -> None:
+    def __init__(
+        self, asker: Asker, admission: Admission, origin: Origin, tally: Tally, progress: Progress
+    ) -> None:
         self.asker, self.origin, self.tally, self.progress = asker, origin, tally, progress
-        self.mask = Mask(origin.persona.profile)
+        self.admission, self.mask = admission, Mask(origin.persona.profile)
 
     def _request(self, layer: Layer, notes: Sequence[Note], most: int) -> Request:
         lines = [f"{number}. {one_line(note.text)}" for number, note in enumerate(notes, 1)]
@@ -147,12 +145,21 @@ class Author:
         cited = list_of(one_of(list(range(1, len(notes) + 1))), most_cited, 1)
         fields = ("situation", "response", "unless") if layer == "predictions" else ("text",)
         written = shape(notes=cited, **dict.fromkeys(fields, TEXT))
-        return Request(
-            prompt("author"),
-            (Message("user", (block, fill(table("layers")[layer], most=most))),),
+        return make_request(
+            filled("spec/author.md").strip(),
+            (
+                Message(
+                    "user",
+                    (
+                        block,
+                        Template(template_table("spec/layers.toml")[layer]).substitute(most=most),
+                    ),
+                ),
+            ),
             (self.origin,),
             max_tokens=reply_tokens(most),
             schema=shape(statements=list_of(written, most, min(most, 1 + len(notes) // 4, 3))),
+            admission=self.admission,
         )
 
     async def _write(self, layer: Layer, notes: Sequence[Note], most: int) -> list[Statement]:

@@ -12,7 +12,7 @@ from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import count, digest
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.persona.admission import admit
+from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin
@@ -42,8 +42,7 @@ class Steps(NamedTuple):
 class Build:
     """A build that is ready to be estimated, and then run."""
 
-    persona: Persona
-    anchor: Anchor
+    admission: Admission
     steps: Steps
     documents: Sequence[Document]
     kept_back: int
@@ -65,7 +64,8 @@ class Build:
         models = model, author or model, compose or author or model
         purpose = "Building a specification"
         steps = Steps(*[await Asker.of(each, purpose, fresh=fresh) for each in models])
-        own = [document for document in admit(persona, anchor).documents if document.is_own_words]
+        admission = admit(persona, anchor)
+        own = [document for document in admission.documents if document.is_own_words]
         # Each step reads the work of the one before, so one remote step keeps them from all three.
         remote = shared or any(each.service for each in models)
         documents = [document for document in own if not (remote and document.private)]
@@ -81,7 +81,15 @@ class Build:
                 f"Nothing in {persona.name}'s own words is admitted at {anchor.words()}.",
                 "Choose a later anchor, or check the dates and roles in the catalog.",
             )
-        return cls(persona, anchor, steps, documents, len(own) - len(documents), pieces)
+        return cls(admission, steps, documents, len(own) - len(documents), pieces)
+
+    @property
+    def persona(self) -> Persona:
+        return self.admission.persona
+
+    @property
+    def anchor(self) -> Anchor:
+        return self.admission.anchor
 
     @property
     def origin(self) -> Origin:
@@ -124,7 +132,7 @@ class Build:
     async def _read(
         self, pieces: Sequence[extract.Piece]
     ) -> list[extract.Proposals | ServiceError]:
-        requests = [extract.request_for(self.persona, piece) for piece in pieces]
+        requests = [extract.request_for(self.admission, piece) for piece in pieces]
         asking = (self.steps.extract.ask_or_skip(r, extract.Proposals) for r in requests)
         answers = []
         for outcome in await asyncio.gather(*asking, return_exceptions=True):
@@ -135,7 +143,7 @@ class Build:
 
     async def _facts(self, tally: Tally, progress: Progress) -> list[Fact]:
         asker = self.steps.extract
-        reconciler = Reconciler(asker, self.origin, tally)
+        reconciler = Reconciler(asker, self.admission, self.origin, tally)
         at_once = workers_for(asker.model) if asker.model.service else 1
         failure = None
         for first in range(0, len(self.pieces), at_once):
@@ -160,7 +168,7 @@ class Build:
     async def _author(self, spec: Specification, progress: Progress) -> None:
         """Core is written from the corrected anchors, and the overview from all that stands."""
         corrections = store.load_corrections(self.persona)
-        author = Author(self.steps.author, self.origin, spec.tally, progress)
+        author = Author(self.steps.author, self.admission, self.origin, spec.tally, progress)
         ledger, quoted = Ledger(spec.facts), not self.steps.author.is_small
         facts = fact_notes(ledger, quoted=quoted)
         spec.statements += await author.layer("anchors", facts)
@@ -170,6 +178,6 @@ class Build:
         spec.statements += await author.layer("core", notes)
         if not spec.statements:
             raise NothingStands(f"{author.asker.model.name} wrote no statement that cites a fact.")
-        composer = Author(self.steps.compose, self.origin, spec.tally, progress)
+        composer = Author(self.steps.compose, self.admission, self.origin, spec.tally, progress)
         layers = [s for s in Corrected(spec, corrections).standing if s.layer != "overview"]
         spec.statements[:0] = await composer.layer("overview", statement_notes(layers))

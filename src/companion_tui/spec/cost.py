@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 import msgspec
 
 from companion_tui.base.text import count
+from companion_tui.prompt.request import make_request
 from companion_tui.prompt.structured import S
 from companion_tui.providers import workload
 from companion_tui.providers.request import Request
-from companion_tui.providers.workload import Unit, time_words
+from companion_tui.providers.workload import Unit, filler, time_words
 from companion_tui.spec import author, extract
 from companion_tui.spec.build import Build, NothingStands, Steps
 from companion_tui.spec.model_cache import Asker
@@ -34,9 +35,8 @@ class _Rehearsal(Asker):
 
 
 def _stand_in(asker: Asker, tokens_in: int, tokens_out: int) -> Unit:
-    return Unit(
-        "", asker.model, Request("... " * (tokens_in + _INSTRUCTION_TOKENS), (), (), tokens_out)
-    )
+    text = filler(tokens_in + _INSTRUCTION_TOKENS)
+    return Unit("", asker.model, make_request(text, (), (), tokens_out, exemption="estimate"))
 
 
 def _writing(asker: Asker, layer: Layer, note_tokens: int) -> list[Unit]:
@@ -85,7 +85,7 @@ async def estimate(build: Build) -> BuildEstimate:
     unread = []
     for piece in build.pieces:
         before = len(askers[0].missed)
-        await askers[0].ask(extract.request_for(build.persona, piece), extract.Proposals)
+        await askers[0].ask(extract.request_for(build.admission, piece), extract.Proposals)
         unread += [piece] * (len(askers[0].missed) - before)
     if unread:
         units = askers[0].missed + _after_reading(build, unread)

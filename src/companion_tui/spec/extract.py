@@ -6,16 +6,20 @@ A request holds one passage and nothing else, so its answer serves every anchor 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import msgspec
 
 from companion_tui.archive.catalog import Document
 from companion_tui.audit.quotations import locate
 from companion_tui.base.text import Span, clean, estimate_tokens, one_line, sentences
+from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.schemas import TEXT, list_of, one_of, shape
+from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
 from companion_tui.spec.model_cache import Asker
-from companion_tui.spec.prompting import TEXT, list_of, one_of, predicates, prompt, shape
 from companion_tui.spec.records import Fact, Tally, short_id
 
 TOKENS_A_FACT = 75
@@ -43,7 +47,7 @@ class Piece:
     def block(self) -> DocumentBlock:
         recipient = self.document.recipient
         title = f"Written to {recipient}" if recipient else "A passage"
-        return DocumentBlock("excerpt", title, "", one_line(self.text))
+        return DocumentBlock("excerpt", title, "", one_line(self.text), self.document.id)
 
 
 def _short_spans(text: str, most_tokens: int) -> Iterator[Span]:
@@ -83,17 +87,18 @@ def most_facts(piece: Piece) -> int:
     return min(10, 2 + estimate_tokens(piece.text) // 250)
 
 
-def request_for(persona: Persona, piece: Piece) -> Request:
+def request_for(admission: Admission, piece: Piece) -> Request:
     most, vocabulary = most_facts(piece), list(predicates())
     # A small model chooses a predicate more aptly once it has said freely what the quote shows.
     fact = shape(quote=TEXT, shows=TEXT, predicate=one_of(vocabulary), object=TEXT)
     parts = (piece.block(), f"Give up to {most} facts.")
-    return Request(
-        prompt("extract", predicates=", ".join(vocabulary)),
+    return make_request(
+        filled("spec/extract.md", predicates=", ".join(vocabulary)).strip(),
         (Message("user", parts),),
-        (Origin(persona, (piece.document,)),),
+        (Origin(admission.persona, (piece.document,)),),
         max_tokens=100 + 2 * most * TOKENS_A_FACT,
         schema=shape(facts=list_of(fact, most)),
+        admission=admission,
     )
 
 
@@ -148,3 +153,13 @@ def sentence_of(fact: Fact, text: str) -> Span | None:
         return None
     met = [(start, end) for start, end in sentences(text) if start < span[1] and span[0] < end]
     return (met[0][0], met[-1][1]) if met else span
+
+
+@cache
+def predicates() -> dict[str, str]:
+    """Each predicate, and its family."""
+    return {
+        word: family
+        for family, words in template_table("spec/predicates.toml").items()
+        for word in words
+    }

@@ -9,10 +9,13 @@ from collections.abc import Sequence
 import msgspec
 
 from companion_tui.base.errors import ServiceError
+from companion_tui.persona.admission import Admission
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.schemas import list_of, one_of, shape
+from companion_tui.prompt.templates import filled
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
 from companion_tui.spec.mask import Mask
 from companion_tui.spec.model_cache import Asker
-from companion_tui.spec.prompting import list_of, one_of, prompt, shape
 from companion_tui.spec.records import Action, Fact, Tally
 from companion_tui.spec.similarity import likeness, stems
 
@@ -36,9 +39,9 @@ class Verdicts(msgspec.Struct):
 
 
 class Reconciler:
-    def __init__(self, asker: Asker, origin: Origin, tally: Tally) -> None:
+    def __init__(self, asker: Asker, admission: Admission, origin: Origin, tally: Tally) -> None:
         self.asker, self.origin, self.tally = asker, origin, tally
-        self.mask = Mask(origin.persona.profile)
+        self.admission, self.mask = admission, Mask(origin.persona.profile)
         self.facts: dict[str, Fact] = {}
         self._standing: dict[str, Fact] = {}
         self._by_stem: dict[str, list[str]] = defaultdict(list)
@@ -59,12 +62,13 @@ class Reconciler:
         numbers = list(range(1, len(pairs) + 1))
         verdict = shape(pair=one_of(numbers), relation=one_of(list(_ACTIONS)))
         block = DocumentBlock("interpretation", "Pairs", "", self.mask("\n".join(lines)))
-        return Request(
-            prompt("reconcile"),
+        return make_request(
+            filled("spec/reconcile.md").strip(),
             (Message("user", (block,)),),
             (self.origin,),
             max_tokens=100 + 30 * len(pairs),
             schema=shape(verdicts=list_of(verdict, len(pairs), len(pairs))),
+            admission=self.admission,
         )
 
     async def _verdicts(self, pairs: Sequence[tuple[Fact, Fact]]) -> list[Action]:

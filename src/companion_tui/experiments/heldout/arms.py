@@ -9,10 +9,11 @@ from companion_tui.experiments.heldout.conditions import Condition, Materials, U
 from companion_tui.experiments.heldout.trial import Answer, Arm
 from companion_tui.experiments.results import Result
 from companion_tui.persona.persona import Persona
-from companion_tui.providers.request import Message, Origin, Request, as_data
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.templates import filled
+from companion_tui.providers.request import Message, Origin, as_data
 from companion_tui.providers.workload import Unit
 from companion_tui.spec.model_cache import Asker
-from companion_tui.spec.prompting import prompt
 
 _REPLY_TOKENS = 300
 _USABLE = 0.95  # of the context, since tokens are only estimated
@@ -24,13 +25,18 @@ def origin_of(persona: Persona, question: Question) -> Origin:
 
 def _unit(asker: Asker, condition: Condition, question: Question, materials: Materials) -> Unit:
     persona, anchor = materials.admission.persona, materials.admission.anchor
-    request = Request(
-        prompt(
-            "answer", name=persona.name, date=anchor.words(), words=40 if asker.is_small else 100
-        ),
+    request = make_request(
+        filled(
+            "heldout/answer.md",
+            name=persona.name,
+            date=anchor.words(),
+            words=40 if asker.is_small else 100,
+        ).strip(),
         (Message("user", (*materials.blocks(condition, question), as_data(question.text))),),
         (*materials.origins(condition), origin_of(persona, question)),
         _REPLY_TOKENS,
+        admission=materials.admission,
+        exemption="other-persona" if "other" in condition.parts else "",
     )
     return Unit(f"{condition.name}/{question.id}", asker.model, request)
 

@@ -20,10 +20,12 @@ from companion_tui.base.text import clean, estimate_tokens, one_line
 from companion_tui.experiments.heldout.leaks import shared_run
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.schemas import TEXT, shape
+from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.request import Message, Origin, Request
 from companion_tui.spec.extract import Piece, pieces
 from companion_tui.spec.model_cache import Asker
-from companion_tui.spec.prompting import TEXT, prompt, shape, table
 from companion_tui.spec.similarity import stems
 
 _PASSAGE_TOKENS, _LEAST_PASSAGE_TOKENS = 90, 12
@@ -73,9 +75,18 @@ def candidates(
 
 
 def question_request(persona: Persona, piece: Piece, kind: str) -> Request:
-    message = Message("user", (piece.block(), table("heldout")["question"][kind]))
+    message = Message(
+        "user", (piece.block(), template_table("heldout/texts.toml")["question"][kind])
+    )
     origin = Origin(persona, (piece.document,))
-    return Request(prompt("question"), (message,), (origin,), 200, shape(question=TEXT))
+    return make_request(
+        filled("heldout/question.md").strip(),
+        (message,),
+        (origin,),
+        200,
+        shape(question=TEXT),
+        exemption="held-out",
+    )
 
 
 def question_on(piece: Piece, number: int, kind: str, text: str) -> Question:

@@ -14,6 +14,7 @@ from companion_tui.experiments.heldout.battery import Question, read_json
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.request import DocumentBlock, Origin
+from companion_tui.providers.workload import filler
 from companion_tui.search.find import find_passages
 from companion_tui.spec import brief
 from companion_tui.spec.corrected import Corrected
@@ -124,14 +125,17 @@ class Materials:
 
     def _corpus(self) -> list[DocumentBlock]:
         text = self.admission.persona.text
-        return [DocumentBlock("document", d.title, d.date_words, text(d)) for d in self.documents]
+        return [
+            DocumentBlock("document", d.title, d.date_words, text(d), d.id) for d in self.documents
+        ]
 
     def _retrieved(self, question: Question) -> list[DocumentBlock]:
         found = find_passages(
             self.admission, question.text, self.passages_retrieved, among=self.documents
         )
         return [
-            DocumentBlock("excerpt", p.document.title, p.document.date_words, p.text) for p in found
+            DocumentBlock("excerpt", p.document.title, p.document.date_words, p.text, p.document.id)
+            for p in found
         ]
 
     def _remembered(self, name: str, question: Question) -> list[DocumentBlock]:
@@ -143,7 +147,7 @@ class Materials:
         if name.startswith("memory:"):
             return self._remembered(name.removeprefix("memory:"), question)
         if self.stand_in_tokens and name not in ("other", "corpus", "retrieval"):
-            return [_listed("", ["... " * self.stand_in_tokens])]
+            return [_listed("", [filler(self.stand_in_tokens)])]
         makers: dict[str, Callable[[], list[DocumentBlock]]] = {
             "spec": lambda: self._brief(self._spec()),
             "other": self._other,

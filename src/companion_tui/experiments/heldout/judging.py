@@ -8,9 +8,11 @@ import msgspec
 
 from companion_tui.experiments.heldout.battery import Question
 from companion_tui.experiments.results import Result
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.schemas import one_of, shape
 from companion_tui.prompt.structured import parse_json
+from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
-from companion_tui.spec.prompting import one_of, prompt, shape, table
 
 SCALE = [1, 2, 3, 4, 5]
 PROBE_RANGES = {"verbatim": (4, 5), "padded": (4, 5), "unrelated": (1, 2), "refusal": (1, 2)}
@@ -55,7 +57,7 @@ def blinded(reply: str) -> str:
 
 def probes(questions: Sequence[Question]) -> list[Probe]:
     """Four answers whose scores are known, for every tenth question."""
-    texts, made = table("heldout")["probe"], []
+    texts, made = template_table("heldout/texts.toml")["probe"], []
     for place in range(0, len(questions), 10):
         question = questions[place]
         far = questions[(place + len(questions) // 2) % len(questions)]
@@ -70,7 +72,7 @@ def probes(questions: Sequence[Question]) -> list[Probe]:
 
 
 def rubric() -> list[str]:
-    return [line for line in prompt("judge").splitlines() if line[:1].isdigit()]
+    return [line for line in filled("heldout/judge.md").strip().splitlines() if line[:1].isdigit()]
 
 
 def judge_request(
@@ -83,7 +85,14 @@ def judge_request(
         "Reply with nothing but the score, from 1 to 5, in JSON." if again else "Score the answer.",
     )
     schema = shape(score=one_of(SCALE))
-    return Request(prompt("judge"), (Message("user", parts),), origins, 200, schema)
+    return make_request(
+        filled("heldout/judge.md").strip(),
+        (Message("user", parts),),
+        origins,
+        200,
+        schema,
+        exemption="judge",
+    )
 
 
 def score_in(result: Result | None) -> int | None:

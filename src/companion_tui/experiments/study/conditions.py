@@ -13,15 +13,16 @@ from companion_tui.experiments.study.protocol import Condition, Question, StudyM
 from companion_tui.experiments.study.study import Study
 from companion_tui.persona.admission import admit
 from companion_tui.persona.profile import Moment
+from companion_tui.prompt.bare import NO_SOURCES
 from companion_tui.prompt.budget import block_tokens, fit_documents
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import Contents, describe
+from companion_tui.prompt.request import make_request
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import DocumentBlock, Origin, Request
 from companion_tui.providers.workload import unit_id
 from companion_tui.search.find import search
 
-NO_SOURCES = "The archive voice was given no documents, so it has nothing to say."
 _LONGEST_OPENING = 400
 
 
@@ -78,8 +79,9 @@ def build_request(study: Study, unit: Planned, model: Model) -> Request:
     moment = next(moment for moment in protocol.moments if moment.id == unit.moment)
     question = next(q.text for q in protocol.questions if q.id == unit.question)
     configuration = _configuration(study, moment, model)
+    admission = admit(persona, configuration.anchor)
     sources = {
-        "primary": admit(persona, configuration.anchor).documents,
+        "primary": admission.documents,
         "biography": study.biographies(),
     }
     allowed = {document.id: document for document in sources.get(unit.condition, [])}
@@ -90,11 +92,13 @@ def build_request(study: Study, unit: Planned, model: Model) -> Request:
     quoted: list[Passage] = []
     if documents and not model.generates:
         quoted = search(persona, documents, question, 1, asked_before=()).passages[:1]
-    return Request(
+    return make_request(
         configuration.framing(),
         Contents(question, beside=blocks).messages(),
         (Origin(persona, documents),),
         unit.max_tokens,
+        admission=None if unit.condition == "biography" else admission,
+        exemption="biography" if unit.condition == "biography" else "",
         preface="" if documents else NO_SOURCES,
         passages=tuple(quoted),
     )

@@ -1,6 +1,5 @@
 """A new study, ready to seal, and the edits that the guided form makes to one."""
 
-import tomllib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,12 +19,14 @@ from companion_tui.experiments.study.protocol import (
     Question,
     StudyModel,
 )
-from companion_tui.experiments.study.study import Study, is_study, reference_from, shipped
+from companion_tui.experiments.study.study import Study, is_study, reference_from
 from companion_tui.experiments.study.trust import trust
 from companion_tui.persona.moments import moments_of
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
 from companion_tui.persona.registry import saved_dir
+from companion_tui.prompt.bare import BARE_FRAMING
+from companion_tui.prompt.templates import template, template_table
 from companion_tui.providers.choice import ModelChoice, connect
 
 _FEWEST_PAIRS = 6  # with which a signed-rank test can reach 0.05
@@ -36,7 +37,7 @@ _HEADER = """\
 
 
 def usual_questions(persona: Persona) -> list[Question]:
-    sets = tomllib.loads(shipped("questions.toml"))["questions"]
+    sets = template_table("study/questions.toml")["questions"]
     return [Question(id=k, text=v) for k, v in sets.get(persona.name, sets["anyone"]).items()]
 
 
@@ -56,7 +57,7 @@ def with_biographies(protocol: Protocol, biographies: Sequence[str]) -> Protocol
     """The condition, and the usual predictions about it, come and go with its documents."""
     wanted = {*protocol.conditions, "biography"} - (set() if biographies else {"biography"})
     added = wanted - set(protocol.conditions)
-    usual = (from_table(Prediction, t) for t in tomllib.loads(shipped("rubric.toml"))["prediction"])
+    usual = (from_table(Prediction, t) for t in template_table("study/rubric.toml")["prediction"])
     predictions = [*protocol.predictions, *(p for p in usual if added & {p.higher, p.lower})]
     return protocol.but(
         conditions=[condition for condition in CONDITIONS if condition in wanted],
@@ -110,7 +111,7 @@ def new_study(
     asked: list[Question] = []
     for text in questions:
         asked = with_question(asked, text)
-    rubric = tomllib.loads(shipped("rubric.toml"))
+    rubric = template_table("study/rubric.toml")
     protocol = Protocol(
         title=f"{persona.name} through the Prism",
         persona=reference_from(folder, persona),
@@ -130,7 +131,7 @@ def new_study(
     write_atomic(folder / "study.toml", _HEADER + toml_text.render(to_table(protocol)))
     study = Study(folder)
     if not study.persona_prompt:
-        write_atomic(study.path("prompt.md"), shipped("study.md"))
+        write_atomic(study.path("prompt.md"), template(BARE_FRAMING))
     for model in protocol.models:
         trust(study, model)
     bookmarks.remember("study", folder)

@@ -2,7 +2,6 @@
 
 import os
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 
 from companion_tui.archive.catalog import Document
@@ -13,12 +12,10 @@ from companion_tui.experiments.results import Results
 from companion_tui.experiments.study.protocol import Protocol
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona, persona_names
+from companion_tui.prompt.bare import BARE_FRAMING
+from companion_tui.prompt.templates import template
 
 VIGNETTES = "vignettes.md"
-
-
-def shipped(name: str) -> str:
-    return files("companion_tui.experiments.study").joinpath(f"prompts/{name}").read_text("utf-8")
 
 
 def is_study(folder: Path) -> bool:
@@ -76,7 +73,7 @@ class Study:
     @property
     def prompt(self) -> str:
         """The one prompt of every condition: the study's own, the persona's own, or ours."""
-        own, usual = read_text(self.path("prompt.md")), shipped("study.md")
+        own, usual = read_text(self.path("prompt.md")), template(BARE_FRAMING)
         return own if own and own != usual else self.persona_prompt or usual
 
     @property
