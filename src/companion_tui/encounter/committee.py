@@ -12,6 +12,7 @@ from companion_tui.base.text import clean, one_line, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.history import private_texts, withdrawn
 from companion_tui.encounter.transcript import Attachment, Seat, Turn
 from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.admission import admit
@@ -53,10 +54,11 @@ def table_file(path: Path) -> Attachment:
 def heard(
     encounter: Encounter, listener: Configuration, thread: Sequence[Turn]
 ) -> list[Attachment]:
-    """The last thing that each other speaker said, unless it drew on something private."""
+    """The last thing that each other speaker said, unless it is private or has been withdrawn."""
     latest = {turn.seat: turn for turn in thread if turn.seat != listener.seat and turn.reply}
     turns = [turn for turn in thread if latest.get(turn.seat) is turn]
-    turns = [turn for turn in turns if not encounter.is_private(turn)]
+    barred = withdrawn(encounter, thread, listener)
+    turns = [t for t in turns if t.number not in barred and not encounter.is_private(t)]
     places = {seat.id: place for place, seat in enumerate(encounter.transcript.seats, 1)}
     return [
         attach(
@@ -144,6 +146,7 @@ class Committee:
         """Settle consent for the whole room first, so that no exchange stops halfway for it."""
         origins = []
         for speaker in self.speakers:
+            speaker.persona.refresh()
             admitted = admit(speaker.persona, speaker.anchor).documents
             origins.append(Origin(speaker.persona, tuple(d for d in admitted if not d.private)))
         for index in range(len(self.speakers)) if to is None else to:
@@ -190,7 +193,9 @@ class Committee:
         check_hearsay(self.encounter, speaker, thread)
         present = {other.seat for other in self.speakers}
         thread = [turn for turn in thread if turn.seat in present]
-        table = [item for item in self.table if not (item.private and speaker.model.service)]
+        private = private_texts(self.encounter) if self.table and speaker.model.service else set()
+        table = [item for item in self.table if item.text not in private]
+        table = [item for item in table if not (item.private and speaker.model.service)]
         return self.encounter.ask(
             speaker,
             question,

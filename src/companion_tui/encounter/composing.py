@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from companion_tui.audit.auditor import question_warnings
-from companion_tui.encounter.history import safe_history
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.prompt.compose import Composition, compose
@@ -39,6 +38,7 @@ def compose_turn(
     attachments: Sequence[Attachment] = (),
     instruction: str = "",
 ) -> Composition:
+    """`earlier` comes from `history.recall`, which says what may be sent again."""
     admission = admit(configuration.persona, configuration.anchor)
     # No persona is given, so that withheld documents have no say in this.
     later_words = [flag.text for flag in question_warnings(question, admission.anchor, None)]
@@ -48,7 +48,7 @@ def compose_turn(
         configuration,
         question,
         context_tokens,
-        earlier=safe_history(earlier, admission, remote=configuration.keeps_private_back),
+        earlier=earlier,
         attachments=attachments,
         instruction=instruction,
         later_words=later_words,

@@ -6,6 +6,7 @@ import asyncio
 import threading
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,7 @@ from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import clean, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.encounter.history import branch_point, own_turns
+from companion_tui.encounter.history import branch_point, recall
 from companion_tui.encounter.references import follow_reference, moved_reference, reference_to
 from companion_tui.encounter.transcript import (
     Attachment,
@@ -127,21 +128,34 @@ class Encounter:
         attachments: Sequence[Attachment] = (),
         instruction: str = "",
     ) -> Composition:
-        """What `ask` would send."""
+        """What `ask` would send, going by the catalog as it is now."""
         from companion_tui.encounter.composing import compose_turn
 
         await configuration.model.prepare()
-        key = self.persona_key(configuration.persona)
-        thread = self.transcript.thread(self._parent(configuration, after))
-        return await asyncio.to_thread(
-            compose_turn,
-            configuration,
-            clean(question).strip(),
-            await configuration.model.context_tokens(),
-            earlier=own_turns(self.transcript, thread, configuration, key),
-            attachments=attachments,
-            instruction=instruction,
-        )
+        context_tokens = await configuration.model.context_tokens()
+        head = self.head if after is None else after
+
+        def composed() -> Composition:
+            configuration.persona.refresh()
+            # The receipts must describe what was sent, even if it is edited during the reply.
+            speaker = replace(configuration, persona=configuration.persona.snapshot())
+            history = recall(self, head, speaker)
+            made = compose_turn(
+                speaker,
+                clean(question).strip(),
+                context_tokens,
+                earlier=history.turns,
+                attachments=attachments,
+                instruction=instruction,
+            )
+            crowded_out = len(history.turns) - len(made.contents.history)
+            return replace(
+                made,
+                remarks=[*made.remarks, *history.remarks],
+                turns_left_out=history.left_out.total() + crowded_out * speaker.model.generates,
+            )
+
+        return await asyncio.to_thread(composed)
 
     async def ask(
         self,
@@ -164,7 +178,7 @@ class Encounter:
             raise InputError("The question is empty.", "Type a question first.")
         parent = self._parent(configuration, after)
         composition = await self.preview(
-            configuration, question, after=parent, attachments=attachments, instruction=instruction
+            configuration, question, after=after, attachments=attachments, instruction=instruction
         )
         configuration.model.check_consent(composition.request)
         turn = open_turn(configuration, composition)

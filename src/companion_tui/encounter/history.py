@@ -1,17 +1,39 @@
 """Which earlier turns a persona may be reminded of. A reply can leak what its writer was given."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from companion_tui.encounter.transcript import Transcript, Turn
-from companion_tui.persona import earlier_texts
-from companion_tui.persona.admission import Admission
+from companion_tui.archive.catalog import Document
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import count, digest
+from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
+from companion_tui.persona.admission import Admission, admit
+from companion_tui.persona.earlier_texts import text_as_it_was
 
 if TYPE_CHECKING:
+    from companion_tui.encounter.encounter import Encounter
     from companion_tui.prompt.configuration import Configuration
 
-_A_PASSAGE = 30  # characters; a correction that takes out fewer only mends the wording
+_PRIVATE = "that drew on something private"
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True)
+class History:
+    turns: list[Turn]  # those that may be sent, oldest first
+    left_out: Counter[str]  # how many may not, by the reason
+
+    @property
+    def remarks(self) -> list[str]:
+        return [
+            f"Not sent: {count(number, 'earlier turn')} {reason}."
+            for reason, number in self.left_out.items()
+        ]
 
 
 def branch_point(thread: Sequence[Turn], admission: Admission, seat: str = "") -> int:
@@ -24,56 +46,168 @@ def branch_point(thread: Sequence[Turn], admission: Admission, seat: str = "") -
     return parent
 
 
-def own_turns(
-    transcript: Transcript, thread: Sequence[Turn], speaker: "Configuration", persona_key: str
-) -> list[Turn]:
-    """A speaker's turns, less those that carry what it may no longer be told, and those that saw
-    them: a later speaker's words once hearing is off, or a passage since cut from a document."""
-    persona, day = speaker.persona, speaker.anchor.day
-    has_corrections = persona.path_to_read(earlier_texts.FOLDER).exists()
+def _keeps_every_word(before: str, after: str) -> bool:
+    """True when words were only added, or only spacing and punctuation changed."""
+    remaining = iter(_WORD.findall(after))
+    return all(word in remaining for word in _WORD.findall(before))
 
-    @cache
-    def has_lost_a_passage(document_id: str, sha256: str) -> bool:
-        then = earlier_texts.text_as_it_was(persona, document_id, sha256)
-        document = persona.document(document_id)
-        return bool(then and document and len(then) - len(persona.text(document)) > _A_PASSAGE)
 
-    kept, barred, is_future_in_the_room = [], set[int](), False
+class Staleness:
+    """Judges one persona's turns against its catalog as it is now."""
+
+    def __init__(self, transcript: Transcript, admission: Admission, *, remote: bool) -> None:
+        self._transcript, self._admission, self._remote = transcript, admission, remote
+        self._persona = admission.persona
+        self._document_objection = cache(self._objection_to_document)
+        self._was_cut = cache(self._has_lost_words)
+
+    def objection(self, turn: Turn) -> str:
+        """Why the turn may not be repeated to a model, or nothing if it may."""
+        if turn.as_anchor().day > self._admission.anchor.day:
+            return "spoken at a later anchor"
+        if self._remote and turn.private:
+            return _PRIVATE
+        if reason := next(filter(None, map(self._document_objection, turn.sent)), ""):
+            return reason
+        if self._saw_removed_words(turn):
+            return "that saw words since cut from a document, or given to somebody else"
+        if turn.attachments and self._saw_withdrawn_statements(turn):
+            return "that saw a specification since corrected or withdrawn"
+        return ""
+
+    def _objection_to_document(self, document_id: str) -> str:
+        document = self._persona.document(document_id)
+        if document is None or not self._admission.could_know(document):
+            return "that drew on a document now withheld or removed"
+        return _PRIVATE if self._remote and document.private else ""
+
+    def _is_current(self, receipt: DocumentReceipt, document: Document) -> bool:
+        return not _is_relabelled(receipt, document) and receipt.sha256 in (
+            "",  # a hand-written receipt may have no hash
+            digest(self._persona.text(document)),
+        )
+
+    @cached_property
+    def _edited(self) -> set[str]:
+        """The documents that differ from any of their receipts. Usually there are none."""
+        return {
+            receipt.id
+            for receipt in self._transcript.documents
+            if (document := self._persona.document(receipt.id))
+            and self._admission.could_know(document)
+            and not self._is_current(receipt, document)
+        }
+
+    def _saw_removed_words(self, turn: Turn) -> bool:
+        if not self._edited or self._edited.isdisjoint(turn.sent):
+            return False
+        receipts = self._transcript.receipts(turn)
+        seen = [(name, 0, -1) for name in (*turn.documents, *turn.chosen)]
+        seen += [(part.document, part.start, part.end) for part in turn.excerpts]
+        for name, start, end in seen:
+            receipt, document = receipts.get(name), self._persona.document(name)
+            if name not in self._edited or receipt is None or document is None:
+                continue
+            if _is_relabelled(receipt, document) or self._was_cut(name, receipt.sha256, start, end):
+                return True
+        return False
+
+    def _has_lost_words(self, document_id: str, sha256: str, start: int, end: int) -> bool:
+        """Of the whole document when `end` is -1, and otherwise of that excerpt."""
+        then = text_as_it_was(self._persona, document_id, sha256)
+        document = self._persona.document(document_id)
+        if then is None or document is None:  # edited by hand, so there is no telling what went
+            return True
+        now = self._persona.text(document)
+        return not _keeps_every_word(then, now) if end < 0 else then[start:end] not in now
+
+    def _saw_withdrawn_statements(self, turn: Turn) -> bool:
+        from companion_tui.spec.attachment import still_stands
+
+        then = admit(self._persona, turn.as_anchor())
+        return any(
+            item.kind == "interpretation"
+            and not still_stands(item.text, then, private=not self._remote)
+            for item in self._transcript.attached_to(turn)
+        )
+
+
+def _is_relabelled(receipt: DocumentReceipt, document: Document) -> bool:
+    """True when it has changed hands, or lost words from the title or writer that were sent."""
+    from companion_tui.prompt.contents import describe
+
+    whose_then, whose_now = (
+        about.partition("; ")[2] for about in (receipt.about, describe(document))
+    )
+    return (
+        receipt.role != document.role
+        or not _keeps_every_word(receipt.title, document.title)
+        or not _keeps_every_word(whose_then, whose_now)
+    )
+
+
+def private_texts(encounter: "Encounter") -> set[str]:
+    """A committee's private documents. One may have been tabled before it was made private."""
+    texts = set()
+    for seat in encounter.transcript.seats:
+        with suppress(InputError):  # a persona that has gone cannot have been changed
+            (persona := encounter.persona(seat)).refresh()
+            texts |= {persona.text(d) for d in persona.catalog.documents if d.private}
+    return texts
+
+
+def withdrawn(
+    encounter: "Encounter", thread: Sequence[Turn], listener: "Configuration"
+) -> dict[int, str]:
+    """Why each turn may not be repeated to `listener`, at first or second hand, by its number."""
+    transcript, remote = encounter.transcript, listener.keeps_private_back
+    own = encounter.persona_key(listener.persona), listener.seat
+    is_shared = listener.overheard or any(turn.hears for turn in thread)
+    judges = {own: Staleness(transcript, admit(listener.persona, listener.anchor), remote=remote)}
+    reasons: dict[int, str] = {}
+    speeches: dict[str, str] = {}  # the same reasons, by the words that others may have heard
+    private = private_texts(encounter) if remote and transcript.attachments else set()
+    is_future_in_the_room = False
     for turn in thread:
-        if (turn.persona, turn.seat) != (persona_key, speaker.seat):
-            is_future_in_the_room |= turn.as_anchor().day > day
-            continue
-        receipts = transcript.receipts(turn) if has_corrections else {}
-        if (
-            (is_future_in_the_room and turn.hears and not speaker.overheard)
-            or any(has_lost_a_passage(i, receipts[i].sha256) for i in turn.sent if i in receipts)
-            or not barred.isdisjoint(turn.history)
-        ):
-            barred.add(turn.number)
+        speaker = turn.persona, turn.seat
+        if speaker != own:
+            is_future_in_the_room |= turn.as_anchor().day > listener.anchor.day
+            if not is_shared:
+                continue
+            if speaker not in judges:
+                (persona := encounter.persona(turn)).refresh()
+                admission = admit(persona, turn.as_anchor())
+                judges[speaker] = Staleness(transcript, admission, remote=remote)
+        shown = transcript.attached_to(turn) if speeches or private else []
+        inherited = [
+            *(reasons[number] for number in (turn.history if reasons else ()) if number in reasons),
+            *(speeches[item.text] for item in shown if item.text in speeches),
+            *(_PRIVATE for item in shown if item.text in private),
+        ]
+        if speaker == own and is_future_in_the_room and turn.hears and not listener.overheard:
+            inherited.append("that heard a later speaker")
+        if reason := judges[speaker].objection(turn) or next(iter(inherited), ""):
+            reasons[turn.number] = speeches[turn.reply] = reason
+    return reasons
+
+
+def recall(encounter: "Encounter", head: int, speaker: "Configuration") -> History:
+    """What `speaker` may be reminded of, out of the turns that lead to turn `head`."""
+    thread = encounter.transcript.thread(head)
+    parent = branch_point(thread, admit(speaker.persona, speaker.anchor), speaker.seat)
+    reasons = withdrawn(encounter, [turn for turn in thread if turn.number <= parent], speaker)
+    key, history = encounter.persona_key(speaker.persona), History([], Counter())
+    for turn in thread:
+        if turn.seat != speaker.seat:
+            continue  # a committee's other speakers are heard or not, and are never history
+        if turn.persona != key:
+            history.left_out["spoken by another persona"] += 1
+        elif turn.number > parent:
+            history.left_out["spoken at a later anchor"] += 1
+        elif turn.number in reasons:
+            history.left_out[reasons[turn.number]] += 1
+        elif not turn.reply.strip() or turn.status == "refused":
+            history.left_out["that got no answer"] += 1
         else:
-            kept.append(turn)
-    return kept
-
-
-def safe_history(turns: Sequence[Turn], admission: Admission, *, remote: bool) -> list[Turn]:
-    """Leave out turns that drew on anything now withheld, or private, and those that saw them."""
-    chronology = admission.chronology
-    allowed = {
-        document.id
-        for document in (chronology.documents if turns else ())
-        if admission.could_know(document) and not (remote and document.private)
-    }
-    barred: set[int] = set()
-    for turn in turns:
-        if (
-            turn.as_anchor().day > admission.anchor.day
-            or (remote and turn.private)
-            or not allowed.issuperset(turn.sent)
-            or not barred.isdisjoint(turn.history)
-        ):
-            barred.add(turn.number)
-    return [
-        turn
-        for turn in turns
-        if turn.number not in barred and turn.reply.strip() and turn.status != "refused"
-    ]
+            history.turns.append(turn)
+    return history

@@ -97,6 +97,7 @@ class Turn(Record, kw_only=True):
     left_out_count: int = 0  # admitted, and not sent even in part
     left_out: list[str] = []  # their ids, unless there are very many
     history: list[int] = []  # the earlier turns that were sent
+    turns_left_out: int = 0  # how many were not; the remarks say why
     attachments: list[str] = []  # by hash
     private: bool = False  # it drew on something private, if only through an earlier turn
     exemption: str = ""  # why it held something that the anchor did not admit

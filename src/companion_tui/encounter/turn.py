@@ -65,6 +65,7 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
         left_out_count=len(left_out),
         left_out=[d.id for d in left_out] if len(left_out) <= _MOST_IDS_LISTED else [],
         history=[turn.number for turn in contents.history],
+        turns_left_out=composition.turns_left_out,
         attachments=[attachment.sha256 for attachment in contents.attachments],
         private=composition.private,
         exemption=request.exemption,

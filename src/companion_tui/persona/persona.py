@@ -1,5 +1,6 @@
 """A persona: a folder with a profile, a catalog and documents."""
 
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -96,6 +97,11 @@ class Persona:
         if self._profile_file.changed_on_disk() or self._catalog_file.changed_on_disk():
             self.reload()
         _ = self.catalog
+
+    def snapshot(self) -> "Persona":
+        """A copy that goes on showing the catalog as it is now, whatever is saved later."""
+        _ = self.chronology, self.texts  # so that the two share them
+        return copy(self)
 
     def _forget(self, *names: str) -> None:
         for name in names:

@@ -45,6 +45,7 @@ class Composition:
     private: bool = False
     remarks: Sequence[str] = ()
     search_method: str = ""  # empty when nothing had to be chosen
+    turns_left_out: int = 0  # the remarks say why
 
 
 def _share_out(
@@ -98,7 +99,7 @@ def compose(
     later_words: Sequence[str] = (),
     interpret: Interpret | None = None,
 ) -> Composition:
-    """`earlier` must hold only turns that may be sent again, which `compose_turn` sees to.
+    """`earlier` must hold only turns that may be sent again, which `history.recall` sees to.
 
     `later_words` are the question's words for things of a later day than the anchor.
     """

@@ -48,6 +48,13 @@ def calls_for_judgement(question: str) -> bool:
     return bool(_ASKS_FOR_JUDGEMENT.search(asked)) and not _ASKS_FOR_THE_RECORD.search(asked)
 
 
+def still_stands(text: str, admission: Admission, *, private: bool) -> bool:
+    """Whether every line of a brief that was sent earlier could be sent today."""
+    spec = store.choose(admission, private=private).spec
+    today = brief.as_text(spec, spec.standing) if spec else ""
+    return set(filter(None, text.splitlines())) <= set(today.splitlines())
+
+
 def interpretation_for(
     admission: Admission,
     question: str,

@@ -153,8 +153,7 @@ class Editor(EditableCatalog):
         return source.but(text_file=file, text_sha256=digest(text))
 
     def snapshot(self) -> Self:
-        _ = self.persona.texts  # so that the two share its texts
-        return type(self)(copy(self.persona))
+        return type(self)(self.persona.snapshot())
 
     def unfetched(self) -> set[str]:
         return {source.id for source in self.persona.texts.missing()}
