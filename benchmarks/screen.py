@@ -47,7 +47,7 @@ async def streaming(turns: int) -> float:
     encounter.head = turns - 1
     async with running(lambda app: app.open_encounter(encounter), size=(120, 40)) as pilot:
         await until(pilot, f"Question {turns - 1}?")
-        conversation = pilot.app.screen.desk.conversation
+        conversation = pilot.app.screen.panes.conversation
 
         async def stream() -> None:
             conversation.begin(Turn(parent=turns - 1, question="And then?", **asked))
@@ -67,7 +67,7 @@ async def opening(home: Path) -> list[float]:
     persona = build_persona(home / "long", [letter("1860", text[:size]) for size in sizes])
     async with running(lambda app: app.open_persona(persona), size=(120, 40)) as pilot:
         await until(pilot, "admitted")
-        view, times = pilot.app.screen.desk.sources.view, []
+        view, times = pilot.app.screen.panes.sources.view, []
         for document in persona.catalog.documents:
 
             async def open_it(document: Document = document) -> None:

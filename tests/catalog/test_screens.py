@@ -182,7 +182,7 @@ async def test_an_old_citation_opens_the_text_as_it_then_read(tmp_path):
     async with running(lambda app: app.open_encounter(path)) as pilot:
         await until(pilot, "dry year")
         screen = pilot.app.screen
-        turn, panel = screen.encounter.transcript.turns[0], screen.desk.sources
+        turn, panel = screen.encounter.transcript.turns[0], screen.panes.sources
         panel.open_mark(turn, turn.citations[0])
         await until(pilot, "As it then read")
         assert panel.view.text[slice(*panel.view.lit)] == "The roof held through the gale"

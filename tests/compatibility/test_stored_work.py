@@ -27,7 +27,7 @@ from companion_tui.persona.profile import Profile
 from companion_tui.providers.consent import Consents
 from companion_tui.providers.prices import Prices
 from companion_tui.spec.records import Corrections, Specification
-from companion_tui.tui.conversation.drafts import Draft
+from companion_tui.tui.encounter.drafts import Draft
 
 KINDS = {
     Settings: "settings.toml",

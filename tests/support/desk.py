@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.providers.choice import ModelChoice
-from companion_tui.tui.encounter.reading import ReadingScreen
+from companion_tui.tui.encounter.view import encounter_screens
 from companion_tui.tui.widgets.reply_view import ReplyView
 from tests.support.tui import running, type_in, until
 
@@ -22,14 +22,14 @@ async def at_desk(opened, model=None, when="1945", *, choice=None, size=(80, 24)
     choice = choice or (model and ModelChoice(model.name))
     async with running(start, model=model, choice=choice, size=size) as pilot:
         await until(
-            pilot, lambda: isinstance(pilot.app.screen, ReadingScreen) and pilot.app.focused
+            pilot, lambda: pilot.app.screen in encounter_screens(pilot.app) and pilot.app.focused
         )
         yield pilot
 
 
 async def turn_after(pilot, *keys):
     """Press keys that ask something, and wait for the reply to be shown."""
-    desk = pilot.app.screen.desk
+    desk = pilot.app.screen.panes
     turns = desk.encounter.transcript.turns
     before = len(turns)
     await pilot.press(*keys)
@@ -46,7 +46,7 @@ async def ask(pilot, question):
 async def on_disk(pilot):
     """The transcript as it has been saved."""
     await pilot.pause()
-    desk = pilot.app.screen.desk
+    desk = pilot.app.screen.panes
     await until(pilot, lambda: desk.saver.state == "saved")
     return Encounter.open(desk.encounter.path).transcript
 
@@ -56,7 +56,7 @@ def last_reply(pilot):
 
 
 def lit_words(pilot):
-    view = pilot.app.screen.desk.sources.view
+    view = pilot.app.screen.panes.sources.view
     return view.lit and view.text[slice(*view.lit)]
 
 

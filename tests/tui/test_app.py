@@ -47,7 +47,7 @@ def test_a_damaged_transcript_is_named_and_left_alone(run, tmp_path):
 
 
 def test_reaching_an_encounter_imports_no_sdk_and_no_reader():
-    code = "import sys, companion_tui.tui.welcome.screen, companion_tui.tui.encounter.opening;"
+    code = "import sys, companion_tui.tui.welcome.screen, companion_tui.tui.opening;"
     code += "print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True

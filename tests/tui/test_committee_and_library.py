@@ -39,7 +39,8 @@ async def test_a_committee_is_seated_asked_heard_and_reopened():
         await pilot.press("enter")
         room = pilot.app.screen
         await until(
-            pilot, lambda: len(room.encounter.transcript.turns) == 2 and not room.desk.asker.is_busy
+            pilot,
+            lambda: len(room.encounter.transcript.turns) == 2 and not room.panes.asker.is_busy,
         )
         assert "31 Dec 1962" in screen_text(pilot.app).splitlines()[0]
         assert "First words." not in model.requests[1].as_text()
@@ -50,7 +51,8 @@ async def test_a_committee_is_seated_asked_heard_and_reopened():
         await until(pilot, "1 round")
         await pilot.press("enter")
         await until(
-            pilot, lambda: len(room.encounter.transcript.turns) == 4 and not room.desk.asker.is_busy
+            pilot,
+            lambda: len(room.encounter.transcript.turns) == 4 and not room.panes.asker.is_busy,
         )
         assert "Second words." in model.requests[2].as_text()
     assert verify(Encounter.open(room.encounter.path)) == []
@@ -130,4 +132,4 @@ async def test_one_speaker_is_addressed_shown_a_modern_file_and_stopped(make_per
         (turn,) = (await on_disk(pilot)).turns
         assert (turn.status, turn.as_anchor().day.year) == ("stopped", 1955)
         assert "car park" in model.requests[0].as_text()
-        assert pilot.app.screen.desk.box.text == "Typed meanwhile"
+        assert pilot.app.screen.panes.box.text == "Typed meanwhile"

@@ -87,7 +87,7 @@ async def test_enter_never_overtakes_quick_typing(writer):
             pilot.app.post_message(events.Key(key, character))
         await until(pilot, "saved")
         assert (await on_disk(pilot)).turns[0].question == "roof"
-        assert pilot.app.screen.desk.box.text == "x"
+        assert pilot.app.screen.panes.box.text == "x"
 
 
 async def test_brackets_and_escapes_stay_text_everywhere(make_persona):
@@ -195,7 +195,7 @@ async def test_context_shows_what_will_go_and_then_exactly_what_went(writer):
         assert "15%" in screen_text(pilot.app) and "1,200 read" in screen_text(pilot.app)
         await pilot.press("f5", "enter")
         await until(pilot, "Sent in turn 1")
-        assert pilot.app.screen.desk.sources.view.text == model.requests[0].as_text()
+        assert pilot.app.screen.panes.sources.view.text == model.requests[0].as_text()
 
 
 async def test_refusing_consent_sends_nothing_and_gives_the_question_back(writer, serve):
@@ -206,7 +206,7 @@ async def test_refusing_consent_sends_nothing_and_gives_the_question_back(writer
         await pilot.press("enter")
         await until(pilot, lambda: pilot.app.screen is not screen)
         await pilot.press("escape")
-        await until(pilot, lambda: screen.desk.box.text == "The roof?")
+        await until(pilot, lambda: screen.panes.box.text == "The roof?")
         assert not server.requests and not screen.encounter.transcript.turns
 
 
@@ -226,7 +226,7 @@ async def test_without_its_persona_an_encounter_can_still_be_read_and_flagged(wr
     async with at_desk(path) as pilot:
         await until(pilot, "read only")
         await pilot.press("s")
-        assert "The document is not here" in words_in(pilot.app.screen.desk.sources.view)
+        assert "The document is not here" in words_in(pilot.app.screen.panes.sources.view)
         await pilot.press("r", "n", "y")
         (turn,) = (await on_disk(pilot)).turns
         assert [flag.status for flag in turn.flags] == ["confirmed"]
@@ -246,4 +246,4 @@ async def test_a_failed_save_is_shown_guards_the_exit_and_can_be_tried_again(wri
             await pilot.press("enter")
         await pilot.press("ctrl+s")
         assert (await on_disk(pilot)).turns[0].reply == "It held."
-        assert not pilot.app.screen.desk.query_one("#notices").display
+        assert not pilot.app.screen.panes.query_one("#notices").display

@@ -34,7 +34,7 @@ def refuse_to_write(monkeypatch, folder, code):
 
 
 def notices(pilot):
-    return words_in(pilot.app.screen.desk.query_one("#notices"))
+    return words_in(pilot.app.screen.panes.query_one("#notices"))
 
 
 async def outlived(pilot):
@@ -86,13 +86,13 @@ async def test_a_fault_that_ends_the_app_is_plain_and_keeps_the_work(writer, cap
             await ask(pilot, "The roof?")
             await type_in(pilot, "And the hens")
             path = pilot.app.screen.encounter.path
-            pilot.app.screen.desk.set_timer(0.01, fail)
+            pilot.app.screen.panes.set_timer(0.01, fail)
             await until(pilot, lambda: pilot.app.return_code)
     said = "".join(capsys.readouterr())
     assert "fault of its own" in said and "Traceback" not in said
     async with at_desk(path) as pilot:
         await until(pilot, "I would never")
-        assert pilot.app.screen.desk.box.text == "And the hens"
+        assert pilot.app.screen.panes.box.text == "And the hens"
 
 
 async def test_a_read_only_folder_moves_the_encounter_and_says_so(writer, home, monkeypatch):
@@ -144,7 +144,7 @@ async def test_stop_acts_at_once_on_a_model_that_is_slow_to_get_ready(writer):
         await until(pilot, "Choosing the documents")
         await pilot.press("escape")
         await until(pilot, "Nothing was sent")
-        assert pilot.app.screen.desk.box.text == "a" and not model.requests
+        assert pilot.app.screen.panes.box.text == "a" and not model.requests
 
 
 async def test_rewording_gives_back_what_was_being_typed(writer):
@@ -153,4 +153,4 @@ async def test_rewording_gives_back_what_was_being_typed(writer):
         await type_in(pilot, "Half a thought")
         await pilot.press("up", "w")
         assert (await turn_after(pilot, "s", "enter")).question == "Ones"
-        await until(pilot, lambda: pilot.app.screen.desk.box.text == "Half a thought")
+        await until(pilot, lambda: pilot.app.screen.panes.box.text == "Half a thought")

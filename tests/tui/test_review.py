@@ -5,7 +5,7 @@ import pytest
 from companion_tui.audit.findings import Flag
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
-from companion_tui.tui.conversation.turn_view import TurnView
+from companion_tui.tui.encounter.turn_view import TurnView
 from tests.support.desk import ask, at_desk, cell_of, last_reply, lit_words, on_disk, turn_after
 from tests.support.encounters import LETTERS, REPLY
 from tests.support.models import ScriptedModel
@@ -73,7 +73,7 @@ async def test_a_suggestion_is_stepped_to_judged_noted_kept_and_avoided(writer):
     model = ScriptedModel(REPLY, "It held.")
     async with at_desk(writer, model) as pilot:
         await ask(pilot, "The roof?")
-        assert "1 to review" in words_in(pilot.app.screen.desk.conversation)
+        assert "1 to review" in words_in(pilot.app.screen.panes.conversation)
         await pilot.press("ctrl+n", "x")
         assert (await on_disk(pilot)).turns[0].flags[0].status == "dismissed"
         assert "unreviewed" in screen_text(pilot.app)
@@ -115,7 +115,7 @@ async def test_a_second_reader_adds_suggestions_marked_as_a_models(writer, monke
         flag = Flag(text="held", start=3, end=7, kind="idea", judge="model", by=model.name)
         return SecondReading([flag])
 
-    monkeypatch.setattr("companion_tui.tui.conversation.second_reader.second_reading", reading)
+    monkeypatch.setattr("companion_tui.tui.encounter.second_reader.second_reading", reading)
     async with at_desk(writer, ScriptedModel("It held firm.")) as pilot:
         await ask(pilot, "The roof?")
         await pilot.press("up", "2")
@@ -138,7 +138,7 @@ async def test_a_quotation_is_found_again_after_its_document_is_corrected(writer
         first, second = writer.catalog.documents
         writer.save_catalog(writer.catalog.but(documents=[first.but(cuts=[(0, 4)]), second]))
         await pilot.press("ctrl+g")
-        assert pilot.app.screen.desk.sources.view.text.startswith("roof")
+        assert pilot.app.screen.panes.sources.view.text.startswith("roof")
         assert lit_words(pilot) == "we lost only the hen house"
 
 
@@ -168,7 +168,7 @@ async def test_page_up_reaches_the_first_of_many_turns_from_the_question_box(wri
             if "Ask 1?" not in screen_text(pilot.app):
                 await pilot.press("pageup")
         await until(pilot, "Ask 1?")
-        assert pilot.app.screen.desk.box.has_focus
+        assert pilot.app.screen.panes.box.has_focus
 
 
 async def test_a_question_begun_on_a_reply_goes_to_the_box_and_runs_no_command(writer):

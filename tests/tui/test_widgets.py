@@ -73,7 +73,7 @@ async def test_the_source_shows_lit_words_deep_in_a_long_text_with_page_and_labe
     persona.catalog.sources[0].pages = [0, 1000, 150_000]
     at = text.index("needle")
     async with at_desk(persona, size=(120, 30)) as pilot:
-        view = pilot.app.screen.desk.sources.view
+        view = pilot.app.screen.panes.sources.view
         view.show(persona, persona.catalog.documents[0], (at, at + 6))
         await until(pilot, "▌The needle is here.")
         assert "translation · unchecked · page 3" in screen_text(pilot.app)

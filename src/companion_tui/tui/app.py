@@ -176,7 +176,7 @@ class CompanionApp(BaseApp):
 
     @flow
     async def open_persona(self, persona: "Persona", anchor: "Anchor | None" = None) -> None:
-        from companion_tui.tui.encounter.opening import begin
+        from companion_tui.tui.opening import begin
 
         await begin(self, persona, anchor)
 
@@ -184,7 +184,7 @@ class CompanionApp(BaseApp):
     async def open_encounter(
         self, encounter: "Encounter | Path", anchor: "Anchor | None" = None
     ) -> None:
-        from companion_tui.tui.encounter.opening import resume
+        from companion_tui.tui.opening import resume
 
         await resume(self, encounter, anchor)
 

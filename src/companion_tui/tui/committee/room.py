@@ -1,12 +1,28 @@
-"""What the screen says of the room: who is in it, and what can be done there."""
+"""The committee's room as a widget. The header, timeline and sources follow the speaker."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
+from textual.app import ComposeResult
+from textual.containers import Vertical
 from textual.content import Content
+from textual.widgets import Static
 
+from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import one_line
+from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.committee import Committee
-from companion_tui.tui.widgets.text import MUTED, joined, plain
+from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.admission import admit
+from companion_tui.persona.persona import Persona
+from companion_tui.prompt.configuration import Configuration
+from companion_tui.tui.base_app import InApp
+from companion_tui.tui.encounter.conversation import Conversation
+from companion_tui.tui.encounter.view import EncounterView
+from companion_tui.tui.keys import key_for
+from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
+from companion_tui.tui.workers import flow
 
 _MOVES = (
     ("committee.to", "address one of them"),
@@ -16,7 +32,7 @@ _MOVES = (
 )
 
 
-def roll(committee: Committee, seat_in_view: str) -> Content:
+def _roll(committee: Committee, seat_in_view: str) -> Content:
     names = []
     for speaker in committee.speakers:
         name = f"{one_line(speaker.persona.name, 20)} {speaker.anchor.day.year}"
@@ -31,7 +47,7 @@ def roll(committee: Committee, seat_in_view: str) -> Content:
     )
 
 
-def rules(committee: Committee, key: Callable[[str], str]) -> Content:
+def _rules(committee: Committee, key: Callable[[str], str]) -> Content:
     """What stands in the room before its first question."""
     speakers = [
         plain(one_line(s.persona.name), "bold") + plain(f", {s.anchor.words()}", MUTED)
@@ -44,3 +60,75 @@ def rules(committee: Committee, key: Callable[[str], str]) -> Content:
         joined(*moves, between="\n"),
         between="\n\n",
     )
+
+
+class Room(InApp, Vertical):
+    DEFAULT_CSS = "Room #roll, Room #rules { padding: 0 1; }"
+
+    def __init__(self, committee: Committee) -> None:
+        super().__init__()
+        self.committee, self.encounter = committee, committee.encounter
+        self.addressed: int | None = None  # the one speaker who is addressed, by place
+        self._roll, self.rules = Static(id="roll"), Static(id="rules")
+        self.view = EncounterView(self.encounter, self._roll)
+        self.panes = self.view.panes
+        self._in_view: Configuration | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.view
+
+    def subject(self) -> tuple[Persona, Anchor]:
+        speaker = self._in_view or self.committee.speakers[0]
+        return speaker.persona, speaker.anchor
+
+    def on_mount(self) -> None:
+        self.view.timeline.disabled = True  # it follows the speaker
+        self.panes.conversation.mount(self.rules, before=0)
+        self._follow_turn(self.panes.conversation.current)
+        self._fetch_sources()
+
+    @flow
+    async def _fetch_sources(self) -> None:
+        for speaker in self.committee.speakers:
+            await self.app.fetch_sources(speaker.persona)
+
+    def place_of(self, turn: Turn | None) -> int | None:
+        seats = [speaker.seat for speaker in self.committee.speakers]
+        return seats.index(turn.seat) if turn and turn.seat in seats else None
+
+    def _follow_turn(self, turn: Turn | None) -> None:
+        if (place := self.place_of(turn)) is not None or turn is None:
+            self.follow(self.committee.speakers[place or 0])
+            return
+        with suppress(CompanionError):  # someone who has left the room
+            persona = self.encounter.persona(turn)
+            self.follow(Configuration(persona, turn.as_anchor(), self.app.model(), seat=turn.seat))
+
+    def follow(self, speaker: Configuration) -> None:
+        persona, admission = speaker.persona, admit(speaker.persona, speaker.anchor)
+        if not (self._in_view and self._in_view.seat == speaker.seat):
+            self.view.timeline.show(persona, speaker.anchor)
+            with self.app.reporting():
+                self.panes.sources.show(admission)
+        self._in_view = speaker
+        model = model_words(speaker.model.name)
+        self.view.header.show(persona.name, persona.profile.fiction, admission, model)
+        self.redraw()
+
+    def redraw(self) -> None:
+        seat = self._in_view.seat if self._in_view else ""
+        self._roll.update(_roll(self.committee, seat))
+        self.rules.display = not self.panes.conversation.turns
+        self.rules.update(_rules(self.committee, partial(key_for, self)))
+        whom = "them all" if self.addressed is None else self.label(self.addressed)
+        self.panes.box.placeholder = f"Ask {whom}…"
+
+    def label(self, place: int) -> str:
+        speaker = self.committee.speakers[place]
+        return f"{one_line(speaker.persona.name)}, {speaker.anchor.words()}"
+
+    def on_review_branch_shown(self) -> None:
+        self._follow_turn(self.panes.conversation.current)
+
+    def on_conversation_turn_entered(self, event: Conversation.TurnEntered) -> None:
+        self._follow_turn(event.turn)

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
 from functools import partial
 
+from textual.app import ComposeResult
 from textual.binding import Binding
 
 from companion_tui.audit.review import avoiding
@@ -19,15 +20,22 @@ from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.persona import Persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.base_app import BaseApp
-from companion_tui.tui.committee.following import FollowingScreen
+from companion_tui.tui.committee.room import Room
 from companion_tui.tui.committee.seating import Member, SeatingDialog
 from companion_tui.tui.committee.table import change_table
-from companion_tui.tui.conversation.review import Review
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
-from companion_tui.tui.encounter.opening import show_encounter
-from companion_tui.tui.encounter.reading import ReadingScreen
+from companion_tui.tui.encounter.read_only import ReadOnlyScreen
+from companion_tui.tui.encounter.review import Review
+from companion_tui.tui.encounter.view import (
+    VIEW_COMMANDS,
+    VIEW_KEYS,
+    EncounterView,
+    show_encounter,
+    stop_keys,
+)
 from companion_tui.tui.keys import key_for
+from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.workers import beside, flow
 
@@ -35,7 +43,7 @@ _LEAK = (
     "A speaker from a later day will tell an earlier one the future. Each turn records this. "
     "They hear speech only, never documents, and private documents are left out."
 )
-_BETWEEN_TURNS = ("address", "hearing", "rounds", "table", "seats", "save_as")
+_BETWEEN_TURNS = ("address", "hearing", "rounds", "table", "seats")
 
 
 def _speakers(app: BaseApp, members: Sequence[Member]) -> list[Configuration]:
@@ -55,11 +63,11 @@ def open_place(app: BaseApp, persona: Persona | None, anchor: Anchor | None) -> 
     beside(app, convene)
 
 
-def screen_for(app: BaseApp, encounter: Encounter) -> ReadingScreen:
+def screen_for(app: BaseApp, encounter: Encounter) -> CompanionScreen:
     try:
         committee = Committee.resume(encounter, app.model())
     except CompanionError as error:
-        return ReadingScreen(encounter, str(error))
+        return ReadOnlyScreen(encounter, str(error))
     return CommitteeScreen(committee, [Member(s.persona, s.anchor) for s in committee.speakers])
 
 
@@ -73,14 +81,15 @@ async def _one_turn(
             return
 
 
-class CommitteeScreen(FollowingScreen):
+class CommitteeScreen(CompanionScreen):
+    AUTO_FOCUS = "QuestionBox"
     HELP = (
         "Each speaker has its own anchor and documents, and answers alone unless you let them "
         "hear each other. Every reply is checked against its own speaker's anchor."
     )
     BINDINGS = [
-        Binding("escape", "stop", "stop", id="encounter.stop", tooltip="Stop them"),
-        Binding("escape", "back", "back", False, id="screen.back", tooltip="Go back"),
+        *VIEW_KEYS,
+        *stop_keys("Stop them"),
         *(
             Binding(key, action, label, id=f"committee.{name}", tooltip=tooltip)
             for name, key, action, label, tooltip in (
@@ -92,25 +101,34 @@ class CommitteeScreen(FollowingScreen):
             )
         ),
     ]
+    PALETTE = VIEW_COMMANDS
+    body: EncounterView
 
     def __init__(self, committee: Committee, members: list[Member]) -> None:
-        super().__init__(committee)
-        self._members = members
+        super().__init__()
+        self.room, self._members = Room(committee), members
+        self.encounter, self.body, self.panes = committee.encounter, self.room.view, self.room.panes
+
+    def compose(self) -> ComposeResult:
+        yield self.room
+
+    def subject(self) -> tuple[Persona, Anchor]:
+        return self.room.subject()
 
     # Asking
 
     def on_question_box_submitted(self, event: QuestionBox.Submitted) -> None:
         if event.text:
-            self._ask(event.text, None if self._to is None else [self._to])
+            self._ask(event.text, None if self.room.addressed is None else [self.room.addressed])
 
     @flow
     async def _ask(
         self, question: str, to: list[int] | None, rounds: int = 0, instruction: str = ""
     ) -> None:
-        await self.desk.asker.put(
+        await self.panes.asker.put(
             question, partial(self._hear_out, question, to, rounds, instruction)
         )
-        self._show_room()
+        self.room.redraw()
 
     async def _hear_out(
         self,
@@ -120,15 +138,15 @@ class CommitteeScreen(FollowingScreen):
         instruction: str,
         stop: asyncio.Event,
     ) -> None:
-        events = self.committee.ask(
+        events = self.room.committee.ask(
             question, to=to, rounds=rounds, instruction=instruction, stop=stop
         )
         async with aclosing(events):
             async for speaking in events:
                 assert isinstance(speaking, Speaking)
                 speaker = speaking.configuration
-                self._follow(speaker)
-                self._rules.display = False
+                self.room.follow(speaker)
+                self.room.rules.display = False
                 pending = Turn(
                     parent=self.encounter.head,
                     speaker=speaker.persona.name,
@@ -139,28 +157,28 @@ class CommitteeScreen(FollowingScreen):
                     question=question,
                     model=speaker.model.name,
                 )
-                await self.desk.asker.follow(pending, _one_turn(events))
+                await self.panes.asker.follow(pending, _one_turn(events))
 
     @flow
     async def on_review_again_wanted(self, event: Review.AgainWanted) -> None:
-        turn, place = event.turn, self._place_of(event.turn)
+        turn, place = event.turn, self.room.place_of(event.turn)
         if place is None:
             self.app.tell("That speaker has left the room.")
             return
         if event.how in ("anchor", "model") and not await self._reseat():
             return
         self.encounter.head = turn.parent or 0
-        place = min(place, len(self.committee.speakers) - 1)
+        place = min(place, len(self.room.committee.speakers) - 1)
         if event.how == "reword":
-            self.desk.conversation.show_thread()
-            self.desk.box.fill(f"{turn.question}\n{self.desk.box.text}".strip())
-            self.desk.box.focus()
+            self.panes.conversation.show_thread()
+            self.panes.box.fill(f"{turn.question}\n{self.panes.box.text}".strip())
+            self.panes.box.focus()
         else:
             avoid = avoiding(turn.flags) if event.how == "avoiding" else ""
             self._ask(turn.question, [place], instruction=avoid)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if self.desk.asker.is_busy and action in _BETWEEN_TURNS:
+        if self.panes.asker.is_busy and action in _BETWEEN_TURNS:
             return False
         return super().check_action(action, parameters)
 
@@ -168,28 +186,32 @@ class CommitteeScreen(FollowingScreen):
 
     @flow
     async def action_address(self) -> None:
-        choices = [("Everyone", -1), *((self._label(n), n) for n in range(len(self._members)))]
-        place = await self.app.push_screen_wait(ChoiceDialog("Address", choices, self._to))
+        choices = [("Everyone", -1), *((self.room.label(n), n) for n in range(len(self._members)))]
+        place = await self.app.push_screen_wait(
+            ChoiceDialog("Address", choices, self.room.addressed)
+        )
         if place is not None:
-            self._to = None if place < 0 else place
-            self._follow(self.committee.speakers[max(place, 0)])
+            self.room.addressed = None if place < 0 else place
+            self.room.follow(self.room.committee.speakers[max(place, 0)])
 
     async def _allow_hearing(self) -> bool:
         dialog = ConfirmDialog("Let them hear each other?", _LEAK, "Let them hear")
-        self.committee.hearing = bool(await self.app.push_screen_wait(dialog))
-        return self.committee.hearing
+        self.room.committee.hearing = bool(await self.app.push_screen_wait(dialog))
+        return self.room.committee.hearing
 
     @flow
     async def action_hearing(self) -> None:
-        self.committee.hearing = not self.committee.hearing and await self._allow_hearing()
-        self._show_room()
+        self.room.committee.hearing = (
+            not self.room.committee.hearing and await self._allow_hearing()
+        )
+        self.room.redraw()
 
     @flow
     async def action_rounds(self) -> None:
         if not (thread := self.encounter.thread()):
             self.app.tell("Ask a question first. Then they can answer each other.")
-        elif self.committee.hearing or await self._allow_hearing():
-            self._show_room()
+        elif self.room.committee.hearing or await self._allow_hearing():
+            self.room.redraw()
             choices = [(count(number, "round"), number) for number in (1, 2, 3, 5)]
             about = f"Each speaks once in a round. {key_for(self, 'encounter.stop')} stops them."
             dialog = ChoiceDialog("Let them answer each other", choices, text=about)
@@ -198,17 +220,17 @@ class CommitteeScreen(FollowingScreen):
 
     @flow
     async def action_table(self) -> None:
-        await change_table(self.app, self.committee)
-        self._show_room()
+        await change_table(self.app, self.room.committee)
+        self.room.redraw()
 
     async def _reseat(self) -> bool:
         if members := await self.app.push_screen_wait(SeatingDialog(self._members)):
-            table = self.committee.table
-            self.committee = Committee(self.encounter, _speakers(self.app, members))
-            self.committee.table = table  # hearing is asked anew, for new company
-            self._members, self._to = members, None
-            self._follow(self.committee.speakers[0])
-            self.desk.save()
+            table = self.room.committee.table
+            self.room.committee = Committee(self.encounter, _speakers(self.app, members))
+            self.room.committee.table = table  # hearing is asked anew, for new company
+            self._members, self.room.addressed = members, None
+            self.room.follow(self.room.committee.speakers[0])
+            self.panes.save()
         return bool(members)
 
     @flow

@@ -11,11 +11,11 @@ from textual.containers import Vertical
 from textual.message import Message
 
 from companion_tui.archive.catalog import Document
-from companion_tui.audit.findings import Citation
+from companion_tui.audit.findings import Citation, Flag
 from companion_tui.base.errors import CompanionError
-from companion_tui.base.text import Span
+from companion_tui.base.text import Span, digest
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.encounter.transcript import Turn
+from companion_tui.encounter.transcript import DocumentReceipt, Turn
 from companion_tui.persona.admission import Admission, judge
 from companion_tui.persona.earlier_texts import text_as_it_was
 from companion_tui.persona.persona import Persona
@@ -23,7 +23,6 @@ from companion_tui.tui.base_app import InApp
 from companion_tui.tui.sources.context import ContextTab
 from companion_tui.tui.sources.documents import DocumentsTab
 from companion_tui.tui.sources.flags import FlagsTab
-from companion_tui.tui.sources.refinding import refind
 from companion_tui.tui.sources.search import SearchTab
 from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.marks import Mark
@@ -33,6 +32,16 @@ from companion_tui.tui.workers import restart
 
 _ABSENT = "These words were not found in any document. They must not be quoted as the person's."
 _CHANGED = "Something has changed since, so this is not exactly what was sent."
+
+
+def _locate_mark(mark: Citation | Flag, text: str, receipt: DocumentReceipt | None) -> Span | None:
+    """Where a mark's words stand now, in a document that may have been corrected."""
+    from companion_tui.audit.quotations import locate
+
+    if mark.source_end and receipt and receipt.sha256 == digest(text):
+        return mark.source_start, mark.source_end
+    words = mark.text if isinstance(mark, Flag) else mark.source_text or mark.quote
+    return locate(words, text)
 
 
 class _Tabs(Vertical):
@@ -160,15 +169,17 @@ class SourcePanel(InApp, Vertical):
             if persona and receipt:
                 then = text_as_it_was(persona, receipt.id, receipt.sha256)
             text = persona.text(document) if persona and document else None
-        if receipt and then and then != text and not refind(mark, text or "", receipt):
-            self.view.say(then, f"As it then read: {receipt.label}", refind(mark, then, receipt))
+        if receipt and then and then != text and not _locate_mark(mark, text or "", receipt):
+            self.view.say(
+                then, f"As it then read: {receipt.label}", _locate_mark(mark, then, receipt)
+            )
             return
         if persona is None or document is None or text is None:
             missing = "The document is not here. These are the words that the transcript records."
             title = receipt.label if receipt else mark.document
             self.view.say(f"{words}\n\n{missing}", title, (0, len(words)))
             return
-        lit, verdict = refind(mark, text, receipt), judge(document, turn.as_anchor())
+        lit, verdict = _locate_mark(mark, text, receipt), judge(document, turn.as_anchor())
         note = "" if verdict.admitted else f"withheld: {verdict.reason}"
         self.view.show(persona, document, lit, note if lit else "the words are no longer here")
         self.documents.point_at(document)

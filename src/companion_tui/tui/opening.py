@@ -10,8 +10,9 @@ from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter, new_transcript_path
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.base_app import BaseApp
-from companion_tui.tui.encounter.reading import ReadingScreen
+from companion_tui.tui.encounter.read_only import ReadOnlyScreen
 from companion_tui.tui.encounter.screen import EncounterScreen
+from companion_tui.tui.encounter.view import encounter_screens, show_encounter
 
 
 async def _make_ready(app: BaseApp, persona: Persona) -> None:
@@ -19,17 +20,6 @@ async def _make_ready(app: BaseApp, persona: Persona) -> None:
     await app.fetch_sources(persona)
     if Path(persona.reference).is_absolute():
         bookmarks.remember("persona", persona.folder)
-
-
-async def show_encounter(app: BaseApp, screen: ReadingScreen) -> None:
-    """One encounter is open at a time, so that no two screens write to one file."""
-    for old in reversed(app.screen_stack):
-        if isinstance(old, ReadingScreen):
-            if not await old.may_leave():
-                return
-            while old in app.screen_stack:
-                await app.pop_screen()
-    await app.push_screen(screen)
 
 
 async def begin(app: BaseApp, persona: Persona, anchor: Anchor | None) -> None:
@@ -54,8 +44,8 @@ async def begin(app: BaseApp, persona: Persona, anchor: Anchor | None) -> None:
 
 
 async def resume(app: BaseApp, saved: Encounter | Path, anchor: Anchor | None) -> None:
-    for screen in app.screen_stack:
-        if isinstance(screen, ReadingScreen) and not await screen.may_leave():
+    for screen in encounter_screens(app):
+        if not await screen.may_leave():
             return
     encounter = await asyncio.to_thread(Encounter.open, saved) if isinstance(saved, Path) else saved
     transcript = encounter.transcript
@@ -69,7 +59,7 @@ async def resume(app: BaseApp, saved: Encounter | Path, anchor: Anchor | None) -
         await _make_ready(app, persona)
     except (CompanionError, Cancelled) as error:
         why = str(error) or "Its papers were not downloaded."
-        await show_encounter(app, ReadingScreen(encounter, why))
+        await show_encounter(app, ReadOnlyScreen(encounter, why))
         return
     turns = encounter.thread()
     last = turns[-1].as_anchor() if turns else Anchor(transcript.persona.anchor.latest)

@@ -1,33 +1,30 @@
 """A conversation and its question box beside the source panel, kept in step and kept saved."""
 
-from dataclasses import dataclass
-
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.message import Message
-from textual.widgets import Static
 
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.tui.base_app import InApp
-from companion_tui.tui.conversation import drafts
-from companion_tui.tui.conversation.asking import Asker
-from companion_tui.tui.conversation.review import Review
-from companion_tui.tui.conversation.saving import Saver
-from companion_tui.tui.conversation.turn_view import TurnView
+from companion_tui.tui.encounter import drafts
+from companion_tui.tui.encounter.asker import Asker
+from companion_tui.tui.encounter.conversation import Conversation
+from companion_tui.tui.encounter.notices import Notices
+from companion_tui.tui.encounter.review import Review
+from companion_tui.tui.encounter.saver import Saver
+from companion_tui.tui.encounter.turn_view import TurnView
 from companion_tui.tui.sources.flags import FlagsTab
 from companion_tui.tui.sources.panel import SourcePanel
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.reply_view import ReplyView
-from companion_tui.tui.widgets.text import joined, plain
+from companion_tui.tui.widgets.text import plain
 
 
-class Desk(InApp, Horizontal):
+class Panes(InApp, Horizontal):
     DEFAULT_CSS = """
-    Desk {
+    Panes {
         #talk { width: 1fr; }
-        #notices { display: none; padding: 0 1; max-height: 60%; }
         SourcePanel { width: 48%; }
     }
     """
@@ -39,26 +36,30 @@ class Desk(InApp, Horizontal):
         )
     ]
 
-    @dataclass
-    class SaveStateChanged(Message):
-        state: str  # saving…, saved or NOT SAVED
-
     def __init__(self, encounter: Encounter, title: str = "Encounter") -> None:
         super().__init__()
         self.encounter, self._title = encounter, title
-        self.conversation = Review(encounter)
-        self.box = QuestionBox()
+        self.conversation = Conversation(encounter)
+        self.review = Review(self.conversation)
+        self.box, self.notices = QuestionBox(), Notices()
         self.sources = SourcePanel(encounter)
-        self.saver, self.asker = Saver(self), Asker(self)
-        self._notices: dict[str, tuple[str, str]] = {}
+        self.saver = Saver(encounter, self.notices)
+        self.asker = Asker(
+            self.conversation,
+            self.box,
+            self.notices,
+            self.saver,
+            is_open=self._is_open,
+            after_turn=self.follow_current,
+        )
         self._has_kept_draft = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="talk"):
             with Vertical(id="page", classes="panel") as page:
                 page.border_title = plain(self._title)
-                yield self.conversation
-                yield Static(id="notices")
+                yield self.review
+                yield self.notices
             yield self.box
         yield self.sources
 
@@ -67,19 +68,7 @@ class Desk(InApp, Horizontal):
             self.box.fill(draft)
         self.call_after_refresh(self.follow_current)
 
-    def notice(self, topic: str, text: str, style: str = "$warning") -> None:
-        """Keep a line above the question box, until the topic is given no text."""
-        if text:
-            self._notices[topic] = (text, style)
-        elif not self._notices.pop(topic, None):
-            return
-        lines = joined(*(plain(*notice) for notice in self._notices.values()), between="\n")
-        notices = self.query_one("#notices", Static)
-        notices.display = bool(lines)
-        notices.update(lines)
-
-    @property
-    def is_open(self) -> bool:
+    def _is_open(self) -> bool:
         # `_closing` is private to Textual, which has no public sign that removal has begun.
         return self.is_attached and self.app.is_running and not self._closing
 
@@ -123,7 +112,7 @@ class Desk(InApp, Horizontal):
         if isinstance(view := event.view.parent, TurnView):
             self.sources.open_mark(view.turn, event.mark)
 
-    def on_conversation_turn_entered(self, event: Review.TurnEntered) -> None:
+    def on_conversation_turn_entered(self, event: Conversation.TurnEntered) -> None:
         self.sources.show_turn(event.turn)
 
     def on_review_branch_shown(self) -> None:
@@ -131,7 +120,7 @@ class Desk(InApp, Horizontal):
 
     def on_flags_tab_chosen(self, event: FlagsTab.Chosen) -> None:
         if any(turn is event.turn for turn in self.conversation.turns):
-            self.conversation.show_flag(event.turn, event.flag)
+            self.review.show_flag(event.turn, event.flag)
 
     def on_question_box_left(self, event: QuestionBox.Left) -> None:
         if event.step < 0 and (turns := [t for t in self.conversation.turns if t.number]):
@@ -152,7 +141,7 @@ class Desk(InApp, Horizontal):
         self.conversation.page(step)
 
     def step_back(self) -> bool:
-        """What Escape does within the desk. False if there is nothing left for it to do."""
+        """What Escape does within the panes. False if there is nothing left for it to do."""
         focused = self.screen.focused
         if isinstance(focused, ReplyView) and focused.picked:
             return focused.let_go()
@@ -179,4 +168,4 @@ class Desk(InApp, Horizontal):
             self.conversation.enter(turn, ReplyView.action_flag)
 
     def action_review(self) -> None:
-        self.conversation.action_review()
+        self.review.action_review()

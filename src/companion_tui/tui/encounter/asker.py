@@ -9,16 +9,31 @@ from typing import TYPE_CHECKING
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.progress import Cancelled
 from companion_tui.encounter.transcript import Turn
+from companion_tui.tui.encounter.conversation import Conversation
+from companion_tui.tui.encounter.notices import Notices
+from companion_tui.tui.encounter.saver import Saver
 from companion_tui.tui.keys import key_for
+from companion_tui.tui.widgets.question_box import QuestionBox
 
 if TYPE_CHECKING:
     from companion_tui.encounter.turn import TurnEvent
-    from companion_tui.tui.conversation.desk import Desk
 
 
 class Asker:
-    def __init__(self, desk: "Desk") -> None:
-        self._desk, self._transcript = desk, desk.encounter.transcript
+    def __init__(
+        self,
+        conversation: Conversation,
+        box: QuestionBox,
+        notices: Notices,
+        saver: Saver,
+        *,
+        is_open: Callable[[], bool],
+        after_turn: Callable[[], None],
+    ) -> None:
+        """`is_open` is false once the widgets are being removed, and must be left alone."""
+        self._conversation, self._box, self._notices = conversation, box, notices
+        self._saver, self._is_open, self._after_turn = saver, is_open, after_turn
+        self._transcript = conversation.encounter.transcript
         self._stop = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self._is_sent = False  # from then on a turn must be recorded, however it ends
@@ -31,7 +46,7 @@ class Asker:
     def stop(self) -> None:
         self._stop.set()
         if self._is_sent:
-            self._desk.conversation.wait("Stopped. Checking the words so far…")
+            self._conversation.wait("Stopped. Checking the words so far…")
         elif self._task:
             self._task.cancel()
 
@@ -42,43 +57,45 @@ class Asker:
 
     async def put(self, question: str, work: Callable[[asyncio.Event], Awaitable[None]]) -> bool:
         """Do `work`, which passes each turn to `follow`. False if no turn came of it."""
-        desk, turns_before = self._desk, len(self._transcript.turns)
+        turns_before = len(self._transcript.turns)
         if self.is_busy:
-            key = key_for(desk, "encounter.stop")
-            desk.app.tell(f"Wait for this reply, or stop it with {key}.")
+            key = key_for(self._box, "encounter.stop")
+            self._notices.app.tell(f"Wait for this reply, or stop it with {key}.")
             return False
-        if (typed := desk.box.text.lstrip()).startswith(question):
+        if (typed := self._box.text.lstrip()).startswith(question):
             self.unsent = question
-            desk.box.fill(typed.removeprefix(question).lstrip())
+            self._box.fill(typed.removeprefix(question).lstrip())
         for topic in ("failure", "branch", "moved"):
-            desk.notice(topic, "")
-        desk.box.focus()
+            self._notices.show(topic, "")
+        self._box.focus()
         self._stop = asyncio.Event()
-        self._task = task = asyncio.create_task(desk.app.with_consent(partial(work, self._stop)))
-        desk.refresh_bindings()
+        self._task = task = asyncio.create_task(
+            self._notices.app.with_consent(partial(work, self._stop))
+        )
+        self._notices.refresh_bindings()
         try:
             await task
         except CompanionError as error:
-            desk.notice("failure", f"! {error}", "$error")
+            self._notices.show("failure", f"! {error}", "$error")
         except (Cancelled, asyncio.CancelledError):
             if (this := asyncio.current_task()) and this.cancelling():
                 raise
             if len(self._transcript.turns) == turns_before:
-                desk.app.tell("Nothing was sent.")
+                self._notices.app.tell("Nothing was sent.")
         finally:
             self._task = None
-            if self.unsent and desk.is_open:
-                desk.box.fill(f"{self.unsent}\n{desk.box.text}".strip())
+            if self.unsent and self._is_open():
+                self._box.fill(f"{self.unsent}\n{self._box.text}".strip())
                 self.unsent = ""
-        desk.refresh_bindings()
+        self._notices.refresh_bindings()
         return len(self._transcript.turns) > turns_before
 
     async def follow(self, pending: Turn, events: "AsyncGenerator[TurnEvent, None]") -> None:
         """Show a turn as it happens. `pending` has its question, speaker, model and parent."""
-        desk, turns_before = self._desk, len(self._transcript.turns)
+        turns_before = len(self._transcript.turns)
         is_saved = False
-        desk.conversation.begin(pending)
-        desk.conversation.wait("Choosing the documents…")
+        self._conversation.begin(pending)
+        self._conversation.wait("Choosing the documents…")
         try:
             async with aclosing(events):
                 async for event in events:
@@ -86,23 +103,23 @@ class Asker:
         except CompanionError as error:
             if len(self._transcript.turns) == turns_before:
                 raise
-            desk.app.report(error)
+            self._notices.app.report(error)
         finally:
             self._is_sent = False
-            if desk.is_open:
-                desk.conversation.finish()
-                desk.follow_current()
+            if self._is_open():
+                self._conversation.finish()
+                self._after_turn()
                 if is_saved:
-                    desk.saver.ended()
+                    self._saver.ended()
                 elif len(self._transcript.turns) > turns_before:
-                    desk.saver.begin()
+                    self._saver.begin()
 
     def _show(self, event: "TurnEvent", pending: Turn) -> bool:
         """True for the last event, which comes once the turn is on the disk."""
         from companion_tui.encounter.turn import Composed, Finished
         from companion_tui.providers.events import Waiting, Words
 
-        conversation = self._desk.conversation
+        conversation = self._conversation
         if isinstance(event, Composed):
             self._is_sent, self.unsent = True, ""
             conversation.wait("Waiting for a reply…")

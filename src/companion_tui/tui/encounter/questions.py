@@ -12,7 +12,7 @@ from companion_tui.encounter.history import branch_point
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
-from companion_tui.tui.conversation.desk import Desk
+from companion_tui.tui.encounter.panes import Panes
 
 if TYPE_CHECKING:
     from companion_tui.prompt.configuration import Configuration
@@ -32,12 +32,12 @@ async def warm_up() -> None:
     await asyncio.to_thread(_load)
 
 
-def branch_notice(desk: Desk, admission: Admission, is_rewording: bool) -> str:
-    if desk.asker.is_busy:
+def branch_notice(panes: Panes, admission: Admission, is_rewording: bool) -> str:
+    if panes.asker.is_busy:
         return ""
     if is_rewording:
         return "This will be asked in a new branch. Esc cancels."
-    thread = desk.encounter.thread()
+    thread = panes.encounter.thread()
     parent = branch_point(thread, admission)
     if not (later := sum(turn.number > parent for turn in thread)):
         return ""
@@ -53,27 +53,27 @@ def _warning(question: str, anchor: Anchor, persona: Persona) -> str:
     return listed and f"⚐ {listed} may give the future away."
 
 
-async def warn_of_question(desk: Desk, persona: Persona, anchor: Anchor) -> None:
+async def warn_of_question(panes: Panes, persona: Persona, anchor: Anchor) -> None:
     warning = ""
-    if question := desk.box.text.strip():
+    if question := panes.box.text.strip():
         await asyncio.sleep(PAUSE_IN_TYPING)
         try:
             warning = await asyncio.to_thread(_warning, question, anchor, persona)
         except CompanionError as error:
             warning = str(error)
-    desk.notice("question", warning)
+    panes.notices.show("question", warning)
 
 
-async def preview(desk: Desk, configuration: "Configuration", after: int | None) -> None:
+async def preview(panes: Panes, configuration: "Configuration", after: int | None) -> None:
     from companion_tui.encounter.turn import open_turn
 
-    context = desk.sources.context
-    if question := desk.box.text:
+    context = panes.sources.context
+    if question := panes.box.text:
         await asyncio.sleep(PAUSE_IN_TYPING)
     else:
         context.say("Working out what would be sent…")
     try:
-        composition = await desk.encounter.preview(configuration, question, after=after)
+        composition = await panes.encounter.preview(configuration, question, after=after)
     except CompanionError as error:
         context.say(str(error))
     else:
@@ -83,14 +83,14 @@ async def preview(desk: Desk, configuration: "Configuration", after: int | None)
 
 
 async def take_turn(
-    desk: Desk,
+    panes: Panes,
     configuration: "Configuration",
     question: str,
     after: int,
     instruction: str,
     stop: asyncio.Event,
 ) -> None:
-    encounter, admission = desk.encounter, admit(configuration.persona, configuration.anchor)
+    encounter, admission = panes.encounter, admit(configuration.persona, configuration.anchor)
     pending = Turn(
         parent=branch_point(encounter.transcript.thread(after), admission),
         speaker=configuration.persona.name,
@@ -100,4 +100,4 @@ async def take_turn(
         model=configuration.model.name,
     )
     events = encounter.ask(configuration, question, after=after, instruction=instruction, stop=stop)
-    await desk.asker.follow(pending, events)
+    await panes.asker.follow(pending, events)

@@ -3,16 +3,21 @@
 from dataclasses import dataclass
 
 from textual.binding import Binding
+from textual.containers import Vertical
 from textual.message import Message
 
 from companion_tui.audit.findings import Flag
-from companion_tui.base.text import count
+from companion_tui.base.text import count, one_line
 from companion_tui.encounter import flagging
 from companion_tui.encounter.branches import siblings, tip
+from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
-from companion_tui.tui.conversation.conversation import Conversation
-from companion_tui.tui.conversation.turn_view import TurnView
+from companion_tui.tui.base_app import InApp
+from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.encounter.conversation import Conversation
+from companion_tui.tui.encounter.turn_view import TurnView
 from companion_tui.tui.widgets.reply_view import ReplyView
+from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
 from companion_tui.tui.workers import flow
 
 _ABOUT_A_TURN = ("copy", "reviewed", "second_reader", "again", "go_on_from_here", "branch")
@@ -23,7 +28,20 @@ def _turn_of(event: ReplyView.Event) -> Turn:
     return event.view.parent.turn
 
 
-class Review(Conversation):
+def _branch_dialog(encounter: Encounter) -> ChoiceDialog[int]:
+    """Lists the branches by their last questions, and returns the chosen last turn's number."""
+    transcript, choices = encounter.transcript, []
+    followed = {turn.parent for turn in transcript.turns}
+    for last in (turn for turn in transcript.turns if turn.number not in followed):
+        length = count(len(transcript.thread(last.number)), "turn")
+        facts = joined(last.as_anchor().words(), model_words(last.model), length).stylize(MUTED)
+        choices.append((plain(f"{one_line(last.question, 60)}\n  ") + facts, last.number))
+    return ChoiceDialog("Branches", choices, tip(transcript, encounter.head))
+
+
+class Review(InApp, Vertical):
+    """Wraps a `Conversation`, and adds the keys that act on its turns."""
+
     HELP = "Asking again starts a branch. Nothing is ever overwritten."
     BINDINGS = [
         Binding(key, action, label, bool(label), id=f"turn.{name}", tooltip=tooltip)
@@ -56,30 +74,39 @@ class Review(Conversation):
         turn: Turn
         how: str = ""
 
-    can_ask_again = True  # a screen that cannot sets this false
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__(conversation)
+        self.conversation, self.encounter = conversation, conversation.encounter
+        self.can_ask_again = True  # false on a screen that has no model to ask
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "branches":
             turns = self.encounter.transcript.turns
-            return not self._live and len(turns) > len(self.turns)
+            return not self.conversation.is_live and len(turns) > len(self.conversation.turns)
         if action not in _ABOUT_A_TURN:
             return True
-        if (turn := self.current) is None:
+        if (turn := self.conversation.current) is None:
             return False
         if action in ("copy", "reviewed", "second_reader"):
             return bool(turn.reply)
         if action == "branch":
-            return not self._live and len(siblings(self.encounter.transcript, turn)) > 1
+            return (
+                not self.conversation.is_live and len(siblings(self.encounter.transcript, turn)) > 1
+            )
         has_flags = any(flag.status != "dismissed" for flag in turn.flags)
-        return self.can_ask_again and not self._live and (has_flags or parameters != ("avoiding",))
+        return (
+            self.can_ask_again
+            and not self.conversation.is_live
+            and (has_flags or parameters != ("avoiding",))
+        )
 
     async def on_turn_view_clicked(self, event: TurnView.Clicked) -> None:
         if event.turn.number:
-            self.current = event.turn
+            self.conversation.current = event.turn
             await self.run_action(event.action)
 
     def _changed(self, turn: Turn) -> None:
-        self.redraw(turn)
+        self.conversation.redraw(turn)
         self.refresh_bindings()
         self.post_message(self.Changed())
 
@@ -131,36 +158,40 @@ class Review(Conversation):
 
     def on_reply_view_flags_ran_out(self, event: ReplyView.FlagsRanOut) -> None:
         """Go on to the next turn that has flags, round the end if need be."""
-        here = next(i for i, turn in enumerate(self.turns) if turn is _turn_of(event))
-        onward = [*self.turns[here + 1 :], *self.turns[:here]][:: event.step]
-        if turn := next((t for t in [*onward, self.turns[here]] if t.flags), None):
+        here = next(i for i, turn in enumerate(self.conversation.turns) if turn is _turn_of(event))
+        onward = [*self.conversation.turns[here + 1 :], *self.conversation.turns[:here]][
+            :: event.step
+        ]
+        if turn := next((t for t in [*onward, self.conversation.turns[here]] if t.flags), None):
             self.show_flag(turn, sorted(turn.flags, key=lambda f: f.start)[min(event.step, 0)])
         else:
             self.app.tell("There are no flags here. That means unreviewed, not clean.")
 
     def show_flag(self, turn: Turn, flag: Flag) -> None:
-        self.enter(turn, lambda reply: reply.open_mark(flag))
+        self.conversation.enter(turn, lambda reply: reply.open_mark(flag))
 
     def action_review(self) -> None:
         """Step to the next flag, beginning with those that wait for a verdict."""
-        if turn := self.current:
-            reply = self.view_of(turn).reply
+        if turn := self.conversation.current:
+            reply = self.conversation.view_of(turn).reply
             if not isinstance(reply.current, Flag) and (waiting := flagging.open_flags(turn)):
                 self.show_flag(turn, min(waiting, key=lambda flag: flag.start))
             else:
-                self.enter(turn, lambda reply: reply.action_step_flag(1))
+                self.conversation.enter(turn, lambda reply: reply.action_step_flag(1))
 
     def action_reviewed(self) -> None:
-        if turn := self.current:
+        if turn := self.conversation.current:
             with self.app.reporting():
                 flagging.set_reviewed(turn, not turn.reviewed_by)
                 self._changed(turn)
 
     @flow
     async def action_second_reader(self) -> None:
-        from companion_tui.tui.conversation.second_reader import read_again
+        from companion_tui.tui.encounter.second_reader import read_again
 
-        if (turn := self.current) and (reading := await read_again(self.app, self.encounter, turn)):
+        if (turn := self.conversation.current) and (
+            reading := await read_again(self.app, self.encounter, turn)
+        ):
             new = flagging.add_suggestions(turn, reading.flags)
             self._changed(turn)
             if reading.problem:
@@ -173,39 +204,38 @@ class Review(Conversation):
     def action_copy(self) -> None:
         from companion_tui.export.notice import copied
 
-        if turn := self.current:
-            picked = self.view_of(turn).reply.picked
+        if turn := self.conversation.current:
+            picked = self.conversation.view_of(turn).reply.picked
             text = turn.reply[slice(*picked)] if picked else None
             fiction = self.encounter.transcript.is_fiction(turn)
             self.app.copy_to_clipboard(copied(turn, text, fiction=fiction))
             self.app.tell("Copied, with a note of how it was generated.")
 
     def action_branch(self, step: int) -> None:
-        if turn := self.current:
+        if turn := self.conversation.current:
             others = siblings(self.encounter.transcript, turn)
             index = next(i for i, other in enumerate(others) if other is turn)
             other = others[(index + step) % len(others)]
             self._go_to_branch(tip(self.encounter.transcript, other.number))
-            self.enter(other)
+            self.conversation.enter(other)
 
     @flow
     async def action_branches(self) -> None:
-        from companion_tui.tui.conversation.branch_list import branch_dialog
 
-        if head := await self.app.push_screen_wait(branch_dialog(self.encounter)):
+        if head := await self.app.push_screen_wait(_branch_dialog(self.encounter)):
             self._go_to_branch(head)
-            self.post_message(self.Left())
+            self.post_message(Conversation.Left())
 
     def action_go_on_from_here(self) -> None:
-        if turn := self.current:
+        if turn := self.conversation.current:
             self._go_to_branch(turn.number)
-            self.post_message(self.Left())
+            self.post_message(Conversation.Left())
 
     def _go_to_branch(self, head: int) -> None:
         self.encounter.head = head
-        self.show_thread()
+        self.conversation.show_thread()
         self.post_message(self.BranchShown())
 
     def action_again(self, how: str = "") -> None:
-        if self.current:
-            self.post_message(self.AgainWanted(self.current, how))
+        if self.conversation.current:
+            self.post_message(self.AgainWanted(self.conversation.current, how))

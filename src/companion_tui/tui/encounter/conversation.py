@@ -14,7 +14,7 @@ from companion_tui.encounter.branches import question_askers, siblings
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.tui.base_app import InApp
-from companion_tui.tui.conversation.turn_view import TurnView
+from companion_tui.tui.encounter.turn_view import TurnView
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import plain, tagged
 
@@ -174,6 +174,10 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
             self.post_message(self.Left())
 
     # A reply as it comes
+
+    @property
+    def is_live(self) -> bool:
+        return self._live is not None
 
     def begin(self, pending: Turn) -> None:
         """Show a turn that has been asked and has no number yet, after its `parent`."""

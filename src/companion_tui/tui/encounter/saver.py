@@ -2,23 +2,30 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from textual.message import Message
 
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.paths import typed_path
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.tui.encounter.notices import Notices
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.workers import beside
-
-if TYPE_CHECKING:
-    from companion_tui.tui.conversation.desk import Desk
 
 SAVING, SAVED, NOT_SAVED = "saving…", "saved", "NOT SAVED"
 
 
 class Saver:
-    def __init__(self, desk: "Desk") -> None:
-        self._desk, self._encounter = desk, desk.encounter
+    @dataclass
+    class StateChanged(Message):
+        """It rises from the notices. `state` is SAVING, SAVED or NOT_SAVED."""
+
+        state: str
+
+    def __init__(self, encounter: Encounter, notices: Notices) -> None:
+        self._encounter, self._notices = encounter, notices
         self.state = SAVED if self._has_a_file else ""
         self._under_way = 0
 
@@ -28,12 +35,12 @@ class Saver:
 
     def _set(self, state: str) -> None:
         self.state = state
-        self._desk.post_message(self._desk.SaveStateChanged(state))
+        self._notices.post_message(self.StateChanged(state))
 
     def begin(self) -> None:
         if self._has_a_file:
             self._set(SAVING)
-            beside(self._desk, self._save)
+            beside(self._notices, self._save)
 
     async def _save(self) -> CompanionError | None:
         failure = None
@@ -48,15 +55,14 @@ class Saver:
         return failure
 
     def ended(self, failure: CompanionError | None = None) -> None:
-        desk = self._desk
         if failure:
-            retry = f"Your work is still here: {key_for(desk, 'desk.save')} tries again."
-            desk.notice("unsaved", f"! {failure} {retry}", "$error")
+            retry = f"Your work is still here: {key_for(self._notices, 'desk.save')} tries again."
+            self._notices.show("unsaved", f"! {failure} {retry}", "$error")
             self._set(NOT_SAVED)
             return
-        desk.notice("unsaved", "")
+        self._notices.show("unsaved", "")
         if self._encounter.save_notice:
-            desk.notice("moved", self._encounter.save_notice)
+            self._notices.show("moved", self._encounter.save_notice)
         if not self._under_way and self._has_a_file:
             self._set(SAVED)
 
@@ -75,9 +81,9 @@ class Saver:
             self._encounter.save_as(path)
 
         dialog = LineDialog("Save as", str(Path.cwd() / "encounter.toml"), check=save)
-        if not await self._desk.app.push_screen_wait(dialog):
+        if not await self._notices.app.push_screen_wait(dialog):
             return False
-        self._desk.app.tell(f"This encounter is now kept in {self._encounter.path}")
+        self._notices.app.tell(f"This encounter is now kept in {self._encounter.path}")
         return await self._save() is None
 
     async def may_leave(self) -> bool:
@@ -92,5 +98,5 @@ class Saver:
             ("Leave, and lose what is not saved", "leave"),
         ]
         dialog = ChoiceDialog("This encounter is not saved", choices, text=str(failure))
-        answer = await self._desk.app.push_screen_wait(dialog)
+        answer = await self._notices.app.push_screen_wait(dialog)
         return await self.save_elsewhere() if answer == "elsewhere" else answer == "leave"

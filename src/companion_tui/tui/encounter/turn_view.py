@@ -7,16 +7,48 @@ from functools import partial
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
+from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Static
 
 from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import Transcript, Turn
-from companion_tui.tui.conversation import captions
-from companion_tui.tui.conversation.phrases import Phrases
+from companion_tui.tui.encounter import captions
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.reply_view import ReplyView
-from companion_tui.tui.widgets.text import MUTED, plain
+from companion_tui.tui.widgets.text import MUTED, joined, plain
+from companion_tui.tui.widgets.wrapping import wrap
+
+
+class Caption(Widget):
+    """Short facts along a line, which breaks between them and not within one."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Caption { height: auto; text-wrap: nowrap; }"
+
+    _lines: Sequence[Sequence[Content]] = ()
+
+    def show(self, *lines: Sequence[Content]) -> None:
+        self._lines = lines
+        self.refresh(layout=True)
+
+    def _rows(self, width: int) -> list[Content]:
+        rows: list[Content] = []
+        for line in self._lines:
+            for place, phrase in enumerate(filter(None, line)):
+                if place and (longer := joined(rows[-1], phrase)).cell_length <= width:
+                    rows[-1] = longer
+                else:
+                    rows += (phrase[start:end].rstrip() for start, end in wrap(phrase.plain, width))
+        return rows
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._rows(width))
+
+    def render(self) -> Content:
+        return Content("\n").join(self._rows(self.size.width))
 
 
 class TurnView(VerticalGroup):
@@ -42,7 +74,7 @@ class TurnView(VerticalGroup):
         self.transcript, self.turn = transcript, turn
         self.reply = ReplyView(label=self._label).add_class("reply")
         self._question = Static(classes="question")
-        self._standing = Phrases(classes="reply standing")
+        self._standing = Caption(classes="reply standing")
         self._labels: dict[str, str] | None = None
 
     def compose(self) -> ComposeResult:

@@ -1,1 +1,0 @@
-"""A conversation and the desk around it, shared by the encounter and the committee."""
