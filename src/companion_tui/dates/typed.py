@@ -11,7 +11,7 @@ from companion_tui.dates.day import NEVER
 from companion_tui.dates.historical import HistoricalDate
 
 if TYPE_CHECKING:
-    from companion_tui.dates.reading import Life, Reading
+    from companion_tui.dates.interpret import InterpretedDate, Life
 
 _EXAMPLES = "Type a date such as 1 March 1848, March 1848, 1848-03-01 or about 1848."
 _LONGEST = 120
@@ -37,9 +37,9 @@ def parse_anchor(text: str, life: "Life | None" = None) -> Anchor:
     return Anchor(date.latest)
 
 
-def read_typed(text: str, life: "Life | None" = None) -> "Reading":
+def read_typed(text: str, life: "Life | None" = None) -> "InterpretedDate":
     """Like `parse_date`, but doubt widens the date and fills `query`, and nothing is raised."""
-    from companion_tui.dates.reading import Reading, read
+    from companion_tui.dates.interpret import InterpretedDate, read
     from companion_tui.dates.tokens import tokens
     from companion_tui.dates.written import find_dates
 
@@ -47,7 +47,7 @@ def read_typed(text: str, life: "Life | None" = None) -> "Reading":
     early_year = re.fullmatch(r"(?i)A\.?D\.? ?(\d\d?)|(\d\d?) ?(?:A\.?D\.?|CE)", wording)
     with suppress(ValueError):
         edtf = (early_year[1] or early_year[2]).zfill(4) if early_year else wording
-        return Reading(HistoricalDate(edtf), wording)
+        return InterpretedDate(HistoricalDate(edtf), wording)
     plain = _in_words(wording)
     dates = find_dates(plain)
     if len(dates) != 1 or any(
@@ -55,9 +55,9 @@ def read_typed(text: str, life: "Life | None" = None) -> "Reading":
         for token in tokens(plain)
     ):
         cause = f"“{one_line(text, 60)}” is not a date that can be read."
-        return Reading(None, wording, query=cause if wording else "No date was given.")
+        return InterpretedDate(None, wording, query=cause if wording else "No date was given.")
     if not dates[0].has_year:
-        return Reading(None, wording, query=f"“{wording}” has no year.")
+        return InterpretedDate(None, wording, query=f"“{wording}” has no year.")
     reading = read(dates[0], life)
     return reading._replace(wording=wording, query=reading.query.replace(reading.wording, wording))
 

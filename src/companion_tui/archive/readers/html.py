@@ -9,7 +9,7 @@ from companion_tui.archive import limits
 from companion_tui.archive.readers.encoding import Decoded, decode
 from companion_tui.archive.readers.extract import Extract, ReadOptions
 from companion_tui.archive.readers.flow import Flow
-from companion_tui.archive.readers.markup import text_of
+from companion_tui.archive.readers.xml import text_of
 from companion_tui.base.errors import InputError
 
 

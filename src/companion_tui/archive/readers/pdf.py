@@ -18,7 +18,7 @@ import pypdfium2.raw as pdfium
 from companion_tui.archive import limits
 from companion_tui.archive.readers import scans
 from companion_tui.archive.readers.extract import Extract, Page, PasswordNeeded, ReadOptions
-from companion_tui.archive.readers.paged import assemble
+from companion_tui.archive.readers.pages import assemble
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 from companion_tui.archive import limits
 from companion_tui.archive.readers import scans
 from companion_tui.archive.readers.extract import Extract, Page, ReadOptions
-from companion_tui.archive.readers.paged import assemble
+from companion_tui.archive.readers.pages import assemble
 from companion_tui.base.errors import InputError
 from companion_tui.base.extras import install_advice
 

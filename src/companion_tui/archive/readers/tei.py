@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
 from companion_tui.archive.readers.flow import Flow
-from companion_tui.archive.readers.markup import parse_xml, text_of
+from companion_tui.archive.readers.xml import parse_xml, text_of
 from companion_tui.base.errors import InputError
 
 _ORIGIN = "the TEI markup"

@@ -54,7 +54,7 @@ class Archive:
         return self.read(member)
 
     def xml(self, name: str) -> Element:
-        from companion_tui.archive.readers.markup import parse_xml
+        from companion_tui.archive.readers.xml import parse_xml
 
         return parse_xml(self.markup(name))
 

@@ -19,10 +19,10 @@ from companion_tui.dates.diary import (
     widen_to_next_year,
 )
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.dates.reading import Life, Reading, covering, read
+from companion_tui.dates.interpret import InterpretedDate, Life, covering, read
 from companion_tui.dates.written import WrittenDate, find_dates
 
-UNDATED = Reading(None, "")
+UNDATED = InterpretedDate(None, "")
 CARRIED = "the year carried from the entry before"
 ON_ITS_WEEKDAY = "the year of the entry before, in which it falls on that weekday"
 COUNTED_BACK = "the year counted back from the first one given"
@@ -57,7 +57,7 @@ class Calendar:
         self.step = DAYS_OF_DISORDER
         self.first = first_day(dates)
 
-    def date(self, section: Section) -> Reading:
+    def date(self, section: Section) -> InterpretedDate:
         self._pass(section.marker)
         self._enter(section.period)
         reading = self._from_head(section) or self._from_foot(section)
@@ -99,7 +99,7 @@ class Calendar:
         if self.last is None or self.last < start <= self.last.plus(_DAYS_TO_NEXT_PART):
             self.last, self.near = start, period.year
 
-    def _from_head(self, section: Section) -> Reading | None:
+    def _from_head(self, section: Section) -> InterpretedDate | None:
         readings = [
             (piece, reading)
             for piece in section.opening
@@ -114,7 +114,7 @@ class Calendar:
                 best = self._settle(best, rival)
         return best
 
-    def _settle(self, best: Reading, rival: Reading) -> Reading:
+    def _settle(self, best: InterpretedDate, rival: InterpretedDate) -> InterpretedDate:
         assert best.date and rival.date
         if rival.date.earliest <= best.date.latest and best.date.earliest <= rival.date.latest:
             return best
@@ -126,7 +126,7 @@ class Calendar:
             return (rival if is_nearer else best)._replace(query=query)
         return max(best, rival, key=lambda r: r.date.latest if r.date else ())._replace(query=query)
 
-    def _from_foot(self, section: Section) -> Reading | None:
+    def _from_foot(self, section: Section) -> InterpretedDate | None:
         if section.is_chapter:
             return None
         signed = [index for index, piece in enumerate(section.body) if piece.signature]
@@ -134,7 +134,7 @@ class Calendar:
         above_postscript = [p for i, p in enumerate(section.body[:end]) if i < end - 1 or p.date]
         return self._last_date(section.body) or self._last_date(above_postscript)
 
-    def _last_date(self, body: list[Piece]) -> Reading | None:
+    def _last_date(self, body: list[Piece]) -> InterpretedDate | None:
         for piece in reversed(body[-8:]):
             is_text = piece.is_body and len(piece.raw) > 200
             if piece.greeting or (is_text and not cues.POSTSCRIPT.match(piece.plain)):
@@ -145,8 +145,8 @@ class Calendar:
         return None
 
     def _with_instalments(
-        self, section: Section, reading: Reading, start: HistoricalDate
-    ) -> Reading:
+        self, section: Section, reading: InterpretedDate, start: HistoricalDate
+    ) -> InterpretedDate:
         """A letter written over several days is not known before its last."""
         end, wording, before = start, "", (self.last, self.before_break)
         for piece in section.body:
@@ -177,14 +177,14 @@ class Calendar:
             reason=f"{reading.reason}, and a later date within it",
         )
 
-    def read(self, piece: Piece, place: str = "") -> Reading | None:
+    def read(self, piece: Piece, place: str = "") -> InterpretedDate | None:
         place = place or _PLACES.get(piece.kind, "the heading")
         date = piece.date
         if date is None or not (date.has_year or date.day or date.month or piece.kind == "entry"):
             return None
         return self._read(date, place)
 
-    def _read(self, written: WrittenDate, place: str) -> Reading | None:
+    def _read(self, written: WrittenDate, place: str) -> InterpretedDate | None:
         reasons = [place]
         if written.either_order and self.order:
             swapped = {"day": written.month, "month": written.day} if self.order == "month" else {}
@@ -194,7 +194,7 @@ class Calendar:
             last = self.last or (self.first if written.names_a_day else None)
             if last is None:
                 query = f"“{written.wording}” gives no year."
-                return Reading(None, written.wording, query=query)
+                return InterpretedDate(None, written.wording, query=query)
             is_weekday_only = not (written.day or written.month)
             written = infer_across_break(written, last, self.before_break)
             if is_weekday_only:
@@ -251,7 +251,7 @@ def _may_be_english(found: list[Section]) -> bool:
     return not _CONTINENTAL.search(text) or bool(re.search(r"\b(?:the|and|you)\b", text))
 
 
-def from_file_name(name: str, life: Life) -> Reading:
+def from_file_name(name: str, life: Life) -> InterpretedDate:
     """As in `1943-05-02-edith.txt` or `Letter 3 May 1943.docx`; never a scan's number."""
     stem = re.sub(r"\.\w{2,4}$", "", name.rpartition("/")[2])
     if re.match(r"(?i)(?:img|dscn?|pxl|scan\w*|screenshot|photo|image|page|pg|p)[-_ ]*\d", stem):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from companion_tui.archive.splitting.dating import CARRIED, NEXT_WEEKDAY
 from companion_tui.archive.splitting.proposal import Proposal
 from companion_tui.dates.historical import HistoricalDate
-from companion_tui.dates.reading import Life, covering, outside_life
+from companion_tui.dates.interpret import Life, covering, outside_life
 
 _FEWEST_FOR_AN_ORDER = 4
 _SHARE_IN_ORDER = 0.8

@@ -17,7 +17,7 @@ from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.sections import Section
 from companion_tui.archive.splitting.sequence import Clues, check_sequence
 from companion_tui.base.text import Span
-from companion_tui.dates.reading import Reading, covering
+from companion_tui.dates.interpret import InterpretedDate, covering
 from companion_tui.dates.typed import read_typed
 
 _YEAR = re.compile(r"\b(?:1[0-9]|20)\d\d\b")
@@ -122,7 +122,7 @@ def _whole(
     """The file as one document, dated so that no part of it is known too soon."""
     me, life = Self(hints), (hints.born, hints.died)
     proposal = Proposal(0, len(text), writer=hints.name)
-    reading = Reading(None, "")
+    reading = InterpretedDate(None, "")
     if row:
         section = _as_one(row, found)
         reading = _latest(Calendar(hints, found or [section]), section, found)
@@ -154,7 +154,7 @@ def _as_one(row: list[Piece], found: list[Section]) -> Section:
     return Section(row[:count], row[count:], is_signed=any(p.signature for p in row[-8:]))
 
 
-def _latest(calendar: Calendar, whole: Section, found: list[Section]) -> Reading:
+def _latest(calendar: Calendar, whole: Section, found: list[Section]) -> InterpretedDate:
     reading = calendar.date(whole)
     parts = [s for s in found if s.is_dated or s.is_letter]
     dates = [date for s in parts if len(parts) > 1 and (date := calendar.date(s).date)]
@@ -163,18 +163,20 @@ def _latest(calendar: Calendar, whole: Section, found: list[Section]) -> Reading
     return reading
 
 
-def _with_year_from(named: Reading, partial: Reading, hints: Hints) -> Reading:
+def _with_year_from(
+    named: InterpretedDate, partial: InterpretedDate, hints: Hints
+) -> InterpretedDate:
     """A dateline such as "3 May" takes its year from a file name that gives only a year."""
     if partial.wording and named.date and named.date.edtf.isdigit():
         whole = read_typed(f"{partial.wording} {named.date}", (hints.born, hints.died))
         if whole.date and not whole.query:
-            return Reading(
+            return InterpretedDate(
                 whole.date, partial.wording, "the dateline; the year from the file's name"
             )
     return named
 
 
-def _take(proposal: Proposal, reading: Reading) -> None:
+def _take(proposal: Proposal, reading: InterpretedDate) -> None:
     proposal.date, proposal.date_wording = reading.date, reading.wording
     proposal.date_reason = reading.reason
     proposal.queries += filter(None, [reading.query])

@@ -8,7 +8,7 @@ from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import Span, one_line, unused_id
-from companion_tui.dates.reading import covering
+from companion_tui.dates.interpret import covering
 from companion_tui.persona.editing.editor import EditableCatalog
 from companion_tui.persona.importing.merge import descriptive_id
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT

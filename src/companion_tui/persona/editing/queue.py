@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.splitting.attribution import NOT_THEIRS
 from companion_tui.base.errors import CompanionError
-from companion_tui.dates.reading import outside_life
+from companion_tui.dates.interpret import outside_life
 from companion_tui.persona.chronology import KNOWABLE_ROLES
 from companion_tui.persona.editing.duplicates import find_duplicates
 from companion_tui.persona.editing.editor import EditableCatalog

@@ -12,7 +12,7 @@ from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.base.text import digest
-from companion_tui.dates.reading import NO_CENTURY
+from companion_tui.dates.interpret import NO_CENTURY
 from companion_tui.persona.importing.documents import awaiting_transcript, describe
 from companion_tui.persona.importing.files import gather, left_out
 from companion_tui.persona.importing.groups import Group, group, is_typed, letter_name

@@ -14,7 +14,7 @@ _LONGEST_LIFE = 105
 _LATEST_LIKELY_YEAR = 2030  # fixed, so that the same file always reads the same
 
 
-class Reading(NamedTuple):
+class InterpretedDate(NamedTuple):
     date: HistoricalDate | None
     wording: str
     reason: str = ""
@@ -27,15 +27,17 @@ class _Notes:
     queries: list[str] = field(default_factory=list)
 
 
-def read(written: WrittenDate, life: Life | None = None, near: int | None = None) -> Reading:
+def read(
+    written: WrittenDate, life: Life | None = None, near: int | None = None
+) -> InterpretedDate:
     """Interpret a date that has a year. A two-digit year is taken to be close to `near`."""
     notes, wording = _Notes(), " ".join(written.wording.replace("_", " ").split())
     try:
         date = _interval(written, life or (None, None), near, notes)
     except ValueError:
-        return Reading(None, wording, query=f"“{wording}” is not a date in the calendar.")
+        return InterpretedDate(None, wording, query=f"“{wording}” is not a date in the calendar.")
     queries = " ".join(f"“{wording}” {query}" for query in dict.fromkeys(notes.queries))
-    return Reading(date, wording, "; ".join(dict.fromkeys(notes.reasons)), queries)
+    return InterpretedDate(date, wording, "; ".join(dict.fromkeys(notes.reasons)), queries)
 
 
 def covering(*dates: HistoricalDate) -> HistoricalDate:
