@@ -16,8 +16,8 @@ from companion_tui.base.settings import Settings
 from companion_tui.base.stored import StoredFile
 from companion_tui.encounter.transcript import Transcript
 from companion_tui.experiments.batches import Batch
-from companion_tui.experiments.heldout.people import PeoplesScores
-from companion_tui.experiments.heldout.trial import Trial
+from companion_tui.experiments.heldout.records import Trial
+from companion_tui.experiments.heldout.scoring import RaterScores
 from companion_tui.experiments.results import Result
 from companion_tui.experiments.study.protocol import Protocol
 from companion_tui.experiments.study.scores import Scorecard
@@ -43,7 +43,7 @@ KINDS = {
     Specification: "spec/at-*.toml",
     Corrections: "corrections.toml",
     Trial: "test.toml",
-    PeoplesScores: "people.toml",
+    RaterScores: "people.toml",
     Protocol: "study.toml",
     Seal: "seals/*.toml",
     Result: "answers/*.toml",

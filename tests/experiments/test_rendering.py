@@ -3,8 +3,8 @@ import io
 
 from companion_tui.experiments import rendering
 from companion_tui.experiments.report import (
+    Blockquote,
     DotChart,
-    Passage,
     Point,
     Report,
     Scatter,
@@ -17,7 +17,7 @@ from companion_tui.experiments.statistics import Interval
 NASTY = "=<script>alert(1)</script> | [sic] \x1b[31m"
 BLOCKS = [
     NASTY,
-    Passage(NASTY, NASTY, NASTY),
+    Blockquote(NASTY, NASTY, NASTY),
     Table(NASTY, [NASTY, "mean"], [[NASTY, figure(-0.12345)], ["none", figure(None)]]),
     DotChart(NASTY, NASTY, [Point(NASTY, Interval(1, 1), NASTY)], reference=0),
     Scatter(NASTY, NASTY, NASTY, [(NASTY, 1, 1)], (1, 0)),

@@ -4,10 +4,10 @@ import json
 import pytest
 
 from companion_tui.base.errors import InputError, ServiceError
-from companion_tui.experiments.heldout import judging, people
+from companion_tui.experiments.heldout import judges, scoring
 from companion_tui.experiments.heldout.conditions import load_memory
-from companion_tui.experiments.heldout.findings import Findings
-from companion_tui.experiments.heldout.running import HeldOutTest, Setup
+from companion_tui.experiments.heldout.report import HeldOutResults
+from companion_tui.experiments.heldout.run import HeldOutTest, Setup
 from companion_tui.experiments.rendering import to_text
 from companion_tui.providers.consent import ConsentNeeded
 from tests.support.models import ScriptedModel
@@ -20,7 +20,7 @@ async def held_out(persona, model=None, judges=None, when="1945", **setup):
     anchor, setup = persona.anchor(when), Setup(**{"questions": 2} | setup)
     test = await HeldOutTest.plan(persona, anchor, model or reader(), judges, setup)
     trial, _ = await test.run()
-    return Findings(trial, test.folder)
+    return HeldOutResults(trial, test.folder)
 
 
 def answering(model):
@@ -84,7 +84,7 @@ async def test_a_judge_is_not_told_the_condition(persona):
     await held_out(persona, judges=[judge := reader(name="openai:judge")])
     seen = "".join(request.as_text() for request in judge.requests)
     assert not any(word in seen for word in ("C2a", "C5", "specification", "Weighs", "Quill"))
-    assert judging.blinded("Based on the specification, she stays.") == "She stays."
+    assert judges.blinded("Based on the specification, she stays.") == "She stays."
 
 
 @pytest.mark.parametrize("reply", ["No idea.", '{"score": 0}', '{"score": 9}', "3 or 4"])
@@ -188,13 +188,13 @@ async def test_no_answer_is_asked_for_until_the_judge_has_consent(persona):
 async def test_a_person_scores_a_blind_sheet_and_is_reported_apart(persona, tmp_path):
     await build(persona, "1945")
     findings = await held_out(persona, conditions=["C2a"])
-    packet = people.packet(findings.trial).decode("utf-8-sig")
+    packet = scoring.packet(findings.trial).decode("utf-8-sig")
     assert not any(word in packet for word in ("C2a", "C5", "verbatim"))
     rows = list(csv.DictReader(packet.splitlines(keepends=True)))
     scores = "".join(f"{row['item']};{4 if 'thrift' in row['answer'] else 3}\n" for row in rows)
     (sheet := tmp_path / "scored.csv").write_text(f"item;score\n{scores}")
-    people.keep_scores(findings.folder, "me", people.read_packet(findings.trial, sheet))
-    figures = Findings(findings.trial, findings.folder).as_json()
+    scoring.keep_scores(findings.folder, "me", scoring.read_packet(findings.trial, sheet))
+    figures = HeldOutResults(findings.trial, findings.folder).as_json()
     assert figures["people"]["conditions"]["C2a"]["delta"] == 1
     assert figures["conditions"]["C2a"]["delta"] == 2
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from companion_tui.base.escaping import csv_text
-from companion_tui.experiments.heldout.scores import COLUMNS
+from companion_tui.experiments.heldout.judgments import COLUMNS
 
 JUDGES = ("haiku", "sonnet", "opus", "gpt4o", "gpt54")
 CONDITIONS = ("C5", "C2a", "C2c", "C4", "C4a")

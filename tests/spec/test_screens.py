@@ -1,7 +1,7 @@
 from contextlib import asynccontextmanager
 
-from companion_tui.experiments.heldout import people
-from companion_tui.experiments.heldout.trial import trial_folder
+from companion_tui.experiments.heldout import scoring
+from companion_tui.experiments.heldout.records import trial_folder
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.spec import corrections, store
 from companion_tui.tui.dialogs.progress import ProgressDialog
@@ -135,7 +135,7 @@ async def test_a_test_is_run_and_scored_blind(persona):
         await until(pilot, "Answer 1 of")
         await pilot.press("4")
         await until(pilot, "Answer 2 of")
-    assert list(people.scores_of(trial_folder(persona, spec.anchor))["me"].values()) == [4]
+    assert list(scoring.scores_of(trial_folder(persona, spec.anchor))["me"].values()) == [4]
 
 
 async def test_a_damaged_file_is_named_and_left_alone(persona):

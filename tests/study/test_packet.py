@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from companion_tui.experiments.study.blind import blind_items, blind_text
+from companion_tui.experiments.study.scoring import blind_items, blind_text
 from tests.support.studies import answered_study, edit, standing_of, succeed
 
 AWKWARD = "東京 🕊️ Mu\u0308ller sent a telegram </script><img src=x onerror=alert(1)> [sic]"

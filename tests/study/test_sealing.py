@@ -151,7 +151,7 @@ def test_vignettes_are_committed_by_salted_hash_and_revealed_after_scoring(run, 
 
 
 def test_other_weights_in_the_same_file_are_another_model(run, draft, tmp_path):
-    from companion_tui.experiments.study.parts import change_words, changes_between, parts_of
+    from companion_tui.experiments.study.fingerprints import change_words, changes_between, parts_of
 
     (weights := tmp_path / "model.gguf").write_bytes(b"one")
     study = Study(draft)

@@ -6,7 +6,7 @@ give_scores(run, folder, by_condition(primary="high", biography="moderate", bare
 
 import json
 
-from companion_tui.experiments.study.answers import Standing
+from companion_tui.experiments.study.answers import StudyState
 from companion_tui.experiments.study.seal import sealed
 from companion_tui.experiments.study.study import Study
 from tests.support.personas import letter
@@ -59,7 +59,7 @@ def answered_study(run, folder, persona, server, *options, **questions):
 
 def standing_of(folder):
     study = Study(folder)
-    return Standing(study, sealed(study)[-1])
+    return StudyState(study, sealed(study)[-1])
 
 
 def by_condition(**levels):

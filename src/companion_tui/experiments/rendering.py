@@ -1,18 +1,21 @@
 """A report in each of its forms. Only HTML has the charts; their numbers belong in tables too."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
+from companion_tui.base.errors import InputError
 from companion_tui.base.escaping import csv_text, markdown_line, markdown_text
+from companion_tui.base.files import write_atomic
 from companion_tui.base.pages import render_page
-from companion_tui.base.text import one_line
+from companion_tui.base.text import for_display, one_line
 from companion_tui.experiments import charts
 from companion_tui.experiments.report import (
     Block,
+    Blockquote,
     Figure,
     Folded,
     Notice,
-    Passage,
     Report,
     Section,
     Table,
@@ -35,7 +38,7 @@ def _markdown(block: Block) -> Iterator[str]:
         yield markdown_text(block)
     elif isinstance(block, Notice):
         yield f"> **{markdown_line(block.text)}**"
-    elif isinstance(block, Passage):
+    elif isinstance(block, Blockquote):
         yield f"**{markdown_line(block.heading)}**"
         yield "\n".join(f"> {line}".rstrip() for line in markdown_text(block.text).split("\n"))
         yield markdown_text(block.note)
@@ -92,7 +95,7 @@ def section_text(section: Section, width: int = 78) -> str:
     for block in section.blocks:
         if isinstance(block, str | Notice):
             pieces.append(textwrap.fill(block if isinstance(block, str) else block.text, width))
-        elif isinstance(block, Passage):
+        elif isinstance(block, Blockquote):
             pieces.append(f"{block.heading}\n{block.text}\n{block.note}".strip())
         elif isinstance(block, Folded):
             pieces.append(section_text(Section(block.heading, block.passages), width))
@@ -105,3 +108,25 @@ def section_text(section: Section, width: int = 78) -> str:
 def to_text(report: Report, width: int = 78) -> str:
     opening = [textwrap.fill(text, width) for text in (report.title, report.lede, *report.notices)]
     return "\n\n".join([*filter(None, opening), *(section_text(s, width) for s in report.sections)])
+
+
+_RENDERERS: dict[str, Callable[[Report], str]] = {
+    ".html": to_html,
+    ".md": to_markdown,
+    ".csv": lambda report: "\ufeff" + to_csv(report),
+    ".txt": lambda report: for_display(to_text(report)) + "\n",
+}
+
+
+def file_contents(report: Report, name: str) -> bytes:
+    """The report in the form that the file's name asks for."""
+    if (render := _RENDERERS.get(Path(name).suffix.lower())) is None:
+        raise InputError(
+            f"{name} does not say what form the report should take.",
+            f"End the name in one of {', '.join(_RENDERERS)}.",
+        )
+    return render(report).encode()
+
+
+def save_report(report: Report, path: Path) -> None:
+    write_atomic(path, file_contents(report, path.name))

@@ -51,7 +51,7 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class Passage:
+class Blockquote:
     """Somebody's words, set apart, with their line breaks."""
 
     heading: str
@@ -64,7 +64,7 @@ class Folded:
     """Passages to look up. In a page they are behind their heading until it is opened."""
 
     heading: str
-    passages: Sequence[Passage]
+    passages: Sequence[Blockquote]
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Scatter:
     line: tuple[float, float] | None = None  # slope, intercept
 
 
-Block = str | Notice | Passage | Folded | Table | DotChart | Scatter
+Block = str | Notice | Blockquote | Folded | Table | DotChart | Scatter
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class Pace:
 
 
 @dataclass
-class Outcome:
+class RunSummary:
     total: int
     already: int = 0  # answered before this run
     answered: int = 0
@@ -87,7 +87,7 @@ async def _alone(results: Results, progress: Progress) -> AsyncIterator[None]:
 class _Asking:
     """One model's share of a run. When the service asks one worker to wait, all of them do."""
 
-    def __init__(self, results: Results, pace: Pace, outcome: Outcome) -> None:
+    def __init__(self, results: Results, pace: Pace, outcome: RunSummary) -> None:
         self.results, self.pace, self.outcome = results, pace, outcome
         self.not_before = 0.0
         self.failures = 0
@@ -135,13 +135,13 @@ async def run_units(
     pace: Pace | None = None,
     progress: Progress = no_progress,
     label: str = "Asking",
-) -> Outcome:
+) -> RunSummary:
     """Ask each unit that has no answer yet. Nothing is sent unless all of it may be."""
     pace = pace or Pace()
     async with _alone(results, progress):
         todo = pending(units, results)
         total = len({unit.id for unit in units})
-        outcome = Outcome(total, already=total - len(todo))
+        outcome = RunSummary(total, already=total - len(todo))
         shares = {
             m: [u for u in todo if u.model is m] for m in dict.fromkeys(u.model for u in todo)
         }
@@ -160,3 +160,10 @@ async def run_units(
             asking = _Asking(results, pace, outcome)
             await asking.ask_all(model, pending(share, results), progress, label)
     return outcome
+
+
+async def prepared(units: list[Unit]) -> list[Unit]:
+    """The same units, with their models' profiles loaded, which an estimate needs."""
+    for model in dict.fromkeys(unit.model for unit in units):
+        await model.prepare()
+    return units

@@ -18,10 +18,10 @@ from companion_tui.prompt.request import make_request
 from companion_tui.prompt.schemas import TEXT, list_of, one_of, shape
 from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
-from companion_tui.spec.corrected import Ledger
 from companion_tui.spec.extract import predicates
 from companion_tui.spec.mask import Mask
-from companion_tui.spec.model_cache import Asker
+from companion_tui.spec.model_cache import CachedModel
+from companion_tui.spec.overlay import Ledger
 from companion_tui.spec.records import Layer, Statement, Tally
 from companion_tui.spec.similarity import likeness
 
@@ -37,7 +37,7 @@ _SAME_STATEMENT = 0.8
 _NOTE_NUMBERS = re.compile(r"(?i)\s*[(\[](?:notes? )?\d{1,2}(?:(?:,? and|,|-) ?\d{1,2})*[)\]]")
 
 
-class Written(msgspec.Struct):
+class DraftStatement(msgspec.Struct):
     notes: list[int] = []
     text: str = ""
     situation: str = ""
@@ -45,18 +45,18 @@ class Written(msgspec.Struct):
     unless: str = ""
 
 
-class Layered(msgspec.Struct):
-    statements: list[Written]
+class DraftLayer(msgspec.Struct):
+    statements: list[DraftStatement]
 
 
 @dataclass(frozen=True)
-class Note:
+class NumberedNote:
     text: str
     facts: Sequence[str]
     statements: Sequence[str] = ()
 
 
-def fact_notes(ledger: Ledger, *, quoted: bool) -> list[Note]:
+def fact_notes(ledger: Ledger, *, quoted: bool) -> list[NumberedNote]:
     notes = []
     for fact in ledger.standing:
         text = f"The writer {fact.words}"
@@ -64,11 +64,11 @@ def fact_notes(ledger: Ledger, *, quoted: bool) -> list[Note]:
             text += f" (formerly: {formerly.words})"
         if quoted:
             text += f": {one_line(fact.quote, _LONGEST_QUOTE)}"
-        notes.append(Note(text, [fact.id]))
+        notes.append(NumberedNote(text, [fact.id]))
     return notes
 
 
-def tension_notes(ledger: Ledger, *, quoted: bool) -> list[Note]:
+def tension_notes(ledger: Ledger, *, quoted: bool) -> list[NumberedNote]:
     """Struggles, changes of mind, and ways of weighing things."""
     return [
         note
@@ -77,15 +77,17 @@ def tension_notes(ledger: Ledger, *, quoted: bool) -> list[Note]:
     ]
 
 
-def statement_notes(statements: Sequence[Statement]) -> list[Note]:
-    return [Note(statement.words, statement.facts, [statement.id]) for statement in statements]
+def statement_notes(statements: Sequence[Statement]) -> list[NumberedNote]:
+    return [
+        NumberedNote(statement.words, statement.facts, [statement.id]) for statement in statements
+    ]
 
 
-def batch_tokens(asker: Asker) -> int:
+def batch_tokens(asker: CachedModel) -> int:
     return min(1400 if asker.is_small else 12_000, asker.context_tokens // 4)
 
 
-def most_statements(layer: Layer, asker: Asker) -> int:
+def most_statements(layer: Layer, asker: CachedModel) -> int:
     return _MOST[layer][not asker.is_small]
 
 
@@ -93,8 +95,8 @@ def reply_tokens(statements: int) -> int:
     return 200 + 2 * statements * _TOKENS_A_STATEMENT
 
 
-def _batches(notes: Sequence[Note], most_tokens: int) -> list[list[Note]]:
-    batches: list[list[Note]] = [[]]
+def _batches(notes: Sequence[NumberedNote], most_tokens: int) -> list[list[NumberedNote]]:
+    batches: list[list[NumberedNote]] = [[]]
     room = most_tokens
     for note in notes:
         tokens = estimate_tokens(note.text) + 3
@@ -116,7 +118,9 @@ def _sentence(text: str) -> str:
     return text + "." if text[-1:].isalnum() else text
 
 
-def _statement(layer: Layer, written: Written, notes: Sequence[Note]) -> Statement | None:
+def _statement(
+    layer: Layer, written: DraftStatement, notes: Sequence[NumberedNote]
+) -> Statement | None:
     cited = [notes[number - 1] for number in written.notes if 1 <= number <= len(notes)]
     text, situation, response = map(_tidy, (written.text, written.situation, written.response))
     if layer == "predictions" and situation and response:
@@ -133,12 +137,17 @@ def _statement(layer: Layer, written: Written, notes: Sequence[Note]) -> Stateme
 
 class Author:
     def __init__(
-        self, asker: Asker, admission: Admission, origin: Origin, tally: Tally, progress: Progress
+        self,
+        asker: CachedModel,
+        admission: Admission,
+        origin: Origin,
+        tally: Tally,
+        progress: Progress,
     ) -> None:
         self.asker, self.origin, self.tally, self.progress = asker, origin, tally, progress
         self.admission, self.mask = admission, Mask(origin.persona.profile)
 
-    def _request(self, layer: Layer, notes: Sequence[Note], most: int) -> Request:
+    def _request(self, layer: Layer, notes: Sequence[NumberedNote], most: int) -> Request:
         lines = [f"{number}. {one_line(note.text)}" for number, note in enumerate(notes, 1)]
         block = DocumentBlock("interpretation", "Notes", "", self.mask("\n".join(lines)))
         most_cited = 4 if self.asker.is_small else 12
@@ -162,12 +171,14 @@ class Author:
             admission=self.admission,
         )
 
-    async def _write(self, layer: Layer, notes: Sequence[Note], most: int) -> list[Statement]:
-        def usable(answer: Layered) -> list[Statement]:
+    async def _write(
+        self, layer: Layer, notes: Sequence[NumberedNote], most: int
+    ) -> list[Statement]:
+        def usable(answer: DraftLayer) -> list[Statement]:
             statements = (_statement(layer, each, notes) for each in answer.statements)
             return [statement for statement in statements if statement]
 
-        answer = await self.asker.ask(self._request(layer, notes, most), Layered, usable)
+        answer = await self.asker.ask(self._request(layer, notes, most), DraftLayer, usable)
         self.tally.unsupported += len(answer.statements) - len(usable(answer))
         kept: list[Statement] = []
         for new in usable(answer):
@@ -175,7 +186,7 @@ class Author:
                 kept.append(new)
         return kept[:most]
 
-    async def layer(self, layer: Layer, notes: Sequence[Note]) -> list[Statement]:
+    async def layer(self, layer: Layer, notes: Sequence[NumberedNote]) -> list[Statement]:
         label = "Composing the brief" if layer == "overview" else f"Writing the {layer}"
         while notes:
             batches = _batches(notes, batch_tokens(self.asker))
@@ -187,5 +198,5 @@ class Author:
                 statements += await self._write(layer, batch, most)
             if len(batches) == 1:
                 return statements
-            notes = [Note(each.words, each.facts, each.statements) for each in statements]
+            notes = [NumberedNote(each.words, each.facts, each.statements) for each in statements]
         return []

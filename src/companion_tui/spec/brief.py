@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from companion_tui.base.text import estimate_tokens, one_line
-from companion_tui.spec.corrected import Corrected
+from companion_tui.spec.overlay import CorrectedSpec
 from companion_tui.spec.records import LAYERS, Layer, Statement
 
 MOST_TOKENS = 7000
@@ -20,12 +20,12 @@ def brief_tokens(context_tokens: int, *, runs_on_cpu: bool) -> int:
     return min(MOST_TOKENS, context_tokens // 4, 900 if runs_on_cpu else MOST_TOKENS)
 
 
-def _line(spec: Corrected, statement: Statement) -> str:
+def _line(spec: CorrectedSpec, statement: Statement) -> str:
     return f"- {one_line(statement.words)}{' (thin evidence)' * spec.is_thin(statement)}"
 
 
 def fitting(
-    spec: Corrected, budget_tokens: int, layers: Collection[Layer] = LAYERS
+    spec: CorrectedSpec, budget_tokens: int, layers: Collection[Layer] = LAYERS
 ) -> list[Statement]:
     """The curator's statements first; then each layer in turn gives its best attested."""
     ranked = []
@@ -42,7 +42,7 @@ def fitting(
     return [statement for statement in spec.standing if statement.id in kept]
 
 
-def as_text(spec: Corrected, statements: Sequence[Statement]) -> str:
+def as_text(spec: CorrectedSpec, statements: Sequence[Statement]) -> str:
     sections = []
     for layer in LAYERS:
         if lines := [_line(spec, each) for each in statements if each.layer == layer]:
@@ -50,6 +50,6 @@ def as_text(spec: Corrected, statements: Sequence[Statement]) -> str:
     return "\n\n".join(sections)
 
 
-def brief(spec: Corrected, layers: Collection[Layer] = LAYERS) -> str:
+def brief(spec: CorrectedSpec, layers: Collection[Layer] = LAYERS) -> str:
     """At the length that it was built for."""
     return as_text(spec, fitting(spec, min(spec.stored.brief_tokens, MOST_TOKENS), layers))

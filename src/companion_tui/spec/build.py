@@ -19,23 +19,23 @@ from companion_tui.providers.request import Origin
 from companion_tui.providers.workload import workers_for
 from companion_tui.spec import brief, extract, store
 from companion_tui.spec.author import Author, fact_notes, statement_notes, tension_notes
-from companion_tui.spec.corrected import Corrected, Ledger
 from companion_tui.spec.corrections import adopt_edits
-from companion_tui.spec.model_cache import Asker
+from companion_tui.spec.model_cache import CachedModel
+from companion_tui.spec.overlay import CorrectedSpec, Ledger
 from companion_tui.spec.reconcile import Reconciler
-from companion_tui.spec.records import Fact, Reading, Specification, Tally
+from companion_tui.spec.records import DocumentVersion, Fact, Specification, Tally
 from companion_tui.version import __version__
 
 
-class NothingStands(ServiceError):
+class NothingVerified(ServiceError):
     def __init__(self, cause: str) -> None:
         super().__init__(cause, "Nothing was saved. Try again, or choose a more capable model.")
 
 
 class Steps(NamedTuple):
-    extract: Asker
-    author: Asker
-    compose: Asker
+    extract: CachedModel
+    author: CachedModel
+    compose: CachedModel
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Build:
     steps: Steps
     documents: Sequence[Document]
     kept_back: int
-    pieces: Sequence[extract.Piece]
+    pieces: Sequence[extract.Chunk]
 
     @classmethod
     async def plan(
@@ -63,7 +63,7 @@ class Build:
         """A specification that is to be `shared` with a remote model reads nothing private."""
         models = model, author or model, compose or author or model
         purpose = "Building a specification"
-        steps = Steps(*[await Asker.of(each, purpose, fresh=fresh) for each in models])
+        steps = Steps(*[await CachedModel.of(each, purpose, fresh=fresh) for each in models])
         admission = admit(persona, anchor)
         own = [document for document in admission.documents if document.is_own_words]
         # Each step reads the work of the one before, so one remote step keeps them from all three.
@@ -100,13 +100,13 @@ class Build:
         for asker in self.steps:
             asker.model.check_origins([self.origin])
 
-    async def run(self, progress: Progress = no_progress) -> Corrected:
+    async def run(self, progress: Progress = no_progress) -> CorrectedSpec:
         self.check_consent()
         file = StoredFile(Specification, self.persona.path_to_write(store.file_name(self.anchor)))
         if file.path.exists():
             adopt_edits(self.persona, file.load())
         file.save(spec := await self.draft(progress))
-        return Corrected(spec, store.load_corrections(self.persona))
+        return CorrectedSpec(spec, store.load_corrections(self.persona))
 
     async def draft(self, progress: Progress = no_progress) -> Specification:
         spec = self._empty()
@@ -124,16 +124,18 @@ class Build:
             models={step: asker.model.name for step, asker in self.steps._asdict().items()},
             tally=Tally(passages=len(self.pieces), private=self.kept_back),
             documents=[
-                Reading(id=d.id, title=d.title, date=d.date, sha256=digest(self.persona.text(d)))
+                DocumentVersion(
+                    id=d.id, title=d.title, date=d.date, sha256=digest(self.persona.text(d))
+                )
                 for d in self.documents
             ],
         )
 
     async def _read(
-        self, pieces: Sequence[extract.Piece]
-    ) -> list[extract.Proposals | ServiceError]:
+        self, pieces: Sequence[extract.Chunk]
+    ) -> list[extract.ProposedFacts | ServiceError]:
         requests = [extract.request_for(self.admission, piece) for piece in pieces]
-        asking = (self.steps.extract.ask_or_skip(r, extract.Proposals) for r in requests)
+        asking = (self.steps.extract.ask_or_skip(r, extract.ProposedFacts) for r in requests)
         answers = []
         for outcome in await asyncio.gather(*asking, return_exceptions=True):
             if isinstance(outcome, BaseException) and not isinstance(outcome, ServiceError):
@@ -158,7 +160,7 @@ class Build:
                     await reconciler.enter(extract.verified(piece, answer, tally))
         if not reconciler.facts:
             asker.forget()
-            raise failure or NothingStands(
+            raise failure or NothingVerified(
                 f"{asker.model.name} found no fact that stands up: it proposed "
                 f"{count(tally.proposed, 'fact')}, and the quotations of {tally.unverified:,} "
                 "are not in the documents."
@@ -173,11 +175,13 @@ class Build:
         facts = fact_notes(ledger, quoted=quoted)
         spec.statements += await author.layer("anchors", facts)
         spec.statements += await author.layer("predictions", facts)
-        anchors = [s for s in Corrected(spec, corrections).standing if s.layer == "anchors"]
+        anchors = [s for s in CorrectedSpec(spec, corrections).standing if s.layer == "anchors"]
         notes = [*tension_notes(ledger, quoted=quoted), *statement_notes(anchors)]
         spec.statements += await author.layer("core", notes)
         if not spec.statements:
-            raise NothingStands(f"{author.asker.model.name} wrote no statement that cites a fact.")
+            raise NothingVerified(
+                f"{author.asker.model.name} wrote no statement that cites a fact."
+            )
         composer = Author(self.steps.compose, self.admission, self.origin, spec.tally, progress)
-        layers = [s for s in Corrected(spec, corrections).standing if s.layer != "overview"]
+        layers = [s for s in CorrectedSpec(spec, corrections).standing if s.layer != "overview"]
         spec.statements[:0] = await composer.layer("overview", statement_notes(layers))

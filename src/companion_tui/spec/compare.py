@@ -7,8 +7,8 @@ from typing import Literal
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
-from companion_tui.spec.corrected import Corrected
-from companion_tui.spec.records import Fact, Reading, Statement
+from companion_tui.spec.overlay import CorrectedSpec
+from companion_tui.spec.records import DocumentVersion, Fact, Statement
 from companion_tui.spec.similarity import likeness
 
 Kind = Literal["gained", "dropped", "turned", "unstated"]
@@ -22,14 +22,14 @@ _SAME_CLAIM = 0.5
 
 
 @dataclass(frozen=True)
-class Change:
+class BeliefChange:
     kind: Kind
     text: str
     after: Sequence[Fact] = ()  # the later evidence, oldest first; the first is the turning point
     before: Sequence[Fact] = ()
 
 
-def _claims(spec: Corrected) -> list[Statement]:
+def _claims(spec: CorrectedSpec) -> list[Statement]:
     return [statement for statement in spec.standing if statement.layer != "overview"]
 
 
@@ -40,7 +40,7 @@ def _has_kin(statement: Statement, others: Sequence[Statement]) -> bool:
 class Comparison:
     """A model rewords things at every build, so a change counts only with evidence behind it."""
 
-    def __init__(self, one: Corrected, other: Corrected) -> None:
+    def __init__(self, one: CorrectedSpec, other: CorrectedSpec) -> None:
         if one.anchor == other.anchor:
             raise InputError(
                 f"Both are the specification of {one.anchor.words()}.",
@@ -57,33 +57,35 @@ class Comparison:
         new = [fact for fact in facts if fact.document not in self.earlier.readings]
         return sorted(new, key=lambda fact: (self._place.get(fact.document, 0), fact.start))
 
-    def _gained(self) -> Iterator[Change]:
+    def _gained(self) -> Iterator[BeliefChange]:
         held = _claims(self.earlier)
         for statement in _claims(self.later):
             cited = [f for f in self.later.evidence(statement) if f.action != "repeats"]
             new = self._new(cited)
             overturns = any(fact.action != "adds" for fact in new)
             if overturns or (new and not _has_kin(statement, held)):
-                yield Change("gained", statement.words, new)
+                yield BeliefChange("gained", statement.words, new)
 
-    def _lost(self) -> Iterator[Change]:
+    def _lost(self) -> Iterator[BeliefChange]:
         held, ended_by = _claims(self.later), self.later.ledger.ended_by
         for statement in _claims(self.earlier):
             before = self.earlier.evidence(statement)
             endings = self._new([ended_by[fact.id] for fact in before if fact.id in ended_by])
             # A claim and its denial share their words, so only the very same words outweigh this.
             if endings and all(other.id != statement.id for other in held):
-                yield Change("dropped", statement.words, endings, before)
+                yield BeliefChange("dropped", statement.words, endings, before)
             elif not _has_kin(statement, held):
-                yield Change("unstated", statement.words, (), before)
+                yield BeliefChange("unstated", statement.words, (), before)
 
-    def _turned(self) -> Iterator[Change]:
+    def _turned(self) -> Iterator[BeliefChange]:
         ledger = self.later.ledger
         for fact in self._new(list(ledger.ended_by.values())):
             if old := ledger.by_id.get(fact.earlier):
-                yield Change("turned", f"Earlier: {old.words}. Later: {fact.words}.", [fact], [old])
+                yield BeliefChange(
+                    "turned", f"Earlier: {old.words}. Later: {fact.words}.", [fact], [old]
+                )
 
-    def turning_points(self) -> list[tuple[Reading, int]]:
+    def turning_points(self) -> list[tuple[DocumentVersion, int]]:
         """In date order, the documents in which changes first show, and how many in each."""
         tally = Counter(change.after[0].document for change in self.changes if change.after)
         return [(r, tally[key]) for key, r in self.later.readings.items() if key in tally]

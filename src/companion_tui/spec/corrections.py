@@ -8,8 +8,8 @@ from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import clean, one_line
 from companion_tui.persona.persona import Persona
 from companion_tui.spec import store
-from companion_tui.spec.corrected import Corrected, Entry
-from companion_tui.spec.extract import Piece, fact_at, find_quotation
+from companion_tui.spec.extract import Chunk, fact_at, find_quotation
+from companion_tui.spec.overlay import CorrectedSpec, CorrectedStatement
 from companion_tui.spec.records import (
     Correction,
     Corrections,
@@ -31,7 +31,7 @@ def _change(persona: Persona, change: Callable[[list[Correction]], list[Correcti
 
 def _record(
     persona: Persona,
-    spec: Corrected,
+    spec: CorrectedSpec,
     was: Statement | None,
     now: Statement | None,
     facts: Sequence[Fact] = (),
@@ -47,7 +47,9 @@ def _record(
     _change(persona, lambda old: old if correction in old[-1:] else [*old, correction])
 
 
-def _worded(spec: Corrected, layer: Layer, text: str, unless: str, facts: list[str]) -> Statement:
+def _worded(
+    spec: CorrectedSpec, layer: Layer, text: str, unless: str, facts: list[str]
+) -> Statement:
     text, unless = one_line(clean(text)), one_line(clean(unless))
     if not text or len(text + unless) > _LONGEST:
         raise InputError(
@@ -60,7 +62,7 @@ def _worded(spec: Corrected, layer: Layer, text: str, unless: str, facts: list[s
     return statement
 
 
-def entry_named(spec: Corrected, statement_id: str) -> Entry:
+def entry_named(spec: CorrectedSpec, statement_id: str) -> CorrectedStatement:
     for entry in spec.entries:
         if entry.statement.id == statement_id.strip():
             return entry
@@ -70,13 +72,17 @@ def entry_named(spec: Corrected, statement_id: str) -> Entry:
     )
 
 
-def strike(persona: Persona, spec: Corrected, entry: Entry) -> None:
+def strike(persona: Persona, spec: CorrectedSpec, entry: CorrectedStatement) -> None:
     if entry.state != "struck":
         _record(persona, spec, entry.statement, None)
 
 
 def reword(
-    persona: Persona, spec: Corrected, entry: Entry, text: str, unless: str | None = None
+    persona: Persona,
+    spec: CorrectedSpec,
+    entry: CorrectedStatement,
+    text: str,
+    unless: str | None = None,
 ) -> Statement:
     was = entry.statement
     now = _worded(spec, was.layer, text, was.unless if unless is None else unless, was.facts)
@@ -84,10 +90,10 @@ def reword(
     return now
 
 
-def cite(persona: Persona, spec: Corrected, quote: str) -> Fact:
+def cite(persona: Persona, spec: CorrectedSpec, quote: str) -> Fact:
     """The curator's own evidence, which must be in a document that the specification read."""
     for document in filter(None, map(persona.document, spec.readings)):
-        piece = Piece(document, 0, persona.text(document))
+        piece = Chunk(document, 0, persona.text(document))
         if span := find_quotation(quote, piece.text):
             return fact_at(piece, span, "wrote", "this, which the curator cites")
     raise InputError(
@@ -98,7 +104,7 @@ def cite(persona: Persona, spec: Corrected, quote: str) -> Fact:
 
 def add(
     persona: Persona,
-    spec: Corrected,
+    spec: CorrectedSpec,
     layer: Layer,
     text: str,
     unless: str = "",
@@ -110,7 +116,7 @@ def add(
     return now
 
 
-def restore(persona: Persona, entry: Entry) -> None:
+def restore(persona: Persona, entry: CorrectedStatement) -> None:
     """Take back the last correction of a statement."""
     if entry.correction is None:
         raise InputError("That statement has not been corrected.", "Nothing was changed.")
@@ -119,7 +125,7 @@ def restore(persona: Persona, entry: Entry) -> None:
 
 def adopt_edits(persona: Persona, stored: Specification) -> None:
     """Words changed in a text editor no longer match their id. Keep them as corrections."""
-    spec = Corrected(stored, store.load_corrections(persona))
+    spec = CorrectedSpec(stored, store.load_corrections(persona))
     for entry in spec.entries:
         was = entry.statement
         now = Statement.of(was.layer, was.text, was.unless, facts=was.facts)

@@ -12,15 +12,15 @@ from companion_tui.providers import workload
 from companion_tui.providers.request import Request
 from companion_tui.providers.workload import Unit, filler, time_words
 from companion_tui.spec import author, extract
-from companion_tui.spec.build import Build, NothingStands, Steps
-from companion_tui.spec.model_cache import Asker
+from companion_tui.spec.build import Build, NothingVerified, Steps
+from companion_tui.spec.model_cache import CachedModel
 from companion_tui.spec.records import Layer
 
 _NOTE_TOKENS, _QUOTED_NOTE_TOKENS, _INSTRUCTION_TOKENS = 20, 55, 250
 
 
 @dataclass
-class _Rehearsal(Asker):
+class _Rehearsal(CachedModel):
     """Gives the cached answer, or notes the request and gives an empty one."""
 
     missed: list[Unit] = field(default_factory=list)
@@ -34,12 +34,12 @@ class _Rehearsal(Asker):
         return msgspec.convert({name: [] for name in kind.__struct_fields__}, kind)
 
 
-def _stand_in(asker: Asker, tokens_in: int, tokens_out: int) -> Unit:
+def _stand_in(asker: CachedModel, tokens_in: int, tokens_out: int) -> Unit:
     text = filler(tokens_in + _INSTRUCTION_TOKENS)
     return Unit("", asker.model, make_request(text, (), (), tokens_out, exemption="estimate"))
 
 
-def _writing(asker: Asker, layer: Layer, note_tokens: int) -> list[Unit]:
+def _writing(asker: CachedModel, layer: Layer, note_tokens: int) -> list[Unit]:
     """A request for each batch of notes, and those that merge the batches."""
     size, most = author.batch_tokens(asker), author.most_statements(layer, asker)
     batches = max(1, -(-note_tokens // size))
@@ -47,7 +47,7 @@ def _writing(asker: Asker, layer: Layer, note_tokens: int) -> list[Unit]:
     return [unit] * (batches + (batches > 1) * -(-batches // 3))
 
 
-def _after_reading(build: Build, unread: list[extract.Piece]) -> list[Unit]:
+def _after_reading(build: Build, unread: list[extract.Chunk]) -> list[Unit]:
     """These requests depend on answers that have not come yet, so they are a guess."""
     reader, writer, composer = build.steps
     facts = sum(map(extract.most_facts, unread))
@@ -85,14 +85,14 @@ async def estimate(build: Build) -> BuildEstimate:
     unread = []
     for piece in build.pieces:
         before = len(askers[0].missed)
-        await askers[0].ask(extract.request_for(build.admission, piece), extract.Proposals)
+        await askers[0].ask(extract.request_for(build.admission, piece), extract.ProposedFacts)
         unread += [piece] * (len(askers[0].missed) - before)
     if unread:
         units = askers[0].missed + _after_reading(build, unread)
     else:
         try:
             await replace(build, steps=Steps(*askers)).draft()
-        except NothingStands:  # the layers have yet to be written
+        except NothingVerified:  # the layers have yet to be written
             askers[2].missed += _writing(askers[1], "core", 0) + _writing(askers[2], "overview", 0)
         units = [unit for asker in askers for unit in asker.missed]
     documents, passages = len(build.documents), len(build.pieces)

@@ -19,7 +19,7 @@ from companion_tui.prompt.request import make_request
 from companion_tui.prompt.schemas import TEXT, list_of, one_of, shape
 from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
-from companion_tui.spec.model_cache import Asker
+from companion_tui.spec.model_cache import CachedModel
 from companion_tui.spec.records import Fact, Tally, short_id
 
 TOKENS_A_FACT = 75
@@ -27,19 +27,19 @@ _LEAST_QUOTE_TOKENS = 4  # a word or two can be found anywhere, and shows nothin
 _LONGEST_OBJECT = 240
 
 
-class Proposed(msgspec.Struct):
+class ProposedFact(msgspec.Struct):
     quote: str = ""
     shows: str = ""
     predicate: str = ""
     object: str = ""
 
 
-class Proposals(msgspec.Struct):
-    facts: list[Proposed]
+class ProposedFacts(msgspec.Struct):
+    facts: list[ProposedFact]
 
 
 @dataclass(frozen=True)
-class Piece:
+class Chunk:
     document: Document
     start: int
     text: str
@@ -62,7 +62,7 @@ def _short_spans(text: str, most_tokens: int) -> Iterator[Span]:
 
 def pieces(
     persona: Persona, documents: Sequence[Document], most_tokens: int, aim: int = 0
-) -> list[Piece]:
+) -> list[Chunk]:
     """Each document in runs of whole sentences, of about equal length."""
     found = []
     for document in documents:
@@ -75,19 +75,19 @@ def pieces(
                 runs[-1] = (runs[-1][0], end)
             else:
                 runs.append((start, end))
-        found += [Piece(document, start, text[start:end]) for start, end in runs]
+        found += [Chunk(document, start, text[start:end]) for start, end in runs]
     return found
 
 
-def piece_tokens(asker: Asker) -> int:
+def piece_tokens(asker: CachedModel) -> int:
     return min(600 if asker.is_small else 1500, asker.context_tokens // 5)
 
 
-def most_facts(piece: Piece) -> int:
+def most_facts(piece: Chunk) -> int:
     return min(10, 2 + estimate_tokens(piece.text) // 250)
 
 
-def request_for(admission: Admission, piece: Piece) -> Request:
+def request_for(admission: Admission, piece: Chunk) -> Request:
     most, vocabulary = most_facts(piece), list(predicates())
     # A small model chooses a predicate more aptly once it has said freely what the quote shows.
     fact = shape(quote=TEXT, shows=TEXT, predicate=one_of(vocabulary), object=TEXT)
@@ -109,7 +109,7 @@ def find_quotation(quote: str, text: str) -> Span | None:
     return span
 
 
-def fact_at(piece: Piece, span: Span, predicate: str, what: str) -> Fact:
+def fact_at(piece: Chunk, span: Span, predicate: str, what: str) -> Fact:
     quote = piece.text[slice(*span)]
     return Fact(
         id=short_id("f", piece.document.id, quote, predicate, what),
@@ -123,14 +123,14 @@ def fact_at(piece: Piece, span: Span, predicate: str, what: str) -> Fact:
     )
 
 
-def _object(proposed: Proposed, predicate: str) -> str:
+def _object(proposed: ProposedFact, predicate: str) -> str:
     """Small models leave it out, or give a whole sentence, which must still follow a predicate."""
     what = one_line(clean(proposed.object.strip() or proposed.shows), _LONGEST_OBJECT).rstrip(".")
     what = re.sub(rf"(?i)^(?:the writer )?{re.escape(predicate)} ", "", what)
     return re.sub(r"(?i)^the writer ", "this: ", what)
 
 
-def verified(piece: Piece, proposals: Proposals, tally: Tally) -> list[Fact]:
+def verified(piece: Chunk, proposals: ProposedFacts, tally: Tally) -> list[Fact]:
     """The facts that stand up, in the order of the text. The others are counted in `tally`."""
     facts: dict[tuple[str, Span], Fact] = {}
     for proposed in proposals.facts:

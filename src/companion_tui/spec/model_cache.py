@@ -27,7 +27,7 @@ def require_model(model: Model, purpose: str) -> None:
 
 
 @dataclass
-class Asker:
+class CachedModel:
     model: Model
     context_tokens: int
     fresh: bool = False  # ask again, whatever is cached

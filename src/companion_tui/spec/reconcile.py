@@ -15,7 +15,7 @@ from companion_tui.prompt.schemas import list_of, one_of, shape
 from companion_tui.prompt.templates import filled
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
 from companion_tui.spec.mask import Mask
-from companion_tui.spec.model_cache import Asker
+from companion_tui.spec.model_cache import CachedModel
 from companion_tui.spec.records import Action, Fact, Tally
 from companion_tui.spec.similarity import likeness, stems
 
@@ -29,17 +29,19 @@ _LEAST_LIKENESS = 0.25
 _SHORTLIST = 40
 
 
-class Verdict(msgspec.Struct):
+class PairRelation(msgspec.Struct):
     pair: int
     relation: str
 
 
-class Verdicts(msgspec.Struct):
-    verdicts: list[Verdict]
+class PairRelations(msgspec.Struct):
+    verdicts: list[PairRelation]
 
 
 class Reconciler:
-    def __init__(self, asker: Asker, admission: Admission, origin: Origin, tally: Tally) -> None:
+    def __init__(
+        self, asker: CachedModel, admission: Admission, origin: Origin, tally: Tally
+    ) -> None:
         self.asker, self.origin, self.tally = asker, origin, tally
         self.admission, self.mask = admission, Mask(origin.persona.profile)
         self.facts: dict[str, Fact] = {}
@@ -72,7 +74,9 @@ class Reconciler:
         )
 
     async def _verdicts(self, pairs: Sequence[tuple[Fact, Fact]]) -> list[Action]:
-        answer = await self.asker.ask_or_skip(self._request(pairs), Verdicts) if pairs else None
+        answer = (
+            await self.asker.ask_or_skip(self._request(pairs), PairRelations) if pairs else None
+        )
         verdicts = [] if answer is None or isinstance(answer, ServiceError) else answer.verdicts
         given = {v.pair: _ACTIONS.get(v.relation.casefold()) for v in verdicts}
         actions = [given.get(number) for number in range(1, len(pairs) + 1)]

@@ -57,7 +57,7 @@ class Statement(Record, kw_only=True):
         return f"{self.text} Exception: {self.unless}" if self.unless else self.text
 
 
-class Reading(Record, kw_only=True):
+class DocumentVersion(Record, kw_only=True):
     """A document that was read, as it then stood."""
 
     id: str
@@ -89,7 +89,7 @@ class Specification(Record, kw_only=True):
     tally: Tally = msgspec.field(default_factory=Tally)
     statements: list[Statement] = msgspec.field(default_factory=list, name="statement")
     facts: list[Fact] = msgspec.field(default_factory=list, name="fact")
-    documents: list[Reading] = msgspec.field(default_factory=list, name="document")
+    documents: list[DocumentVersion] = msgspec.field(default_factory=list, name="document")
 
     def as_anchor(self) -> Anchor:
         return Anchor(self.anchor.latest, self.since.earliest if self.since else None)

@@ -9,7 +9,7 @@ from companion_tui.base.records import to_json
 from companion_tui.base.text import count, estimate_tokens, one_line
 from companion_tui.persona.persona import Persona
 from companion_tui.spec import brief
-from companion_tui.spec.corrected import Corrected, Entry
+from companion_tui.spec.overlay import CorrectedSpec, CorrectedStatement
 from companion_tui.spec.records import LAYERS, Fact, Statement
 
 _STATES = {
@@ -19,7 +19,7 @@ _STATES = {
 }
 
 
-def notice(persona: Persona, spec: Corrected) -> str:
+def notice(persona: Persona, spec: CorrectedSpec) -> str:
     models = " and ".join(dict.fromkeys(spec.stored.models.values())) or "a model"
     return (
         f"An interpretation by {models} of {count(len(spec.readings), 'document')} written by "
@@ -29,14 +29,14 @@ def notice(persona: Persona, spec: Corrected) -> str:
     )
 
 
-def totals(spec: Corrected) -> str:
+def totals(spec: CorrectedSpec) -> str:
     return (
         f"{count(len(spec.standing), 'statement')} from {count(len(spec.stored.facts), 'fact')}; "
         f"the brief takes about {estimate_tokens(brief.brief(spec)):,} tokens."
     )
 
 
-def losses(spec: Corrected) -> list[str]:
+def losses(spec: CorrectedSpec) -> list[str]:
     """What the build dropped, could not do, or may have got wrong."""
     tally = spec.stored.tally
     counts = {
@@ -53,38 +53,38 @@ def losses(spec: Corrected) -> list[str]:
     return [f"{what}: {number:,}." for what, number in counts.items() if number]
 
 
-def stale_remark(spec: Corrected) -> str:
+def stale_remark(spec: CorrectedSpec) -> str:
     stale = sum(entry.state == "stale" for entry in spec.entries)
     return f"Set aside by a correction until the next build: {count(stale, 'statement')}." * (
         stale > 0
     )
 
 
-def state_words(entry: Entry) -> str:
+def state_words(entry: CorrectedStatement) -> str:
     if entry.correction:
         return f"{_STATES[entry.state]} {one_line(entry.correction.by) or 'the curator'}"
     return "set aside until the next build" if entry.state == "stale" else ""
 
 
-def later_words(spec: Corrected, statement: Statement) -> list[str]:
+def later_words(spec: CorrectedSpec, statement: Statement) -> list[str]:
     """What the model wrote that may be later than the anchor. The curator decides what to do."""
     theirs = " ".join(fact.quote for fact in spec.evidence(statement)).casefold()
     flags = question_warnings(statement.words, spec.anchor, None)
     return [flag.text for flag in flags if flag.text.casefold() not in theirs]
 
 
-def later_remark(spec: Corrected, entry: Entry) -> str:
+def later_remark(spec: CorrectedSpec, entry: CorrectedStatement) -> str:
     words = later_words(spec, entry.statement) if entry.stands else []
     return f"⚐ perhaps later than the anchor: {', '.join(words)}" if words else ""
 
 
-def source_words(spec: Corrected, fact: Fact) -> str:
+def source_words(spec: CorrectedSpec, fact: Fact) -> str:
     reading = spec.readings.get(fact.document)
     title = one_line(reading.title) if reading else fact.document
     return f"{title}, {fact.date.words() if fact.date else 'undated'}"
 
 
-def as_json(persona: Persona, spec: Corrected) -> dict[str, Any]:
+def as_json(persona: Persona, spec: CorrectedSpec) -> dict[str, Any]:
     cited = [fact for entry in spec.entries for fact in spec.evidence(entry.statement)]
     return {
         "persona": persona.name,
@@ -111,7 +111,7 @@ def as_json(persona: Persona, spec: Corrected) -> dict[str, Any]:
     }
 
 
-def _markdown(persona: Persona, spec: Corrected, *, evidence: bool) -> Iterator[str]:
+def _markdown(persona: Persona, spec: CorrectedSpec, *, evidence: bool) -> Iterator[str]:
     yield f"# How {markdown_line(persona.name)} reasons, at {spec.anchor.words()}"
     yield f"> {markdown_line(notice(persona, spec))}"
     for layer in LAYERS:
@@ -131,5 +131,5 @@ def _markdown(persona: Persona, spec: Corrected, *, evidence: bool) -> Iterator[
             yield "\n".join(lines)
 
 
-def as_markdown(persona: Persona, spec: Corrected, *, evidence: bool = False) -> str:
+def as_markdown(persona: Persona, spec: CorrectedSpec, *, evidence: bool = False) -> str:
     return "\n\n".join(_markdown(persona, spec, evidence=evidence)) + "\n"

@@ -11,7 +11,7 @@ from companion_tui.dates.day import DAWN
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
-from companion_tui.spec.corrected import Corrected
+from companion_tui.spec.overlay import CorrectedSpec
 from companion_tui.spec.records import Correction, Corrections, Specification
 
 CORRECTIONS = "spec/corrections.toml"
@@ -43,12 +43,12 @@ def load_corrections(persona: Persona) -> list[Correction]:
     return StoredFile(Corrections, path).load().corrections if path.exists() else []
 
 
-def load(persona: Persona, anchor: Anchor) -> Corrected:
+def load(persona: Persona, anchor: Anchor) -> CorrectedSpec:
     stored = StoredFile(Specification, persona.path_to_read(file_name(anchor))).load(parse_cached)
-    return Corrected(stored, load_corrections(persona))
+    return CorrectedSpec(stored, load_corrections(persona))
 
 
-def objection(spec: Corrected, admission: Admission) -> str:
+def objection(spec: CorrectedSpec, admission: Admission) -> str:
     """Why `spec` may not be given to the persona now, if there is a reason."""
     if spec.anchor.day > admission.anchor.day:
         return "is later than the anchor"
@@ -65,11 +65,11 @@ def objection(spec: Corrected, admission: Admission) -> str:
     return ""
 
 
-def is_private(spec: Corrected, persona: Persona) -> bool:
+def is_private(spec: CorrectedSpec, persona: Persona) -> bool:
     return any(document and document.private for document in map(persona.document, spec.rests_on))
 
 
-def age_remark(spec: Corrected, admission: Admission) -> str:
+def age_remark(spec: CorrectedSpec, admission: Admission) -> str:
     """A warning, when the specification has fallen behind the anchor or the documents."""
     unread = sum(d.is_own_words and d.id not in spec.readings for d in admission.documents)
     missing = f"has not read {count(unread, 'document')} of theirs"
@@ -80,12 +80,12 @@ def age_remark(spec: Corrected, admission: Admission) -> str:
 
 
 @dataclass(frozen=True)
-class Choice:
-    spec: Corrected | None
+class SpecChoice:
+    spec: CorrectedSpec | None
     remark: str
 
 
-def choose(admission: Admission, *, private: bool = True) -> Choice:
+def choose(admission: Admission, *, private: bool = True) -> SpecChoice:
     """The latest specification that may be used, with what the user should know about it."""
     persona, anchor = admission.persona, admission.anchor
     in_time = [built for built in built_anchors(persona) if built.day <= anchor.day]
@@ -97,17 +97,17 @@ def choose(admission: Admission, *, private: bool = True) -> Choice:
         if not reason and not private and is_private(spec, persona):
             reason = "rests on private documents"
         if not reason:
-            return Choice(spec, " ".join([*remarks[:1], age_remark(spec, admission)]).strip())
+            return SpecChoice(spec, " ".join([*remarks[:1], age_remark(spec, admission)]).strip())
         remarks.append(f"The specification of {built.words()} is not used: it {reason}.")
     remarks.append(f"No specification has been built for {anchor.words()} or earlier.")
-    return Choice(None, remarks[0])
+    return SpecChoice(None, remarks[0])
 
 
-def to_read(admission: Admission) -> Choice:
+def to_read(admission: Admission) -> SpecChoice:
     """For the curator, who may read the one built at this anchor even when it cannot be used."""
     if not admission.persona.path_to_read(file_name(admission.anchor)).exists():
         return choose(admission)
     spec = load(admission.persona, admission.anchor)
     if reason := objection(spec, admission):
-        return Choice(spec, f"It is not used until it is built again, because it {reason}.")
-    return Choice(spec, age_remark(spec, admission))
+        return SpecChoice(spec, f"It is not used until it is built again, because it {reason}.")
+    return SpecChoice(spec, age_remark(spec, admission))

@@ -40,7 +40,7 @@ def _start_with_papers(path: Path) -> "Start":
 
 def _start_with_study(folder: Path) -> "Start":
     from companion_tui.base import bookmarks
-    from companion_tui.cli.studying import open_study
+    from companion_tui.cli.studies import open_study
 
     study = open_study(folder)
     bookmarks.remember("study", study.folder)

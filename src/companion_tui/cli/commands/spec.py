@@ -1,23 +1,23 @@
 import click
 
-from companion_tui.cli.spec import building, correcting, reading, scoring, testing
+from companion_tui.cli.spec import build, correct, score, show, test
 
 
 @click.group(
     "spec",
     commands=[
-        building.build,
-        reading.show,
-        reading.compare,
-        reading.export,
-        correcting.strike,
-        correcting.reword,
-        correcting.add,
-        correcting.restore,
-        testing.test,
-        scoring.packet,
-        scoring.score,
-        scoring.report,
+        build.build,
+        show.show,
+        show.compare,
+        show.export,
+        correct.strike,
+        correct.reword,
+        correct.add,
+        correct.restore,
+        test.test,
+        score.packet,
+        score.score,
+        score.report,
     ],
 )
 def command() -> None:

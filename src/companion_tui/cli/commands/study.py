@@ -67,17 +67,17 @@ def new(
     as_json: bool,
 ) -> None:
     """Write a study that is ready to seal."""
-    from companion_tui.experiments.study import drafting
+    from companion_tui.experiments.study import design
     from companion_tui.persona.moments import moments_of
 
     persona = options.ready_persona(reference)
-    study = drafting.new_study(
+    study = design.new_study(
         folder,
         persona,
         [choice, *(further_choice(choice, name) for name in others)],
         moments=moments_of(persona, whens),
         questions=questions,
-        biographies=[d for name in biographies for d in drafting.find_biography(persona, name)],
+        biographies=[d for name in biographies for d in design.find_biography(persona, name)],
         repeats=repeats,
         max_tokens=max_tokens,
     )
@@ -85,7 +85,7 @@ def new(
         say_json({"folder": str(folder), "units": study.protocol.size})
     else:
         say(f"{study.protocol.title}: {study.protocol.size_words}.")
-    for line in drafting.advice(study):
+    for line in design.advice(study):
         remark(line)
     remark(f"Read {folder / 'study.toml'}, and then run `companion study seal {folder}`.")
 
@@ -100,21 +100,27 @@ def seal(
     folder: Path, reason: str, vignettes: Path | None, choice: "ModelChoice", as_json: bool
 ) -> None:
     """Fix the protocol, and print a text to deposit elsewhere."""
-    from companion_tui.cli.studying import open_study, with_models
-    from companion_tui.experiments.study import sealing
+    from companion_tui.cli.studies import open_study, with_models
+    from companion_tui.experiments.study.seal import (
+        DEPOSIT,
+        budget_words,
+        deposit_text,
+        seal_study,
+        take_vignettes,
+    )
 
     study = open_study(folder)
     if vignettes:
-        sealing.take_vignettes(study, vignettes)
+        take_vignettes(study, vignettes)
     with progress_bar() as progress:
-        seals = with_models(study, choice, lambda c: sealing.seal_study(study, c, reason, progress))
-    last, deposit = seals[-1], folder / sealing.DEPOSIT
+        seals = with_models(study, choice, lambda c: seal_study(study, c, reason, progress))
+    last, deposit = seals[-1], folder / DEPOSIT
     if as_json:
         facts = {"units": len(last.units), "amendments": len(seals) - 1, "deposit": str(deposit)}
         say_json({"seal": last.sha256, **facts})
     else:
-        say(sealing.deposit_text(seals), end="")
-    remark(sealing.budget_words(last))
+        say(deposit_text(seals), end="")
+    remark(budget_words(last))
     remark(f"Sealed. Deposit {deposit} elsewhere, then run `companion study run {folder}`.")
 
 
@@ -138,9 +144,9 @@ def run(
     as_json: bool,
 ) -> None:
     """Ask each sealed unit once. Run it again to resume."""
-    from companion_tui.cli.studying import estimate_run, open_study, run_study, with_models
+    from companion_tui.cli.studies import estimate_run, open_study, run_study, with_models
     from companion_tui.experiments.runner import Pace
-    from companion_tui.experiments.study.answers import Standing
+    from companion_tui.experiments.study.answers import StudyState
     from companion_tui.experiments.study.seal import intact_seal
 
     study, pace = open_study(folder), Pace(parallel, per_minute, batch)
@@ -152,11 +158,11 @@ def run(
     if intact.protocol.is_rehearsal:
         remark("This is a rehearsal: the archive voice quotes, and is not a model.")
     outcome = with_models(study, choice, lambda c: run_study(study, c, pace, ask=not yes))
-    standing = Standing(study, intact)
+    state = StudyState(study, intact)
     if as_json:
-        say_json(standing.summary())
+        say_json(state.summary())
     else:
-        say(f"{count(len(standing.answers), 'unit')}: {standing.outcome_words}.")
+        say(f"{count(len(state.answers), 'unit')}: {state.outcome_words}.")
     outcome.check()
     remark(f"To have it scored, run `companion study packet {folder} --out packet.html`.")
 
@@ -172,17 +178,17 @@ def packet(
     folder: Path, out: Path | None, rater: str, queued: bool, include_private: bool, as_json: bool
 ) -> None:
     """Write one HTML file in which a historian scores blind."""
-    from companion_tui.cli.studying import open_study
-    from companion_tui.experiments.study.answers import Standing
-    from companion_tui.experiments.study.blind import cautions
+    from companion_tui.cli.studies import open_study
+    from companion_tui.experiments.study.answers import StudyState
     from companion_tui.experiments.study.packet import write_packet
+    from companion_tui.experiments.study.scoring import cautions
     from companion_tui.experiments.study.seal import intact_seal
 
     study, path = open_study(folder), out or folder / "packet.html"
-    standing = Standing(study, intact_seal(study))
-    size = write_packet(standing, path, rater, queued=queued, private=include_private)
+    state = StudyState(study, intact_seal(study))
+    size = write_packet(state, path, rater, queued=queued, private=include_private)
     say_json({"packet": str(path), "answers": size}) if as_json else say(str(path))
-    for line in cautions(standing, queued=queued):
+    for line in cautions(state, queued=queued):
         remark(line)
     remark(
         f"It holds {count(size, 'answer')}. Send that file, and not the study's folder. "
@@ -200,14 +206,14 @@ def score(folder: Path, files: tuple[Path, ...], by_model: str, as_json: bool) -
 
     With no file, --json says how far the scoring has got.
     """
-    from companion_tui.cli.studying import open_study
-    from companion_tui.experiments.study.answers import Standing, import_words
+    from companion_tui.cli.studies import open_study
+    from companion_tui.experiments.study.answers import StudyState, import_words
     from companion_tui.experiments.study.seal import sealed
 
     study = open_study(folder)
-    standing = Standing(study, sealed(study)[-1])
-    for card in [standing.read_scores(path, by_model) for path in files]:
-        remark(import_words(card, standing.take_scores(card)))
+    state = StudyState(study, sealed(study)[-1])
+    for card in [state.read_scores(path, by_model) for path in files]:
+        remark(import_words(card, state.take_scores(card)))
     if not files and not as_json:
         if by_model or not can_prompt():
             raise InputError(
@@ -218,8 +224,8 @@ def score(folder: Path, files: tuple[Path, ...], by_model: str, as_json: bool) -
         from companion_tui.tui.study.screen import StudyScreen
 
         CompanionApp(None, lambda app: app.push_screen(StudyScreen(study, score=True))).run()
-        standing = Standing(study, sealed(study)[-1])
-    say_json(standing.summary()) if as_json else say(standing.score_words)
+        state = StudyState(study, sealed(study)[-1])
+    say_json(state.summary()) if as_json else say(state.score_words)
 
 
 @command.command()
@@ -229,8 +235,8 @@ def score(folder: Path, files: tuple[Path, ...], by_model: str, as_json: bool) -
 @options.json_option
 def report(folders: tuple[Path, ...], out: Path | None, reveal: bool, as_json: bool) -> None:
     """Freeze a report in HTML, Markdown and CSV. Several DIRs go side by side."""
-    from companion_tui.cli.studying import open_study
-    from companion_tui.experiments.study.freezing import freeze
+    from companion_tui.cli.studies import open_study
+    from companion_tui.experiments.study.report import freeze
 
     studies = [open_study(folder) for folder in folders]
     with progress_bar() as progress:
@@ -253,7 +259,7 @@ def gate(folder: Path, choice: "ModelChoice", as_json: bool) -> None:
 
     With --model, it also checks that this is the model that was scored.
     """
-    from companion_tui.cli.studying import named_model, open_study
+    from companion_tui.cli.studies import named_model, open_study
     from companion_tui.experiments.study.gate import judge
 
     verdict = judge(open_study(folder), named_model(choice))

@@ -3,27 +3,21 @@
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-import click
-
 from companion_tui.base.errors import InputError
 from companion_tui.cli.model_options import further_choice, with_several
 from companion_tui.cli.options import ready_persona
-from companion_tui.cli.output import can_prompt, remark
+from companion_tui.cli.output import remark
 
 if TYPE_CHECKING:
     from companion_tui.persona.persona import Persona
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
-    from companion_tui.spec.corrected import Corrected
+    from companion_tui.spec.overlay import CorrectedSpec
 
 T = TypeVar("T")
-estimate_option = click.option(
-    "--estimate", "only_estimate", is_flag=True, help="Say what it would take, and send nothing."
-)
-yes_option = click.option("--yes", is_flag=True, help="Do not ask before using a remote model.")
 
 
-def open_spec(reference: str, when: str | None) -> "tuple[Persona, Corrected]":
+def open_spec(reference: str, when: str | None) -> "tuple[Persona, CorrectedSpec]":
     """The specification for an anchor. Any warning about it goes to stderr."""
     from companion_tui.persona.admission import admit
     from companion_tui.spec import store
@@ -47,11 +41,3 @@ def with_models(
     """As `with_model`. `work` is given every model, by the name that was typed."""
     names = [name for name in dict.fromkeys(others) if name != choice.name]
     return with_several([choice, *(further_choice(choice, name) for name in names)], work)
-
-
-def announce(estimate: str, models: "Iterable[Model]", *, yes: bool) -> None:
-    """Give the estimate. At a terminal, ask before anything that may cost money."""
-    remark(estimate)
-    asks = any(model.service for model in models) and can_prompt() and not yes
-    if asks and not click.confirm("Go on?", default=True, err=True):
-        raise InputError("Nothing more has been sent.")

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import one_line
 from companion_tui.experiments import agreement
-from companion_tui.experiments.heldout.scores import Row
+from companion_tui.experiments.heldout.judgments import Judgment
 from companion_tui.experiments.statistics import (
     Interval,
     Regression,
@@ -26,14 +26,14 @@ K = TypeVar("K", bound=Hashable)
 LOW_BASELINE = 2.0  # at or under it, the model knew next to nothing of the subject
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
-    groups: dict[K, list[Row]] = defaultdict(list)
+def grouped(rows: Iterable[Judgment], key: Callable[[Judgment], K]) -> dict[K, list[Judgment]]:
+    groups: dict[K, list[Judgment]] = defaultdict(list)
     for row in rows:
         groups[key(row)].append(row)
     return dict(groups)
 
 
-def _nested_mean(rows: Sequence[Row], *outer_first: str) -> float:
+def _nested_mean(rows: Sequence[Judgment], *outer_first: str) -> float:
     if not outer_first or len(rows) == 1:
         return fmean(row.score or 0 for row in rows)
     groups = grouped(rows, lambda row: getattr(row, outer_first[0]))
@@ -58,7 +58,7 @@ class Lift:
 
 
 class Analysis:
-    def __init__(self, rows: Sequence[Row], baseline: str) -> None:
+    def __init__(self, rows: Sequence[Judgment], baseline: str) -> None:
         self.rows = rows
         self.by_condition = grouped(rows, lambda row: row.condition)
         self.baseline = baseline
@@ -76,7 +76,7 @@ class Analysis:
         self.others = [name for name in self.conditions if name != baseline]
 
     @classmethod
-    def against(cls, rows: Sequence[Row], typed: str) -> "Analysis":
+    def against(cls, rows: Sequence[Judgment], typed: str) -> "Analysis":
         """`typed` may be in any case, or be the code before a name, as C5 is of C5_baseline."""
         names, wanted = list(dict.fromkeys(row.condition for row in rows)), typed.strip().casefold()
         near = [name for name in names if wanted in (name.casefold(), name.lower().split("_")[0])]
@@ -101,7 +101,7 @@ class Analysis:
         delta = mean(differences(self.by_subject[condition], self.by_subject[self.baseline]))
         return Lift(delta, mean_interval(changes), wilcoxon(changes))
 
-    def only(self, wanted: Callable[[Row], bool]) -> "Analysis":
+    def only(self, wanted: Callable[[Judgment], bool]) -> "Analysis":
         return Analysis(list(filter(wanted, self.rows)), self.baseline)
 
     def low_baseline(self) -> "Analysis":
@@ -122,7 +122,7 @@ class Analysis:
         ]
         return sum(step > 0 for step in steps), sum(step < 0 for step in steps), steps.count(0)
 
-    def _answers(self, condition: str) -> Iterable[Row]:
+    def _answers(self, condition: str) -> Iterable[Judgment]:
         return {(r.subject, r.question): r for r in self.by_condition[condition]}.values()
 
     def hedging(self, condition: str) -> float | None:

@@ -11,21 +11,22 @@ import msgspec
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.readers.encoding import decode
 from companion_tui.archive.readers.rows import read_sheet
+from companion_tui.audit.words import keys_of
 from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.progress import Progress
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
-from companion_tui.base.text import clean, estimate_tokens, one_line
-from companion_tui.experiments.heldout.leaks import shared_run
+from companion_tui.base.text import clean, count, estimate_tokens, one_line
+from companion_tui.experiments.heldout.leaks import find_leaks, shared_run
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
 from companion_tui.prompt.request import make_request
 from companion_tui.prompt.schemas import TEXT, shape
 from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.request import Message, Origin, Request
-from companion_tui.spec.extract import Piece, pieces
-from companion_tui.spec.model_cache import Asker
+from companion_tui.spec.extract import Chunk, pieces
+from companion_tui.spec.model_cache import CachedModel
 from companion_tui.spec.similarity import stems
 
 _PASSAGE_TOKENS, _LEAST_PASSAGE_TOKENS = 90, 12
@@ -40,7 +41,7 @@ _SIGNS = {
 }
 
 
-class Question(Record, kw_only=True):
+class BatteryQuestion(Record, kw_only=True):
     id: str
     type: str = ""
     text: str
@@ -49,7 +50,7 @@ class Question(Record, kw_only=True):
     leaks: list[str] = []
 
 
-class Asked(msgspec.Struct):
+class QuestionReply(msgspec.Struct):
     question: str
 
 
@@ -61,7 +62,7 @@ def held_out(admission: Admission) -> list[Document]:
 
 def candidates(
     persona: Persona, documents: Sequence[Document], wanted: int
-) -> list[tuple[str, list[Piece]]]:
+) -> list[tuple[str, list[Chunk]]]:
     """For each question, its kind and the likeliest passages in its share of the later writing."""
     every = pieces(persona, documents, _PASSAGE_TOKENS * 2, aim=_PASSAGE_TOKENS)
     usable = [piece for piece in every if estimate_tokens(piece.text) >= _LEAST_PASSAGE_TOKENS]
@@ -74,7 +75,7 @@ def candidates(
     return chosen
 
 
-def question_request(persona: Persona, piece: Piece, kind: str) -> Request:
+def question_request(persona: Persona, piece: Chunk, kind: str) -> Request:
     message = Message(
         "user", (piece.block(), template_table("heldout/texts.toml")["question"][kind])
     )
@@ -89,23 +90,26 @@ def question_request(persona: Persona, piece: Piece, kind: str) -> Request:
     )
 
 
-def question_on(piece: Piece, number: int, kind: str, text: str) -> Question:
+def question_on(piece: Chunk, number: int, kind: str, text: str) -> BatteryQuestion:
     passage = one_line(piece.text)
-    return Question(
+    return BatteryQuestion(
         id=str(number), type=kind, text=text, passage=passage, document=piece.document.id
     )
 
 
 async def make_questions(
-    asker: Asker, persona: Persona, chosen: Sequence[tuple[str, list[Piece]]], progress: Progress
-) -> list[Question]:
+    asker: CachedModel,
+    persona: Persona,
+    chosen: Sequence[tuple[str, list[Chunk]]],
+    progress: Progress,
+) -> list[BatteryQuestion]:
     """A question that copies its passage, or shares no word with it, is passed over."""
-    questions: list[Question] = []
+    questions: list[BatteryQuestion] = []
     failure = None
     for done, (kind, passages) in enumerate(chosen):
         progress("Making questions", done, len(chosen))
         for piece in passages:
-            answer = await asker.ask_or_skip(question_request(persona, piece, kind), Asked)
+            answer = await asker.ask_or_skip(question_request(persona, piece, kind), QuestionReply)
             if isinstance(answer, ServiceError):
                 failure = answer
                 continue
@@ -121,7 +125,7 @@ async def make_questions(
     return questions
 
 
-def save_battery(questions: Sequence[Question], path: Path, model: str) -> None:
+def save_battery(questions: Sequence[BatteryQuestion], path: Path, model: str) -> None:
     rows = [
         {"id": q.id, "type": q.type, "text": q.text, "held_out_passage": q.passage}
         | {"document": q.document}
@@ -148,7 +152,7 @@ def _field(row: dict[str, Any], *names: str) -> str:
     return one_line(clean(str(next(values, ""))))
 
 
-def load_battery(path: Path) -> tuple[list[Question], int]:
+def load_battery(path: Path) -> tuple[list[BatteryQuestion], int]:
     """The questions, and how many others were left out for having no passage to score against."""
     rows: Any
     if path.suffix.lower() in (".csv", ".tsv"):
@@ -158,7 +162,7 @@ def load_battery(path: Path) -> tuple[list[Question], int]:
         rows = rows.get("questions") if isinstance(rows, dict) else rows
     rows = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
     every = [
-        Question(
+        BatteryQuestion(
             id=_field(row, "id") or str(number),
             type=_field(row, "type", "tier").replace("_", " "),
             text=_field(row, "text", "question"),
@@ -177,3 +181,31 @@ def load_battery(path: Path) -> tuple[list[Question], int]:
     if len({question.id for question in questions}) < len(questions):
         raise InputError(f"Two questions in {path} have the same id.", "Give each its own.")
     return questions, len(every) - len(questions)
+
+
+def load_traced(
+    path: Path, most: int | None, admission: Admission, *, remote: bool
+) -> tuple[list[BatteryQuestion], list[str]]:
+    """A battery's questions, each with its document, and notices. Private passages stay here."""
+    persona = admission.persona
+    questions, passageless = load_battery(path)
+    questions = questions[:most]
+    texts = {d.id: " ".join(keys_of(persona.text(d))) for d in held_out(admission)}
+    private = [d for d in persona.chronology.documents if remote and d.private]
+    passages = {question.id: question.passage for question in questions}
+    in_private = find_leaks(passages, ((d.id, persona.text(d)) for d in private))
+    kept, untraced = [], 0
+    for question in questions:
+        words = " ".join(keys_of(question.passage))
+        holders = [key for key, text in texts.items() if words in text]
+        untraced += not holders
+        if not in_private[question.id] and all(
+            d.id not in (question.document, *holders) for d in private
+        ):
+            kept.append(question.but(document=holders[0] if holders else question.document))
+    counts = {
+        "Left out for having no held-out passage": passageless,
+        "Left out as private": len(questions) - len(kept),
+        "With a passage that is not word for word in the later writing": untraced,
+    }
+    return kept, [f"{why}: {count(n, 'question')}." for why, n in counts.items() if n]

@@ -1,6 +1,6 @@
-"""What each condition gives the model beside the question."""
+"""What each condition gives the model beside the question, and the requests made of that."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,42 +9,54 @@ from typing import NamedTuple
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.readers.rows import read_sheet
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import clean, one_line
-from companion_tui.experiments.heldout.battery import Question, read_json
+from companion_tui.base.text import clean, estimate_tokens, one_line
+from companion_tui.experiments import blinding
+from companion_tui.experiments.heldout.battery import (
+    BatteryQuestion,
+    read_json,
+)
+from companion_tui.experiments.heldout.leaks import find_leaks, shared_run
+from companion_tui.experiments.heldout.records import TrialAnswer, TrialCondition
+from companion_tui.experiments.results import Result
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
-from companion_tui.providers.request import DocumentBlock, Origin
-from companion_tui.providers.workload import filler
+from companion_tui.prompt.request import make_request
+from companion_tui.prompt.templates import filled
+from companion_tui.providers.request import DocumentBlock, Message, Origin, as_data
+from companion_tui.providers.workload import Unit, filler
 from companion_tui.search.find import find_passages
 from companion_tui.spec import brief
-from companion_tui.spec.corrected import Corrected
+from companion_tui.spec.model_cache import CachedModel
+from companion_tui.spec.overlay import CorrectedSpec
 from companion_tui.spec.records import LAYERS, Layer
 
 BASELINE = "C5"
 Memory = Mapping[str, Sequence[str]]  # another system's retrieved facts, by question id
+_REPLY_TOKENS = 300
+_USABLE = 0.95  # of the context, since tokens are only estimated
 
 
-class Condition(NamedTuple):
+class HeldOutCondition(NamedTuple):
     name: str
     title: str
     parts: tuple[str, ...]
 
 
 USUAL = (
-    Condition(BASELINE, "nothing", ()),
-    Condition("C2a", "specification", ("spec",)),
-    Condition("C2c", "another person's specification", ("other",)),
-    Condition("C4", "all facts", ("facts",)),
-    Condition("C4a", "facts and specification", ("facts", "spec")),
-    Condition("C8", "corpus", ("corpus",)),
-    Condition("C9", "corpus and specification", ("corpus", "spec")),
-    Condition("C1", "retrieval", ("retrieval",)),
-    Condition("C3", "retrieval and specification", ("spec", "retrieval")),
+    HeldOutCondition(BASELINE, "nothing", ()),
+    HeldOutCondition("C2a", "specification", ("spec",)),
+    HeldOutCondition("C2c", "another person's specification", ("other",)),
+    HeldOutCondition("C4", "all facts", ("facts",)),
+    HeldOutCondition("C4a", "facts and specification", ("facts", "spec")),
+    HeldOutCondition("C8", "corpus", ("corpus",)),
+    HeldOutCondition("C9", "corpus and specification", ("corpus", "spec")),
+    HeldOutCondition("C1", "retrieval", ("retrieval",)),
+    HeldOutCondition("C3", "retrieval and specification", ("spec", "retrieval")),
 )
-SINGLE_LAYERS = tuple(Condition(layer, f"the {layer} alone", (layer,)) for layer in LAYERS)
+SINGLE_LAYERS = tuple(HeldOutCondition(layer, f"the {layer} alone", (layer,)) for layer in LAYERS)
 
 
-def conditions_named(names: Sequence[str], memories: Sequence[str] = ()) -> list[Condition]:
+def conditions_named(names: Sequence[str], memories: Sequence[str] = ()) -> list[HeldOutCondition]:
     """The baseline, those named (by default the usual nine), and two for each memory."""
     known = {condition.name.casefold(): condition for condition in (*USUAL, *SINGLE_LAYERS)}
     if unknown := [name for name in names if name.casefold() not in known]:
@@ -55,8 +67,8 @@ def conditions_named(names: Sequence[str], memories: Sequence[str] = ()) -> list
     chosen = [USUAL[0], *([known[name.casefold()] for name in names] or USUAL)]
     for name in memories:
         part = f"memory:{name}"
-        chosen.append(Condition(name, f"facts retrieved by {name}", (part,)))
-        chosen.append(Condition(f"{name}+spec", f"{name} and specification", ("spec", part)))
+        chosen.append(HeldOutCondition(name, f"facts retrieved by {name}", (part,)))
+        chosen.append(HeldOutCondition(f"{name}+spec", f"{name} and specification", ("spec", part)))
     return list(dict.fromkeys(chosen))
 
 
@@ -90,7 +102,7 @@ def _listed(title: str, lines: Sequence[str]) -> DocumentBlock:
     )
 
 
-def _origin(persona: Persona, spec: Corrected) -> Origin:
+def _origin(persona: Persona, spec: CorrectedSpec) -> Origin:
     return Origin(persona, tuple(filter(None, map(persona.document, sorted(spec.rests_on)))))
 
 
@@ -98,19 +110,19 @@ def _origin(persona: Persona, spec: Corrected) -> Origin:
 class Materials:
     admission: Admission
     documents: Sequence[Document]  # the admitted writing that these models may be given
-    spec: Corrected | None
-    other: tuple[Persona, Corrected] | None
+    spec: CorrectedSpec | None
+    other: tuple[Persona, CorrectedSpec] | None
     memories: Mapping[str, Memory]
     passages_retrieved: int
     stand_in_tokens: int = 0  # for an estimate: the likely size of what is yet to be built
     _made: dict[str, list[DocumentBlock]] = field(default_factory=dict)
 
-    def _spec(self) -> Corrected:
+    def _spec(self) -> CorrectedSpec:
         if self.spec is None:
             raise Unavailable("no specification has been built")
         return self.spec
 
-    def _brief(self, spec: Corrected, layers: Sequence[Layer] = LAYERS) -> list[DocumentBlock]:
+    def _brief(self, spec: CorrectedSpec, layers: Sequence[Layer] = LAYERS) -> list[DocumentBlock]:
         if not (text := brief.brief(spec, layers)):
             raise Unavailable("it has no statements")
         return [DocumentBlock("interpretation", "How the writer reasons", "", text)]
@@ -129,7 +141,7 @@ class Materials:
             DocumentBlock("document", d.title, d.date_words, text(d), d.id) for d in self.documents
         ]
 
-    def _retrieved(self, question: Question) -> list[DocumentBlock]:
+    def _retrieved(self, question: BatteryQuestion) -> list[DocumentBlock]:
         found = find_passages(
             self.admission, question.text, self.passages_retrieved, among=self.documents
         )
@@ -138,12 +150,12 @@ class Materials:
             for p in found
         ]
 
-    def _remembered(self, name: str, question: Question) -> list[DocumentBlock]:
+    def _remembered(self, name: str, question: BatteryQuestion) -> list[DocumentBlock]:
         if question.id not in self.memories[name]:
             raise Unavailable(f"its file has no entry for question {question.id}")
         return [_listed("Facts about the writer", self.memories[name][question.id])]
 
-    def part(self, name: str, question: Question) -> list[DocumentBlock]:
+    def part(self, name: str, question: BatteryQuestion) -> list[DocumentBlock]:
         if name.startswith("memory:"):
             return self._remembered(name.removeprefix("memory:"), question)
         if self.stand_in_tokens and name not in ("other", "corpus", "retrieval"):
@@ -161,7 +173,7 @@ class Materials:
             self._made[key] = self._brief(self._spec(), layers) if layers else makers[name]()
         return self._made[key]
 
-    def blocks(self, condition: Condition, question: Question) -> list[DocumentBlock]:
+    def blocks(self, condition: HeldOutCondition, question: BatteryQuestion) -> list[DocumentBlock]:
         return [block for name in condition.parts for block in self.part(name, question)]
 
     @cached_property
@@ -170,7 +182,89 @@ class Materials:
         under_spec = _origin(persona, self.spec).documents if self.spec else ()
         return Origin(persona, tuple({d.id: d for d in (*self.documents, *under_spec)}.values()))
 
-    def origins(self, condition: Condition) -> tuple[Origin, ...]:
+    def origins(self, condition: HeldOutCondition) -> tuple[Origin, ...]:
         if "other" in condition.parts and self.other:
             return (_origin(*self.other),)
         return (self._own,) if condition.parts else ()
+
+
+def with_leaks(questions: Sequence[BatteryQuestion], materials: Materials) -> list[BatteryQuestion]:
+    """Each with its leaks: seven words of its passage in anything that a condition may give."""
+    admission = materials.admission
+    given = [(d.label, admission.persona.text(d)) for d in admission.documents]
+    if spec := materials.spec:
+        given.append(("the specification", brief.brief(spec)))
+        given.append(("the facts", "\n".join(fact.words for fact in spec.ledger.standing)))
+    leaks = find_leaks({question.id: question.passage for question in questions}, given)
+    for question in questions:
+        own = {name: " ".join(m.get(question.id, ())) for name, m in materials.memories.items()}
+        for name, text in {"the question itself": question.text, **own}.items():
+            if run := shared_run(question.passage, text):
+                leaks[question.id].append(f"{name}: “{run}”")
+    return [question.but(leaks=leaks[question.id]) for question in questions]
+
+
+def origin_of(persona: Persona, question: BatteryQuestion) -> Origin:
+    return Origin(persona, tuple(filter(None, [persona.document(question.document)])))
+
+
+def _unit(
+    asker: CachedModel, condition: HeldOutCondition, question: BatteryQuestion, materials: Materials
+) -> Unit:
+    persona, anchor = materials.admission.persona, materials.admission.anchor
+    request = make_request(
+        filled(
+            "heldout/answer.md",
+            name=persona.name,
+            date=anchor.words(),
+            words=40 if asker.is_small else 100,
+        ).strip(),
+        (Message("user", (*materials.blocks(condition, question), as_data(question.text))),),
+        (*materials.origins(condition), origin_of(persona, question)),
+        _REPLY_TOKENS,
+        admission=materials.admission,
+        exemption="other-persona" if "other" in condition.parts else "",
+    )
+    return Unit(f"{condition.name}/{question.id}", asker.model, request)
+
+
+def arms_of(
+    asker: CachedModel,
+    conditions: Sequence[HeldOutCondition],
+    questions: Sequence[BatteryQuestion],
+    materials: Materials,
+) -> Iterator[tuple[TrialCondition, list[Unit]]]:
+    """A condition is never cut down to fit, since it would then be another condition."""
+    room = int(asker.context_tokens * _USABLE) - _REPLY_TOKENS
+    for condition in conditions:
+        arm, units = TrialCondition(name=condition.name, title=condition.title), []
+        try:
+            for question in questions:
+                units.append(_unit(asker, condition, question, materials))
+                if (needed := units[-1].request.estimated_tokens()) > room:
+                    raise Unavailable(
+                        f"it takes about {needed:,} tokens, and there is room for {room:,}"
+                    )
+        except Unavailable as reason:
+            arm, units = arm.but(excluded=str(reason)), []
+        yield arm, units
+
+
+def _why_unscored(result: Result | None) -> str:
+    if result is None:
+        return "no answer came"
+    return "" if result.is_sound else result.problem or f"the answer is {result.status} or empty"
+
+
+def answer_to(
+    unit: Unit, result: Result | None, arm: TrialCondition, question: BatteryQuestion, secret: str
+) -> TrialAnswer:
+    reply, sheets = result.reply.strip() if result else "", unit.request.messages[0].parts[:-1]
+    return TrialAnswer(
+        id=blinding.opaque_id(secret, unit.id, question.passage, reply),
+        question=question.id,
+        condition=arm.name,
+        tokens=estimate_tokens(Message("user", sheets).as_text()) if sheets else 0,
+        reply=reply,
+        problem=_why_unscored(result),
+    )

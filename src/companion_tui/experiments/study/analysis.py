@@ -12,21 +12,22 @@ from typing import Literal
 
 from companion_tui.experiments import statistics
 from companion_tui.experiments.statistics import Interval
-from companion_tui.experiments.study.answers import Answer, Standing
+from companion_tui.experiments.study.answers import StudyState, UnitAnswer
+from companion_tui.experiments.study.conditions import GUESSED
 from companion_tui.experiments.study.protocol import TOTAL, Prediction
-from companion_tui.experiments.study.scores import GUESSED, POINTS, Level, Score
+from companion_tui.experiments.study.scores import POINTS, Level, Score
 
-Verdict = Literal["supported", "contradicted", "unclear"]
+Conclusion = Literal["supported", "contradicted", "unclear"]
 _ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class Difference:
+class PairedDifference:
     interval: Interval | None
     p: float | None
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Conclusion:
         """Both must agree: two like pairs give an interval of no width, and prove nothing."""
         found = self.interval
         if not found or found.low is None or found.high is None or (self.p or 1) >= _ALPHA:
@@ -34,20 +35,20 @@ class Difference:
         return "supported" if found.low > 0 else "contradicted" if found.high < 0 else "unclear"
 
 
-class Scored:
+class ScoreAnalysis:
     """The scores of people, or of one model. The two are never put together."""
 
-    def __init__(self, standing: Standing, by_rater: Mapping[str, Mapping[str, Score]]) -> None:
-        self.standing, self.by_rater = standing, by_rater
-        self.axes = standing.protocol.axes
+    def __init__(self, state: StudyState, by_rater: Mapping[str, Mapping[str, Score]]) -> None:
+        self.state, self.by_rater = state, by_rater
+        self.axes = state.protocol.axes
         self.measures = {axis.id: axis.title for axis in self.axes} | {TOTAL: "Total"}
-        self._points = {a.id: self.points_of(self.scores(a)) for a in standing.answers}
+        self._points = {a.id: self.points_of(self.scores(a)) for a in state.answers}
 
     @classmethod
-    def by_people(cls, standing: Standing) -> "Scored":
-        return cls(standing, standing.scores("human"))
+    def by_people(cls, state: StudyState) -> "ScoreAnalysis":
+        return cls(state, state.scores("human"))
 
-    def scores(self, answer: Answer) -> list[Score]:
+    def scores(self, answer: UnitAnswer) -> list[Score]:
         return [given[answer.id] for given in self.by_rater.values() if answer.id in given]
 
     def points_of(self, scores: list[Score]) -> dict[str, float]:
@@ -61,15 +62,15 @@ class Scored:
             points[TOTAL] = sum(points[axis.id] * axis.weight for axis in self.axes) / 100
         return points
 
-    def points(self, answer: Answer) -> dict[str, float]:
+    def points(self, answer: UnitAnswer) -> dict[str, float]:
         return self._points[answer.id]
 
-    def judged(self, answers: Iterable[Answer]) -> int:
+    def judged(self, answers: Iterable[UnitAnswer]) -> int:
         """How many have a total."""
         return sum(TOTAL in self.points(answer) for answer in answers)
 
     def values(
-        self, answers: Iterable[Answer], measure: str, minus: str = ""
+        self, answers: Iterable[UnitAnswer], measure: str, minus: str = ""
     ) -> dict[tuple[str, str, str], float]:
         """By moment, question and model, with repeats averaged."""
         groups = defaultdict(list)
@@ -80,7 +81,7 @@ class Scored:
                 groups[unit.moment, unit.question, unit.model].append(value)
         return {key: fmean(group) for key, group in groups.items()}
 
-    def average(self, answers: Iterable[Answer], measure: str) -> Interval | None:
+    def average(self, answers: Iterable[UnitAnswer], measure: str) -> Interval | None:
         found = statistics.mean_interval(_over_models(self.values(answers, measure)))
         if found is None or found.low is None or found.high is None:
             return found
@@ -88,20 +89,20 @@ class Scored:
 
     def difference(
         self, higher: str, lower: str, measure: str, minus: str = "", model: str = ""
-    ) -> Difference:
+    ) -> PairedDifference:
         first, second = (
-            self.values(self.standing.select(condition=condition, model=model), measure, minus)
+            self.values(self.state.select(condition=condition, model=model), measure, minus)
             for condition in (higher, lower)
         )
         changes = _over_models({k: value - second[k] for k, value in first.items() if k in second})
         test = statistics.wilcoxon(changes)
-        return Difference(statistics.mean_interval(changes), test.p if test else None)
+        return PairedDifference(statistics.mean_interval(changes), test.p if test else None)
 
-    def test(self, prediction: Prediction, model: str = "") -> Difference:
+    def test(self, prediction: Prediction, model: str = "") -> PairedDifference:
         p = prediction
         return self.difference(p.higher, p.lower, p.measure, p.minus, model)
 
-    def levels(self, answers: Iterable[Answer], axis: str) -> Counter[Level]:
+    def levels(self, answers: Iterable[UnitAnswer], axis: str) -> Counter[Level]:
         return Counter(score.levels[axis] for answer in answers for score in self.scores(answer))
 
     def by_each_rater(self, axis: str) -> dict[str, dict[str, float]]:
@@ -115,7 +116,7 @@ class Scored:
         given = self.by_rater[rater]
         hits = [
             GUESSED[given[answer.id].guess] == answer.unit.condition
-            for answer in self.standing.scorable
+            for answer in self.state.scorable
             if answer.id in given and given[answer.id].guess in GUESSED
         ]
         return statistics.proportion(sum(hits), len(hits))

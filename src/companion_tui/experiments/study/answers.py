@@ -10,18 +10,18 @@ from companion_tui.base.text import count, one_line
 from companion_tui.experiments.blinding import opaque_id
 from companion_tui.experiments.results import Result
 from companion_tui.experiments.study import scores
-from companion_tui.experiments.study.conditions import Planned
-from companion_tui.experiments.study.parts import fingerprint
-from companion_tui.experiments.study.scores import Judge, Merged, Score, Scorecard
+from companion_tui.experiments.study.fingerprints import fingerprint
+from companion_tui.experiments.study.scores import Judge, MergeCounts, Score, Scorecard
 from companion_tui.experiments.study.seal import Seal
 from companion_tui.experiments.study.study import Study
+from companion_tui.experiments.study.units import PlannedUnit
 
 OUTCOMES = ("complete", "refused", "incomplete", "prompt-cut", "empty", "not-run")
 
 
 @dataclass(frozen=True)
-class Answer:
-    unit: Planned
+class UnitAnswer:
+    unit: PlannedUnit
     result: Result | None
     id: str  # all that a rater is told
 
@@ -47,7 +47,7 @@ class Answer:
         return next(iter(self.faults), "complete")
 
 
-class Standing:
+class StudyState:
     """A score belongs to one answer, rubric and set of documents, and lapses if any changes."""
 
     def __init__(self, study: Study, seal: Seal) -> None:
@@ -63,7 +63,7 @@ class Standing:
         for unit in seal.units:
             result = study.results.get(unit.id)
             content = (unit.id, result.sha256 if result else "", judged_against[unit.moment])
-            self.answers.append(Answer(unit, result, opaque_id(seal.secret, *content)))
+            self.answers.append(UnitAnswer(unit, result, opaque_id(seal.secret, *content)))
         excluded = {*self.protocol.exclude, "empty", "not-run"}
         self.scorable = [a for a in self.answers if not excluded.intersection(a.faults)]
 
@@ -82,7 +82,7 @@ class Standing:
         """By rater, then by answer."""
         return {card.rater: card.by_id for card in self.cards if card.judge == judge}
 
-    def select(self, *, condition: str = "", moment: str = "", model: str = "") -> list[Answer]:
+    def select(self, *, condition: str = "", moment: str = "", model: str = "") -> list[UnitAnswer]:
         return [
             answer
             for answer in self.answers
@@ -92,11 +92,11 @@ class Standing:
         ]
 
     @property
-    def unanswered(self) -> list[Answer]:
+    def unanswered(self) -> list[UnitAnswer]:
         return [answer for answer in self.answers if answer.result is None]
 
     @property
-    def queue(self) -> list[Answer]:
+    def queue(self) -> list[UnitAnswer]:
         """The answers that have yet to be scored by enough people."""
         times = Counter(name for given in self.scores("human").values() for name in given)
         return [answer for answer in self.scorable if times[answer.id] < self.protocol.gate.raters]
@@ -159,14 +159,14 @@ class Standing:
         # A score that was left half done must not replace a whole one.
         return card.but(scores=[s for s in card.by_id.values() if s.is_complete(axes)])
 
-    def take_scores(self, card: Scorecard) -> Merged:
+    def take_scores(self, card: Scorecard) -> MergeCounts:
         merged = scores.merge(self.study, card)
         merged.stale = len(card.by_id.keys() - {answer.id for answer in self.scorable})
         self.__dict__.pop("cards", None)
         return merged
 
 
-def import_words(card: Scorecard, merged: Merged) -> str:
+def import_words(card: Scorecard, merged: MergeCounts) -> str:
     tally = {
         "new": merged.added,
         "replacing an earlier score": merged.replaced,

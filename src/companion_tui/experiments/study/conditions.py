@@ -1,178 +1,29 @@
-"""The request of each condition. They share a prompt and a length, and differ only in sources."""
+"""A study's conditions. To add one, describe it here, and choose its sources in `units.py`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from typing import Literal, NamedTuple
 
-from companion_tui.archive.catalog import Document
-from companion_tui.archive.passage import Passage
-from companion_tui.base.errors import CheckFailed, InputError
-from companion_tui.base.records import Record
-from companion_tui.base.text import sentences
-from companion_tui.encounter.composing import compose_turn
-from companion_tui.experiments.study.protocol import Condition, Question, StudyModel
-from companion_tui.experiments.study.study import Study
-from companion_tui.persona.admission import admit
-from companion_tui.persona.profile import Moment
-from companion_tui.prompt.bare import NO_SOURCES
-from companion_tui.prompt.budget import block_tokens, fit_documents
-from companion_tui.prompt.configuration import Configuration
-from companion_tui.prompt.contents import Contents, describe
-from companion_tui.prompt.request import make_request
-from companion_tui.providers.model import Model
-from companion_tui.providers.request import DocumentBlock, Origin, Request
-from companion_tui.providers.workload import unit_id
-from companion_tui.search.find import search
-
-_LONGEST_OPENING = 400
+Condition = Literal["primary", "biography", "bare"]
+Guess = Literal["", "own", "later", "nothing", "unsure"]
 
 
-class Sent(Record, kw_only=True):
-    """A document, or the part of it from `start` to `end`."""
-
-    document: str
-    start: int = 0
-    end: int = 0
-
-
-class Planned(Record, kw_only=True):
-    """One unit as it was sealed. Its request can be made again from this, with no search."""
-
-    id: str = ""
-    key: str = ""
-    model: str
-    moment: str
-    condition: Condition
-    question: str
-    repeat: int = 1
-    max_tokens: int
-    source_tokens: int = 0
-    request_sha256: str = ""
-    sent: list[Sent] = []
-
-    @property
-    def label(self) -> str:
-        again = f", repeat {self.repeat}" if self.repeat > 1 else ""
-        return f"{self.moment}, {self.condition}, {self.question}{again} ({self.model})"
+class Definition(NamedTuple):
+    gives: str  # what the model is given, in the report's words
+    guess: Guess  # what a score file calls a rater's guess at it
+    guess_words: str
+    guess_key: str
 
 
-def _configuration(study: Study, moment: Moment, model: Model) -> Configuration:
-    # With no moment's id there is no setting, which would be a source for the bare condition.
-    anchor = replace(moment.as_anchor(), moment="")
-    return Configuration(
-        study.persona, anchor, model, study.prompt, max_tokens=study.protocol.max_tokens
-    )
-
-
-def _sheet(study: Study, document: Document, sent: Sent, condition: Condition) -> DocumentBlock:
-    title, about = document.title, describe(document)
-    if condition == "biography":  # a reply that named the book would give its condition away
-        title, about = "An account of your life", "by another hand"
-    text = study.persona.text(document)[sent.start : sent.end or None]
-    return DocumentBlock(
-        "excerpt" if sent.end else "document", title, about, text, document.id, sent.start
-    )
-
-
-def build_request(study: Study, unit: Planned, model: Model) -> Request:
-    """Whatever a seal says, only what the condition allows can be sent."""
-    protocol, persona = study.protocol, study.persona
-    moment = next(moment for moment in protocol.moments if moment.id == unit.moment)
-    question = next(q.text for q in protocol.questions if q.id == unit.question)
-    configuration = _configuration(study, moment, model)
-    admission = admit(persona, configuration.anchor)
-    sources = {
-        "primary": admission.documents,
-        "biography": study.biographies(),
-    }
-    allowed = {document.id: document for document in sources.get(unit.condition, [])}
-    if stray := [sent.document for sent in unit.sent if sent.document not in allowed]:
-        raise CheckFailed(f"The seal would send {stray[0]}, which {unit.label} may not be given.")
-    blocks = [_sheet(study, allowed[s.document], s, unit.condition) for s in unit.sent]
-    documents = tuple(allowed[name] for name in dict.fromkeys(s.document for s in unit.sent))
-    quoted: list[Passage] = []
-    if documents and not model.generates:
-        quoted = search(persona, documents, question, 1, asked_before=()).passages[:1]
-    return make_request(
-        configuration.framing(),
-        Contents(question, beside=blocks).messages(),
-        (Origin(persona, documents),),
-        unit.max_tokens,
-        admission=None if unit.condition == "biography" else admission,
-        exemption="biography" if unit.condition == "biography" else "",
-        preface="" if documents else NO_SOURCES,
-        passages=tuple(quoted),
-    )
-
-
-def _as_sent(blocks: Sequence[DocumentBlock]) -> list[Sent]:
-    return [
-        Sent(document=s.document, start=s.start, end=s.start + len(s.text))
-        if s.kind == "excerpt"
-        else Sent(document=s.document)
-        for s in blocks
-    ]
-
-
-def _biography(study: Study, model: Model, query: str, budget: int) -> list[Sent]:
-    """What bears on the question, and then what follows that, until the budget is about met."""
-    documents = {d.id: d for d in study.biographies() if not (model.service and d.private)}
-    if not documents:
-        raise InputError(
-            f"{study.persona.name} has no biography that may go to {model.name}.",
-            "Name one in the study that is in the catalog, has that role and is not private.",
-        )
-    fit = fit_documents(study.persona, list(documents.values()), query, budget)
-    chosen = _as_sent([*fit.standing, *fit.beside])
-    if not chosen:  # with nothing at all it would be the bare condition under another name
-        first = next(iter(documents.values()))
-        opening = sentences(study.persona.text(first)[:_LONGEST_OPENING])
-        chosen = [Sent(document=first.id, end=opening[0][1] if opening else 0)]
-    room = budget - sum(
-        block_tokens(_sheet(study, documents[s.document], s, "biography")) for s in chosen
-    )
-    excerpts = [sent for sent in chosen if sent.end]
-    for place, sent in enumerate(excerpts):
-        text = study.persona.text(documents[sent.document])
-        later = [s.start for s in excerpts if s.document == sent.document and s.start >= sent.end]
-        share = int(max(0, room) * 3.7 / (len(excerpts) - place))
-        onward = text[sent.end : min([sent.end + share, *later])]
-        added = max([0, *(end for _, end in sentences(onward)[:-1])])
-        before = block_tokens(_sheet(study, documents[sent.document], sent, "biography"))
-        sent.end += added
-        room -= block_tokens(_sheet(study, documents[sent.document], sent, "biography")) - before
-    return chosen
-
-
-def plan_units(
-    study: Study, named: StudyModel, model: Model, context: int, moment: Moment, question: Question
-) -> Iterator[Planned]:
-    """Every condition and repeat of one question at one moment."""
-    primary = compose_turn(_configuration(study, moment, model), question.text, context)
-    blocks = [*primary.contents.standing, *primary.contents.beside]
-    if not blocks:
-        raise InputError(
-            f"No document can go to {named.name} at the moment “{moment.title}”.",
-            "Move that moment, date more documents, or give the model a larger context.",
-        )
-    for condition in study.protocol.conditions:
-        sent = _as_sent(blocks) if condition == "primary" else []
-        if condition == "biography":
-            query = f"{question.text} {moment.anchor.latest.year}"
-            sent = _biography(study, model, query, sum(map(block_tokens, blocks)))
-        unit = Planned(
-            model=named.name,
-            moment=moment.id,
-            condition=condition,
-            question=question.id,
-            max_tokens=primary.request.max_tokens,
-            sent=sent,
-        )
-        request = build_request(study, unit, model)
-        parts = request.messages[0].parts
-        unit.source_tokens = sum(block_tokens(p) for p in parts if isinstance(p, DocumentBlock))
-        unit.request_sha256 = request.sha256()
-        for repeat in range(1, study.protocol.repeats + 1):
-            key = f"{moment.id}/{condition}/{question.id}/{repeat}/{named.words}"
-            key += f"/{weights[:12]}" if (weights := named.weights()) else ""
-            name = unit_id(key, model.name, unit.request_sha256, unit.max_tokens)
-            yield unit.but(id=name, key=key, repeat=repeat)
+CONDITIONS: dict[Condition, Definition] = {
+    "primary": Definition(
+        "the documents admitted at that moment", "own", "Their own writings", "z"
+    ),
+    "biography": Definition(
+        "passages of a later account on a like token budget", "later", "A later account", "x"
+    ),
+    "bare": Definition("the name and date alone", "nothing", "Name and date only", "c"),
+}
+GUESSED: dict[Guess, Condition] = {each.guess: name for name, each in CONDITIONS.items()}
+GUESS_KEYS: dict[Guess, str] = {each.guess: each.guess_key for each in CONDITIONS.values()}
+GUESS_KEYS["unsure"] = "v"
+GUESS_WORDS: dict[Guess, str] = {each.guess: each.guess_words for each in CONDITIONS.values()}
+GUESS_WORDS["unsure"] = "Cannot tell"

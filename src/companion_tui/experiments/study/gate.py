@@ -6,15 +6,20 @@ from typing import Any, Literal
 
 from companion_tui.base.errors import CheckFailed
 from companion_tui.base.text import count
-from companion_tui.experiments.study.analysis import Scored
-from companion_tui.experiments.study.answers import Standing
-from companion_tui.experiments.study.conditions import Planned
-from companion_tui.experiments.study.parts import change_lines, change_words
+from companion_tui.experiments.study.analysis import ScoreAnalysis
+from companion_tui.experiments.study.answers import StudyState
+from companion_tui.experiments.study.fingerprints import change_lines, change_words
 from companion_tui.experiments.study.protocol import TOTAL, StudyModel
 from companion_tui.experiments.study.scores import POINTS, scorecards
-from companion_tui.experiments.study.seal import Seal, changes_since, check_answers, sealed
-from companion_tui.experiments.study.sealing import amendment_words
+from companion_tui.experiments.study.seal import (
+    Seal,
+    amendment_words,
+    changes_since,
+    check_answers,
+    sealed,
+)
 from companion_tui.experiments.study.study import Study
+from companion_tui.experiments.study.units import PlannedUnit
 
 Status = Literal["passed", "failed", "needs-review", "unscored", "rehearsal", "broken-seal"]
 _REVIEW = (
@@ -24,7 +29,7 @@ _REVIEW = (
 
 
 @dataclass(frozen=True)
-class Check:
+class ThresholdCheck:
     model: str
     what: str
     found: float | None
@@ -45,13 +50,13 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GateResult:
     status: Status
     reason: str
     next_step: str = ""
     changes: Sequence[str] = ()
-    queue: Sequence[Planned] = ()
-    checks: Sequence[Check] = ()
+    queue: Sequence[PlannedUnit] = ()
+    checks: Sequence[ThresholdCheck] = ()
     amendments: Sequence[str] = ()
 
     @property
@@ -79,24 +84,26 @@ class Verdict:
         }
 
 
-def _checks(standing: Standing) -> Iterator[Check]:
-    scored, limits = Scored.by_people(standing), standing.protocol.gate
-    for model in (model.name for model in standing.protocol.models):
-        answers = standing.select(condition=limits.condition, model=model)
+def _checks(state: StudyState) -> Iterator[ThresholdCheck]:
+    scored, limits = ScoreAnalysis.by_people(state), state.protocol.gate
+    for model in (model.name for model in state.protocol.models):
+        answers = state.select(condition=limits.condition, model=model)
         judged = 100 * scored.judged(answers) / len(answers)
-        yield Check(model, "Units judged, %", judged, limits.least_judged)
+        yield ThresholdCheck(model, "Units judged, %", judged, limits.least_judged)
         for measure, title in scored.measures.items():
             found = scored.average(answers, measure)
             least = limits.least_total if measure == TOTAL else limits.least_on_each_axis
-            yield Check(model, title, found.value if found else None, least)
+            yield ThresholdCheck(model, title, found.value if found else None, least)
         for axis in scored.axes:
             levels = scored.levels(answers, axis.id)
             given = sum(levels[level] for level in POINTS)
             share = 100 * levels["failure"] / given if given else None
-            yield Check(model, f"{axis.title} failures, %", share, limits.most_failures, True)
+            yield ThresholdCheck(
+                model, f"{axis.title} failures, %", share, limits.most_failures, True
+            )
 
 
-def _changed(study: Study, seal: Seal, model: StudyModel | None) -> Verdict | None:
+def _changed(study: Study, seal: Seal, model: StudyModel | None) -> GateResult | None:
     changes = changes_since(study, seal)
     words = change_words(changes)
     queue = [unit for unit in seal.units if any(c.part.touches(unit) for c in changes)]
@@ -104,24 +111,24 @@ def _changed(study: Study, seal: Seal, model: StudyModel | None) -> Verdict | No
         words.append(f"model: {model.words.strip()} is not {seal.protocol.model_words}")
         queue = seal.units
     reason = "the study has changed since it was sealed."
-    return Verdict("needs-review", reason, _REVIEW, words, queue) if words else None
+    return GateResult("needs-review", reason, _REVIEW, words, queue) if words else None
 
 
-def _unscored(standing: Standing, amendments: list[str]) -> Verdict:
-    queue = [answer.unit for answer in [*standing.unanswered, *standing.queue]]
+def _unscored(state: StudyState, amendments: list[str]) -> GateResult:
+    queue = [answer.unit for answer in [*state.unanswered, *state.queue]]
     step = "Score them in the app, or with `companion study packet --queued`."
-    if standing.unanswered:
+    if state.unanswered:
         step = "Run the study first, with `companion study run`."
-    if amendments and any(card.judge == "human" for card in scorecards(standing.study)):
+    if amendments and any(card.judge == "human" for card in scorecards(state.study)):
         reason = "since the amendment, not every answer has been scored by a person."
-        return Verdict("needs-review", reason, step, queue=queue, amendments=amendments)
-    people = count(standing.protocol.gate.raters, "person", "people")
+        return GateResult("needs-review", reason, step, queue=queue, amendments=amendments)
+    people = count(state.protocol.gate.raters, "person", "people")
     reason = f"not every answer has been scored by {people}."
-    reason += " A model's scores do not count." * bool(standing.scores("model"))
-    return Verdict("unscored", reason, step, queue=queue, amendments=amendments)
+    reason += " A model's scores do not count." * bool(state.scores("model"))
+    return GateResult("unscored", reason, step, queue=queue, amendments=amendments)
 
 
-def judge(study: Study, model: StudyModel | None = None) -> Verdict:
+def judge(study: Study, model: StudyModel | None = None) -> GateResult:
     """`model` is the one that is about to be used, if the caller names it."""
     try:
         seals = sealed(study)
@@ -129,13 +136,13 @@ def judge(study: Study, model: StudyModel | None = None) -> Verdict:
             return changed
         check_answers(study, seals[-1])
     except CheckFailed as error:
-        return Verdict("broken-seal" if study.files("seals") else "unscored", *error.args)
-    standing, amendments = Standing(study, seals[-1]), list(map(amendment_words, seals[1:]))
-    if standing.protocol.is_rehearsal:
-        return Verdict("rehearsal", "the archive voice is not a model, so this can never pass.")
-    if standing.unanswered or standing.queue:
-        return _unscored(standing, amendments)
-    checks, condition = list(_checks(standing)), standing.protocol.gate.condition
+        return GateResult("broken-seal" if study.files("seals") else "unscored", *error.args)
+    state, amendments = StudyState(study, seals[-1]), list(map(amendment_words, seals[1:]))
+    if state.protocol.is_rehearsal:
+        return GateResult("rehearsal", "the archive voice is not a model, so this can never pass.")
+    if state.unanswered or state.queue:
+        return _unscored(state, amendments)
+    checks, condition = list(_checks(state)), state.protocol.gate.condition
     met = all(check.met for check in checks)
     reason = f"people's scores for {condition} {'meet' if met else 'miss'} the sealed thresholds."
-    return Verdict("passed" if met else "failed", reason, checks=checks, amendments=amendments)
+    return GateResult("passed" if met else "failed", reason, checks=checks, amendments=amendments)

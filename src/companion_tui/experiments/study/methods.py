@@ -4,22 +4,17 @@ from itertools import product
 from statistics import fmean, median
 
 from companion_tui.base.text import count
-from companion_tui.experiments.report import Block, Cell, Notice, Passage, Section, Table, figure
-from companion_tui.experiments.study.answers import OUTCOMES, Standing
-from companion_tui.experiments.study.findings import models_of
-from companion_tui.experiments.study.seal import Seal
-from companion_tui.experiments.study.sealing import amendment_words
+from companion_tui.experiments.report import Block, Blockquote, Cell, Notice, Section, Table, figure
+from companion_tui.experiments.study.answers import OUTCOMES, StudyState
+from companion_tui.experiments.study.conditions import CONDITIONS
+from companion_tui.experiments.study.seal import Seal, amendment_words
+from companion_tui.experiments.study.sections import models_of
 
 PRISM = (
     "Thomas, Halpern and Martin, The Mask and the Mirror, 2026, "
     "https://github.com/jethomasphd/THE_COMPANION_DOSSIER"
 )
 _MODERN = 1970  # a biography before this is not the modern one that the protocol asks for
-_GIVEN = {
-    "primary": "the documents admitted at that moment (primary)",
-    "biography": "passages of a later account on a like token budget (biography)",
-    "bare": "the name and date alone (bare)",
-}
 _EXCLUDED = {"refused": "refusals", "incomplete": "cut replies", "prompt-cut": "shortened prompts"}
 
 
@@ -43,40 +38,40 @@ def biography_words(seal: Seal) -> str:
 
 
 def conditions_words(seal: Seal) -> str:
-    given = _listed([_GIVEN[name] for name in seal.protocol.conditions])
+    given = _listed([f"{CONDITIONS[name].gives} ({name})" for name in seal.protocol.conditions])
     return f"The conditions gave the model {given}. {biography_words(seal)}".strip()
 
 
-def record_section(standing: Standing, seals: list[Seal]) -> Section:
-    protocol, rows = standing.protocol, list[list[Cell]]()
+def record_section(state: StudyState, seals: list[Seal]) -> Section:
+    protocol, rows = state.protocol, list[list[Cell]]()
     for model, condition in product(models_of(protocol), protocol.conditions):
-        answers = standing.select(condition=condition, model=model)
+        answers = state.select(condition=condition, model=model)
         outcomes = [answer.outcome for answer in answers]
         tokens = figure(fmean(answer.unit.source_tokens for answer in answers), 0)
         name = f"{condition}, {model}" if model else condition
         rows.append([name, *map(outcomes.count, OUTCOMES), tokens])
-    asked = standing.study.results.times_asked()
-    again = sum(asked[answer.unit.id] > 1 for answer in standing.answers)
+    asked = state.study.results.times_asked()
+    again = sum(asked[answer.unit.id] > 1 for answer in state.answers)
     note = f"Sent again after a failure or a stop, before any answer was kept: {again:,}."
     names = [outcome.replace("-", " ").capitalize() for outcome in OUTCOMES]
     blocks: list[Block] = [
         Table("What came back", ["Condition", *names, "Source tokens, mean"], rows, note)
     ]
-    if standing.cards:
+    if state.cards:
         raters: list[list[Cell]] = [
             [
                 card.label,
                 len(card.scores),
                 figure(median(s.seconds for s in card.scores) or None, 0),
             ]
-            for card in standing.cards
+            for card in state.cards
         ]
         blocks.append(Table("Who scored", ["Rater", "Answers", "Seconds each, median"], raters))
     rubric = [[a.title, f"{a.weight:g}%", a.high, a.moderate, a.failure] for a in protocol.axes]
     blocks += [
         Table("The rubric", ["Axis", "Weight", "High", "Moderate", "Failure"], rubric),
         Table("The questions", ["Id", "Question"], [[q.id, q.text] for q in protocol.questions]),
-        Passage("The prompt, the same in every condition", standing.seal.prompt.strip()),
+        Blockquote("The prompt, the same in every condition", state.seal.prompt.strip()),
         f"Sealed {seals[0].sealed_at}, by the curator's clock, with SHA-256 {seals[0].sha256}. "
         "Only a deposit made elsewhere can prove that date.",
         *(Notice(f"{amendment_words(seal)} SHA-256 {seal.sha256}.") for seal in seals[1:]),
@@ -84,11 +79,11 @@ def record_section(standing: Standing, seals: list[Seal]) -> Section:
     return Section("The record", blocks)
 
 
-def methods_paragraph(standing: Standing, seals: list[Seal]) -> str:
-    seal, protocol, people = standing.seal, standing.protocol, len(standing.scores("human"))
+def methods_paragraph(state: StudyState, seals: list[Seal]) -> str:
+    seal, protocol, people = state.seal, state.protocol, len(state.scores("human"))
     excluded = _listed([*(_EXCLUDED[rule] for rule in protocol.exclude), "empty replies"])
     weights = _listed([f"{axis.title.lower()} ({axis.weight:g}%)" for axis in protocol.axes])
-    scored = len({answer for given in standing.scores("human").values() for answer in given})
+    scored = len({answer for given in state.scores("human").values() for answer in given})
     sentences = [
         "This was a rehearsal, with excerpts in place of a model." * protocol.is_rehearsal,
         f"Following the Prism protocol, {_listed([model.name for model in protocol.models])} "
@@ -100,8 +95,8 @@ def methods_paragraph(standing: Standing, seals: list[Seal]) -> str:
         f"{_listed([f'{n:,}' for n in sorted({unit.max_tokens for unit in seal.units})])} tokens.",
         f"The protocol was sealed before any answer existed (SHA-256 {seals[0].sha256[:16]}…)"
         + (f", and has {count(len(seals) - 1, 'amendment')}." if len(seals) > 1 else "."),
-        f"Excluding {excluded} left {count(len(standing.scorable), 'answer')}"
-        + (f"; {len(standing.unanswered):,} had not been asked." if standing.unanswered else "."),
+        f"Excluding {excluded} left {count(len(state.scorable), 'answer')}"
+        + (f"; {len(state.unanswered):,} had not been asked." if state.unanswered else "."),
         f"Of these, {scored:,} were scored by {count(people, 'person', 'people')}, shuffled and "
         f"with the condition and model hidden, on {weights}."
         if people

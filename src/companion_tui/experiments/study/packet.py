@@ -9,8 +9,15 @@ from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.pages import render_page
 from companion_tui.base.stored import FORMAT
 from companion_tui.base.text import count, for_display, one_line, reflow
-from companion_tui.experiments.study import blind
-from companion_tui.experiments.study.answers import Standing
+from companion_tui.experiments.study.answers import StudyState
+from companion_tui.experiments.study.conditions import GUESS_KEYS
+from companion_tui.experiments.study.scoring import (
+    LEVEL_KEYS,
+    LEVELS,
+    blind_items,
+    guesses,
+    reference_documents,
+)
 
 _GENERATOR = b'<meta name="generator" content="Companion packet'
 
@@ -20,14 +27,14 @@ class HoldsPrivate(InputError):
 
 
 def write_packet(
-    standing: Standing, path: Path, rater: str = "", *, queued: bool = False, private: bool = False
+    state: StudyState, path: Path, rater: str = "", *, queued: bool = False, private: bool = False
 ) -> int:
     """Returns the number of answers in it."""
-    seal, persona = standing.seal, standing.study.persona
-    items = blind.blind_items(standing, rater, queued=queued)
-    references = blind.reference_documents(standing)
+    seal, persona = state.seal, state.study.persona
+    items = blind_items(state, rater, queued=queued)
+    references = reference_documents(state)
     documents = {document.id: document for shelf in references for document in shelf}
-    hidden = [d for d in [*documents.values(), *standing.study.biographies()] if d.private]
+    hidden = [d for d in [*documents.values(), *state.study.biographies()] if d.private]
     if hidden and not private:
         raise HoldsPrivate(
             f"The packet would hold {count(len(hidden), 'private document')}, or answers drawn "
@@ -37,7 +44,7 @@ def write_packet(
     places = {name: place for place, name in enumerate(documents)}
     data = {
         "format": FORMAT,
-        "study": standing.study_id,
+        "study": state.study_id,
         "rater": one_line(for_display(rater), 200),
         "axes": [axis.id for axis in seal.protocol.axes],
         "items": [asdict(item) for item in items],
@@ -61,10 +68,10 @@ def write_packet(
         name=seal.name,
         fiction=seal.fiction,
         rehearsal=seal.protocol.is_rehearsal,
-        rows=list(zip(seal.protocol.axes, blind.LEVEL_KEYS, strict=False)),
-        levels=blind.LEVELS,
-        guesses=blind.guesses(seal),
-        guess_keys=blind.GUESS_KEYS,
+        rows=list(zip(seal.protocol.axes, LEVEL_KEYS, strict=False)),
+        levels=LEVELS,
+        guesses=guesses(seal),
+        guess_keys=GUESS_KEYS,
         data=data,
         kinds=CURATOR_KINDS,
     )

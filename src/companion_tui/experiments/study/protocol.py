@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -10,11 +10,10 @@ from companion_tui.base.files import explained
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
 from companion_tui.base.text import digest
+from companion_tui.experiments.study.conditions import Condition
 from companion_tui.persona.profile import Moment
 from companion_tui.providers.choice import ModelChoice
 
-Condition = Literal["primary", "biography", "bare"]
-CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 Exclusion = Literal["refused", "incomplete", "prompt-cut"]
 TOTAL = "total"
 MOST_UNITS = 2_000

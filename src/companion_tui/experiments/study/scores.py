@@ -12,18 +12,17 @@ from companion_tui.base.files import explained, read_bytes
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile, locked
 from companion_tui.base.text import digest, one_line, slug
-from companion_tui.experiments.study.protocol import Axis, Condition
+from companion_tui.experiments.study.conditions import Guess
+from companion_tui.experiments.study.protocol import Axis
 from companion_tui.experiments.study.study import Study
 
 Level = Literal["high", "moderate", "failure", "cannot-judge"]
 POINTS: dict[Level, float] = {"high": 100, "moderate": 50, "failure": 0}
-Guess = Literal["", "own", "later", "nothing", "unsure"]
-GUESSED: dict[Guess, Condition] = {"own": "primary", "later": "biography", "nothing": "bare"}
 Judge = Literal["human", "model"]
 _MOST_BYTES = 20_000_000
 
 
-class Marked(Record, kw_only=True):
+class FlaggedSpan(Record, kw_only=True):
     """Words that a rater flagged, with their place in the answer as it was shown."""
 
     text: str
@@ -40,7 +39,7 @@ class Score(Record, kw_only=True):
     guess: Guess = ""
     note: str = ""  # voice may be noted here, and is never scored
     levels: dict[str, Level] = {}
-    flags: list[Marked] = []
+    flags: list[FlaggedSpan] = []
 
     def is_complete(self, axes: Sequence[Axis]) -> bool:
         return all(axis.id in self.levels for axis in axes)
@@ -87,19 +86,19 @@ def stored_card(study: Study, card: Scorecard) -> Scorecard:
 
 
 @dataclass
-class Merged:
+class MergeCounts:
     added: int = 0
     replaced: int = 0
     older: int = 0  # than what was here, which stays
     stale: int = 0  # for answers that are no longer in the study
 
 
-def merge(study: Study, card: Scorecard, *, editing: Score | None = None) -> Merged:
+def merge(study: Study, card: Scorecard, *, editing: Score | None = None) -> MergeCounts:
     """Add to a rater's file. Of two scores for an answer the later counts, and both are kept.
 
     `editing` is the rater's own last version of a score, which is simply replaced.
     """
-    file, merged = _file(study, card), Merged()
+    file, merged = _file(study, card), MergeCounts()
     with locked(file.path.parent):
         kept = file.load() if file.path.exists() else card.but(scores=[], replaced=[])
         scores = kept.by_id

@@ -3,12 +3,17 @@
 from dataclasses import dataclass
 
 from companion_tui.base.text import count
-from companion_tui.experiments.study.answers import Standing
-from companion_tui.experiments.study.drafting import advice
+from companion_tui.experiments.study.answers import StudyState
+from companion_tui.experiments.study.design import advice
+from companion_tui.experiments.study.fingerprints import change_words
 from companion_tui.experiments.study.gate import judge
-from companion_tui.experiments.study.parts import change_words
-from companion_tui.experiments.study.seal import Seal, changes_since, seals_of
-from companion_tui.experiments.study.sealing import budget_words, deposit_text
+from companion_tui.experiments.study.seal import (
+    Seal,
+    budget_words,
+    changes_since,
+    deposit_text,
+    seals_of,
+)
 from companion_tui.experiments.study.study import Study
 
 _ABOUT = {
@@ -74,20 +79,20 @@ def steps_of(study: Study) -> list[Step]:
     design = _design(study, is_sealed=bool(seals))
     if not seals:
         return [design, Step("seal", "not sealed"), *map(Step, list(_ABOUT)[2:])]
-    standing, verdict = Standing(study, seals[-1]), judge(study)
-    units, scorable = len(standing.answers), len(standing.scorable)
-    answered = f"{units - len(standing.unanswered):,} of {units:,} answered"
-    scored = f"{scorable - len(standing.queue):,} of {scorable:,} scored" * bool(scorable)
-    scores = standing.score_words * bool(scorable)
+    state, verdict = StudyState(study, seals[-1]), judge(study)
+    units, scorable = len(state.answers), len(state.scorable)
+    answered = f"{units - len(state.unanswered):,} of {units:,} answered"
+    scored = f"{scorable - len(state.queue):,} of {scorable:,} scored" * bool(scorable)
+    scores = state.score_words * bool(scorable)
     reports = sorted(study.path("reports").glob("*/report.html"))
     frozen = count(len(reports), "report") * bool(reports)
     return [
         design,
         _seal(study, seals),
-        Step("run", answered, f"So far: {standing.outcome_words}.", not standing.unanswered),
-        Step("score", scored, scores, standing.is_scored),
-        Step("packet", "or have it scored", done=standing.is_scored),
-        Step("import", count(len(standing.cards), "rater"), scores, standing.is_scored),
-        Step("report", frozen, "\n".join(map(str, reports)), bool(reports) and standing.is_scored),
+        Step("run", answered, f"So far: {state.outcome_words}.", not state.unanswered),
+        Step("score", scored, scores, state.is_scored),
+        Step("packet", "or have it scored", done=state.is_scored),
+        Step("import", count(len(state.cards), "rater"), scores, state.is_scored),
+        Step("report", frozen, "\n".join(map(str, reports)), bool(reports) and state.is_scored),
         Step("gate", verdict.status.replace("-", " "), verdict.words(), verdict.passed),
     ]

@@ -1,4 +1,8 @@
-"""A study's folder: the protocol, its seals, the answers and the scores."""
+"""A study's folder: the protocol, its seals, the answers and the scores.
+
+The folder may come from a stranger, so a remote service or model file that it names is used only
+once this user has named it too (`trust`). Consent to send documents is asked separately.
+"""
 
 import os
 from functools import cached_property
@@ -6,14 +10,18 @@ from pathlib import Path
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import InputError
-from companion_tui.base.files import inside, read_text
-from companion_tui.base.stored import StoredFile
+from companion_tui.base.files import inside, read_text, write_atomic
+from companion_tui.base.home import config_dir
+from companion_tui.base.stored import FORMAT, StoredFile
+from companion_tui.base.text import digest
 from companion_tui.experiments.results import Results
-from companion_tui.experiments.study.protocol import Protocol
+from companion_tui.experiments.study.protocol import Protocol, StudyModel
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona, persona_names
 from companion_tui.prompt.bare import BARE_FRAMING
 from companion_tui.prompt.templates import template
+from companion_tui.providers.choice import connect
+from companion_tui.providers.served.endpoint import KINDS
 
 VIGNETTES = "vignettes.md"
 
@@ -83,3 +91,33 @@ class Study:
     def biographies(self) -> list[Document]:
         found = (self.persona.document(name) for name in self.protocol.biographies)
         return [document for document in found if document and document.role == "biography"]
+
+
+class UntrustedModel(InputError):
+    def __init__(self, model: StudyModel) -> None:
+        self.model = model
+        address = " and --base-url" if model.base_url else ""
+        super().__init__(
+            f"This study names {model.words}, which you have not chosen for it.",
+            f"If you mean to use it, name it yourself with --model{address}.",
+        )
+
+
+def _needs_choosing(model: StudyModel) -> bool:
+    choice = model.choice()
+    return bool(model.file or (choice.kind in KINDS and connect(choice).service))
+
+
+def _mark(study: Study, model: StudyModel) -> Path:
+    name = digest("\0".join([str(study.folder.resolve()), model.name, model.base_url]))
+    return config_dir() / "study-models" / f"{name[:32]}.toml"
+
+
+def trust(study: Study, model: StudyModel) -> None:
+    if _needs_choosing(model):
+        write_atomic(_mark(study, model), f"format = {FORMAT}\n")
+
+
+def check_trusted(study: Study, model: StudyModel) -> None:
+    if _needs_choosing(model) and not _mark(study, model).exists():
+        raise UntrustedModel(model)

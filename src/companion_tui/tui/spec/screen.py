@@ -18,7 +18,7 @@ from companion_tui.persona.persona import Persona
 from companion_tui.spec import corrections, render, store
 from companion_tui.spec.brief import HEADINGS
 from companion_tui.spec.compare import Comparison
-from companion_tui.spec.corrected import Corrected, Entry
+from companion_tui.spec.overlay import CorrectedSpec, CorrectedStatement
 from companion_tui.spec.records import LAYERS, Layer, Statement
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.anchor import AnchorDialog
@@ -45,7 +45,7 @@ def open_place(app: BaseApp, persona: Persona, anchor: Anchor | None) -> None:
     app.push_screen(SpecScreen(persona, anchor or persona.anchor()))
 
 
-def _claim(spec: Corrected, entry: Entry) -> Claim:
+def _claim(spec: CorrectedSpec, entry: CorrectedStatement) -> Claim:
     statement, is_thin = entry.statement, spec.is_thin(entry.statement)
     style = "" if entry.stands else f"strike {MUTED}" if entry.state == "struck" else MUTED
     support = f"{'○' if is_thin else '●'} {spec.support_words(statement)}"
@@ -59,7 +59,7 @@ def _claim(spec: Corrected, entry: Entry) -> Claim:
     return Claim(HEADINGS[statement.layer], label, spec.evidence(statement))
 
 
-def _every_fact(persona: Persona, spec: Corrected) -> Claim:
+def _every_fact(persona: Persona, spec: CorrectedSpec) -> Claim:
     about = " ".join([render.notice(persona, spec), *render.losses(spec)])
     label = joined("Every fact, in date order", plain(about, MUTED), between="\n")
     return Claim("How it was made", label, spec.stored.facts)
@@ -93,7 +93,7 @@ class SpecScreen(CompanionScreen):
     def __init__(self, persona: Persona, anchor: Anchor) -> None:
         super().__init__()
         self.persona, self.at = persona, anchor
-        self.spec: Corrected | None = None
+        self.spec: CorrectedSpec | None = None
         self._claims = Claims(persona, "Interpretation, not their words")
 
     def subject(self) -> tuple[Persona, Anchor]:
@@ -112,7 +112,7 @@ class SpecScreen(CompanionScreen):
         try:
             choice = store.to_read(admit(self.persona, self.at))
         except CompanionError as error:
-            choice = store.Choice(None, str(error))
+            choice = store.SpecChoice(None, str(error))
         self.spec = spec = choice.spec
         title = plain("Specification", "bold"), one_line(self.persona.name), self.at.words()
         self.query_one(".heading", Static).update(joined(*title, between="   "))
@@ -138,7 +138,7 @@ class SpecScreen(CompanionScreen):
         self.refresh_bindings()
 
     @property
-    def _entry(self) -> Entry | None:
+    def _entry(self) -> CorrectedStatement | None:
         place, entries = self._claims.current, self.spec.entries if self.spec else []
         return entries[place] if place is not None and place < len(entries) else None
 
@@ -167,7 +167,7 @@ class SpecScreen(CompanionScreen):
 
     @flow
     async def action_test(self) -> None:
-        from companion_tui.tui.spec.testing import offer_test
+        from companion_tui.tui.spec.heldout import offer_test
 
         await offer_test(self.app, self.persona, self.at)
 

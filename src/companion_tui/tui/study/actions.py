@@ -5,40 +5,42 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import InputError
+from companion_tui.base.paths import typed_path
 from companion_tui.base.progress import Cancelled
 from companion_tui.base.text import count
-from companion_tui.experiments.runner import Pace, pending, run_units
-from companion_tui.experiments.study import blind
-from companion_tui.experiments.study.answers import Standing, import_words
-from companion_tui.experiments.study.drafting import advice, known_studies
-from companion_tui.experiments.study.freezing import freeze
-from companion_tui.experiments.study.marking import Marking
+from companion_tui.experiments.runner import Pace, pending, prepared, run_units
+from companion_tui.experiments.study.answers import StudyState, import_words
+from companion_tui.experiments.study.design import advice, known_studies
 from companion_tui.experiments.study.packet import HoldsPrivate, write_packet
 from companion_tui.experiments.study.protocol import StudyModel
-from companion_tui.experiments.study.running import prepared, sealed_units
-from companion_tui.experiments.study.seal import changes_since, intact_seal, seals_of
-from companion_tui.experiments.study.sealing import seal_study
-from companion_tui.experiments.study.study import Study
-from companion_tui.experiments.study.trust import NotChosen, check_chosen, trust
+from companion_tui.experiments.study.report import freeze
+from companion_tui.experiments.study.scoring import StudyScorer, cautions, to_score
+from companion_tui.experiments.study.seal import (
+    changes_since,
+    intact_seal,
+    seal_study,
+    sealed_units,
+    seals_of,
+)
+from companion_tui.experiments.study.study import Study, UntrustedModel, check_trusted, trust
 from companion_tui.providers.batch import supports_batches
 from companion_tui.providers.model import Model
 from companion_tui.providers.workload import estimate
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.line import LineDialog
-from companion_tui.tui.study.editing import typed_path
+from companion_tui.tui.report import ReportScreen
 from companion_tui.tui.study.form import FormScreen
-from companion_tui.tui.study.report import ReportScreen
 from companion_tui.tui.study.scoring import ScoringScreen
 
 if TYPE_CHECKING:
-    from companion_tui.tui.app import CompanionApp
+    from companion_tui.tui.base_app import BaseApp
 
 _SLOWLY = Pace(parallel=1, per_minute=10)
 
 
 class Actions:
-    def __init__(self, app: "CompanionApp", study: Study) -> None:
+    def __init__(self, app: "BaseApp", study: Study) -> None:
         self.app, self.study = app, study
 
     def _connect(self, named: StudyModel) -> Model:
@@ -53,8 +55,8 @@ class Actions:
     async def _choose_models(self) -> None:
         for model in self.study.protocol.models:
             try:
-                check_chosen(self.study, model)
-            except NotChosen as error:
+                check_trusted(self.study, model)
+            except UntrustedModel as error:
                 await agreed(self.app, "Use this model?", error.cause, "Use it")
                 trust(self.study, model)
 
@@ -62,9 +64,9 @@ class Actions:
         if not self.study.files("seals"):
             raise InputError("The study is not sealed.", "Seal it first.")
 
-    async def _standing(self) -> Standing:
+    async def _standing(self) -> StudyState:
         self._need_seal()
-        return await asyncio.to_thread(lambda: Standing(self.study, intact_seal(self.study)))
+        return await asyncio.to_thread(lambda: StudyState(self.study, intact_seal(self.study)))
 
     async def do_design(self) -> None:
         await self.app.push_screen(FormScreen(self.study))
@@ -108,42 +110,44 @@ class Actions:
             outcome.check()
 
     async def do_score(self) -> None:
-        standing = await self._standing()
-        blind.to_score(standing)  # better to hear that there are none before giving a name
+        state = await self._standing()
+        to_score(state)  # better to hear that there are none before giving a name
         hint = "As the report should give it. The same name goes on where it stopped."
         rater = await self._line("Who is scoring?", self.app.settings.curator, hint)
-        await self.app.push_screen(ScoringScreen(await asyncio.to_thread(Marking, standing, rater)))
+        await self.app.push_screen(
+            ScoringScreen(await asyncio.to_thread(StudyScorer, state, rater))
+        )
 
     async def do_packet(self) -> None:
-        standing, queued = await self._standing(), False
-        if 0 < len(standing.queue) < len(standing.scorable):
-            choices = [(f"The {len(standing.queue):,} still to score", True), ("All", False)]
+        state, queued = await self._standing(), False
+        if 0 < len(state.queue) < len(state.scorable):
+            choices = [(f"The {len(state.queue):,} still to score", True), ("All", False)]
             chosen = await self.app.push_screen_wait(ChoiceDialog("Which answers?", choices))
             if chosen is None:
                 return
             queued = chosen
         usual, hint = self.study.folder / "packet.html", "Send this one file to the historian."
         path = typed_path(await self._line("Save the packet as", str(usual), hint))
-        write = partial(write_packet, standing, path, queued=queued)
+        write = partial(write_packet, state, path, queued=queued)
         try:
             size = await asyncio.to_thread(write)
         except HoldsPrivate as error:
             await agreed(self.app, "Include private documents?", error.cause, "Include them")
             size = await asyncio.to_thread(write, private=True)
-        cautions = blind.cautions(standing, queued=queued)
-        self.app.tell(" ".join([f"Saved {count(size, 'answer')} in {path}.", *cautions]))
+        warnings = cautions(state, queued=queued)
+        self.app.tell(" ".join([f"Saved {count(size, 'answer')} in {path}.", *warnings]))
 
     async def do_import(self) -> None:
-        standing = await self._standing()
+        state = await self._standing()
         typed = await self._line("The score file", "", "Type its path, or drop the file here.")
-        card = standing.read_scores(typed_path(typed))
-        self.app.tell(import_words(card, standing.take_scores(card)))
+        card = state.read_scores(typed_path(typed))
+        self.app.tell(import_words(card, state.take_scores(card)))
 
     async def do_report(self, *others: Study) -> None:
         self._need_seal()
         studies = [self.study, *others]
         frozen = await self.app.run_job("Reporting", lambda p: freeze(studies, progress=p))
-        await self.app.push_screen(ReportScreen(frozen))
+        await self.app.push_screen(ReportScreen(frozen.report, frozen.files[0]))
 
     async def do_beside(self) -> None:
         here = self.study.folder.resolve()

@@ -6,7 +6,7 @@ from typing import Any
 from companion_tui.base.errors import InputError
 from companion_tui.base.paths import typed_path
 from companion_tui.base.text import clean
-from companion_tui.experiments.study import drafting
+from companion_tui.experiments.study import design
 from companion_tui.experiments.study.protocol import (
     TOTAL,
     Exclusion,
@@ -14,9 +14,8 @@ from companion_tui.experiments.study.protocol import (
     Question,
     StudyModel,
 )
-from companion_tui.experiments.study.sealing import take_vignettes
-from companion_tui.experiments.study.study import Study
-from companion_tui.experiments.study.trust import trust
+from companion_tui.experiments.study.seal import take_vignettes
+from companion_tui.experiments.study.study import Study, trust
 from companion_tui.persona.moments import in_order, moment_at
 from companion_tui.persona.profile import Moment
 from companion_tui.tui.base_app import BaseApp
@@ -25,7 +24,7 @@ from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.line import LineDialog
 
 
-class Editor:
+class StudyEditor:
     def __init__(self, app: BaseApp, study: Study) -> None:
         self.app, self.study = app, study
 
@@ -67,7 +66,7 @@ class Editor:
         if text := await self._text("Question", old.text if old else "", hint):
             asked = self.study.protocol.questions
             reworded = [q.but(text=text) if q is old else q for q in asked]
-            self.save(questions=reworded if old else drafting.with_question(asked, text))
+            self.save(questions=reworded if old else design.with_question(asked, text))
 
     async def biography(self) -> None:
         persona = self.study.persona
@@ -78,12 +77,12 @@ class Editor:
             hint = "Its path. It joins the persona's papers, withheld from every conversation."
             name = (typed := await self._text("A biography", hint=hint)) and str(typed_path(typed))
         if name == "-":
-            self.study.save(drafting.with_biographies(self.study.protocol, []))
+            self.study.save(design.with_biographies(self.study.protocol, []))
         elif name:
             found = await self.app.run_job(
-                "Reading the biography", lambda p: drafting.find_biography(persona, name, p)
+                "Reading the biography", lambda p: design.find_biography(persona, name, p)
             )
-            self.study.save(drafting.with_biographies(self.study.protocol, found))
+            self.study.save(design.with_biographies(self.study.protocol, found))
 
     async def prediction(self) -> None:
         protocol = self.study.protocol
@@ -94,7 +93,7 @@ class Editor:
             higher, lower = pair
             words = f"On {measure}, {higher} scores above {lower}."
             if text := await self._text("In your own words", words):
-                name = drafting.id_from(text, (p.id for p in protocol.predictions))
+                name = design.id_from(text, (p.id for p in protocol.predictions))
                 new = Prediction(id=name, text=text, measure=measure, higher=higher, lower=lower)
                 self.save(predictions=[*protocol.predictions, new])
 

@@ -10,13 +10,13 @@ from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.base.text import count, one_line
-from companion_tui.experiments.study.drafting import giveaways
+from companion_tui.experiments.study.design import giveaways
 from companion_tui.experiments.study.protocol import Exclusion
 from companion_tui.experiments.study.study import Study
 from companion_tui.persona.admission import admit
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.screen import CompanionScreen
-from companion_tui.tui.study.editing import Editor
+from companion_tui.tui.study.editing import StudyEditor
 from companion_tui.tui.widgets.row_list import RowList
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
 from companion_tui.tui.workers import flow
@@ -50,7 +50,7 @@ _NUMBERS = [
 ]
 
 
-class Row(NamedTuple):
+class FormRow(NamedTuple):
     group: str
     text: str
     edit: Callable[[], Awaitable[None]] | None
@@ -58,37 +58,37 @@ class Row(NamedTuple):
     warning: str = ""
 
 
-def _rows(study: Study, edit: Editor) -> Iterator[Row]:
+def _rows(study: Study, edit: StudyEditor) -> Iterator[FormRow]:
     protocol = study.protocol
-    yield Row("Title", protocol.title, edit.title)
+    yield FormRow("Title", protocol.title, edit.title)
     for model in protocol.models:
         remove = partial(edit.remove, "models", model)
-        yield Row("Models", model_words(model.words), partial(edit.model, model), remove)
-    yield Row("Models", "+ Add a model", edit.model)
+        yield FormRow("Models", model_words(model.words), partial(edit.model, model), remove)
+    yield FormRow("Models", "+ Add a model", edit.model)
     for m in protocol.moments:
         admitted = admit(study.persona, m.as_anchor()).admitted_count
         text = " · ".join(dict.fromkeys([m.anchor.words(), m.title, count(admitted, "document")]))
         warning = "" if admitted else "No document was written by this day."
         remove = partial(edit.remove, "moments", m)
-        yield Row("Moments", text, partial(edit.moment, m), remove, warning)
-    yield Row("Moments", "+ Add a moment", edit.moment)
+        yield FormRow("Moments", text, partial(edit.moment, m), remove, warning)
+    yield FormRow("Moments", "+ Add a moment", edit.moment)
     for q in protocol.questions:
         remove, warning = partial(edit.remove, "questions", q), " ".join(giveaways(study, q))
-        yield Row("Questions", q.text, partial(edit.question, q), remove, warning)
-    yield Row("Questions", "+ Add a question", edit.question)
+        yield FormRow("Questions", q.text, partial(edit.question, q), remove, warning)
+    yield FormRow("Questions", "+ Add a question", edit.question)
     books = "; ".join(document.label for document in study.biographies())
-    yield Row("Biography", books or "+ Add a biography", edit.biography)
+    yield FormRow("Biography", books or "+ Add a biography", edit.biography)
     for each in protocol.predictions:
-        yield Row("Predictions", each.text, None, partial(edit.remove, "predictions", each))
-    yield Row("Predictions", "+ Add a prediction", edit.prediction)
+        yield FormRow("Predictions", each.text, None, partial(edit.remove, "predictions", each))
+    yield FormRow("Predictions", "+ Add a prediction", edit.prediction)
     words = count(len(study.vignettes.split()), "word") if study.vignettes.strip() else ""
-    yield Row("Vignettes", words or "+ Add the expert's vignettes", edit.vignettes)
+    yield FormRow("Vignettes", words or "+ Add the expert's vignettes", edit.vignettes)
     for rule in get_args(Exclusion):
         text = f"{_EXCLUSIONS[rule]}: {'excluded' if rule in protocol.exclude else 'scored'}"
-        yield Row("Excluded", text, partial(edit.exclusion, rule))
+        yield FormRow("Excluded", text, partial(edit.exclusion, rule))
     for group, label, field, least, most in _NUMBERS:
         value = getattr(protocol.gate if group == "Gate" else protocol, field)
-        yield Row(group, f"{label}: {value:g}", partial(edit.number, label, field, least, most))
+        yield FormRow(group, f"{label}: {value:g}", partial(edit.number, label, field, least, most))
 
 
 class FormScreen(CompanionScreen):
@@ -103,7 +103,7 @@ class FormScreen(CompanionScreen):
 
     def __init__(self, study: Study) -> None:
         super().__init__()
-        self.study, self._list, self._rows = study, RowList(classes="panel"), list[Row]()
+        self.study, self._list, self._rows = study, RowList(classes="panel"), list[FormRow]()
 
     def compose(self) -> ComposeResult:
         yield from (Static(classes="heading"), self._list, Static(id="advice", classes="panel"))
@@ -115,7 +115,7 @@ class FormScreen(CompanionScreen):
         self._draw()
 
     def _draw(self) -> None:
-        self._rows = list(_rows(self.study, Editor(self.app, self.study)))
+        self._rows = list(_rows(self.study, StudyEditor(self.app, self.study)))
         self._list.show(len(self._rows), self._row)
         size = plain(self.study.protocol.size_words, MUTED)
         self.query_one(".heading", Static).update(plain("Design   ", "bold") + size)

@@ -6,9 +6,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.base.text import one_line
-from companion_tui.experiments.study.blind import GUESS_KEYS, LEVEL_KEYS, LEVELS, guesses
-from companion_tui.experiments.study.marking import Marking
+from companion_tui.experiments.study.conditions import GUESS_KEYS
 from companion_tui.experiments.study.protocol import Axis
+from companion_tui.experiments.study.scoring import LEVEL_KEYS, LEVELS, StudyScorer, guesses
 from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
 
 _SHORT_GUESSES = {"own": "Own words", "later": "Later account", "nothing": "Name only"}
@@ -56,11 +56,11 @@ class Rubric(Static, can_focus=True):
         ),
     ]
 
-    def show(self, marking: Marking, *, in_full: bool) -> None:
+    def show(self, scorer: StudyScorer, *, in_full: bool) -> None:
         """A short screen has the descriptors of the next axis only."""
-        score, lines = marking.score, list[Content]()
-        waiting = next((axis for axis in marking.axes if axis.id not in score.levels), None)
-        for axis, keys in zip(marking.axes, LEVEL_KEYS, strict=False):
+        score, lines = scorer.score, list[Content]()
+        waiting = next((axis for axis in scorer.axes if axis.id not in score.levels), None)
+        for axis, keys in zip(scorer.axes, LEVEL_KEYS, strict=False):
             title = f"{'›' if axis is waiting else ' '}{one_line(axis.title, _TITLE - 2)}"
             choices = [
                 _choice(key, LEVELS[level], width, chosen=score.levels.get(axis.id) == level)
@@ -71,7 +71,7 @@ class Rubric(Static, can_focus=True):
                 lines += [*(" " + line for line in _descriptors(axis)), Content()]
         choices = [
             _choice(GUESS_KEYS[name], _SHORT_GUESSES.get(name, said), 0, chosen=score.guess == name)
-            for name, said in guesses(marking.standing.seal).items()
+            for name, said in guesses(scorer.state.seal).items()
         ]
         title = f"{' ' if waiting else '›'}Guess its source  "
         lines.append(plain(title, "bold") + Content().join(choices))

@@ -8,9 +8,9 @@ from textual.widgets import Static
 
 from companion_tui.audit.findings import Flag
 from companion_tui.base.text import clean, one_line
-from companion_tui.experiments.study.blind import guesses, reference_documents
-from companion_tui.experiments.study.marking import Marking
-from companion_tui.experiments.study.scores import Guess, Level, Marked
+from companion_tui.experiments.study.conditions import Guess
+from companion_tui.experiments.study.scores import FlaggedSpan, Level
+from companion_tui.experiments.study.scoring import StudyScorer, guesses, reference_documents
 from companion_tui.tui.dialogs.flag import FlagDialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.screen import CompanionScreen
@@ -50,9 +50,9 @@ class ScoringScreen(CompanionScreen):
         Binding("escape", "back", "stop", id="screen.back", tooltip="Stop for now; all is saved"),
     ]
 
-    def __init__(self, marking: Marking) -> None:
+    def __init__(self, scorer: StudyScorer) -> None:
         super().__init__()
-        self.marking, self._shelves = marking, reference_documents(marking.standing)
+        self.scorer, self._shelves = scorer, reference_documents(scorer.state)
         self._rubric, self._reply = Rubric(classes="panel"), ReplyView()
         self._list, self._source = RowList(classes="panel"), SourceView()
         self._answer = VerticalScroll(id="answer", classes="panel", can_focus=False)
@@ -77,18 +77,18 @@ class ScoringScreen(CompanionScreen):
         self.call_after_refresh(self._draw)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        able = {"resume": self.focused is not self._rubric, "undo": self.marking.can_undo}
+        able = {"resume": self.focused is not self._rubric, "undo": self.scorer.can_undo}
         return able.get(action, True)
 
     def _draw(self) -> None:
-        marking, item, score = self.marking, self.marking.item, self.marking.score
-        protocol = marking.standing.protocol
+        scorer, item, score = self.scorer, self.scorer.item, self.scorer.score
+        protocol = scorer.state.protocol
         title = plain("Rehearsal" if protocol.is_rehearsal else "Blind scoring", "bold")
-        done = marking.scored == len(marking.items)
-        tally = f"{'✓ ' * done}{marking.scored} of {len(marking.items)} scored"
+        done = scorer.scored == len(scorer.items)
+        tally = f"{'✓ ' * done}{scorer.scored} of {len(scorer.items)} scored"
         self.query_one(".heading", Static).update(
             spread(
-                joined(title, plain(marking.standing.seal.name, MUTED), between="   "),
+                joined(title, plain(scorer.state.seal.name, MUTED), between="   "),
                 plain(tally, "$success" if done else MUTED),
                 self.size.width - 2,
             )
@@ -112,30 +112,30 @@ class ScoringScreen(CompanionScreen):
         note = self.query_one("#note", Static)
         note.update(plain(" ".join(filter(None, notes)), MUTED))
         note.display = any(notes)
-        self._rubric.show(marking, in_full=self.has_class("-tall"))
-        if not self._shown or self._shown[0] != marking.place:
+        self._rubric.show(scorer, in_full=self.has_class("-tall"))
+        if not self._shown or self._shown[0] != scorer.place:
             self._answer.scroll_home(animate=False)
         if not self._shown or self._shown[1] != item.moment:
             self._list.show(len(self._shelves[item.moment]), self._document_row)
             self._list.go_to(0)
             self._open_document()
-        self._shown = marking.place, item.moment
+        self._shown = scorer.place, item.moment
         self.refresh_bindings()
 
     def _label_answer(self) -> None:
         more = plain("↓ more" * (self._answer.scroll_y < self._answer.max_scroll_y), "$primary")
-        self._answer.border_subtitle = joined(more, f"answer {self.marking.place + 1}")
+        self._answer.border_subtitle = joined(more, f"answer {self.scorer.place + 1}")
 
     # The reference documents
 
     def _document_row(self, index: int, width: int) -> Content:
-        document = self._shelves[self.marking.item.moment][index]
+        document = self._shelves[self.scorer.item.moment][index]
         date = plain(abbreviated(document.date_words), MUTED)
         return spread(plain(one_line(document.title)), date, width)
 
     def _open_document(self) -> None:
-        shelf = self._shelves[self.marking.item.moment]
-        self._source.show(self.marking.standing.study.persona, shelf[self._list.cursor])
+        shelf = self._shelves[self.scorer.item.moment]
+        self._source.show(self.scorer.state.study.persona, shelf[self._list.cursor])
 
     def on_row_list_highlighted(self) -> None:
         self._open_document()
@@ -155,23 +155,23 @@ class ScoringScreen(CompanionScreen):
     # Scoring
 
     def action_judge(self, row: int, level: Level) -> None:
-        if row < len(self.marking.axes):
-            self.marking.judge(self.marking.axes[row].id, level)
+        if row < len(self.scorer.axes):
+            self.scorer.judge(self.scorer.axes[row].id, level)
             self._draw()
 
     def action_guess(self, guess: Guess) -> None:
-        if guess in guesses(self.marking.standing.seal):
-            self.marking.guess(guess)
+        if guess in guesses(self.scorer.state.seal):
+            self.scorer.guess(guess)
             self._draw()
-            if self.marking.scored == len(self.marking.items):
+            if self.scorer.scored == len(self.scorer.items):
                 self.app.tell("That is all of them, and they are saved. Thank you.")
 
     def action_step(self, step: int) -> None:
-        self.marking.go(self.marking.place + step)
+        self.scorer.go(self.scorer.place + step)
         self._draw()
 
     def action_undo(self) -> None:
-        self.marking.undo()
+        self.scorer.undo()
         self._draw()
 
     def action_scroll_answer(self, step: int) -> None:
@@ -180,9 +180,9 @@ class ScoringScreen(CompanionScreen):
     @flow
     async def action_note(self) -> None:
         hint = "On voice, or anything else. A note is never scored."
-        note = await self.app.push_screen_wait(LineDialog("Note", self.marking.score.note, hint))
+        note = await self.app.push_screen_wait(LineDialog("Note", self.scorer.score.note, hint))
         if note is not None:
-            self.marking.change(note=clean(note))
+            self.scorer.change(note=clean(note))
             self._draw()
 
     # Flags
@@ -191,14 +191,16 @@ class ScoringScreen(CompanionScreen):
         self._reply.focus(scroll_visible=False)
         self._reply.action_move(1)
 
-    def _others(self, start: int, end: int) -> list[Marked]:
-        return [m for m in self.marking.score.flags if (m.start, m.end) != (start, end)]
+    def _others(self, start: int, end: int) -> list[FlaggedSpan]:
+        return [m for m in self.scorer.score.flags if (m.start, m.end) != (start, end)]
 
     async def _flag(self, start: int, end: int, kind: str = "", note: str = "") -> None:
-        words = self.marking.item.text[start:end]
+        words = self.scorer.item.text[start:end]
         if form := await self.app.push_screen_wait(FlagDialog(words, kind, note)):
-            flag = Marked(text=words, start=start, end=end, kind=form.kind, note=clean(form.note))
-            self.marking.change(flags=[*self._others(start, end), flag])
+            flag = FlaggedSpan(
+                text=words, start=start, end=end, kind=form.kind, note=clean(form.note)
+            )
+            self.scorer.change(flags=[*self._others(start, end), flag])
             self._draw()
             self.action_resume()
 
@@ -213,7 +215,7 @@ class ScoringScreen(CompanionScreen):
     def on_reply_view_removal_wanted(
         self, event: ReplyView.RemovalWanted | ReplyView.FlagJudged
     ) -> None:
-        self.marking.change(flags=self._others(event.flag.start, event.flag.end))
+        self.scorer.change(flags=self._others(event.flag.start, event.flag.end))
         self._draw()
 
     on_reply_view_flag_judged = on_reply_view_removal_wanted  # to dismiss one's own is to remove it

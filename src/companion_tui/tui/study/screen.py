@@ -14,7 +14,7 @@ from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.files import unused_path
 from companion_tui.base.paths import typed_path
 from companion_tui.dates.anchor import Anchor
-from companion_tui.experiments.study.drafting import new_study, studies_of
+from companion_tui.experiments.study.design import new_study, studies_of
 from companion_tui.experiments.study.steps import Step, steps_of
 from companion_tui.experiments.study.study import Study
 from companion_tui.persona.persona import Persona

@@ -9,14 +9,13 @@ import click
 from click.core import ParameterSource
 
 from companion_tui.base.errors import CheckFailed, InputError
+from companion_tui.cli.estimates import announce
 from companion_tui.cli.model_options import with_several
 from companion_tui.cli.output import can_prompt, progress_bar, remark
-from companion_tui.experiments.runner import Outcome, Pace, pending, run_units
+from companion_tui.experiments.runner import Pace, RunSummary, pending, prepared, run_units
 from companion_tui.experiments.study.protocol import StudyModel
-from companion_tui.experiments.study.running import prepared, sealed_units
-from companion_tui.experiments.study.sealing import Connect
-from companion_tui.experiments.study.study import Study
-from companion_tui.experiments.study.trust import check_chosen, trust
+from companion_tui.experiments.study.seal import Connect, sealed_units
+from companion_tui.experiments.study.study import Study, check_trusted, trust
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.providers.workload import Estimate, estimate
 
@@ -62,7 +61,7 @@ def with_models(study: Study, choice: ModelChoice, work: Callable[[Connect], Awa
     if not named:
         raise InputError("The study has no model.", "Add one to its study.toml.")
     for model in named:
-        check_chosen(study, model)
+        check_trusted(study, model)
     choices = [model.choice(allow_remote=choice.allow_remote) for model in named]
     return with_several(choices, lambda models: work(lambda each: models[each.name]))
 
@@ -72,7 +71,7 @@ async def estimate_run(study: Study, connect: Connect, pace: Pace) -> Estimate:
     return estimate(todo, batch=pace.batch)
 
 
-async def run_study(study: Study, connect: Connect, pace: Pace, *, ask: bool) -> Outcome:
+async def run_study(study: Study, connect: Connect, pace: Pace, *, ask: bool) -> RunSummary:
     units = sealed_units(study, connect)
     todo = await prepared(pending(units, study.results))
     for unit in todo:
@@ -80,10 +79,8 @@ async def run_study(study: Study, connect: Connect, pace: Pace, *, ask: bool) ->
     if 0 < len(todo) < len(units):
         remark(f"Resuming: {len(units) - len(todo):,} of {len(units):,} units have their answers.")
     if todo:
-        size = estimate(todo, batch=pace.batch)
-        remark(size.words())
-        if ask and size.services and can_prompt() and not click.confirm("Go ahead?", err=True):
-            raise InputError("Nothing has been sent.")
+        words = estimate(todo, batch=pace.batch).words()
+        announce(words, [unit.model for unit in todo], yes=not ask, default=False)
     with progress_bar() as bar:
 
         def progress(label: str, done: int, total: int) -> None:

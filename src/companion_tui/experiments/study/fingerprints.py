@@ -8,8 +8,8 @@ from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import InputError
 from companion_tui.base.records import Record, to_table
 from companion_tui.base.text import digest
-from companion_tui.experiments.study.conditions import Planned
 from companion_tui.experiments.study.study import Study
+from companion_tui.experiments.study.units import PlannedUnit
 from companion_tui.persona.admission import admit
 from companion_tui.prompt.contents import describe
 
@@ -17,7 +17,7 @@ _MOST_NAMED = 12
 _TOUCH_EVERY_ANSWER = ("prompt", "persona's prompt", "persona's name", "length limit", "rubric")
 
 
-class Part(Record, kw_only=True):
+class SealedPart(Record, kw_only=True):
     kind: str
     name: str = ""
     moment: str = ""  # at which a document is admitted
@@ -31,7 +31,7 @@ class Part(Record, kw_only=True):
     def words(self) -> str:
         return f"{self.kind} {self.name}".strip()
 
-    def touches(self, unit: Planned) -> bool:
+    def touches(self, unit: PlannedUnit) -> bool:
         """Whether a change here calls for a new answer, or a new score."""
         by_name = {"question": unit.question, "moment": unit.moment, "model": unit.model}
         return (
@@ -43,8 +43,8 @@ class Part(Record, kw_only=True):
 
 
 @dataclass(frozen=True)
-class Change:
-    part: Part
+class SealChange:
+    part: SealedPart
     how: str  # added, removed or changed
 
     def __str__(self) -> str:
@@ -66,7 +66,7 @@ def _document(study: Study, document: Document) -> str:
     )
 
 
-def _parts(study: Study) -> Iterator[Part]:
+def _parts(study: Study) -> Iterator[SealedPart]:
     protocol = study.protocol
     whole = {
         "title": protocol.title,
@@ -80,7 +80,7 @@ def _parts(study: Study) -> Iterator[Part]:
         "gate thresholds": protocol.gate,
         "other settings": protocol.unknown,
     }
-    yield from (Part(kind=kind, sha256=fingerprint(value)) for kind, value in whole.items())
+    yield from (SealedPart(kind=kind, sha256=fingerprint(value)) for kind, value in whole.items())
     named: list[tuple[str, str, object]] = [
         *(("model", model.name, model) for model in protocol.models),
         *(("moment", moment.id, moment) for moment in protocol.moments),
@@ -88,20 +88,24 @@ def _parts(study: Study) -> Iterator[Part]:
         *(("rubric", axis.id, axis) for axis in protocol.axes),
         *(("prediction", each.id, each) for each in protocol.predictions),
     ]
-    yield from (Part(kind=k, name=name, sha256=fingerprint(value)) for k, name, value in named)
+    yield from (
+        SealedPart(kind=k, name=name, sha256=fingerprint(value)) for k, name, value in named
+    )
     for model in protocol.models:
         if weights := model.weights():
-            yield Part(kind="model file", name=model.name, sha256=weights)
+            yield SealedPart(kind="model file", name=model.name, sha256=weights)
     for moment in protocol.moments:
         for d in admit(study.persona, moment.as_anchor()).documents:
-            yield Part(kind="document", name=d.id, moment=moment.id, sha256=_document(study, d))
+            yield SealedPart(
+                kind="document", name=d.id, moment=moment.id, sha256=_document(study, d)
+            )
     for d in study.biographies():
-        yield Part(kind="biography", name=d.id, sha256=_document(study, d))
+        yield SealedPart(kind="biography", name=d.id, sha256=_document(study, d))
     if study.vignettes.strip():
-        yield Part(kind="vignettes", sha256=digest(study.vignettes))
+        yield SealedPart(kind="vignettes", sha256=digest(study.vignettes))
 
 
-def parts_of(study: Study, sealed: Sequence[Part] = ()) -> list[Part]:
+def parts_of(study: Study, sealed: Sequence[SealedPart] = ()) -> list[SealedPart]:
     """Vignettes and a model's file may be kept elsewhere, so their absence is not a change."""
     parts = list(_parts(study))
     away = {("model file", model.name, "") for model in study.protocol.models}
@@ -109,18 +113,18 @@ def parts_of(study: Study, sealed: Sequence[Part] = ()) -> list[Part]:
     return parts + [part for part in sealed if part.identity in away]
 
 
-def changes_between(before: Sequence[Part], after: Sequence[Part]) -> list[Change]:
+def changes_between(before: Sequence[SealedPart], after: Sequence[SealedPart]) -> list[SealChange]:
     old, new = ({part.identity: part for part in parts} for parts in (before, after))
-    changes = [Change(part, "removed") for key, part in old.items() if key not in new]
+    changes = [SealChange(part, "removed") for key, part in old.items() if key not in new]
     for part in after:
         if part.identity not in old:
-            changes.append(Change(part, "added"))
+            changes.append(SealChange(part, "added"))
         elif old[part.identity].sha256 != part.sha256:
-            changes.append(Change(part, "changed"))
+            changes.append(SealChange(part, "changed"))
     return changes
 
 
-def change_words(changes: Sequence[Change]) -> list[str]:
+def change_words(changes: Sequence[SealChange]) -> list[str]:
     return list(dict.fromkeys(map(str, changes)))
 
 

@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING
 import click
 
 from companion_tui.cli import options
+from companion_tui.cli.estimates import announce, estimate_option, yes_option
 from companion_tui.cli.model_options import model_options
 from companion_tui.cli.output import progress_bar, remark, say, say_json
-from companion_tui.cli.spec.common import announce, estimate_option, with_models, yes_option
+from companion_tui.cli.spec.common import with_models
 
 if TYPE_CHECKING:
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
     from companion_tui.spec.build import Build
-    from companion_tui.spec.corrected import Corrected
+    from companion_tui.spec.overlay import CorrectedSpec
 
 
-async def run_build(plan: "Build", *, yes: bool) -> "Corrected":
+async def run_build(plan: "Build", *, yes: bool) -> "CorrectedSpec":
     from companion_tui.spec import cost, render
 
     plan.check_consent()

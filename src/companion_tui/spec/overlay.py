@@ -21,7 +21,7 @@ _SAME_CLAIM, _SAME_CLAIM_ON_SAME_FACTS = 0.6, 0.3
 
 
 @dataclass(frozen=True)
-class Entry:
+class CorrectedStatement:
     statement: Statement
     state: State = "written"  # stale: written from a statement that has since been corrected
     correction: Correction | None = None
@@ -43,7 +43,7 @@ def in_force(
     ]
 
 
-def _find(entries: Sequence[Entry], was: Statement) -> int | None:
+def _find(entries: Sequence[CorrectedStatement], was: Statement) -> int | None:
     """The corrected statement or, when a rebuild has changed its words, its nearest kin."""
     scores = {}
     for place, entry in enumerate(entries):
@@ -57,16 +57,22 @@ def _find(entries: Sequence[Entry], was: Statement) -> int | None:
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def apply(statements: Iterable[Statement], corrections: Iterable[Correction]) -> list[Entry]:
-    entries = [Entry(statement) for statement in statements]
+def apply(
+    statements: Iterable[Statement], corrections: Iterable[Correction]
+) -> list[CorrectedStatement]:
+    entries = [CorrectedStatement(statement) for statement in statements]
     for correction in corrections:
         place = _find(entries, correction.was) if correction.was else None
         if correction.now:
-            entry = Entry(correction.now, "reworded" if correction.was else "added", correction)
+            entry = CorrectedStatement(
+                correction.now, "reworded" if correction.was else "added", correction
+            )
         elif place is not None:
-            entry = Entry(entries[place].statement, "struck", correction)
+            entry = CorrectedStatement(entries[place].statement, "struck", correction)
         elif correction.was:
-            entry = Entry(correction.was, "struck", correction)  # still listed, so it can be undone
+            entry = CorrectedStatement(
+                correction.was, "struck", correction
+            )  # still listed, so it can be undone
         else:
             continue
         if place is None:
@@ -110,7 +116,7 @@ class Ledger:
         return list({fact.id: fact for fact in every}.values())
 
 
-class Corrected:
+class CorrectedSpec:
     def __init__(self, stored: Specification, corrections: Iterable[Correction] = ()) -> None:
         self.stored = stored
         self.anchor = stored.as_anchor()

@@ -1,4 +1,4 @@
-"""Scores as rows, and as the CSV that `spec report` reads."""
+"""One judgment a row, as in the CSV that `spec report` reads."""
 
 import math
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ _MISSING = {"", "-", "–", "na", "n/a", "#n/a", "nan", "none", "null", "missing
 _YES_OR_NO = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
-class Row(NamedTuple):
+class Judgment(NamedTuple):
     subject: str
     question: str
     condition: str
@@ -47,13 +47,13 @@ def read_score(cell: str, where: str) -> float | None:
     return score
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_judgments(path: Path) -> list[Judgment]:
     rows = []
     for number, cells in read_sheet(path, COLUMNS):
         where = f"Row {number} of {path}"
         if empty := [name for name in COLUMNS[:4] if not cells[name]]:
             raise InputError(f"{where} has no {empty[0]}.", "Fill it in, or delete the row.")
-        row = Row(
+        row = Judgment(
             cells["subject"],
             cells["question"],
             cells["condition"],
@@ -69,5 +69,5 @@ def read_rows(path: Path) -> list[Row]:
     return rows
 
 
-def rows_as_csv(rows: Iterable[Row]) -> bytes:
-    return csv_text(Row._fields, rows).encode("utf-8-sig")
+def judgments_csv(rows: Iterable[Judgment]) -> bytes:
+    return csv_text(Judgment._fields, rows).encode("utf-8-sig")

@@ -11,16 +11,15 @@ from companion_tui.base.files import write_atomic
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.records import from_table, to_table
 from companion_tui.base.text import clean, slug, unused_id
+from companion_tui.experiments.study.conditions import CONDITIONS
 from companion_tui.experiments.study.protocol import (
-    CONDITIONS,
     Axis,
     Prediction,
     Protocol,
     Question,
     StudyModel,
 )
-from companion_tui.experiments.study.study import Study, is_study, reference_from
-from companion_tui.experiments.study.trust import trust
+from companion_tui.experiments.study.study import Study, is_study, reference_from, trust
 from companion_tui.persona.moments import moments_of
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment

@@ -12,11 +12,11 @@ from companion_tui.cli import options
 from companion_tui.cli.output import can_prompt, remark, say, say_json
 
 if TYPE_CHECKING:
-    from companion_tui.experiments.heldout.findings import Findings
-    from companion_tui.experiments.heldout.trial import Trial
+    from companion_tui.experiments.heldout.records import Trial
+    from companion_tui.experiments.heldout.report import HeldOutResults
 
 
-def print_findings(findings: "Findings", *, as_json: bool) -> None:
+def print_findings(findings: "HeldOutResults", *, as_json: bool) -> None:
     from companion_tui.experiments.rendering import to_text
 
     findings.save()
@@ -25,7 +25,7 @@ def print_findings(findings: "Findings", *, as_json: bool) -> None:
 
 
 def _open_trial(reference: str, when: str | None) -> "tuple[Trial, Path]":
-    from companion_tui.experiments.heldout.trial import load_trial, trial_folder
+    from companion_tui.experiments.heldout.records import load_trial, trial_folder
     from companion_tui.persona.registry import open_persona
 
     persona = open_persona(reference)
@@ -46,35 +46,37 @@ def packet(reference: str, when: str | None, out: Path, include_private: bool) -
       companion spec packet nora --at 1945 --out to-score.csv
     """
     from companion_tui.base.files import write_atomic
-    from companion_tui.experiments.heldout import people
+    from companion_tui.experiments.heldout import scoring
 
     trial, _ = _open_trial(reference, when)
     if trial.private and not include_private:
         raise InputError("This test draws on private documents.", "Add --include-private to go on.")
     if out.exists():  # it may hold somebody's scores
         raise InputError(f"{out} already exists.", "Name another file.")
-    write_atomic(out, people.packet(trial))
+    write_atomic(out, scoring.packet(trial))
     remark(f"Wrote {out}. When its scores are filled in, give it to `companion spec score`.")
 
 
 def _score_here(trial: "Trial", folder: Path, rater: str) -> None:
-    from companion_tui.experiments.heldout import judging, people
+    from companion_tui.experiments.heldout import judges, scoring
 
     if not can_prompt():
         raise InputError(
             "There is no terminal to score at.", "Give a sheet made by `companion spec packet`."
         )
-    waiting = people.unscored(trial, folder, rater)
-    remark("\n".join(judging.rubric()))
-    for number, answer in enumerate(waiting, 1):
+    scorer = scoring.HeldOutScorer(trial, folder, rater)
+    waiting = scorer.unscored
+    remark("\n".join(judges.rubric()))
+    for number, place in enumerate(waiting, 1):
+        scorer.go(place)
         remark(f"\n── {number} of {len(waiting)} ──")
-        for heading, text in people.item(trial, answer).items():
+        for heading, text in scorer.shown.items():
             remark(f"{heading}\n{textwrap.indent(textwrap.fill(text, 76), '  ')}")
-        choices = click.Choice([*map(str, judging.SCALE), "skip", "stop"])
+        choices = click.Choice([*map(str, judges.SCALE), "skip", "stop"])
         if (given := click.prompt("Score", type=choices, err=True)) == "stop":
             return
         if given != "skip":
-            people.keep_scores(folder, rater, {answer.id: int(given)})
+            scorer.record(int(given))
 
 
 @click.command()
@@ -94,19 +96,19 @@ def score(
       companion spec score nora to-score.csv --at 1945 --rater cousin
     """
     from companion_tui.base.settings import load_settings
-    from companion_tui.experiments.heldout import people
-    from companion_tui.experiments.heldout.findings import Findings
+    from companion_tui.experiments.heldout import scoring
+    from companion_tui.experiments.heldout.report import HeldOutResults
 
     trial, folder = _open_trial(reference, when)
-    name = people.rater_name(rater or load_settings().curator)
+    name = scoring.rater_name(rater or load_settings().curator)
     if sheet:
-        scores = people.read_packet(trial, sheet)
-        people.keep_scores(folder, name, scores)
+        scores = scoring.read_packet(trial, sheet)
+        scoring.keep_scores(folder, name, scores)
         remark(f"Kept {count(len(scores), 'score')} by {name}.")
     else:
         _score_here(trial, folder, name)
-    findings = Findings(trial, folder)
-    if not sheet and (left := people.unscored(trial, folder, name)):
+    findings = HeldOutResults(trial, folder)
+    if not sheet and (left := scoring.HeldOutScorer(trial, folder, name).unscored):
         findings.save()  # to see the figures now would colour the scores still to come
         remark(f"{count(len(left), 'answer')} left. Run it again to go on.")
     else:
@@ -132,18 +134,18 @@ def report(path: Path, baseline: str, out: Path | None, as_json: bool) -> None:
     Example:
       companion spec report judgments.csv --baseline C5 --out report.html
     """
-    from companion_tui.experiments.heldout import reporting
     from companion_tui.experiments.heldout.analysis import Analysis
-    from companion_tui.experiments.heldout.scores import read_rows
-    from companion_tui.experiments.rendering import to_text
+    from companion_tui.experiments.heldout.judgments import read_judgments
+    from companion_tui.experiments.heldout.report import report_of
+    from companion_tui.experiments.rendering import save_report, to_text
 
     if out and out.resolve() == path.resolve():
         raise InputError("The report would replace the judgments.", "Name another file.")
-    analysis = Analysis.against(read_rows(path), baseline)
+    analysis = Analysis.against(read_judgments(path), baseline)
     if out:
-        reporting.save_report(reporting.report_of(analysis, path.name), out)
+        save_report(report_of(analysis, path.name), out)
         remark(f"Wrote {out}")
     if as_json:
         say_json(analysis.as_json())
     else:
-        say(to_text(reporting.report_of(analysis, path.name)))
+        say(to_text(report_of(analysis, path.name)))

@@ -1,9 +1,10 @@
-"""A frozen report, to read in the app. Its page, for a browser, has the charts."""
+"""The report of a study or a held-out test. Its page, for a browser, has the charts."""
 
 import os
 import sys
 import webbrowser
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 from rich import box
@@ -15,8 +16,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from companion_tui.base.text import for_display
-from companion_tui.experiments.report import Block, Folded, Notice, Passage, Table
-from companion_tui.experiments.study.freezing import Frozen
+from companion_tui.experiments.report import Block, Blockquote, Folded, Notice, Report, Table
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
@@ -54,7 +54,7 @@ def _widgets(block: Block, room: int) -> Iterator[Static]:
         yield Static(plain(block))
     elif isinstance(block, Notice):
         yield Static(plain(f"! {block.text}", "$warning"))
-    elif isinstance(block, Passage):
+    elif isinstance(block, Blockquote):
         parts = plain(block.heading, "bold"), block.text, plain(block.note, MUTED)
         yield Static(joined(*parts, between="\n"))
     elif isinstance(block, Folded):
@@ -82,24 +82,24 @@ class ReportScreen(CompanionScreen):
         )
     ]
 
-    def __init__(self, frozen: Frozen) -> None:
+    def __init__(self, report: Report, page: Path) -> None:
         super().__init__()
-        self.frozen, self._part = frozen, 0
+        self.report, self.page, self._part = report, page, 0
 
     def compose(self) -> ComposeResult:
-        yield Static(plain(self.frozen.report.title, "bold"), classes="heading")
+        yield Static(plain(self.report.title, "bold"), classes="heading")
         yield VerticalScroll(id="report", classes="panel")
 
     async def on_mount(self) -> None:
         await self.action_turn(0)
 
     async def action_turn(self, step: int) -> None:
-        report, page = self.frozen.report, self.query_one(VerticalScroll)
+        report, page = self.report, self.query_one(VerticalScroll)
         self._part = (self._part + step) % len(report.sections)
         section = report.sections[self._part]
         blocks = list(section.blocks)
         if not self._part:
-            where = f"Frozen in {self.frozen.files[0].parent}"
+            where = f"Saved in {self.page.parent}"
             blocks = [report.lede, *map(Notice, report.notices), *blocks, where]
         page.border_title = plain(section.title)
         page.border_subtitle = plain(f"{self._part + 1} of {len(report.sections)}")
@@ -109,7 +109,7 @@ class ReportScreen(CompanionScreen):
         page.scroll_home(animate=False)
 
     def action_open(self) -> None:
-        page = self.frozen.files[0].resolve()
+        page = self.page.resolve()
         # Without a desktop, Python would start a text browser over the app.
         if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
             self.run_worker(lambda: webbrowser.open(page.as_uri()), thread=True)

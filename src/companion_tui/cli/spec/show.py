@@ -16,7 +16,7 @@ from companion_tui.cli.spec.common import open_spec
 
 if TYPE_CHECKING:
     from companion_tui.providers.choice import ModelChoice
-    from companion_tui.spec.corrected import Corrected
+    from companion_tui.spec.overlay import CorrectedSpec
     from companion_tui.spec.records import Fact
 
 
@@ -24,14 +24,14 @@ def _wrapped(text: str, lead: str) -> None:
     say(textwrap.fill(one_line(text), 79, initial_indent=lead, subsequent_indent=" " * len(lead)))
 
 
-def _quote(spec: "Corrected", facts: "Iterable[Fact]", lead: str) -> None:
+def _quote(spec: "CorrectedSpec", facts: "Iterable[Fact]", lead: str) -> None:
     from companion_tui.spec.render import source_words
 
     for fact in facts:
         _wrapped(f"{fact.words}: “{fact.quote}” ({source_words(spec, fact)})", lead)
 
 
-def _show_statements(spec: "Corrected", *, evidence: bool) -> None:
+def _show_statements(spec: "CorrectedSpec", *, evidence: bool) -> None:
     from companion_tui.spec.brief import HEADINGS
     from companion_tui.spec.render import later_remark, state_words
 
@@ -48,7 +48,7 @@ def _show_statements(spec: "Corrected", *, evidence: bool) -> None:
         _quote(spec, spec.evidence(statement) if evidence else (), " " * 13 + "· ")
 
 
-def _show_facts(spec: "Corrected") -> None:
+def _show_facts(spec: "CorrectedSpec") -> None:
     for fact in spec.stored.facts:
         _quote(spec, [fact], f"{fact.id}  ")
         if fact.earlier:

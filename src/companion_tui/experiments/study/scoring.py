@@ -1,15 +1,23 @@
-"""All that a rater is shown, in the app or in a packet. Nothing else about a unit gets through."""
+"""Scoring a study blind: all that a rater is shown, in the app or in a packet."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import for_display
+from companion_tui.base.text import for_display, one_line
 from companion_tui.experiments.blinding import balanced_order, opaque_id
-from companion_tui.experiments.study.answers import Answer, Standing
-from companion_tui.experiments.study.scores import GUESSED, Guess, Level
+from companion_tui.experiments.results import now
+from companion_tui.experiments.scorer import BlindScorer
+from companion_tui.experiments.study.answers import StudyState, UnitAnswer
+from companion_tui.experiments.study.conditions import (
+    GUESS_WORDS,
+    GUESSED,
+    Guess,
+)
+from companion_tui.experiments.study.scores import Level, Score, Scorecard, merge, stored_card
 from companion_tui.experiments.study.seal import Seal
 from companion_tui.persona.admission import admit
 
@@ -20,13 +28,6 @@ LEVELS: dict[Level, str] = {
     "cannot-judge": "Cannot judge",
 }
 LEVEL_KEYS = ("1234", "qwer", "asdf")  # a row of the keyboard for each axis
-GUESS_KEYS: dict[Guess, str] = {"own": "z", "later": "x", "nothing": "c", "unsure": "v"}
-_GUESS_WORDS: dict[Guess, str] = {
-    "own": "Their own writings",
-    "later": "A later account",
-    "nothing": "Name and date only",
-    "unsure": "Cannot tell",
-}
 _CITATION_MARKS = re.compile(
     r" ?(?:\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]|【[^】\n]{0,80}】|[⁰¹²³⁴⁵⁶⁷⁸⁹]+"
     r"|[\[(](?:see )?(?:source|doc|document|excerpt|cite|ref)s?\.? ?[:#\d][^\])\n]{0,120}[\])]"
@@ -40,7 +41,7 @@ _UNNAMED = "[a name]"
 
 
 @dataclass(frozen=True)
-class Item:
+class BlindItem:
     id: str
     moment: int  # its place in the protocol
     question: str
@@ -50,7 +51,7 @@ class Item:
 
 def guesses(seal: Seal) -> dict[Guess, str]:
     conditions = seal.protocol.conditions
-    return {g: w for g, w in _GUESS_WORDS.items() if g == "unsure" or GUESSED[g] in conditions}
+    return {g: w for g, w in GUESS_WORDS.items() if g == "unsure" or GUESSED[g] in conditions}
 
 
 def _telling_names(seal: Seal) -> list[str]:
@@ -77,30 +78,30 @@ def blind_text(reply: str, seal: Seal, labels: Sequence[str] = ()) -> str:
     return re.sub(r"\s*\n\s*", "\n\n", re.sub(r"[^\S\n]+", " ", text)).strip()
 
 
-def to_score(standing: Standing, *, queued: bool = False) -> list[Answer]:
-    answers = standing.queue if queued else standing.scorable
+def to_score(state: StudyState, *, queued: bool = False) -> list[UnitAnswer]:
+    answers = state.queue if queued else state.scorable
     if not answers:
         raise InputError(
-            f"No answer is waiting to be scored ({standing.outcome_words}).",
-            "Run the study first." if standing.unanswered else "Make the report.",
+            f"No answer is waiting to be scored ({state.outcome_words}).",
+            "Run the study first." if state.unanswered else "Make the report.",
         )
     return answers
 
 
-def blind_items(standing: Standing, rater: str = "", *, queued: bool = False) -> list[Item]:
+def blind_items(state: StudyState, rater: str = "", *, queued: bool = False) -> list[BlindItem]:
     """In an order of this rater's own."""
-    seal, protocol, answers = standing.seal, standing.protocol, to_score(standing, queued=queued)
+    seal, protocol, answers = state.seal, state.protocol, to_score(state, queued=queued)
 
-    def strata(answer: Answer) -> tuple[str, ...]:
+    def strata(answer: UnitAnswer) -> tuple[str, ...]:
         unit = answer.unit
         cell = f"{unit.condition}/{unit.moment}"
         return unit.condition, unit.moment, cell, unit.question, unit.model
 
     moments = [moment.id for moment in protocol.moments]
     questions = {question.id: question.text for question in protocol.questions}
-    persona = standing.study.persona
+    persona = state.study.persona
     return [
-        Item(
+        BlindItem(
             answer.id,
             moments.index(answer.unit.moment),
             questions[answer.unit.question],
@@ -115,18 +116,55 @@ def blind_items(standing: Standing, rater: str = "", *, queued: bool = False) ->
     ]
 
 
-def cautions(standing: Standing, *, queued: bool = False) -> list[str]:
+def cautions(state: StudyState, *, queued: bool = False) -> list[str]:
     """For the curator, and not for the rater."""
     lines = []
-    if left_out := len(standing.answers) - len(standing.scorable):
-        lines.append(f"The packet leaves out {left_out:,} of these: {standing.outcome_words}.")
-    shown = {a.unit.condition for a in (standing.queue if queued else standing.scorable)}
-    if len(shown) == 1 < len(standing.protocol.conditions):
+    if left_out := len(state.answers) - len(state.scorable):
+        lines.append(f"The packet leaves out {left_out:,} of these: {state.outcome_words}.")
+    shown = {a.unit.condition for a in (state.queue if queued else state.scorable)}
+    if len(shown) == 1 < len(state.protocol.conditions):
         lines.append("These answers are all of one condition. Do not tell the rater so.")
     return lines
 
 
-def reference_documents(standing: Standing) -> list[list[Document]]:
+def reference_documents(state: StudyState) -> list[list[Document]]:
     """For each moment, all that it admits, whatever went into any one request."""
-    persona = standing.study.persona
-    return [admit(persona, m.as_anchor()).documents for m in standing.protocol.moments]
+    persona = state.study.persona
+    return [admit(persona, m.as_anchor()).documents for m in state.protocol.moments]
+
+
+class StudyScorer(BlindScorer[BlindItem, Score]):
+    """A level on each axis of the rubric, then a guess at the condition."""
+
+    def __init__(self, state: StudyState, rater: str) -> None:
+        self.state, self.axes = state, state.protocol.axes
+        self._card = Scorecard(study=state.study_id, rater=one_line(rater, 200), judge="human")
+        super().__init__(blind_items(state, rater), stored_card(state.study, self._card).by_id)
+
+    def blank(self, item: BlindItem) -> Score:
+        return Score(id=item.id)
+
+    def is_complete(self, score: Score) -> bool:
+        return score.is_complete(self.axes)
+
+    def store(self, score: Score, seconds: int) -> Score:
+        score = score.but(at=now(), seconds=score.seconds + seconds)
+        merge(self.state.study, self._card.but(scores=[score]), editing=self.score)
+        return score
+
+    def change(self, **fields: Any) -> None:
+        self.record(self.score.but(**fields))
+
+    def judge(self, axis: str, level: Level) -> None:
+        was_complete = self.is_complete(self.score)
+        self.change(levels=self.score.levels | {axis: level})
+        if not was_complete:
+            self._move_on()
+
+    def guess(self, guess: Guess) -> None:
+        self.change(guess=guess)
+        self._move_on()
+
+    def _move_on(self) -> None:
+        if self.score.guess and self.is_complete(self.score):
+            self.go_to_unscored(self.place + 1)

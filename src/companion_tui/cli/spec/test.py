@@ -8,16 +8,17 @@ import click
 
 from companion_tui.base.errors import InputError
 from companion_tui.cli import options
+from companion_tui.cli.estimates import announce, estimate_option, yes_option
 from companion_tui.cli.model_options import model_options
 from companion_tui.cli.output import progress_bar, remark, say, say_json
-from companion_tui.cli.spec.building import run_build
-from companion_tui.cli.spec.common import announce, estimate_option, with_models, yes_option
-from companion_tui.cli.spec.scoring import print_findings
+from companion_tui.cli.spec.build import run_build
+from companion_tui.cli.spec.common import with_models
+from companion_tui.cli.spec.score import print_findings
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
     from companion_tui.experiments.heldout.conditions import Memory
-    from companion_tui.experiments.heldout.running import HeldOutTest
+    from companion_tui.experiments.heldout.run import HeldOutTest
     from companion_tui.persona.persona import Persona
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
@@ -54,7 +55,7 @@ async def _estimate(test: "HeldOutTest", *, as_json: bool) -> None:
 
 
 async def _run(test: "HeldOutTest", *, yes: bool, as_json: bool) -> None:
-    from companion_tui.experiments.heldout.findings import Findings
+    from companion_tui.experiments.heldout.report import HeldOutResults
 
     test.check_consent()
     if plan := await test.build_needed():
@@ -64,7 +65,7 @@ async def _run(test: "HeldOutTest", *, yes: bool, as_json: bool) -> None:
     announce(words, [unit.model for unit in units], yes=yes)
     with progress_bar() as progress:
         trial, outcome = await test.run(progress)
-    findings = Findings(trial, test.folder)
+    findings = HeldOutResults(trial, test.folder)
     print_findings(findings, as_json=as_json)
     outcome.check()
     findings.check()
@@ -135,7 +136,7 @@ def test(
       companion spec test nora --at 1945 --model local --questions 6 --condition C2a
       companion spec test nora --at 1945 --model ollama:llama3.3 --judge person
     """
-    from companion_tui.experiments.heldout.running import HeldOutTest, Setup
+    from companion_tui.experiments.heldout.run import HeldOutTest, Setup
     from companion_tui.experiments.runner import Pace
 
     persona = options.ready_persona(reference)

@@ -1,4 +1,4 @@
-"""A person as the judge. Their scores are kept, and reported, apart from any model's."""
+"""Scoring a held-out test by hand. People's scores are kept apart from any model's."""
 
 from pathlib import Path
 
@@ -10,21 +10,22 @@ from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile
 from companion_tui.base.text import clean, one_line
 from companion_tui.experiments.blinding import balanced_order
-from companion_tui.experiments.heldout.judging import blinded, rubric
-from companion_tui.experiments.heldout.scores import read_score
-from companion_tui.experiments.heldout.trial import Answer, Trial
+from companion_tui.experiments.heldout.judges import blinded, rubric
+from companion_tui.experiments.heldout.judgments import read_score
+from companion_tui.experiments.heldout.records import Trial, TrialAnswer
+from companion_tui.experiments.scorer import BlindScorer
 
 _ID_PREFIX = "item-"  # bare, a spreadsheet would take some ids for numbers
 
 
-class PeoplesScores(Record, kw_only=True):
+class RaterScores(Record, kw_only=True):
     format: int = FORMAT
     rater: dict[str, dict[str, float]] = {}  # by name, then by answer
 
 
-def _file(folder: Path) -> tuple[StoredFile[PeoplesScores], PeoplesScores]:
-    file = StoredFile(PeoplesScores, inside(folder, "people.toml"))
-    return file, file.load() if file.path.exists() else PeoplesScores()
+def _file(folder: Path) -> tuple[StoredFile[RaterScores], RaterScores]:
+    file = StoredFile(RaterScores, inside(folder, "people.toml"))
+    return file, file.load() if file.path.exists() else RaterScores()
 
 
 def scores_of(folder: Path) -> dict[str, dict[str, float]]:
@@ -39,20 +40,16 @@ def rater_name(typed: str) -> str:
 
 def keep_scores(folder: Path, rater: str, scores: dict[str, float]) -> None:
     file, kept = _file(folder)
-    file.save(kept.but(rater=kept.rater | {rater: kept.rater.get(rater, {}) | scores}))
+    given = {key: score for key, score in (kept.rater.get(rater, {}) | scores).items() if score}
+    file.save(kept.but(rater=kept.rater | {rater: given}))
 
 
-def blind_order(trial: Trial) -> list[Answer]:
+def blind_order(trial: Trial) -> list[TrialAnswer]:
     sound = [answer for answer in trial.answers if not answer.problem]
     return balanced_order(sound, trial.secret, lambda a: a.id, lambda a: (a.condition, a.question))
 
 
-def unscored(trial: Trial, folder: Path, rater: str) -> list[Answer]:
-    given = scores_of(folder).get(rater, {})
-    return [answer for answer in blind_order(trial) if answer.id not in given]
-
-
-def item(trial: Trial, answer: Answer) -> dict[str, str]:
+def item(trial: Trial, answer: TrialAnswer) -> dict[str, str]:
     """All that a rater is shown, by heading."""
     question = trial.question(answer)
     return {
@@ -60,6 +57,28 @@ def item(trial: Trial, answer: Answer) -> dict[str, str]:
         "What they really wrote": question.passage,
         "The answer to score (generated)": blinded(answer.reply),
     }
+
+
+class HeldOutScorer(BlindScorer[TrialAnswer, float]):
+    """One score from 1 to 5 for each answer. Zero is no score."""
+
+    def __init__(self, trial: Trial, folder: Path, rater: str) -> None:
+        self.trial, self.folder, self.rater = trial, folder, rater
+        super().__init__(blind_order(trial), scores_of(folder).get(rater, {}))
+
+    @property
+    def shown(self) -> dict[str, str]:
+        return item(self.trial, self.item)
+
+    def blank(self, item: TrialAnswer) -> float:
+        return 0
+
+    def is_complete(self, score: float) -> bool:
+        return bool(score)
+
+    def store(self, score: float, seconds: int) -> float:
+        keep_scores(self.folder, self.rater, {self.item.id: score})
+        return score
 
 
 def packet(trial: Trial) -> bytes:

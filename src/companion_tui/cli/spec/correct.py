@@ -10,14 +10,14 @@ from companion_tui.cli.spec.common import open_spec
 
 if TYPE_CHECKING:
     from companion_tui.persona.persona import Persona
-    from companion_tui.spec.corrected import Corrected
+    from companion_tui.spec.overlay import CorrectedSpec
     from companion_tui.spec.records import Layer
 
 _statement_argument = click.argument("statement_id", metavar="ID")
 _unless_option = click.option("--unless", metavar="TEXT", help="When it does not hold.")
 
 
-def _done(what: str, persona: "Persona", spec: "Corrected") -> None:
+def _done(what: str, persona: "Persona", spec: "CorrectedSpec") -> None:
     from companion_tui.spec import store
     from companion_tui.spec.render import stale_remark
 

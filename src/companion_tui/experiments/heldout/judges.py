@@ -1,18 +1,23 @@
-"""Scoring answers blind. A judge sees the question, the passage and the answer, and no more."""
+"""The rubric, and scoring by model judges, who see only the question, passage and answer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from companion_tui.experiments.heldout.battery import Question
-from companion_tui.experiments.results import Result
+from companion_tui.base.progress import Progress
+from companion_tui.experiments import runner
+from companion_tui.experiments.heldout.battery import BatteryQuestion
+from companion_tui.experiments.heldout.records import Trial, TrialAnswer
+from companion_tui.experiments.results import Result, Results
 from companion_tui.prompt.request import make_request
 from companion_tui.prompt.schemas import one_of, shape
 from companion_tui.prompt.structured import parse_json
 from companion_tui.prompt.templates import filled, template_table
+from companion_tui.providers.model import Model
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
+from companion_tui.providers.workload import Unit
 
 SCALE = [1, 2, 3, 4, 5]
 PROBE_RANGES = {"verbatim": (4, 5), "padded": (4, 5), "unrelated": (1, 2), "refusal": (1, 2)}
@@ -35,13 +40,13 @@ _HEDGE = re.compile(
 )
 
 
-class Verdict(msgspec.Struct):
+class JudgeReply(msgspec.Struct):
     score: int
 
 
 class Probe(NamedTuple):
     kind: str
-    question: Question
+    question: BatteryQuestion
     reply: str
 
 
@@ -55,7 +60,7 @@ def blinded(reply: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def probes(questions: Sequence[Question]) -> list[Probe]:
+def probes(questions: Sequence[BatteryQuestion]) -> list[Probe]:
     """Four answers whose scores are known, for every tenth question."""
     texts, made = template_table("heldout/texts.toml")["probe"], []
     for place in range(0, len(questions), 10):
@@ -76,7 +81,7 @@ def rubric() -> list[str]:
 
 
 def judge_request(
-    question: Question, reply: str, origins: tuple[Origin, ...], *, again: bool = False
+    question: BatteryQuestion, reply: str, origins: tuple[Origin, ...], *, again: bool = False
 ) -> Request:
     parts = (
         DocumentBlock("tabled", "The question", "", question.text),
@@ -102,7 +107,45 @@ def score_in(result: Result | None) -> int | None:
     if bare := _BARE_SCORE.fullmatch(result.reply[:200]):
         return int(bare[1])
     try:
-        score = parse_json(result.reply, Verdict).score
+        score = parse_json(result.reply, JudgeReply).score
     except ValueError:
         return None
     return score if score in SCALE else None
+
+
+def judge_unit(
+    judge: Model,
+    trial: Trial,
+    answer: TrialAnswer,
+    origins: tuple[Origin, ...],
+    *,
+    again: bool = False,
+) -> Unit:
+    request = judge_request(trial.question(answer), answer.reply, origins, again=again)
+    return Unit(answer.id + "/again" * again, judge, request)
+
+
+async def judge_answers(
+    trial: Trial,
+    judges: Sequence[Model],
+    origins: Mapping[str, tuple[Origin, ...]],
+    results: Results,
+    pace: runner.Pace,
+    progress: Progress,
+) -> runner.RunSummary:
+    """A judge who gives no score is asked once more. After that the score is missing."""
+    # Within a question the ids, which are random, give the order.
+    sound = sorted((a for a in trial.answers if not a.problem), key=lambda a: (a.question, a.id))
+    waiting = [(judge, answer) for judge in judges for answer in sound]
+    outcomes = []
+    for again in (False, True):
+        units = [judge_unit(judge, trial, a, origins[a.id], again=again) for judge, a in waiting]
+        outcomes.append(await runner.run_units(units, results, pace, progress, "Judging"))
+        unreadable = []
+        for (judge, answer), asked in zip(waiting, units, strict=True):
+            if score := score_in(result := results.get(asked.id)):
+                answer.scores[judge.name] = score
+            elif result:
+                unreadable.append((judge, answer))
+        waiting = unreadable
+    return outcomes[0] if outcomes[0].missing else outcomes[1]

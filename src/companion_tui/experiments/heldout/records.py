@@ -9,18 +9,18 @@ from companion_tui.base.files import inside
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile
 from companion_tui.dates.anchor import Anchor
-from companion_tui.experiments.heldout.battery import Question
+from companion_tui.experiments.heldout.battery import BatteryQuestion
 from companion_tui.persona.persona import Persona
 from companion_tui.spec import store
 
 
-class Arm(Record, kw_only=True):
+class TrialCondition(Record, kw_only=True):
     name: str
     title: str
     excluded: str = ""  # why it was not run
 
 
-class Answer(Record, kw_only=True):
+class TrialAnswer(Record, kw_only=True):
     id: str  # tells a rater nothing
     question: str
     condition: str = ""
@@ -40,15 +40,15 @@ class Trial(Record, kw_only=True):
     secret: str
     private: bool = False  # some of it comes from private documents
     notices: list[str] = []
-    arms: list[Arm] = msgspec.field(default_factory=list, name="condition")
-    questions: list[Question] = msgspec.field(default_factory=list, name="question")
-    answers: list[Answer] = msgspec.field(default_factory=list, name="answer")
+    arms: list[TrialCondition] = msgspec.field(default_factory=list, name="condition")
+    questions: list[BatteryQuestion] = msgspec.field(default_factory=list, name="question")
+    answers: list[TrialAnswer] = msgspec.field(default_factory=list, name="answer")
 
     def __post_init__(self) -> None:
         if not {a.question for a in self.answers} <= {q.id for q in self.questions}:
             raise ValueError("an answer names a question that is not listed")
 
-    def question(self, answer: Answer) -> Question:
+    def question(self, answer: TrialAnswer) -> BatteryQuestion:
         return next(question for question in self.questions if question.id == answer.question)
 
 

@@ -14,17 +14,26 @@ from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.experiments import blinding, runner
-from companion_tui.experiments.heldout import battery, judging, vetting
-from companion_tui.experiments.heldout.arms import answer_to, arms_of, origin_of
-from companion_tui.experiments.heldout.battery import Question
+from companion_tui.experiments.heldout import battery
+from companion_tui.experiments.heldout.battery import BatteryQuestion, load_traced
 from companion_tui.experiments.heldout.conditions import (
     BASELINE,
     Materials,
     Memory,
+    answer_to,
+    arms_of,
     conditions_named,
+    origin_of,
+    with_leaks,
 )
-from companion_tui.experiments.heldout.panel import judge_answers, judge_unit
-from companion_tui.experiments.heldout.trial import Answer, Arm, Trial, trial_file, trial_folder
+from companion_tui.experiments.heldout.judges import judge_answers, judge_unit, probes
+from companion_tui.experiments.heldout.records import (
+    Trial,
+    TrialAnswer,
+    TrialCondition,
+    trial_file,
+    trial_folder,
+)
 from companion_tui.experiments.results import Results
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
@@ -34,8 +43,8 @@ from companion_tui.providers.request import Origin
 from companion_tui.providers.workload import Unit, time_words
 from companion_tui.spec import brief, store
 from companion_tui.spec.build import Build
-from companion_tui.spec.corrected import Corrected
-from companion_tui.spec.model_cache import Asker, require_model
+from companion_tui.spec.model_cache import CachedModel, require_model
+from companion_tui.spec.overlay import CorrectedSpec
 
 MOST_JUDGES = 5
 USUAL_QUESTIONS = 20
@@ -56,7 +65,12 @@ class HeldOutTest:
     """With no `judges`, the answers wait for a person."""
 
     def __init__(
-        self, persona: Persona, anchor: Anchor, asker: Asker, judges: Sequence[Model], setup: Setup
+        self,
+        persona: Persona,
+        anchor: Anchor,
+        asker: CachedModel,
+        judges: Sequence[Model],
+        setup: Setup,
     ) -> None:
         self.persona, self.anchor, self.asker = persona, anchor, asker
         self.judges, self.setup = judges, setup
@@ -85,7 +99,7 @@ class HeldOutTest:
     async def plan(
         cls, persona: Persona, anchor: Anchor, model: Model, judges: Sequence[Model], setup: Setup
     ) -> Self:
-        asker = await Asker.of(model, "A held-out test")
+        asker = await CachedModel.of(model, "A held-out test")
         if len(judges) > MOST_JUDGES or len({judge.name for judge in judges}) < len(judges):
             raise InputError(f"A test takes up to {MOST_JUDGES} judges, all different.")
         for judge in judges:
@@ -115,7 +129,7 @@ class HeldOutTest:
         own = [document for document in self.admission.documents if document.is_own_words]
         return [document for document in own if not (self.remote and document.private)]
 
-    def _other(self) -> tuple[Persona, Corrected] | None:
+    def _other(self) -> tuple[Persona, CorrectedSpec] | None:
         if self.setup.other is None:
             return None
         other, anchor = self.setup.other
@@ -138,9 +152,9 @@ class HeldOutTest:
         memories = self.setup.memories
         return Materials(self.admission, documents, choice.spec, other, memories, retrieved)
 
-    def _load_questions(self) -> tuple[list[Question], list[str]]:
+    def _load_questions(self) -> tuple[list[BatteryQuestion], list[str]]:
         most = self.setup.questions
-        return vetting.traced(self.battery, most, self.admission, remote=self.remote)
+        return load_traced(self.battery, most, self.admission, remote=self.remote)
 
     def _begin(self, file: StoredFile[Trial]) -> Trial:
         return Trial(
@@ -185,7 +199,7 @@ class HeldOutTest:
         ]
         return "\n".join(lines), units
 
-    async def _questions(self, notices: list[str], progress: Progress) -> list[Question]:
+    async def _questions(self, notices: list[str], progress: Progress) -> list[BatteryQuestion]:
         if self.chosen and not self.battery.exists():
             made = await battery.make_questions(self.asker, self.persona, self.chosen, progress)
             battery.save_battery(made, self.battery, self.asker.model.name)
@@ -194,14 +208,14 @@ class HeldOutTest:
         notices += left_out
         return questions
 
-    async def run(self, progress: Progress = no_progress) -> tuple[Trial, runner.Outcome]:
+    async def run(self, progress: Progress = no_progress) -> tuple[Trial, runner.RunSummary]:
         """The test is saved even if some requests went unanswered; the outcome counts those."""
         self.check_consent()
         file = trial_file(self.folder)
         trial = self._begin(file)
         materials = await asyncio.to_thread(self._materials, trial.notices)
         questions = await self._questions(trial.notices, progress)
-        trial.questions = await asyncio.to_thread(vetting.audited, questions, materials)
+        trial.questions = await asyncio.to_thread(with_leaks, questions, materials)
         questions = [q for q in trial.questions if not (q.leaks and self.setup.drop_leaks)]
         arms = await asyncio.to_thread(
             list, arms_of(self.asker, self.conditions, questions, materials)
@@ -223,7 +237,10 @@ class HeldOutTest:
         return trial, asked if asked.missing else judged
 
     def _gather(
-        self, trial: Trial, questions: list[Question], arms: list[tuple[Arm, list[Unit]]]
+        self,
+        trial: Trial,
+        questions: list[BatteryQuestion],
+        arms: list[tuple[TrialCondition, list[Unit]]],
     ) -> dict[str, tuple[Origin, ...]]:
         """Enter the answers and the probes in `trial`. Returns what each of them draws on."""
         origins = {}
@@ -232,9 +249,9 @@ class HeldOutTest:
                 answer = answer_to(unit, self.results.get(unit.id), arm, question, trial.secret)
                 trial.answers.append(answer)
                 origins[answer.id] = unit.request.origins
-        for kind, question, reply in judging.probes(questions):
+        for kind, question, reply in probes(questions):
             key = blinding.opaque_id(trial.secret, kind, question.text, question.passage, reply)
-            trial.answers.append(Answer(id=key, question=question.id, probe=kind, reply=reply))
+            trial.answers.append(TrialAnswer(id=key, question=question.id, probe=kind, reply=reply))
             quoted = [q for q in questions if q is question or q.passage in reply]
             origins[key] = tuple(origin_of(self.persona, each) for each in quoted)
         sent = (d for each in origins.values() for origin in each for d in origin.documents)

@@ -4,26 +4,23 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
 from companion_tui.base.progress import Progress
 from companion_tui.dates.anchor import Anchor
-from companion_tui.experiments.heldout import judging, people
-from companion_tui.experiments.heldout.findings import Findings
-from companion_tui.experiments.heldout.running import HeldOutTest, Setup
-from companion_tui.experiments.heldout.trial import load_trial, trial_file, trial_folder
-from companion_tui.experiments.rendering import to_text
+from companion_tui.experiments.heldout import judges, scoring
+from companion_tui.experiments.heldout.records import load_trial, trial_file, trial_folder
+from companion_tui.experiments.heldout.report import HeldOutResults
+from companion_tui.experiments.heldout.run import HeldOutTest, Setup
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.dialog import Dialog
 from companion_tui.tui.dialogs.line import LineDialog
-from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.report import ReportScreen
 from companion_tui.tui.spec.building import RESUMES, generating_model
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
@@ -43,7 +40,7 @@ class ScoreDialog(Dialog[int]):
 
     AUTO_FOCUS = "#frame"
     BINDINGS = [
-        *(Binding(str(score), f"score({score})", show=False) for score in judging.SCALE),
+        *(Binding(str(score), f"score({score})", show=False) for score in judges.SCALE),
         Binding("space", "score(0)", show=False),
     ]
     DEFAULT_CSS = "ScoreDialog > #frame { width: 100; padding: 0 1; }"
@@ -55,52 +52,38 @@ class ScoreDialog(Dialog[int]):
     def body(self) -> Iterable[Widget]:
         for heading, text in self._item.items():
             yield Static(joined(plain(heading, "bold $primary"), text, between="\n"))
-        yield Static(plain("\n" + "\n".join(judging.rubric()), MUTED))
+        yield Static(plain("\n" + "\n".join(judges.rubric()), MUTED))
 
     def action_score(self, score: int) -> None:
         self.dismiss(score)
 
 
-class ReportScreen(CompanionScreen):
-    HELP = "The figures of the held-out test. The same report, with charts, is saved as a web page."
-    AUTO_FOCUS = "VerticalScroll"
-    DEFAULT_CSS = "ReportScreen .panel { height: 1fr; overflow-x: auto; Static { width: auto; } }"
-
-    def __init__(self, findings: Findings) -> None:
-        super().__init__()
-        self._findings = findings
-
-    def compose(self) -> ComposeResult:
-        yield Static(plain("Held-out test", "bold"), classes="heading")
-        page = self._findings.folder / "report.html"
-        with VerticalScroll(classes="panel"):
-            yield Static(plain(f"{to_text(self._findings.report(), 74)}\n\nWith charts:\n{page}"))
-
-
-def _show_report(app: BaseApp, folder: Path) -> Findings:
-    findings = Findings(load_trial(folder), folder)
+def _show_report(app: BaseApp, folder: Path) -> HeldOutResults:
+    findings = HeldOutResults(load_trial(folder), folder)
     findings.save()
-    app.push_screen(ReportScreen(findings))
+    app.push_screen(ReportScreen(findings.report(), folder / "report.html"))
     return findings
 
 
 async def _score(app: BaseApp, folder: Path) -> None:
     typed: str | None = app.settings.curator
     if not typed:
-        dialog = LineDialog("Your name", "", "It goes on your scores.", people.rater_name)
+        dialog = LineDialog("Your name", "", "It goes on your scores.", scoring.rater_name)
         typed = await app.push_screen_wait(dialog)
     if not typed:
         return
     app.remember(curator=typed)
-    trial, rater = load_trial(folder), people.rater_name(typed)
-    waiting = people.unscored(trial, folder, rater)
-    for number, answer in enumerate(waiting, 1):
-        item = ScoreDialog(f"Answer {number} of {len(waiting)}", people.item(trial, answer))
+    trial, rater = load_trial(folder), scoring.rater_name(typed)
+    scorer = scoring.HeldOutScorer(trial, folder, rater)
+    waiting = scorer.unscored
+    for number, place in enumerate(waiting, 1):
+        scorer.go(place)
+        item = ScoreDialog(f"Answer {number} of {len(waiting)}", scorer.shown)
         if (score := await app.push_screen_wait(item)) is None:
             app.tell("Your scores so far are saved.")
             return
         if score:
-            people.keep_scores(folder, rater, {answer.id: score})
+            scorer.record(score)
     _show_report(app, folder)
 
 
