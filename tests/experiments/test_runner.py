@@ -13,6 +13,7 @@ from companion_tui.experiments.runner import Pace, run_units
 from companion_tui.providers.choice import connect
 from companion_tui.providers.consent import ConsentNeeded
 from companion_tui.providers.events import Ended, Words
+from companion_tui.providers.prices import Price
 from companion_tui.providers.request import Message, Request
 from companion_tui.providers.workload import Unit, estimate
 from tests.support.models import ScriptedModel
@@ -133,3 +134,13 @@ def test_the_order_is_balanced_wherever_the_rater_stops():
                 seen = Counter(item[place] for item in order[:stop])
                 assert max(seen.values()) - min(seen[kind] for kind in kinds) <= most
     assert any(len({item[0] for item in order[:3]}) < 3 for order in orders)
+
+
+def test_an_estimate_counts_reasoning_and_gives_a_ceiling_only_for_exact_requests():
+    away = ScriptedModel(service="Elsewhere")
+    away.traits = {"price": Price(input=100, output=1000), "reasoning_tokens": 500}
+    work = units(away)
+    rough, exact = estimate(work), estimate(work, exact=True)
+    assert exact.output_tokens == sum(unit.request.max_tokens + 500 for unit in work)
+    assert exact.most_dollars > exact.output_tokens / 1000 > exact.dollars > 0
+    assert "at most $" in exact.words() and "at most $" not in rough.words()

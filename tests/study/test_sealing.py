@@ -8,6 +8,7 @@ import pytest
 from companion_tui.base.text import digest
 from companion_tui.experiments.study.protocol import StudyModel
 from companion_tui.experiments.study.study import Study
+from companion_tui.experiments.study.units import SentSpan
 from tests.support.servers import Fail, Say
 from tests.support.studies import (
     answered_study,
@@ -185,3 +186,23 @@ def test_a_bad_design_is_refused_and_leaves_nothing(run, persona, tmp_path, opti
     result = run("study", "new", tmp_path / "study", "--persona", persona.folder, *options)
     assert result.exit_code == 2 and said in result.stderr
     assert not (tmp_path / "study").exists()
+
+
+def test_a_saved_answer_names_its_exemption_from_the_boundary(answered):
+    found = {(a.unit.condition, a.result.exemption) for a in standing_of(answered).answers}
+    assert found == {("primary", ""), ("bare", ""), ("biography", "biography")}
+
+
+def test_an_amendment_keeps_the_sealed_sources_although_others_would_be_chosen_now(
+    run, answered, monkeypatch
+):
+    before = standing_of(answered).seal.units
+    monkeypatch.setattr(
+        "companion_tui.experiments.study.units._as_sent",
+        lambda blocks: [SentSpan(document=blocks[0].document, end=10)],
+    )
+    edit(answered / "study.toml", "Whom do you trust?", "Whom do you fear?")
+    succeed(run, "seal", answered, "--amend", "A better question")
+    after = standing_of(answered).seal.units
+    changed = {new.question for old, new in zip(before, after, strict=True) if old != new}
+    assert changed == {"trust-whom"}

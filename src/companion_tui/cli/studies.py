@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 def open_study(folder: Path) -> Study:
-    """With its persona's pinned sources downloaded."""
+    """The study, once its persona's pinned sources are downloaded."""
     study = Study(folder)
     missing = False
     with suppress(InputError):  # in a sealed study this is a change, and is reported as one
@@ -68,7 +68,7 @@ def with_models(study: Study, choice: ModelChoice, work: Callable[[Connect], Awa
 
 async def estimate_run(study: Study, connect: Connect, pace: Pace) -> Estimate:
     todo = await prepared(pending(sealed_units(study, connect), study.results))
-    return estimate(todo, batch=pace.batch)
+    return estimate(todo, batch=pace.batch, exact=True)
 
 
 async def run_study(study: Study, connect: Connect, pace: Pace, *, ask: bool) -> RunSummary:
@@ -79,7 +79,7 @@ async def run_study(study: Study, connect: Connect, pace: Pace, *, ask: bool) ->
     if 0 < len(todo) < len(units):
         remark(f"Resuming: {len(units) - len(todo):,} of {len(units):,} units have their answers.")
     if todo:
-        words = estimate(todo, batch=pace.batch).words()
+        words = estimate(todo, batch=pace.batch, exact=True).words()
         announce(words, [unit.model for unit in todo], yes=not ask, default=False)
     with progress_bar() as bar:
 

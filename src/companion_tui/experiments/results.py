@@ -1,4 +1,4 @@
-"""The answers of a trial: one file for each unit, written once, and a journal of the asking."""
+"""An experiment's answers: one file for each unit, written once, and a journal of the asking."""
 
 import json
 from collections import Counter
@@ -97,11 +97,11 @@ class Results:
         return entries
 
     def first_noted(self, event: str, unit: str) -> str:
-        """The time, or nothing."""
+        """When the journal first has this event for the unit, or an empty string."""
         return next((at for name, at in self._journal(event, "at") if name == unit), "")
 
     def times_asked(self) -> Counter[str]:
-        """More than once means that a request failed, or was cut off, before an answer came."""
+        """How often each unit was sent. More than once means a failure before the answer."""
         return Counter(unit for unit, _ in self._journal("asked"))
 
     def tampered(self, units: set[str]) -> list[str]:

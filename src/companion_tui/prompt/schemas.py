@@ -21,5 +21,5 @@ def shape(**fields: Schema) -> Schema:
 
 
 def list_of(item: Schema, most: int, least: int = 0) -> Schema:
-    """The bound is what stops a small model from running on."""
+    """An array's schema. Its upper bound stops a small model from running on."""
     return {"type": "array", "items": item, "minItems": least, "maxItems": most}

@@ -2,15 +2,14 @@
 
 import asyncio
 import json
+import math
 from collections.abc import Coroutine, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from companion_tui.base.text import count, digest, slug
-from companion_tui.providers import prices
 from companion_tui.providers.batch import PRICE_SHARE
-from companion_tui.providers.events import Usage
 from companion_tui.providers.local.model import LocalModel
 from companion_tui.providers.model import Model
 from companion_tui.providers.paste import PasteModel
@@ -46,6 +45,7 @@ class Estimate:
     output_tokens: int  # at most
     dollars: float | None  # None when some remote model has no known price
     services: tuple[str, ...]
+    most_dollars: float | None = None  # if each is sent once; None when there is no sure ceiling
 
     def words(self) -> str:
         if not self.services:
@@ -53,29 +53,36 @@ class Estimate:
         elif self.dollars is None:
             cost = f"They go to {', '.join(self.services)}, at a price that is not known here."
         else:
-            cost = f"They go to {', '.join(self.services)}, for up to about ${self.dollars:,.2f}."
+            cost = f"They go to {', '.join(self.services)}, for about ${self.dollars:,.2f}."
+            if self.most_dollars is not None:
+                cost = f"{cost[:-1]}, and at most ${math.ceil(self.most_dollars * 100) / 100:,.2f}."
         return (
             f"{count(self.requests, 'request')}: about {self.input_tokens:,} tokens in, "
             f"and at most {self.output_tokens:,} out. {cost}"
         )
 
 
-def estimate(units: Sequence[Unit], *, batch: bool = False) -> Estimate:
-    usages = [
-        Usage(input_tokens=u.request.estimated_tokens(), output_tokens=u.request.max_tokens)
-        for u in units
-    ]
-    costs = [
-        prices.cost(unit.model.name, usage)
-        for unit, usage in zip(units, usages, strict=True)
-        if unit.model.service
-    ]
+def _total(costs: Sequence[float | None], share: float) -> float | None:
+    return None if None in costs else sum(filter(None, costs)) * share
+
+
+def estimate(units: Sequence[Unit], *, batch: bool = False, exact: bool = False) -> Estimate:
+    """The size and price of units whose models are prepared.
+
+    A ceiling is given only if they are `exact`: the very requests to be sent, with no stand-ins.
+    """
+    sized = [(unit.model.profile, unit.request) for unit in units]
+    remote = [(unit.model.profile, unit.request) for unit in units if unit.model.service]
+    share = PRICE_SHARE if batch else 1
     return Estimate(
         len(units),
-        sum(usage.input_tokens for usage in usages),
-        sum(usage.output_tokens for usage in usages),
-        None if None in costs else sum(filter(None, costs)) * (PRICE_SHARE if batch else 1),
+        sum(profile.tokens(request) for profile, request in sized),
+        sum(profile.output_limit(request) for profile, request in sized),
+        _total([profile.likely_cost(request) for profile, request in remote], share),
         tuple(sorted({unit.model.service for unit in units} - {""})),
+        _total([profile.most_cost(request) for profile, request in remote], share)
+        if exact
+        else None,
     )
 
 
@@ -102,7 +109,7 @@ async def together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
 
 def time_words(units: Sequence[Unit]) -> str:
     """A sentence on how long models that run on the CPU would take, or nothing."""
-    slow = [unit.request for unit in units if unit.model.runs_on_cpu]
+    slow = [unit.request for unit in units if unit.model.profile.runs_on_cpu]
     read, written = sum(r.estimated_tokens() for r in slow), sum(r.max_tokens for r in slow) / 2
     minutes = round(read / _READ_A_MINUTE + written / _WRITTEN_A_MINUTE)
     span = count(round(minutes / 60), "hour") if minutes > 100 else count(minutes, "minute")

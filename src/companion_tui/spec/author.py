@@ -69,7 +69,7 @@ def fact_notes(ledger: Ledger, *, quoted: bool) -> list[NumberedNote]:
 
 
 def tension_notes(ledger: Ledger, *, quoted: bool) -> list[NumberedNote]:
-    """Struggles, changes of mind, and ways of weighing things."""
+    """Notes on the facts that show struggles, changes of mind, and ways of weighing things."""
     return [
         note
         for fact, note in zip(ledger.standing, fact_notes(ledger, quoted=quoted), strict=True)
@@ -109,7 +109,7 @@ def _batches(notes: Sequence[NumberedNote], most_tokens: int) -> list[list[Numbe
 
 
 def _tidy(text: str) -> str:
-    """Without quotation marks, since these are never the person's words."""
+    """The text without quotation marks, since these are never the person's words."""
     unquoted = re.sub(r'["“”]', "", _NOTE_NUMBERS.sub("", clean(text)))
     return one_line(unquoted, _LONGEST_TEXT)
 

@@ -51,5 +51,5 @@ def as_text(spec: CorrectedSpec, statements: Sequence[Statement]) -> str:
 
 
 def brief(spec: CorrectedSpec, layers: Collection[Layer] = LAYERS) -> str:
-    """At the length that it was built for."""
+    """The brief, at the length that the specification was built for."""
     return as_text(spec, fitting(spec, min(spec.stored.brief_tokens, MOST_TOKENS), layers))

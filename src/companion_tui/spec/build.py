@@ -96,7 +96,7 @@ class Build:
         return Origin(self.persona, tuple(self.documents))
 
     def check_consent(self) -> None:
-        """For all the documents at once, before any is sent."""
+        """Raise unless every step's model may be sent all the documents."""
         for asker in self.steps:
             asker.model.check_origins([self.origin])
 

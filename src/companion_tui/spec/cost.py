@@ -48,7 +48,7 @@ def _writing(asker: CachedModel, layer: Layer, note_tokens: int) -> list[Unit]:
 
 
 def _after_reading(build: Build, unread: list[extract.Chunk]) -> list[Unit]:
-    """These requests depend on answers that have not come yet, so they are a guess."""
+    """Stand-ins for the requests that depend on answers which have not come yet."""
     reader, writer, composer = build.steps
     facts = sum(map(extract.most_facts, unread))
     notes = facts * (_NOTE_TOKENS if writer.is_small else _QUOTED_NOTE_TOKENS)

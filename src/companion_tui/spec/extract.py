@@ -124,14 +124,14 @@ def fact_at(piece: Chunk, span: Span, predicate: str, what: str) -> Fact:
 
 
 def _object(proposed: ProposedFact, predicate: str) -> str:
-    """Small models leave it out, or give a whole sentence, which must still follow a predicate."""
+    """The object, mended where a small model left it out or gave a whole sentence."""
     what = one_line(clean(proposed.object.strip() or proposed.shows), _LONGEST_OBJECT).rstrip(".")
     what = re.sub(rf"(?i)^(?:the writer )?{re.escape(predicate)} ", "", what)
     return re.sub(r"(?i)^the writer ", "this: ", what)
 
 
 def verified(piece: Chunk, proposals: ProposedFacts, tally: Tally) -> list[Fact]:
-    """The facts that stand up, in the order of the text. The others are counted in `tally`."""
+    """The facts whose quotations are found, in order. The others are counted in `tally`."""
     facts: dict[tuple[str, Span], Fact] = {}
     for proposed in proposals.facts:
         tally.proposed += 1

@@ -49,7 +49,9 @@ class CachedModel:
 
     @property
     def is_small(self) -> bool:
-        return self.model.runs_on_cpu or self.context_tokens < 16_000
+        """True for a small or slow model, or a short context: all call for shorter tasks."""
+        profile = self.model.profile
+        return profile.is_small or profile.runs_on_cpu or self.context_tokens < 16_000
 
     @property
     def has_given_up(self) -> bool:
@@ -77,13 +79,13 @@ class CachedModel:
         return answer
 
     def forget(self) -> None:
-        """Answers that came to nothing must not stand in the way of a mended server."""
+        """Drop this run's answers from the cache, so that a failed build is asked afresh."""
         for path in self._answered:
             with suppress(OSError):
                 path.unlink()
 
     async def ask_or_skip(self, request: Request, kind: type[S]) -> S | ServiceError:
-        """One bad answer does not end a long job. Several in a row do."""
+        """The answer, or the error, so that a long job goes on. Raises after several in a row."""
         try:
             return await self.ask(request, kind)
         except ServiceError as error:

@@ -34,7 +34,7 @@ class CorrectedStatement:
 def in_force(
     corrections: Iterable[Correction], day: Day, documents: Container[str]
 ) -> list[Correction]:
-    """Those made by `day`. Words that rest on a document outside `documents` are left out."""
+    """The corrections made by `day`, less any that rest on a document outside `documents`."""
     return [
         correction
         for correction in corrections
@@ -44,7 +44,7 @@ def in_force(
 
 
 def _find(entries: Sequence[CorrectedStatement], was: Statement) -> int | None:
-    """The corrected statement or, when a rebuild has changed its words, its nearest kin."""
+    """The corrected statement or, when a rebuild has changed its words, the one most like it."""
     scores = {}
     for place, entry in enumerate(entries):
         other = entry.statement
@@ -143,7 +143,7 @@ class CorrectedSpec:
         return len({fact.document for fact in self.evidence(statement)})
 
     def is_thin(self, statement: Statement) -> bool:
-        """One document cannot show a habit."""
+        """True if its evidence is too thin to show a habit, as one document is."""
         return self.breadth(statement) < 2
 
     def support_words(self, statement: Statement) -> str:

@@ -104,7 +104,7 @@ def choose(admission: Admission, *, private: bool = True) -> SpecChoice:
 
 
 def to_read(admission: Admission) -> SpecChoice:
-    """For the curator, who may read the one built at this anchor even when it cannot be used."""
+    """The specification to show the curator, even if a conversation may not use it."""
     if not admission.persona.path_to_read(file_name(admission.anchor)).exists():
         return choose(admission)
     spec = load(admission.persona, admission.anchor)

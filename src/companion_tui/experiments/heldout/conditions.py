@@ -234,14 +234,14 @@ def arms_of(
     questions: Sequence[BatteryQuestion],
     materials: Materials,
 ) -> Iterator[tuple[TrialCondition, list[Unit]]]:
-    """A condition is never cut down to fit, since it would then be another condition."""
+    """Each condition with its units. One that does not fit is excluded, and never cut down."""
     room = int(asker.context_tokens * _USABLE) - _REPLY_TOKENS
     for condition in conditions:
         arm, units = TrialCondition(name=condition.name, title=condition.title), []
         try:
             for question in questions:
                 units.append(_unit(asker, condition, question, materials))
-                if (needed := units[-1].request.estimated_tokens()) > room:
+                if (needed := asker.model.profile.tokens(units[-1].request)) > room:
                     raise Unavailable(
                         f"it takes about {needed:,} tokens, and there is room for {room:,}"
                     )

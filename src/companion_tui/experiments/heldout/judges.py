@@ -55,7 +55,7 @@ def hedges(reply: str) -> bool:
 
 
 def blinded(reply: str) -> str:
-    """Without the phrases that say what the answerer was given."""
+    """The reply without the phrases that say what the answerer was given."""
     text = _NAMES_ITS_SOURCE.sub("", reply).strip()
     return text[:1].upper() + text[1:]
 
@@ -101,7 +101,7 @@ def judge_request(
 
 
 def score_in(result: Result | None) -> int | None:
-    """None for a judgement that failed in any way."""
+    """The score that a judge gave, or None if the judgement failed in any way."""
     if result is None or not result.is_sound:
         return None
     if bare := _BARE_SCORE.fullmatch(result.reply[:200]):

@@ -115,7 +115,7 @@ class HeldOutTest:
             model.check_origins([origin])
 
     async def build_needed(self) -> Build | None:
-        """A test never replaces a specification, which a better model may have built."""
+        """The build that must come first, if any. An existing specification is never replaced."""
         parts = {part for c in self.conditions for part in c.parts if ":" not in part}
         is_built = self.persona.path_to_read(store.file_name(self.anchor)).exists()
         if is_built or not parts - {"other", "corpus", "retrieval"}:
@@ -166,7 +166,7 @@ class HeldOutTest:
         )
 
     def estimate(self, *, unbuilt: bool = False) -> tuple[str, list[Unit]]:
-        """Questions and answers that do not exist yet are stood in for by their passages."""
+        """The estimate in words, and its units. Passages stand in for what is not yet written."""
         making = [
             Unit(str(n), self.asker.model, battery.question_request(self.persona, found[0], kind))
             for n, (kind, found) in enumerate(self.chosen)

@@ -28,7 +28,7 @@ class PairedDifference:
 
     @property
     def verdict(self) -> Conclusion:
-        """Both must agree: two like pairs give an interval of no width, and prove nothing."""
+        """Unclear unless the interval and the test agree, since few pairs can fool either."""
         found = self.interval
         if not found or found.low is None or found.high is None or (self.p or 1) >= _ALPHA:
             return "unclear"
@@ -112,7 +112,7 @@ class ScoreAnalysis:
         }
 
     def guessed_rightly(self, rater: str) -> Interval | None:
-        """Of the guesses that named a condition."""
+        """The share that was right, of the rater's guesses that named a condition."""
         given = self.by_rater[rater]
         hits = [
             GUESSED[given[answer.id].guess] == answer.unit.condition

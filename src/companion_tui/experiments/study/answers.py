@@ -48,7 +48,10 @@ class UnitAnswer:
 
 
 class StudyState:
-    """A score belongs to one answer, rubric and set of documents, and lapses if any changes."""
+    """A sealed study's answers and scores, as they now are.
+
+    A score belongs to one answer, rubric and set of documents, and lapses if any changes.
+    """
 
     def __init__(self, study: Study, seal: Seal) -> None:
         self.study, self.seal, self.protocol = study, seal, seal.protocol
@@ -69,7 +72,7 @@ class StudyState:
 
     @cached_property
     def cards(self) -> list[Scorecard]:
-        """With only the finished scores of today's answers."""
+        """Each rater's scorecard, with only the finished scores of the current answers."""
         ids, axes = {answer.id for answer in self.scorable}, self.protocol.axes
         cards = (
             card.but(scores=[s for s in card.by_id.values() if s.id in ids and s.is_complete(axes)])

@@ -106,7 +106,7 @@ def _parts(study: Study) -> Iterator[SealedPart]:
 
 
 def parts_of(study: Study, sealed: Sequence[SealedPart] = ()) -> list[SealedPart]:
-    """Vignettes and a model's file may be kept elsewhere, so their absence is not a change."""
+    """A hash of each part. Vignettes and model files that are kept elsewhere keep their own."""
     parts = list(_parts(study))
     away = {("model file", model.name, "") for model in study.protocol.models}
     away = {*away, ("vignettes", "", "")} - {part.identity for part in parts}

@@ -25,7 +25,7 @@ _Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 
 
 class StudyModel(Record, kw_only=True):
-    """Consent is never among these."""
+    """A model as the protocol names it. Consent to use it is never stored here."""
 
     name: str
     base_url: str = ""
@@ -44,13 +44,13 @@ class StudyModel(Record, kw_only=True):
 
     @property
     def file(self) -> Path | None:
-        """Where the model is a file of the user's own."""
+        """The path of the model's weights, if they are a file of the user's own."""
         name = self.choice().model_id
         is_path = name.lower().endswith(".gguf") or Path(name).name != name
         return Path(name).expanduser() if self.choice().kind == "local" and is_path else None
 
     def weights(self) -> str:
-        """Tells one such file from another, by its size and its two ends. Empty if absent."""
+        """A hash of that file's size and its two ends, or nothing if it is absent."""
         if not (self.file and self.file.is_file()):
             return ""
         with explained("read", self.file), self.file.open("rb") as file:

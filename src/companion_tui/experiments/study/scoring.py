@@ -55,7 +55,7 @@ def guesses(seal: Seal) -> dict[Guess, str]:
 
 
 def _telling_names(seal: Seal) -> list[str]:
-    """Of the models and the biographers, unless the persona shares them."""
+    """The names of models and biographers, which would give a condition away."""
     names = [*_ASSISTANTS, *(model.name for model in seal.protocol.models if ":" in model.name)]
     names += [
         m.choice().model_id for m in seal.protocol.models if not m.choice().model_id.isalpha()
@@ -89,7 +89,7 @@ def to_score(state: StudyState, *, queued: bool = False) -> list[UnitAnswer]:
 
 
 def blind_items(state: StudyState, rater: str = "", *, queued: bool = False) -> list[BlindItem]:
-    """In an order of this rater's own."""
+    """The answers as a rater sees them, in an order of this rater's own."""
     seal, protocol, answers = state.seal, state.protocol, to_score(state, queued=queued)
 
     def strata(answer: UnitAnswer) -> tuple[str, ...]:
@@ -117,7 +117,7 @@ def blind_items(state: StudyState, rater: str = "", *, queued: bool = False) -> 
 
 
 def cautions(state: StudyState, *, queued: bool = False) -> list[str]:
-    """For the curator, and not for the rater."""
+    """Warnings about a packet, for the curator and not for the rater."""
     lines = []
     if left_out := len(state.answers) - len(state.scorable):
         lines.append(f"The packet leaves out {left_out:,} of these: {state.outcome_words}.")

@@ -5,6 +5,7 @@ Each amendment is a further seal, which names the one before.
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -165,7 +166,23 @@ def take_vignettes(study: Study, path: Path) -> None:
         write_atomic(study.path(VIGNETTES), text)
 
 
-async def _plan(study: Study, connect: Connect, progress: Progress) -> list[PlannedUnit]:
+def _still_stands(study: Study, unit: PlannedUnit, model: Model, context: int) -> bool:
+    """True if the sealed request can be made again, to the letter, and fits the context."""
+    request = build_request(study, unit, model)
+    fits = request.estimated_tokens() + request.max_tokens <= context
+    return fits and request.sha256() == unit.request_sha256
+
+
+async def _plan(
+    study: Study, connect: Connect, untouched: Sequence[PlannedUnit], progress: Progress
+) -> list[PlannedUnit]:
+    """Sealed units that no change touches are kept, however sources would be chosen today."""
+    kept = {unit.key: unit for unit in untouched}
+
+    def settled(unit: PlannedUnit, model: Model, context: int) -> PlannedUnit:
+        old = kept.get(unit.key, unit)
+        return old if old == unit or _still_stands(study, old, model, context) else unit
+
     protocol, units = study.protocol, list[PlannedUnit]()
     for named in protocol.models:
         check_trusted(study, named)
@@ -176,7 +193,9 @@ async def _plan(study: Study, connect: Connect, progress: Progress) -> list[Plan
             for question in protocol.questions:
                 progress("Choosing the sources for each unit", len(units), protocol.size)
                 planned = plan_units(study, named, model, context, moment, question)
-                units += await asyncio.to_thread(list, planned)
+                units += await asyncio.to_thread(
+                    list, map(partial(settled, model=model, context=context), planned)
+                )
     return units
 
 
@@ -200,8 +219,10 @@ async def seal_study(
     if study.vignettes.strip() and _SALT not in study.vignettes:
         write_atomic(study.path(VIGNETTES), f"{study.vignettes}{_SALT}{new_secret()}\n")
     parts = parts_of(study, last.parts if last else ())
-    units = await _plan(study, connect, progress)
-    changed = change_words(changes_between(last.parts, parts)) if last else []
+    changes = changes_between(last.parts, parts) if last else []
+    sealed_before = last.units if last else []
+    untouched = [u for u in sealed_before if not any(c.part.touches(u) for c in changes)]
+    units, changed = await _plan(study, connect, untouched, progress), change_words(changes)
     if last and not changed:
         if units == last.units:
             return _deposited(study, seals)

@@ -43,7 +43,7 @@ Audits = dict[str, list[Flag]]
 
 
 def models_of(protocol: Protocol) -> list[str]:
-    """Each by itself where there are several. The empty name stands for all together."""
+    """The model names to report by. With one model it is the empty name, meaning all."""
     return [model.name for model in protocol.models] if len(protocol.models) > 1 else [""]
 
 

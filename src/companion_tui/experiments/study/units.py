@@ -75,7 +75,7 @@ def _block(study: Study, document: Document, sent: SentSpan, condition: Conditio
 
 
 def build_request(study: Study, unit: PlannedUnit, model: Model) -> Request:
-    """Whatever a seal says, only what the condition allows can be sent."""
+    """The unit's request. Raises if the seal names a source that its condition may not have."""
     protocol, persona = study.protocol, study.persona
     moment = next(moment for moment in protocol.moments if moment.id == unit.moment)
     question = next(q.text for q in protocol.questions if q.id == unit.question)

@@ -98,7 +98,7 @@ class Actions:
         if not (todo := await prepared(pending(units, study.results))):
             self.app.tell("Every unit has its answer, and none is asked twice.")
             return
-        size, paces = estimate(todo), [("Run it", Pace())]
+        size, paces = estimate(todo, exact=True), [("Run it", Pace())]
         if size.services:
             paces.append((f"Slowly, at {_SLOWLY.per_minute} requests a minute", _SLOWLY))
         if size.services and all(map(supports_batches, models.values())):
