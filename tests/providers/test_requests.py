@@ -182,7 +182,7 @@ async def test_a_batch_is_submitted_screened_and_then_deleted(serve, kind):
 def test_cost_comes_from_a_table_that_the_user_can_edit():
     usage = Usage(input_tokens=3_000_000, cache_read_tokens=2_000_000, output_tokens=100_000)
     assert prices.cost("anthropic:claude-opus-5-20260724", usage) == pytest.approx(5 + 1 + 2.5)
-    assert prices.cost("anthropic:claude-haiku-5-5", usage) is None  # beyond its known rate
+    assert prices.cost("anthropic:claude-haiku-5-5", usage) > 3 * 0.1  # its higher tier
     assert prices.cost("openai:mine", usage) is None
     with prices.start_own_table().open("a") as table:
         table.write('"openai:mine" = { input = 1, output = 10 }\n')

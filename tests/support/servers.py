@@ -32,6 +32,7 @@ class Say:
     then: str = ""  # in place of the end: "hang", "drop", "garble" or "overloaded"
     prompt_tokens: int | None = None  # by default, about what was sent
     cached_tokens: int = 0
+    written_tokens: int = 0  # to Anthropic's cache
     reasoning: str = ""  # in the format's own field for it
     pause: float = 0  # seconds between chunks
     citations: list[tuple[int, str]] = field(default_factory=list)  # document index, cited text
@@ -47,10 +48,14 @@ class Fail:
     message: str = "Something went wrong."
     kind: str = "api_error"
     headers: dict = field(default_factory=lambda: {"retry-after": "0"})
+    whole: object = None  # a body in the service's own shape
 
     @property
     def body(self):
-        return {"type": "error", "error": {"type": self.kind, "message": self.message}}
+        return self.whole or {
+            "type": "error",
+            "error": {"type": self.kind, "message": self.message},
+        }
 
 
 @dataclass
@@ -65,6 +70,7 @@ class Received:
     path: str
     headers: dict
     content: bytes
+    query: str = ""
 
     @property
     def body(self):
@@ -80,7 +86,8 @@ class _Handler(BaseHTTPRequestHandler):
     def respond(self):
         content = self.rfile.read(int(self.headers.get("content-length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Received(self.command, self.path.partition("?")[0], headers, content)
+        path, _, query = self.path.partition("?")
+        request = Received(self.command, path, headers, content, query)
         server = self.server.scripted
         server.traffic.append(request)
         self.close_connection = True

@@ -18,7 +18,8 @@ def _usage(reply, body, wire):
             "prompt_tokens_details": details,
         }
     return {
-        "input_tokens": prompt - cached,
+        "input_tokens": prompt - cached - reply.written_tokens,
+        "cache_creation_input_tokens": reply.written_tokens,
         "cache_read_input_tokens": cached,
         "output_tokens": output,
     }

@@ -33,7 +33,11 @@ class ArchiveVoice(Model):
     generates = False
 
     def __init__(self, context_tokens: int = 0) -> None:
-        self.profile = Profile(context_tokens or _NOMINAL_CONTEXT_TOKENS, is_free=True)
+        self.profile = Profile(
+            context_tokens or _NOMINAL_CONTEXT_TOKENS,
+            context_is_given=bool(context_tokens),
+            is_free=True,
+        )
 
     async def _stream(self, request: Request) -> AsyncGenerator[Event, None]:
         yield Words(request.preface or "The record does not say.")

@@ -10,9 +10,17 @@ from companion_tui.providers import keys
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.providers.local import named
 from companion_tui.providers.served.endpoint import KINDS, Endpoint
-from companion_tui.providers.served.model import QUICKLY, ServedModel
+from companion_tui.providers.served.model import SURVEY_TIMEOUT, ServedModel
 
 LOCAL_SERVERS = [kind for kind, about in KINDS.items() if not about.key_name]
+SUGGESTED_MODELS = (
+    "anthropic:claude-haiku-5-5",
+    KINDS["anthropic"].example,
+    "anthropic:claude-opus-5-5",
+    "openai:gpt-6-luna",
+    KINDS["openai"].example,
+    "openai:gpt-6.2-astra",
+)
 START_A_SERVER = "Start Ollama, LM Studio or llama-server, load a model in it, and look again."
 
 
@@ -77,7 +85,7 @@ async def find_servers() -> list[ModelChoice]:
 
     async def models_of(kind: str) -> list[ModelChoice]:
         with suppress(ServiceError):
-            ids = await ServedModel(Endpoint.of(kind), "").model_ids(QUICKLY)
+            ids = await ServedModel(Endpoint.of(kind), "").model_ids(SURVEY_TIMEOUT)
             return [ModelChoice(f"{kind}:{model_id}") for model_id in ids]
         return []
 

@@ -41,7 +41,10 @@ class PasteModel(Model):
     def __init__(self, context_tokens: int = 0) -> None:
         self.exchange: Exchange | None = None
         self.profile = Profile(
-            context_tokens or _CHAT_SITE_TOKENS, context_is_guess=not context_tokens, is_free=True
+            context_tokens or _CHAT_SITE_TOKENS,
+            context_is_guess=not context_tokens,
+            context_is_given=bool(context_tokens),
+            is_free=True,
         )
 
     def check_consent(self, request: Request) -> None:

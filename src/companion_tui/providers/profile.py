@@ -3,10 +3,11 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from companion_tui.base.text import estimate_tokens
 from companion_tui.providers.events import Usage
+from companion_tui.providers.hosts import LengthField
 from companion_tui.providers.prices import Price
 
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 UNKNOWN_CONTEXT_TOKENS = 4096
 USUAL_CHARS_PER_TOKEN = 3.8  # what `estimate_tokens` assumes
+# Each effort that may be asked for, and the tokens of reasoning that a reply is then allowed.
+REASONING_TOKENS = {"none": 0, "low": 4000, "medium": 8000, "high": 24_000}
 _LARGEST_SMALL_MODEL = 10e9  # parameters
 _TOKENS_A_PICTURE = 5000  # services scale a picture down, to about this at the largest
 _FRAMING_TOKENS = 1000  # what a service adds: roles, and its instructions for citing or for JSON
@@ -24,10 +27,11 @@ _SIZE_IN_A_NAME = re.compile(r"(?<![a-z\d.])(?:(\d+)x|e)?(\d+(?:\.\d+)?) ?([bm])
 class Profile:
     context_tokens: int = UNKNOWN_CONTEXT_TOKENS  # the prompt and the reply together
     context_is_guess: bool = False  # neither the user nor the service gave the size
+    context_is_given: bool = False  # by the user, who may then fill it
     chars_per_token: float = USUAL_CHARS_PER_TOKEN
     price: Price | None = None
     is_free: bool = False  # Companion causes no bill. Otherwise, no price means an unknown one
-    length_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    length_field: LengthField = "max_tokens"
     most_output: int = 0  # the service's limit on one reply, where it has named one
     reasoning: str = ""  # the effort asked for; empty leaves it to the server
     reasoning_tokens: int = 0  # allowed on top of the reply, and paid for like it
@@ -49,7 +53,8 @@ class Profile:
 
     def output_limit(self, request: "Request") -> int:
         """The length limit that is sent: the reply, and what room there is for reasoning."""
-        spare = max(0, self.context_tokens - self.tokens(request) - request.max_tokens)
+        prompt = int(1.08 * self.tokens(request))  # some servers refuse a limit that cannot fit
+        spare = max(0, self.context_tokens - prompt - request.max_tokens)
         wanted = request.max_tokens + min(self.reasoning_tokens, spare)
         return min(wanted, self.most_output or wanted)
 
@@ -89,6 +94,7 @@ def parameters_in(name: str) -> float:
     sizes = [
         int(experts or 1) * float(size) * (1e9 if unit == "b" else 1e6)
         for experts, size, unit in _SIZE_IN_A_NAME.findall(name.lower())
+        if unit == "b" or float(size) >= 50  # `-1m` is a context size
     ]
     return max(sizes, default=0)
 

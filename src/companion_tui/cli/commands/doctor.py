@@ -26,7 +26,7 @@ def command(servers: bool, choice: "ModelChoice", as_json: bool) -> None:
     Examples:
       companion doctor
       companion doctor --servers
-      companion doctor --model anthropic:claude-sonnet-5-6
+      companion doctor --model anthropic:claude-sonnet-5-5
     """
     from dataclasses import asdict
 

@@ -201,17 +201,32 @@ def local_only(reference: str, off: bool) -> None:
 
 
 @command.command("prices")
-def prices() -> None:
+@click.argument("names", metavar="[MODEL]...", nargs=-1)
+@click.option("--base-url", metavar="URL", default="", help="The service, if not the maker's own.")
+def prices(names: tuple[str, ...], base_url: str) -> None:
     """Show the prices behind cost estimates, and where to add your own.
 
     \b
-    Example:
+    Examples:
       companion models prices
+      companion models prices openai:mistral-large-latest --base-url https://api.mistral.ai
     """
-    from companion_tui.providers.prices import start_own_table, table
+    from companion_tui.providers.choice import ModelChoice, connect
+    from companion_tui.providers.discovery import SUGGESTED_MODELS
+    from companion_tui.providers.prices import list_version, price_of, start_own_table, table
 
+    services = {
+        name: connect(ModelChoice(name, base_url)).service for name in names or SUGGESTED_MODELS
+    }
+    own = table()
+    listed = {name: price_of(name, service) for name, service in services.items()}
     say(f"{'US dollars a million tokens':<34}{'input':>8}{'output':>8}{'cached':>8}")
-    for name, price in table().items():
+    for name, price in (listed if names else listed | own).items():
+        if price is None:
+            say(f"{name:<34}  price unknown")
+            continue
         cached = "" if price.cache_read is None else f"{price.cache_read:.2f}"
-        say(f"{name:<34}{price.input:>8.2f}{price.output:>8.2f}{cached:>8}".rstrip())
+        tier = f"  up to {price.up_to:,}" if price.up_to else ""
+        say(f"{name:<34}{price.input:>8.2f}{price.output:>8.2f}{cached:>8}{tier}".rstrip())
+    remark(f"List prices are from genai-prices {list_version()}.")
     remark(f"Prices change. Add or correct them in {start_own_table()}")

@@ -17,6 +17,7 @@ from companion_tui.providers.profile import Profile, is_small_size, parameters_i
 from companion_tui.providers.request import Picture, Request
 from companion_tui.providers.served.endpoint import Endpoint
 from companion_tui.providers.served.model import ServedModel
+from companion_tui.providers.tokens import TokenRatio
 
 _USUAL_CONTEXT = 8192
 _RUNS_ON_CPU = (platform.system(), platform.machine()) != ("Darwin", "arm64")
@@ -43,10 +44,12 @@ class LocalModel(Model):
         size = 0 if self.named else self.path.stat().st_size / _BYTES_A_PARAMETER
         self.profile = Profile(
             context_tokens or _USUAL_CONTEXT,
+            context_is_given=bool(context_tokens),
             is_free=True,
             is_small=bool(self.named) or is_small_size(parameters_in(self.path.stem) or size),
             runs_on_cpu=_RUNS_ON_CPU,
         )
+        self._ratio = TokenRatio(self.name, may_cut=True)
         self._described: tuple[int, str] | None = None
 
     @property
@@ -58,6 +61,7 @@ class LocalModel(Model):
         return self._described
 
     async def prepare(self) -> None:
+        self.profile = replace(self.profile, chars_per_token=self._ratio.chars_per_token)
         trained = 0 if self.to_download else (await self._description())[0]
         if 0 < trained < self.profile.context_tokens:
             self.profile = replace(self.profile, context_tokens=trained)
@@ -84,7 +88,7 @@ class LocalModel(Model):
         server = await self.start()
         address = await asyncio.to_thread(server.address)
         served = ServedModel(Endpoint.of("llamacpp", address), "", await self.context_tokens())
-        served.given_key = server.key
+        served.given_key, served.ratio = server.key, self._ratio
         served.call.extras = _SAMPLING | {
             "return_progress": True,
             "chat_template_kwargs": {"enable_thinking": False},

@@ -13,6 +13,9 @@ from pathlib import Path
 from companion_tui.base.errors import ServiceError
 from companion_tui.base.text import one_line
 from companion_tui.providers import keys
+from companion_tui.providers.served.endpoint import timeout_or
+
+_START_TIMEOUT = 300.0  # seconds; a large model on a slow disk takes minutes
 
 
 class EmbeddedServer:
@@ -47,10 +50,9 @@ class EmbeddedServer:
         return self.process.poll() is None
 
     def address(self) -> str:
-        """Blocks until the model has loaded."""
-        assert self.process.stdout
+        """Blocks until the model has loaded. Raises `ServiceError` if it fails or is too slow."""
         with self._reading:
-            self._address = self._address or self.process.stdout.readline().decode().strip()
+            self._address = self._address or self._read_address(timeout_or(_START_TIMEOUT))
             if not self._address:
                 self._log.seek(0)
                 lines = self._log.read().decode("utf-8", "replace").splitlines()
@@ -61,6 +63,29 @@ class EmbeddedServer:
                     "Check that the file is whole, and that there is enough free memory.",
                 )
             return self._address
+
+    def _read_address(self, timeout: float) -> str:
+        assert self.process.stdout
+        timed_out = threading.Event()
+
+        def give_up() -> None:
+            timed_out.set()
+            self.process.kill()  # which ends the read
+
+        timer = threading.Timer(timeout, give_up)
+        timer.daemon = True
+        timer.start()
+        try:
+            address = self.process.stdout.readline().decode().strip()
+        finally:
+            timer.cancel()
+        if timed_out.is_set():
+            self.process.wait()
+            raise ServiceError(
+                f"{self._path.name} had not loaded after {timeout:g} seconds, and was stopped.",
+                "Close other programs and ask again, or allow more seconds with COMPANION_TIMEOUT.",
+            )
+        return address
 
     def stop(self) -> None:
         self.process.kill()

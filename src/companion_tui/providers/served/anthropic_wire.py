@@ -23,7 +23,9 @@ from companion_tui.providers.screening import THINKING
 from companion_tui.providers.served import failures
 from companion_tui.providers.served.wire import BatchState, Call, Json, number
 
-_CACHE = {"type": "ephemeral"}
+
+def _cache(call: Call) -> Json:
+    return {"type": "ephemeral"} | ({"ttl": "1h"} if call.profile.long_cache else {})
 
 
 def _sdk(http: httpx2.AsyncClient, call: Call) -> anthropic.AsyncAnthropic:
@@ -70,29 +72,35 @@ def _messages(call: Call, request: Request) -> list[Json]:
         messages.append({"role": message.role, "content": blocks})
     # What the next turn will send again: the standing documents, and the conversation so far.
     if standing := len(list(takewhile(_is_citable, request.messages[0].parts))):
-        messages[0]["content"][standing - 1]["cache_control"] = _CACHE
+        messages[0]["content"][standing - 1]["cache_control"] = _cache(call)
     if len(messages) > 1 and messages[-2]["content"]:
-        messages[-2]["content"][-1]["cache_control"] = _CACHE
+        messages[-2]["content"][-1]["cache_control"] = _cache(call)
     return messages
 
 
 def _body(call: Call, request: Request) -> Json:
     system = clean(request.system)
-    body: Json = {"model": call.model_id, "max_tokens": call.max_tokens(request)}
+    body: Json = {"model": call.model_id, "max_tokens": call.profile.output_limit(request)}
     if request.schema and call.endpoint.is_official and "schema" not in call.unsupported:
         schema = anthropic.transform_schema(request.schema)
         body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
     elif request.schema:
         system += f"\n\n{schema_instruction(request.schema)}"
+    if call.profile.reasoning == "none":
+        body["thinking"] = {"type": "disabled"}
+    elif call.profile.reasoning:
+        body.setdefault("output_config", {})["effort"] = call.profile.reasoning
     if system:
-        body["system"] = [{"type": "text", "text": system, "cache_control": _CACHE}]
+        body["system"] = [{"type": "text", "text": system, "cache_control": _cache(call)}]
     return body | {"messages": _messages(call, request)}
 
 
-class _Reading:
+class _ReplyParser:
     def __init__(self, request: Request) -> None:
         self.is_recognised = False
-        self._sheets = [p for message in request.messages for p in message.parts if _is_citable(p)]
+        self._documents = [
+            p for message in request.messages for p in message.parts if _is_citable(p)
+        ]
         self._cited: dict[Cited, None] = {}
         self._counts: dict[str, int] = {}
         self._stop = self._explanation = ""
@@ -106,8 +114,8 @@ class _Reading:
         if details := piece.get("stop_details"):
             self._explanation = details.get("explanation") or ""
         for citation in filter(None, [piece.get("citation"), *(piece.get("citations") or [])]):
-            if citation.get("document_index") in range(len(self._sheets)):
-                document = self._sheets[citation["document_index"]].document
+            if citation.get("document_index") in range(len(self._documents)):
+                document = self._documents[citation["document_index"]].document
                 self._cited[Cited(document, citation["cited_text"].strip())] = None
         if piece.get("type") in ("text", "text_delta") and piece["text"]:
             return [Words("".join(piece["text"]))]
@@ -122,6 +130,7 @@ class _Reading:
             output_tokens=counts.get("output_tokens", 0),
             cache_read_tokens=read,
             cache_write_tokens=written,
+            long_cache_write_tokens=written if call.profile.long_cache else 0,
         )
         cited = tuple(self._cited)
         if self._stop in ("end_turn", "stop_sequence"):
@@ -138,14 +147,20 @@ class _Reading:
 async def stream(
     http: httpx2.AsyncClient, call: Call, request: Request
 ) -> AsyncGenerator[Event, None]:
-    reading = _Reading(request)
+    parser = _ReplyParser(request)
     messages, body = _sdk(http, call).messages, _body(call, request)
     async with await messages.create(stream=True, extra_body=call.extras, **body) as events:
         async for raw in events:
-            for event in reading.take(raw.to_dict(warnings=False)):
+            for event in parser.take(raw.to_dict(warnings=False)):
                 yield event
-        failures.check_recognised(reading.is_recognised, events.response)
-    yield reading.ended(call)
+        failures.check_recognised(parser.is_recognised, events.response)
+    yield parser.ended(call)
+
+
+async def count(http: httpx2.AsyncClient, call: Call, request: Request) -> int:
+    body = _body(call, request)
+    del body["max_tokens"]
+    return number((await _sdk(http, call).messages.count_tokens(**body)).input_tokens)
 
 
 async def submit(http: httpx2.AsyncClient, call: Call, requests: Mapping[str, Request]) -> str:
@@ -170,10 +185,10 @@ async def collect(
             failure = failures.Reported(result["error"])
             results[entry.custom_id] = [failures.explain(failure, call.endpoint, call.model_id)]
         elif result["type"] == "succeeded" and entry.custom_id in requests:
-            reading = _Reading(requests[entry.custom_id])
+            parser = _ReplyParser(requests[entry.custom_id])
             pieces = [result, *result["message"]["content"]]
-            events = [event for piece in pieces for event in reading.take(piece)]
-            results[entry.custom_id] = [*events, reading.ended(call)]
+            events = [event for piece in pieces for event in parser.take(piece)]
+            results[entry.custom_id] = [*events, parser.ended(call)]
     return results
 
 

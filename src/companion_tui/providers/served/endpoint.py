@@ -1,12 +1,14 @@
 """An address, who stands behind it, and which key may be shown to it."""
 
 import os
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Self
 from urllib.parse import urlsplit
 
 from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.home import is_loopback, is_offline
+from companion_tui.providers.hosts import HOSTS, Host, host_name
 
 if TYPE_CHECKING:
     import httpx2
@@ -21,7 +23,7 @@ class Kind:
 
 
 KINDS = {
-    "anthropic": Kind("Anthropic", "anthropic:claude-sonnet-5-6", "anthropic", "ANTHROPIC_API_KEY"),
+    "anthropic": Kind("Anthropic", "anthropic:claude-sonnet-5-5", "anthropic", "ANTHROPIC_API_KEY"),
     "openai": Kind("OpenAI", "openai:gpt-6.2-sol", "openai", "OPENAI_API_KEY"),
     "ollama": Kind("Ollama", "ollama:llama3.2"),
     "lmstudio": Kind("LM Studio", "lmstudio:ID"),
@@ -34,6 +36,7 @@ USUAL_ADDRESSES = {
     "lmstudio": "http://127.0.0.1:1234",
     "llamacpp": "http://127.0.0.1:8080",
 }
+_AZURE_API_VERSION = "2024-10-21"  # for a deployment's address that names none
 # The SDKs add headers from the environment. Those are meant for the SDK's own service alone.
 _HEADERS_FOR_ANYONE = {
     *("host", "accept", "accept-encoding", "connection", "user-agent", "anthropic-version"),
@@ -41,12 +44,17 @@ _HEADERS_FOR_ANYONE = {
 }
 
 
-def default_timeout(url: str) -> float:
-    """Seconds of silence to put up with. A server on a CPU can read for minutes."""
+def timeout_or(usual: float) -> float:
+    """The seconds in COMPANION_TIMEOUT, or `usual`."""
     try:
         return max(0.05, float(os.environ["COMPANION_TIMEOUT"]))
     except (KeyError, ValueError):
-        return 900 if is_loopback(url) else 300
+        return usual
+
+
+def default_timeout(url: str) -> float:
+    """Seconds of silence to put up with. A server on a CPU can read for minutes."""
+    return timeout_or(900 if is_loopback(url) else 300)
 
 
 def _origin(url: str) -> tuple[str, str, int]:
@@ -58,6 +66,7 @@ def _origin(url: str) -> tuple[str, str, int]:
 class Endpoint:
     kind: str
     url: str  # as the SDK for its wire format wants it
+    api_version: str = ""  # Azure's, sent with every request
 
     @classmethod
     def of(cls, kind: str, base_url: str = "") -> Self:
@@ -72,14 +81,20 @@ class Endpoint:
             raise InputError(
                 "The base URL is not a web address.", "Write it like http://127.0.0.1:8080/v1."
             )
-        if "@" in parts.netloc or parts.query or parts.fragment:
+        version = re.fullmatch(r"api-version=(v1|preview|latest|[\d-]{10}(-preview)?)", parts.query)
+        if "@" in parts.netloc or (parts.query and not version) or parts.fragment:
             raise InputError(
                 "A base URL is saved in files, so it may not hold a password or a query.",
                 "Give the plain address, and keep its key with `companion models key ADDRESS`.",
             )
+        url = url.partition("?")[0].rstrip("/")
         if KINDS[kind].wire == "anthropic":
             return cls(kind, url.removesuffix("/messages").removesuffix("/v1"))
-        return cls(kind, url.removesuffix("/chat/completions") if parts.path else f"{url}/v1")
+        if not parts.path.strip("/"):
+            host = HOSTS.get(host_name(parts.netloc.lower()))
+            return cls(kind, url + (host.path if host else "/v1"))
+        usual = _AZURE_API_VERSION if "/openai/deployments/" in url else ""
+        return cls(kind, url.removesuffix("/chat/completions"), version[1] if version else usual)
 
     @classmethod
     def named(cls, service: str) -> Self:
@@ -106,10 +121,21 @@ class Endpoint:
         return is_hosted and _origin(self.url) == _origin(USUAL_ADDRESSES[self.kind])
 
     @property
+    def host_name(self) -> str:
+        """The key in `HOSTS`, or "" for a server that is not recognised."""
+        if self.is_official:
+            return KINDS[self.kind].title
+        return host_name(urlsplit(self.url).netloc.lower())
+
+    @property
+    def host(self) -> Host | None:
+        return HOSTS.get(self.host_name)
+
+    @property
     def service(self) -> str:
         if self.is_official:
             return KINDS[self.kind].title
-        if is_loopback(self.url):
+        if is_loopback(self.url) and not self.host:
             return ""
         parts = urlsplit(self.url)
         return parts.netloc.lower() + (" (unencrypted)" if parts.scheme == "http" else "")
@@ -117,8 +143,8 @@ class Endpoint:
     @property
     def who(self) -> str:
         """The subject of a sentence about it."""
-        if self.is_official:
-            return self.service
+        if self.host:
+            return self.host_name
         kind = KINDS[self.kind]
         return f"{'The server' if kind.key_name else kind.title} at {urlsplit(self.url).netloc}"
 
@@ -144,6 +170,16 @@ class Endpoint:
                 "Unset it, or choose a model on this computer.",
             )
 
+    def _key_headers(self, key: str, path: str) -> dict[str, str]:
+        bearer = {"authorization": f"Bearer {key}"}
+        if self.wire == "anthropic":
+            return {"x-api-key": key} | ({} if self.is_official else bearer)
+        if self.api_version or self.host_name == "Azure":
+            return {"api-key": key}
+        if self.host_name == "Gemini" and "/openai/" not in path:  # its own API, for a model's size
+            return {"x-goog-api-key": key}
+        return bearer
+
     def client(self, key: str, timeout: float = 0) -> "httpx2.AsyncClient":
         """It follows no redirect, and takes no proxy to this machine: neither was agreed to."""
         import httpx2
@@ -154,10 +190,11 @@ class Endpoint:
             if not self.is_official:
                 for name in set(request.headers) - _HEADERS_FOR_ANYONE:
                     del request.headers[name]
-            if key and self.wire == "anthropic":
-                request.headers["x-api-key"] = key
-            if key and (self.wire == "openai" or not self.is_official):
-                request.headers["authorization"] = f"Bearer {key}"
+            if key:
+                request.headers.pop("authorization", None)
+                request.headers.update(self._key_headers(key, request.url.path))
+            if self.api_version:
+                request.url = request.url.copy_set_param("api-version", self.api_version)
 
         is_here = is_loopback(self.url)
         return httpx2.AsyncClient(

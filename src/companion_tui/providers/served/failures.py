@@ -11,14 +11,29 @@ import httpx2
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import one_line
 from companion_tui.providers import keys
-from companion_tui.providers.events import Ended
+from companion_tui.providers.events import Ended, TooLarge
 from companion_tui.providers.served.endpoint import Endpoint, default_timeout
 
 OUT_OF_ROOM = "The reply reached its length limit before it was finished. Ask for a shorter answer."
 _TOO_LONG = re.compile(
     r"context.(length|size|window)|prompt is too long|too many tokens|too.large|text.limit"
     r"|maximum context|exceeds? .{0,30}(context|tokens)|input.{0,12}too long|context overflow"
+    r"|reduce the length of the messages"
 )
+_NUMBER = r"(\d[\d,]{2,11})"
+_LIMIT = re.compile(
+    rf"n_ctx\W+{_NUMBER}|> {_NUMBER}|\blimit:? {_NUMBER}|allowed \({_NUMBER}|limit of {_NUMBER}"
+    rf"|with {_NUMBER} maximum|context (?:length|size|window)(?: is| of only| of)? \(?{_NUMBER}"
+)
+# Only counts of the prompt alone. "Requested" takes in the reply's allowance.
+_COUNTED = re.compile(
+    rf"(?:n_prompt_tokens\W+|too long: |token count \(|resulted in |prompt contains ){_NUMBER}"
+)
+_MOST_OUTPUT = re.compile(
+    rf"at most {_NUMBER} completion|max_\w*tokens\W+must be less than or equal to \W?{_NUMBER}"
+    rf"|max_tokens: \d+ > {_NUMBER}"
+)
+_BAD_KEY = re.compile("authentication_error|api_key_invalid|api key not valid|pass a valid api key")
 _NO_CREDIT = re.compile("insufficient_quota|billing_error|credit balance")
 _ANOTHER = "or choose another model."
 
@@ -60,10 +75,27 @@ def _message(body: Any) -> str:
         if isinstance(body, list):
             body = body[0]
         else:
-            body = body.get("error") or body.get("message") or body.get("detail")
+            body = next(filter(None, map(body.get, ("error", "message", "detail", "msg"))), None)
     if not isinstance(body, str) or body.lstrip().startswith("<"):
         return ""
     return one_line(keys.scrub(body), 300)  # scrubbed first, or a key cut in two would slip by
+
+
+def _number_in(pattern: re.Pattern[str], text: str) -> int:
+    found = pattern.search(text)
+    return int(next(filter(None, found.groups())).replace(",", "")) if found else 0
+
+
+def most_output(complaint: str) -> int:
+    """The limit on a reply's length that an error names, or 0."""
+    return _number_in(_MOST_OUTPUT, complaint.lower())
+
+
+def _is_too_large(status: int, signs: str) -> bool:
+    """A rate limit counts only if one request exceeds it, for then waiting cannot help."""
+    if status == 429 or "rate_limit" in signs:
+        return status == 413 or "request too large" in signs
+    return status == 413 or bool(_TOO_LONG.search(signs))
 
 
 def _retry_after(error: BaseException) -> float:
@@ -117,8 +149,10 @@ def _refusal(error: Exception, endpoint: Endpoint, model_id: str) -> Ended:
     status, body, who = status_of(error), getattr(error, "body", ""), endpoint.who
     signs, message = str(body).lower(), _message(body)
     said = f" It said: “{message}”" if message else ""
+    if status < 300 and isinstance(body, dict) and body.get("code") in range(400, 600):
+        status = body["code"]  # OpenRouter's errors within a stream
     retryable = False
-    if status == 401 or "authentication_error" in signs:  # its message may quote part of the key
+    if status == 401 or _BAD_KEY.search(signs):  # its message may quote part of the key
         where = endpoint.kind if endpoint.is_official else endpoint.root
         problem = (
             f"{who} did not accept the key, or needs one. Set {endpoint.key_name}, or run "
@@ -128,18 +162,22 @@ def _refusal(error: Exception, endpoint: Endpoint, model_id: str) -> Ended:
         problem = f"{who} says that the account is out of credit. Add some, {_ANOTHER}"
     elif status == 403:
         problem = f"{who} does not permit this key to do that.{said} Check the account's settings."
+    elif _is_too_large(status, signs):
+        problem = (
+            f"The prompt is too long for this model or account.{said} Give a smaller size with "
+            "--context-tokens, or in the model picker, so that less is sent."
+        )
+        size = TooLarge(_number_in(_LIMIT, signs), _number_in(_COUNTED, signs))
+        return Ended("failed", problem=problem, too_large=size)
     elif status == 429 or "rate_limit" in signs:
         wait = f"{_retry_after(error):.0f} seconds" if _retry_after(error) >= 2 else "a little"
         problem, retryable = f"{who} has hit a rate limit.{said} Wait {wait}, then ask again.", True
-    elif status == 413 or _TOO_LONG.search(signs):
-        problem = (
-            f"The prompt is too long for this model's context.{said} Give its real size with "
-            "--context-tokens, or in the model picker, so that less is sent."
-        )
     elif status in (503, 529) or "overloaded" in signs:
         problem, retryable = f"{who} is overloaded. Ask again in a moment, {_ANOTHER}", True
     elif re.search("content_filter|content_policy", signs):
         return Ended("refused", problem=declined(message))
+    elif status == 404 and "deploymentnotfound" in signs:
+        problem = f"{who} has no such deployment. Give the deployment's name as the model's id."
     elif status == 404 and re.search(r"model\b|model_not", message.lower() + " " + signs[:200]):
         mend = f"Run `ollama pull {model_id}`." if endpoint.kind == "ollama" else "Check the id."
         problem = f"{who} has no model named {model_id}. {mend}"

@@ -13,9 +13,12 @@ from typing import TYPE_CHECKING
 from companion_tui.base.errors import CompanionError, ServiceError
 from companion_tui.providers import consent, keys, prices
 from companion_tui.providers.events import Ended, Event, Waiting, Words
+from companion_tui.providers.hosts import LengthField, Option
 from companion_tui.providers.model import Model
 from companion_tui.providers.profile import (
+    REASONING_TOKENS,
     UNKNOWN_CONTEXT_TOKENS,
+    USUAL_CHARS_PER_TOKEN,
     Profile,
     is_small_size,
     parameters_in,
@@ -23,38 +26,85 @@ from companion_tui.providers.profile import (
 from companion_tui.providers.request import Origin, Request
 from companion_tui.providers.screening import THINKING
 from companion_tui.providers.served.endpoint import Endpoint
-from companion_tui.providers.served.wire import Call, Option, load_wire
+from companion_tui.providers.served.wire import Call, load_wire
+from companion_tui.providers.tokens import TokenRatio
 
 if TYPE_CHECKING:
     import httpx2
 
 OLLAMA_CLOUD = "Ollama's cloud"
-QUICKLY = 4.0  # seconds for a server to answer a question about itself
-_ROOM_TO_THINK = 8000
+SURVEY_TIMEOUT = 4.0  # seconds for a server to answer a question about itself
+_COUNT_TIMEOUT = 15.0
+_CLAUDE_CHARS_PER_TOKEN = 2.9  # until a count has been seen
+_SMALLEST_LIMIT = 512  # a smaller number in an error is about something else
 _PAUSES = (0.5, 1.5)  # before asking a busy service again, unless it names its own
 _LONGEST_PAUSE = 10
 _FACTS_LAST = 60  # seconds; a server can be restarted with another context size
-_OFFICIAL_CONTEXT = {"anthropic": 200_000, "openai": 128_000}  # until more is known
 _REJECTED: dict[Option, str] = {
     "store": r"\bstore\b",
     "stream_options": "stream_options",
-    "schema": "response_format|json_schema|output_config",
+    "schema": "response_format|json_schema|output_config(?!.effort)",
+    "reasoning": r"effort|\bthinking\b",
     "citations": "citations|document_text_limit",
 }
 
 
 class ServedModel(Model):
-    def __init__(self, endpoint: Endpoint, model_id: str, context_tokens: int = 0) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        model_id: str,
+        context_tokens: int = 0,
+        *,
+        reasoning: str = "",
+        long_cache: bool = False,
+    ) -> None:
         self.name = f"{endpoint.kind}:{model_id}".rstrip(":")
         self.endpoint = endpoint
         in_the_cloud = re.search(r":(.*-)?cloud$", model_id, re.IGNORECASE)
         self.service = endpoint.service or (OLLAMA_CLOUD if in_the_cloud else "")
         self.call = Call(endpoint, model_id or "default")
-        self.call.room_to_think = _ROOM_TO_THINK if endpoint.is_official else 0
+        self.call.unsupported.update(endpoint.host.unsupported if endpoint.host else ())
         self.given_key = ""  # in place of the one kept for this address
+        self.ratio = TokenRatio(
+            f"{endpoint.url} {model_id}",
+            _CLAUDE_CHARS_PER_TOKEN if "claude" in model_id else USUAL_CHARS_PER_TOKEN,
+            may_cut=not endpoint.host,
+        )
+        self._reasoning, self._long_cache = reasoning, long_cache
         self._given_tokens = context_tokens
-        self._learnt_tokens = 0
+        self._learnt_tokens = self._refused_above = self._most_output = 0
+        self._parameters = parameters_in(model_id)
+        self._runs_on_cpu = self._reasons_unasked = False
+        self._price: prices.Price | None = None
         self._learn_after = -math.inf  # by the monotonic clock
+        self._update_profile()
+
+    def _update_profile(self) -> None:
+        host, price, unsupported = self.endpoint.host, self._price, self.call.unsupported
+        known = self._given_tokens or self._learnt_tokens or (price.context_tokens if price else 0)
+        limits = [limit for limit in (known, self._refused_above) if limit]
+        effort = self._reasoning or (host.reasoning if host else "")
+        # With a price goes a promised ceiling, so room to reason is allowed from the start.
+        unasked = "low" if host or price else "medium" if self._reasons_unasked else "none"
+        length_field: LengthField = host.length_field if host else "max_tokens"
+        if length_field in unsupported:
+            length_field = "max_completion_tokens" if length_field == "max_tokens" else "max_tokens"
+        self.profile = self.call.profile = Profile(
+            min(limits, default=host.guessed_context if host else UNKNOWN_CONTEXT_TOKENS),
+            context_is_guess=not limits,
+            context_is_given=bool(self._given_tokens),
+            chars_per_token=self.ratio.chars_per_token,
+            price=price,
+            is_free=not (self.service or price),
+            length_field=length_field,
+            most_output=self._most_output,
+            reasoning="" if "reasoning" in unsupported else effort,
+            reasoning_tokens=REASONING_TOKENS[effort or unasked],
+            long_cache=self._long_cache and self.endpoint.wire == "anthropic",
+            is_small=is_small_size(self._parameters),
+            runs_on_cpu=self._runs_on_cpu,
+        )
 
     async def client(self, timeout: float = 0) -> "httpx2.AsyncClient":
         """A connection that carries this address's key. The slow parts happen in a thread."""
@@ -95,30 +145,33 @@ class ServedModel(Model):
         if self.service:
             return
         with suppress(CompanionError):  # sending will say what is wrong
-            async with await self.client(QUICKLY) as http:
-                from companion_tui.providers.served.survey import passes_on
+            async with await self.client(SURVEY_TIMEOUT) as http:
+                from companion_tui.providers.served.survey import is_ollama_cloud
 
-                if await passes_on(http, self.endpoint, self.call.model_id):
+                if await is_ollama_cloud(http, self.endpoint, self.call.model_id):
                     self.service = OLLAMA_CLOUD
 
     async def prepare(self) -> None:
         await self._find_service()
-        is_due = not self._given_tokens and time.monotonic() > self._learn_after
-        if is_due and self._may_be_contacted():
+        if time.monotonic() > self._learn_after and self._may_be_contacted():
             with suppress(CompanionError):
                 await self._learn()
-        price = prices.price_of(self.name) if self.service else None
-        assumed = _OFFICIAL_CONTEXT[self.endpoint.kind] if self.endpoint.is_official else 0
-        listed = price.context_tokens if price else 0
-        known = self._given_tokens or self._learnt_tokens or listed or assumed
-        self.profile = Profile(
-            known or UNKNOWN_CONTEXT_TOKENS,
-            context_is_guess=not (self._given_tokens or self._learnt_tokens or listed),
-            price=price,
-            is_free=not self.service,
-            reasoning_tokens=self.call.room_to_think,
-            is_small=is_small_size(parameters_in(self.call.model_id)),
-        )
+        self._price = await asyncio.to_thread(prices.price_of, self.name, self.service)
+        self._update_profile()
+
+    async def count_tokens(self, request: Request) -> int:
+        await self.prepare()
+        if self.endpoint.is_official:
+            # Counting sends the text. Without consent, or a working counter, the estimate stands.
+            with suppress(CompanionError):
+                consent.check(self.service, request.origins, allowed=self.allow_remote)
+                async with self.connected(_COUNT_TIMEOUT) as http:
+                    wire = await load_wire(self.endpoint)
+                    if counted := await wire.count(http, self.call, request):
+                        self.ratio.learn(request, counted)
+                        self._update_profile()
+                        return counted
+        return self.profile.tokens(request)
 
     def check_origins(self, origins: Sequence[Origin]) -> None:
         try:
@@ -133,13 +186,15 @@ class ServedModel(Model):
         return not self.service or self.allow_remote or any(agreed)
 
     async def _learn(self) -> None:
-        async with await self.client(QUICKLY) as http:
+        async with await self.client(SURVEY_TIMEOUT) as http:
             from companion_tui.providers.served.survey import facts
 
             found = await facts(http, self.endpoint, self.call.model_id)
         self._learnt_tokens = found.context_tokens or self._learnt_tokens
         self._learn_after = time.monotonic() + _FACTS_LAST
-        self.call.most_output = found.most_output
+        self._most_output = found.most_output or self._most_output
+        self._parameters = found.parameters or self._parameters
+        self._runs_on_cpu = found.runs_on_cpu
         self.call.unsupported.update(found.unsupported)
 
     async def _stream(self, request: Request) -> AsyncGenerator[Event, None]:
@@ -165,36 +220,49 @@ class ServedModel(Model):
                 except Exception as error:  # a garbled stream can raise almost anything
                     failure = error
                     ended = failures.explain(error, self.endpoint, self.call.model_id)
+            if ended.usage:
+                self.ratio.learn(request, ended.usage.input_tokens)
+                self._update_profile()
             if spoke:
                 yield replace(ended, status="incomplete") if ended.status == "failed" else ended
                 return
             status = failures.status_of(failure) if failure else 0
-            if status in (400, 422) and self._drop_rejected(str(getattr(failure, "body", ""))):
+            if status in (400, 422) and self._adapt(str(getattr(failure, "body", "")), ended):
                 continue
-            if ended.status == "incomplete" and thought and await self._make_room(request):
+            if ended.status == "incomplete" and thought and self._make_room(request):
                 continue
             is_busy = ended.retryable and status in (429, 503, 529)
             if is_busy and ended.retry_after <= _LONGEST_PAUSE and (pause := next(pauses, 0)):
                 yield Waiting(f"{self.endpoint.who} is busy. Trying again")
                 await asyncio.sleep(ended.retry_after or pause)
                 continue
+            if refusal := ended.too_large:
+                self.ratio.learn(request, refusal.counted)
+                if refusal.limit >= _SMALLEST_LIMIT:
+                    self._refused_above = refusal.limit
+                self._update_profile()
             yield ended
             return
 
-    def _drop_rejected(self, complaint: str) -> bool:
-        """Stop sending an option that this server does not know. OpenAI is always told `store`."""
-        rejected = {
-            option
-            for option, sign in _REJECTED.items()
-            if re.search(sign, complaint) and not (option == "store" and self.endpoint.is_official)
-        } - self.call.unsupported
-        self.call.unsupported |= rejected
-        return bool(rejected)
+    def _adapt(self, complaint: str, ended: Ended) -> bool:
+        """Change what the server objected to. False if nothing is left to change."""
+        from companion_tui.providers.served.failures import most_output
 
-    async def _make_room(self, request: Request) -> bool:
-        """For a model that spent its whole allowance on reasoning."""
-        spare = await self.context_tokens() - request.estimated_tokens() - request.max_tokens
-        if self.call.room_to_think or spare <= 0:
-            return False
-        self.call.room_to_think = min(_ROOM_TO_THINK, spare)
-        return True
+        before = self.profile, set(self.call.unsupported)
+        for option, sign in _REJECTED.items():
+            must_stay = option == "store" and self.endpoint.is_official
+            is_unsent = option == "reasoning" and not self.profile.reasoning
+            if re.search(sign, complaint) and not (must_stay or is_unsent):
+                self.call.unsupported.add(option)
+        if limit := most_output(complaint):
+            self._most_output = min(limit, self._most_output or limit)
+        elif "max_completion_tokens" in complaint and not ended.too_large:
+            self.call.unsupported.add(self.profile.length_field)  # one is wanted for the other
+        self._update_profile()
+        return before != (self.profile, self.call.unsupported)
+
+    def _make_room(self, request: Request) -> bool:
+        """Allow more to a model that reasoned its reply away. False if there is no more."""
+        before, self._reasons_unasked = self.profile.output_limit(request), True
+        self._update_profile()
+        return self.profile.output_limit(request) > before

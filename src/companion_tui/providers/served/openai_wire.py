@@ -1,4 +1,4 @@
-"""Chat Completions, which OpenAI, Ollama, LM Studio and llama.cpp all speak."""
+"""Chat Completions, which OpenAI, most other services and local servers speak."""
 
 import json
 from base64 import b64encode
@@ -53,7 +53,9 @@ def _message(message: Message) -> Json:
 def _body(call: Call, request: Request) -> Json:
     system, official = clean(request.system), call.endpoint.is_official
     body: Json = {"model": call.model_id}
-    body["max_completion_tokens" if official else "max_tokens"] = call.max_tokens(request)
+    body[call.profile.length_field] = call.profile.output_limit(request)
+    if call.profile.reasoning:
+        body["reasoning_effort"] = call.profile.reasoning
     if "store" not in call.unsupported:
         body["store"] = False
     if official:
@@ -67,7 +69,7 @@ def _body(call: Call, request: Request) -> Json:
     return body | {"messages": [*opening, *map(_message, request.messages)]}
 
 
-class _Reading:
+class _ReplyParser:
     """Follows a reply through its chunks. A whole reply reads as one chunk."""
 
     def __init__(self) -> None:
@@ -78,11 +80,14 @@ class _Reading:
 
     def take(self, chunk: Json) -> list[Event]:
         self.is_recognised |= "choices" in chunk
-        if usage := chunk.get("usage"):
+        if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
+            prompt = number(usage.get("prompt_tokens"))
+            # Gemini charges for its reasoning, and counts it in the total alone.
+            unlisted = number(usage.get("total_tokens")) - prompt
             details = usage.get("prompt_tokens_details") or {}
             self._usage = Usage(
-                input_tokens=number(usage.get("prompt_tokens")),
-                output_tokens=number(usage.get("completion_tokens")),
+                input_tokens=prompt,
+                output_tokens=max(number(usage.get("completion_tokens")), unlisted),
                 cache_read_tokens=number(details.get("cached_tokens")),
                 cache_write_tokens=number(details.get("cache_write_tokens")),
             )
@@ -93,18 +98,22 @@ class _Reading:
                 [Waiting(f"Reading the documents: {tenths / 10:.0%}")] if told < tenths < 10 else []
             )
         choice = (chunk.get("choices") or [{}])[0]
+        if error := chunk.get("error") or choice.get("error"):
+            raise failures.Reported(error)
         delta = choice.get("delta") or choice.get("message") or {}
         self._finish = choice.get("finish_reason") or self._finish
         self._refusal += delta.get("refusal") or ""
         content = delta.get("content") or ""
-        if not isinstance(content, str):
+        thinks = delta.get("reasoning") or delta.get("reasoning_content")
+        if not isinstance(content, str):  # Mistral's reasoning models send a list of parts
+            thinks = any(part["type"] == "thinking" for part in content)
             content = "".join(part["text"] for part in content if part["type"] == "text")
         if content:
             return [Words(content)]
-        return [THINKING] if delta.get("reasoning") or delta.get("reasoning_content") else []
+        return [THINKING] if thinks else []
 
     def ended(self, call: Call) -> Ended:
-        if self._refusal or self._finish == "content_filter":
+        if self._refusal or self._finish.startswith("content_filter"):
             return Ended("refused", self._usage, failures.declined(self._refusal))
         if self._finish in ("length", "model_length"):
             return Ended("incomplete", self._usage, failures.OUT_OF_ROOM)
@@ -119,18 +128,24 @@ async def stream(
     body = _body(call, request)
     if "stream_options" not in call.unsupported:
         body["stream_options"] = {"include_usage": True}
-    completions, reading = _sdk(http, call).chat.completions, _Reading()
+    completions, parser = _sdk(http, call).chat.completions, _ReplyParser()
     async with await completions.create(stream=True, extra_body=call.extras, **body) as chunks:
         if "application/json" in chunks.response.headers.get("content-type", ""):
             whole = json.loads(await chunks.response.aread())  # a server that cannot stream
-            for event in reading.take(whole if isinstance(whole, dict) else {}):
+            for event in parser.take(whole if isinstance(whole, dict) else {}):
                 yield event
         else:
             async for chunk in chunks:
-                for event in reading.take(chunk.to_dict(warnings=False)):
+                for event in parser.take(chunk.to_dict(warnings=False)):
                     yield event
-        failures.check_recognised(reading.is_recognised, chunks.response)
-    yield reading.ended(call)
+        failures.check_recognised(parser.is_recognised, chunks.response)
+    yield parser.ended(call)
+
+
+async def count(http: httpx2.AsyncClient, call: Call, request: Request) -> int:
+    """OpenAI counts for its Responses API, whose prompt is all but the same."""
+    counter, messages = _sdk(http, call).responses.input_tokens, _body(call, request)["messages"]
+    return number((await counter.count(model=call.model_id, input=messages)).input_tokens)
 
 
 async def submit(http: httpx2.AsyncClient, call: Call, requests: Mapping[str, Request]) -> str:
@@ -175,13 +190,13 @@ async def collect(
     state = await sdk.batches.retrieve(batch)
     for file in filter(None, [state.output_file_id, state.error_file_id]):
         for line in filter(None, (await sdk.files.content(file)).content.splitlines()):
-            result, reading = json.loads(line), _Reading()
+            result, parser = json.loads(line), _ReplyParser()
             reply = (result.get("response") or {}).get("body") or {}
             if error := result.get("error") or reply.get("error"):
                 failure = failures.Reported(error)
                 events: list[Event] = [failures.explain(failure, call.endpoint, call.model_id)]
             else:
-                events = [*reading.take(reply), reading.ended(call)]
+                events = [*parser.take(reply), parser.ended(call)]
             results[result["custom_id"]] = events
     return results
 

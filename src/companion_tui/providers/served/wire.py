@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from companion_tui.providers.events import Event
+from companion_tui.providers.hosts import Option
+from companion_tui.providers.profile import Profile
 from companion_tui.providers.request import Request
 from companion_tui.providers.served.endpoint import Endpoint
 
@@ -14,7 +16,6 @@ if TYPE_CHECKING:
     import httpx2
 
 Json = dict[str, Any]
-Option = Literal["citations", "schema", "store", "stream_options"]
 
 
 @dataclass
@@ -24,14 +25,9 @@ class Call:
     endpoint: Endpoint
     model_id: str
     key: str = field(default="", repr=False)
-    room_to_think: int = 0  # reasoning is paid for out of the reply's allowance
-    most_output: int = 0
+    profile: Profile = field(default_factory=Profile)
     unsupported: set[Option] = field(default_factory=set)
     extras: Json = field(default_factory=dict)
-
-    def max_tokens(self, request: Request) -> int:
-        wanted = request.max_tokens + self.room_to_think
-        return min(wanted, self.most_output or wanted)
 
 
 @dataclass(frozen=True)
@@ -48,6 +44,8 @@ class Wire(Protocol):
     def stream(
         self, http: "httpx2.AsyncClient", call: Call, request: Request
     ) -> AsyncGenerator[Event, None]: ...
+
+    async def count(self, http: "httpx2.AsyncClient", call: Call, request: Request) -> int: ...
 
     async def submit(
         self, http: "httpx2.AsyncClient", call: Call, requests: Mapping[str, Request]
