@@ -37,6 +37,14 @@ _OPTIONS = [
         help="The model's context size, when it cannot be asked.",
     ),
     click.option(
+        "--reasoning",
+        type=click.Choice(["none", "low", "medium", "high"]),
+        help="How hard the model may think first. Hosted models are asked for low.",
+    ),
+    click.option(
+        "--long-cache", is_flag=True, help="Have Anthropic cache the prompt for an hour, for more."
+    ),
+    click.option(
         "--allow-remote", is_flag=True, help="Agree, for this run, to send to a remote service."
     ),
     click.option(
@@ -64,6 +72,9 @@ def model_options(command: Callable[..., T]) -> Callable[..., T]:
             options.pop("base_url"),
             options.pop("context_tokens") or 0,
             options.pop("allow_remote"),
+        )
+        choice = replace(
+            choice, reasoning=options.pop("reasoning") or "", long_cache=options.pop("long_cache")
         )
         files = options.pop("prompt_file"), options.pop("reply_file")
         click.get_current_context().meta[_PASTE_FILES] = files

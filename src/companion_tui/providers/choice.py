@@ -1,7 +1,7 @@
 """From what the user typed after `--model` to a model."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.settings import load_settings
@@ -22,6 +22,8 @@ class ModelChoice:
     base_url: str = ""
     context_tokens: int = 0
     allow_remote: bool = False
+    reasoning: str = ""  # an effort; empty asks a hosted model for little, and leaves others be
+    long_cache: bool = False
 
     @property
     def kind(self) -> str:
@@ -47,6 +49,7 @@ def connect(choice: ModelChoice) -> "Model":
 
 
 def _served(choice: ModelChoice) -> "Model":
+    from companion_tui.providers.profile import REASONING_TOKENS
     from companion_tui.providers.served.endpoint import KINDS, Endpoint
     from companion_tui.providers.served.model import ServedModel
 
@@ -56,7 +59,18 @@ def _served(choice: ModelChoice) -> "Model":
             "`companion models` lists some.",
         )
     endpoint = Endpoint.of(choice.kind, choice.base_url)
-    return ServedModel(endpoint, choice.model_id, choice.context_tokens)
+    if choice.reasoning and choice.reasoning not in REASONING_TOKENS:
+        raise InputError(
+            f"“{choice.reasoning}” is not a reasoning effort.",
+            f"Use {', '.join(REASONING_TOKENS)}.",
+        )
+    return ServedModel(
+        endpoint,
+        choice.model_id,
+        choice.context_tokens,
+        reasoning=choice.reasoning,
+        long_cache=choice.long_cache,
+    )
 
 
 def _without_address(choice: ModelChoice) -> "Model":

@@ -3,16 +3,18 @@
 import asyncio
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from textual import on, work
 from textual.containers import HorizontalGroup
 from textual.widget import Widget
-from textual.widgets import Button, Input, Label, Static
+from textual.widgets import Button, Checkbox, Input, Label, Select, Static
 
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.prompt.connection import try_out
 from companion_tui.providers import keys
 from companion_tui.providers.choice import ModelChoice, connect
+from companion_tui.providers.profile import REASONING_TOKENS
 from companion_tui.providers.served.endpoint import KINDS
 from companion_tui.providers.served.model import ServedModel
 from companion_tui.tui.dialogs.choice import ChoiceDialog
@@ -28,6 +30,7 @@ class ServiceForm(Dialog[ModelChoice]):
     ServiceForm .field { margin-top: 1; }
     ServiceForm .field Label { width: 14; }
     ServiceForm .field Input { width: 1fr; }
+    ServiceForm .field Select { width: 18; margin-right: 2; }
     ServiceForm #state { margin-top: 1; min-height: 2; }
     """
 
@@ -58,6 +61,19 @@ class ServiceForm(Dialog[ModelChoice]):
         yield field("Model", "model", start.model_id, "its id, or list them below")
         size = str(start.context_tokens or "")
         yield field("Context size", "size", size, "in tokens; leave empty to find out")
+        efforts = [
+            ("usual" if self._has_address else "usual (low)", ""),
+            *((effort, effort) for effort in REASONING_TOKENS),
+        ]
+        chosen = start.reasoning if start.reasoning in REASONING_TOKENS else ""
+        row: list[Widget] = [
+            Label("Reasoning"),
+            Select(efforts, value=chosen, allow_blank=False, compact=True, id="reasoning"),
+        ]
+        if start.kind == "anthropic":
+            label = "Cache for an hour (costs more)"
+            row.append(Checkbox(label, start.long_cache, compact=True, id="long-cache"))
+        yield HorizontalGroup(*row, classes="field")
         yield Static(plain("The test sends a greeting, and no documents.", MUTED), id="state")
         yield buttons(use="Test and use", list="List its models", cancel="Back")
 
@@ -81,6 +97,11 @@ class ServiceForm(Dialog[ModelChoice]):
         if not model_id:
             raise InputError("Give the model's id, or choose “List its models”.")
         choice = ModelChoice(f"{self._start.kind}:{model_id}", self._typed("address"), int(size))
+        choice = replace(
+            choice,
+            reasoning=str(self.query_one("#reasoning", Select).value),
+            long_cache=any(box.value for box in self.query(Checkbox)),
+        )
         model = connect(choice)
         assert isinstance(model, ServedModel)
         if self._typed("key"):
