@@ -11,11 +11,12 @@ import httpx2
 import msgspec
 import pytest
 
-from companion_tui.base.errors import InputError
+from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.extras import has_extra
 from companion_tui.prompt.structured import ask_json
 from companion_tui.providers.choice import ModelChoice, connect
 from companion_tui.providers.local import gguf_file, named
+from companion_tui.providers.local.server import EmbeddedServer
 from companion_tui.providers.request import DocumentBlock
 from tests.support.asking import request
 from tests.support.downloaded import lasting_home
@@ -130,3 +131,14 @@ def test_a_chat_template_is_not_allowed_to_tell_the_date():
     )
     shown = Template(gguf_file.without_dates(template)).render(today="2026", system="It is 1848.")
     assert shown == "It is 1848."
+
+
+def test_a_server_that_never_loads_is_stopped(tmp_path, monkeypatch):
+    start, stuck = subprocess.Popen, [sys.executable, "-c", "import sys; sys.stdin.read()"]
+    monkeypatch.setattr(subprocess, "Popen", lambda _, **options: start(stuck, **options))
+    monkeypatch.setenv("COMPANION_TIMEOUT", "0.2")
+    server = EmbeddedServer(tmp_path / "stuck.gguf", 1024)
+    with pytest.raises(ServiceError, match="had not loaded after"):
+        server.address()
+    assert not server.is_running
+    server.stop()

@@ -9,7 +9,7 @@ from companion_tui.providers.request import Message
 
 async def try_out(model: Model) -> str:
     """Say that `model` answers, or raise `ServiceError`. It is sent a greeting, and no more."""
-    if not model.generates or model.name == "paste":
+    if not model.generates or model.is_pasted:
         return f"{model.name} needs no connection."
     greeting = make_request(
         "Be brief.", [Message("user", ("Say good day.",))], (), 16, exemption="connection-trial"
@@ -23,4 +23,9 @@ async def try_out(model: Model) -> str:
     finally:
         model.allow_remote = allowed
     small = " That holds only a few letters at a time." if tokens <= UNKNOWN_CONTEXT_TOKENS else ""
+    if model.profile.context_is_guess:
+        return (
+            f"{model.name} answers. It did not give its context size, so {tokens:,} tokens is only "
+            f"a guess: give the real size if you know it.{small}"
+        )
     return f"{model.name} answers, with a context of {tokens:,} tokens.{small}"

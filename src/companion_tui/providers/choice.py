@@ -1,7 +1,7 @@
 """From what the user typed after `--model` to a model."""
 
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.settings import load_settings
@@ -28,6 +28,10 @@ class ModelChoice:
     @property
     def kind(self) -> str:
         return self.name.partition(":")[0].strip().lower()
+
+    @property
+    def is_archive(self) -> bool:
+        return self.kind == "archive"
 
     @property
     def model_id(self) -> str:

@@ -17,6 +17,7 @@ class Model(ABC):
     name: str  # as `--model` takes it
     service: str = ""  # who receives a request; empty when it stays on this machine
     generates: bool = True  # false when replies are excerpts, and not a model's words
+    is_pasted: bool = False  # a person carries the prompt and the reply
     profile: Profile = Profile()  # complete once `prepare` has been awaited
     allow_remote: bool = False  # consent for this run alone
     _reasons_unannounced: bool = False  # it has closed a thought that it never opened

@@ -36,6 +36,7 @@ def prompt_text(request: Request) -> str:
 
 class PasteModel(Model):
     name = "paste"
+    is_pasted = True
     service = "a chat site of your choosing"
 
     def __init__(self, context_tokens: int = 0) -> None:

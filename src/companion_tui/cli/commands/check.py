@@ -88,7 +88,7 @@ def _check_each(
                 remark(words)
                 said.add(words)
 
-    if choice.kind == "archive":
+    if choice.is_archive:
         import asyncio
 
         asyncio.run(check_rest(None))

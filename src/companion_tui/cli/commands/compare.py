@@ -58,7 +58,7 @@ def command(
         with progress_bar() as progress:
 
             def changed(_: object) -> None:
-                if model.generates and model.name != "paste":
+                if model.generates and not model.is_pasted:
                     progress("Asking", sum(c.finished for c in columns), len(columns))
 
             await compare(encounter, persona, model, question, columns, changed)

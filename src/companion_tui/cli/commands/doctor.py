@@ -35,7 +35,7 @@ def command(servers: bool, choice: "ModelChoice", as_json: bool) -> None:
     from companion_tui.prompt.connection import try_out
 
     found = [*checks(), _servers(look=servers)]
-    is_tried = choice.name != "archive"
+    is_tried = not choice.is_archive
     if is_tried:
         found.append(attempt("Models", "Connection", lambda: with_model(choice, try_out)))
     if as_json:
