@@ -10,7 +10,7 @@ from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing import sources
 from companion_tui.persona.registry import open_persona, persona_names
-from companion_tui.tui.catalog import editing
+from companion_tui.tui.catalog import view
 from companion_tui.tui.catalog.screen import open_place as open_catalog
 from companion_tui.tui.importing.screen import open_place as open_import
 from tests.support.encounters import converse
@@ -121,7 +121,7 @@ async def test_a_clash_with_another_window_is_told_and_typing_is_not_lost(make_p
 
 async def test_a_picture_is_opened_read_by_a_model_and_checked(tmp_path, monkeypatch):
     persona, opened = imported(tmp_path, {"card.png": picture()}), []
-    monkeypatch.setattr(editing, "open_original", lambda path, name: opened.append(name))
+    monkeypatch.setattr(view, "open_original", lambda path, name: opened.append(name))
     model = ScriptedModel(note("2 March 1941", ROOF), service="a service")
     model.allow_remote = False
     async with catalog_of(persona, model=model) as pilot:

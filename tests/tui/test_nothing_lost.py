@@ -51,7 +51,7 @@ async def outlived(pilot):
 async def test_a_fault_before_sending_gives_the_question_back(writer, home, monkeypatch):
     async with at_desk(writer, ScriptedModel("It held.")) as pilot:
         with monkeypatch.context() as patch:
-            patch.setattr("companion_tui.prompt.compose.compose", fail)
+            patch.setattr("companion_tui.encounter.composing.compose_turn", fail)
             await type_in(pilot, "The roof?")
             await pilot.press("enter")
             await outlived(pilot)

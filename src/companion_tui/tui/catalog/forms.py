@@ -16,7 +16,7 @@ from companion_tui.persona.profile import Moment, Profile
 from companion_tui.tui.dialogs.form import Field, FormDialog
 
 _DATE_HINT = "Such as 3 April 1941, spring 1943, about 1950 or 1938 to 1940. Empty means undated."
-_PARTICULARS = {
+_DOCUMENT_FIELDS = {
     "title": ("Title", "A model sees the title, so it must tell nothing later than the document."),
     "date": ("Date", _DATE_HINT),
     "role": ("Role", "primary (their own words), received, context, biography or editorial."),
@@ -52,14 +52,14 @@ def _date_echo(profile: Profile) -> Callable[[str], str]:
     return echo
 
 
-def particulars_form(
-    documents: Sequence[Document], profile: Profile, names: Sequence[str] = tuple(_PARTICULARS)
+def document_form(
+    documents: Sequence[Document], profile: Profile, names: Sequence[str] = tuple(_DOCUMENT_FIELDS)
 ) -> FormDialog[dict[str, Any]]:
     """Answers with the fields that were changed. A form of one field always gives that field."""
     fields = []
     for name in names:
         value, *others = {_shown(document, name) for document in documents}
-        label, hint = _PARTICULARS[name]
+        label, hint = _DOCUMENT_FIELDS[name]
         field = Field(name, label, "" if others else value, hint, "various" * bool(others))
         fields.append(field._replace(echo=_date_echo(profile)) if name == "date" else field)
 

@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.text import count
+from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.retype import retype
-from companion_tui.tui.catalog.editing import named
+from companion_tui.tui.catalog.view import CatalogView, named
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 
 if TYPE_CHECKING:
     from companion_tui.providers.model import Model
-    from companion_tui.tui.catalog.screen import CatalogScreen
 
 _CHECK = "What it reads is marked unchecked. Models invent words, so check it against the original."
 
 
-async def read_with_model(screen: "CatalogScreen") -> None:
+async def read_with_model(view: CatalogView, editor: Editor) -> None:
     from companion_tui.encounter.transcribe import can_see, pages_of
 
-    app, documents = screen.app, screen.chosen()
+    app, documents = view.app, view.browser.chosen()
     pages = await asyncio.to_thread(
-        lambda: sum(len(pages_of(screen.persona, d)) for d in documents)
+        lambda: sum(len(pages_of(editor.persona, d)) for d in documents)
     )
     if not can_see(app.model()):
         app.tell("Choose a model that can see pictures.")
@@ -37,17 +37,17 @@ async def read_with_model(screen: "CatalogScreen") -> None:
     dialog = ConfirmDialog(f"Read {named(documents)}?", "\n\n".join(lines), "Read")
     if await app.push_screen_wait(dialog):
         for document in documents:  # each is saved as it comes, so stopping loses nothing
-            await _read(screen, document, model)
+            await _read(view, editor, document, model)
 
 
-async def _read(screen: "CatalogScreen", document: Document, model: "Model") -> None:
+async def _read(view: CatalogView, editor: Editor, document: Document, model: "Model") -> None:
     from companion_tui.encounter.transcribe import transcribe
 
-    app, job = screen.app, partial(transcribe, screen.persona, document, model)
+    app, job = view.app, partial(transcribe, editor.persona, document, model)
     text = await app.with_consent(partial(app.run_async_job, "Reading handwriting", job))
-    await screen.change(
+    await view.change(
         f"{model.name} read {named([document])}",
         [document],
-        lambda documents: retype(screen.editor, documents[0], text, by_machine=True),
+        lambda documents: retype(editor, documents[0], text, by_machine=True),
         read_texts=True,
     )

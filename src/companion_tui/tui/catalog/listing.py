@@ -7,7 +7,7 @@ from typing import Any
 from companion_tui.archive.catalog import ROLES, Catalog, Document
 from companion_tui.dates.vocabulary import fold
 from companion_tui.persona.chronology import latest_day
-from companion_tui.persona.editing.queue import Problem as Concern
+from companion_tui.persona.editing.queue import Problem
 
 ORDERS = {
     "date": "Date, with the undated last",
@@ -36,7 +36,7 @@ class Listing:
     order: str = "date"
     backwards: bool = False
     query: str = ""
-    only_concerns: bool = False
+    only_problems: bool = False
 
     def __post_init__(self) -> None:
         self._words: dict[str, tuple[Document, str]] = {}
@@ -45,15 +45,15 @@ class Listing:
         self.backwards = order == self.order and not self.backwards
         self.order = order
 
-    def rows(self, catalog: Catalog, concerns: Mapping[str, list[Concern]]) -> list[Document]:
+    def rows(self, catalog: Catalog, problems: Mapping[str, list[Problem]]) -> list[Document]:
         files = {source.id: source.name for source in catalog.sources}
-        rows = [d for d in catalog.documents if d.id in concerns or not self.only_concerns]
+        rows = [d for d in catalog.documents if d.id in problems or not self.only_problems]
         for word in fold(self.query).split():
             rows = [
                 d
                 for d in rows
                 if word in self._searchable(d, files[d.source])
-                or any(concern.kind.startswith(word) for concern in concerns.get(d.id, ()))
+                or any(problem.kind.startswith(word) for problem in problems.get(d.id, ()))
             ]
         places = {key: place for place, key in enumerate(files)}
         keys: dict[str, Callable[[Document], Any]] = {

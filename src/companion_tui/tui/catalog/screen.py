@@ -8,14 +8,19 @@ from typing import TYPE_CHECKING
 from textual.binding import Binding
 from textual.content import Content
 
+from companion_tui.base.paths import shortened
+from companion_tui.export.pack import usual_name
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.restore import find_again
+from companion_tui.persona.editing.spreadsheet import save_sheet
 from companion_tui.tui.base_app import BaseApp
-from companion_tui.tui.catalog import exchanging, handwriting, settings
-from companion_tui.tui.catalog.editing import EditingScreen, named
-from companion_tui.tui.catalog.picking import OriginalDialog
+from companion_tui.tui.catalog import handwriting, settings, transfer
+from companion_tui.tui.catalog.browser import BROWSER_KEYS, DocumentBrowser
+from companion_tui.tui.catalog.translation import OriginalDialog
+from companion_tui.tui.catalog.view import EDITING_KEYS, CatalogView, named
 from companion_tui.tui.dialogs.line import ask_path
 from companion_tui.tui.keys import Command, key_for
+from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import MUTED, plain
 from companion_tui.tui.workers import beside, flow
 
@@ -38,20 +43,22 @@ def open_place(
         if not isinstance(app.screen, CatalogScreen):
             await asyncio.to_thread(persona.refresh)
             screen = CatalogScreen(persona, anchor)
-            screen.listing.only_concerns = queue
+            screen.browser.listing.only_problems = queue
             await app.push_screen(screen)
 
     beside(app, show)
 
 
-class CatalogScreen(EditingScreen):
-    NAME = "Catalog"
+class CatalogScreen(CompanionScreen):
+    AUTO_FOCUS = "Rows"
     HELP = """
     A document's date decides when the persona is given it, so one that is too early lets the
     future in. Rows marked ! need a look. Mark several to change them together.
     Every change is saved at once, and can be undone.
     """
     BINDINGS = [
+        *BROWSER_KEYS,
+        *EDITING_KEYS,
         Binding("m", "moments", show=False, id="catalog.moments", tooltip="Moments"),
         Binding(
             "n", "profile", show=False, id="catalog.profile", tooltip="Name, life dates and aliases"
@@ -70,7 +77,7 @@ class CatalogScreen(EditingScreen):
         Binding("e", "export", show=False, id="catalog.export", tooltip="Export to a spreadsheet"),
         Binding(
             "i",
-            "take_in",
+            "import_sheet",
             show=False,
             id="catalog.import",
             tooltip="Import a spreadsheet's changes",
@@ -83,11 +90,16 @@ class CatalogScreen(EditingScreen):
         Command("Find missing files", "find", "Look for them in a folder, by their contents"),
         Command("Pack into one file", "pack", "To open on another machine"),
     ]
+    body: CatalogView
 
     def __init__(self, persona: "Persona", anchor: "Anchor | None") -> None:
         self.editor = Editor(persona)
-        super().__init__(self.editor)
-        self.persona, self._anchor, self._shown = persona, anchor, persona.catalog
+        super().__init__()
+        self.browser = DocumentBrowser(
+            self.editor, "Catalog", self._status, when_empty=self._when_empty
+        )
+        self.body, self.table = CatalogView(self.browser), self.browser.table
+        self.persona, self._anchor = persona, anchor
         self.sheet: Path | None = None  # the spreadsheet last written or read
 
     def subject(self) -> "tuple[Persona, Anchor | None]":
@@ -95,22 +107,22 @@ class CatalogScreen(EditingScreen):
 
     def on_mount(self) -> None:
         hints = (f"{key_for(self, f'catalog.{name}')} {what}" for name, what in _ELSEWHERE.items())
-        self.say(" · ".join(hints))
-
-    def take_stock(self, *, read_texts: bool = True) -> None:
-        self._shown = self.persona.catalog
-        super().take_stock(read_texts=read_texts)
+        self.browser.say(" · ".join(hints))
 
     def on_screen_resume(self) -> None:
-        if not self.is_changing and self._shown is not self.persona.catalog:  # documents were added
-            self.take_stock()
+        were_added = self.browser.catalog_shown is not self.editor.catalog
+        if were_added and not self.browser.is_changing:
+            self.browser.reload()
 
-    def status(self) -> Content:
+    def _status(self) -> Content:
         return plain("saved" if self.editor.done or self.editor.undone else "", MUTED)
 
-    def emptiness(self) -> str:
-        if self.persona.catalog.documents:
-            return super().emptiness()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("link", "ask_model"):
+            return self.table.current is not None
+        return super().check_action(action, parameters)
+
+    def _when_empty(self) -> str:
         return f"There are no documents yet. Press {key_for(self, 'catalog.add')} to add some."
 
     @flow
@@ -119,34 +131,44 @@ class CatalogScreen(EditingScreen):
             dialog = OriginalDialog(translation, self.persona.catalog)
             if (original := await self.app.push_screen_wait(dialog)) is not None:
                 label = f"{named([translation])}: {'a' if original else 'not a'} translation"
-                await self.revise(label, [translation], translation_of=original)
+                await self.body.revise(label, [translation], translation_of=original)
 
     @flow
     async def action_ask_model(self) -> None:
-        await handwriting.read_with_model(self)
+        await handwriting.read_with_model(self.body, self.editor)
 
     @flow
     async def action_moments(self) -> None:
-        await settings.edit_moments(self)
+        await settings.edit_moments(self.body, self.editor)
 
     @flow
     async def action_profile(self) -> None:
-        await settings.edit_profile(self)
+        await settings.edit_profile(self.body, self.editor)
 
     def action_prompt(self) -> None:
-        settings.edit_prompt(self)
+        settings.edit_prompt(self.body, self.editor)
+
+    def _usual_sheet(self) -> Path:
+        return self.sheet or Path(usual_name(self.persona)).with_suffix(".csv").absolute()
 
     @flow
     async def action_export(self) -> None:
-        await exchanging.export_sheet(self)
+        hint = "Edit it in any spreadsheet, save it as CSV, and import it here."
+        if path := await ask_path(self.app, "Export to a spreadsheet", self._usual_sheet(), hint):
+            await self.browser.work(partial(save_sheet, self.editor, path))
+            self.sheet = path
+            self.browser.say(f"Wrote {shortened(path)}")
 
     @flow
-    async def action_take_in(self) -> None:
-        await exchanging.import_sheet(self)
+    async def action_import_sheet(self) -> None:
+        hint = "Only the cells that you changed come in. You will see them first."
+        if path := await ask_path(self.app, "Import a spreadsheet", self._usual_sheet(), hint):
+            self.sheet = path
+            await transfer.import_sheet(self.body, self.editor, path)
 
     @flow
     async def action_pack(self) -> None:
-        await exchanging.pack_persona(self)
+        await transfer.pack_persona(self.app, self.persona)
 
     @flow
     async def action_find(self) -> None:
@@ -154,6 +176,6 @@ class CatalogScreen(EditingScreen):
         if place := await ask_path(self.app, "Find missing files", "~", hint):
             job = partial(find_again, self.persona, [place])
             try:
-                self.say((await self.app.run_job("Looking", job)).summary())
+                self.browser.say((await self.app.run_job("Looking", job)).summary())
             finally:
-                self.take_stock()
+                self.browser.reload()

@@ -74,7 +74,7 @@ class DocumentTable(Vertical):
         self.documents: Sequence[Document] = ()
         self.marked: dict[str, None] = {}  # in the order of marking
         self._listing, self._headings = listing, Static()
-        self._concerned: Collection[str] = ()
+        self._with_problems: Collection[str] = ()
 
     def compose(self) -> ComposeResult:
         yield self._headings
@@ -84,10 +84,12 @@ class DocumentTable(Vertical):
     def current(self) -> Document | None:
         return self.documents[self.rows.cursor] if self.documents else None
 
-    def show(self, documents: Sequence[Document], concerned: Collection[str], empty: str) -> None:
+    def show(
+        self, documents: Sequence[Document], with_problems: Collection[str], empty: str
+    ) -> None:
         """The cursor stays on its document, or else in its place. Rows out of view lose marks."""
         here = self.current.id if self.current else ""
-        self.documents, self._concerned = documents, concerned
+        self.documents, self._with_problems = documents, with_problems
         places = {document.id: place for place, document in enumerate(documents)}
         self.marked = {key: None for key in self.marked if key in places}
         self.rows.show(len(documents), self._row, empty)
@@ -112,7 +114,7 @@ class DocumentTable(Vertical):
         is_marked = document.id in self.marked
         is_withheld = document.hold or document.role not in KNOWABLE_ROLES
         line = plain("✓" if is_marked else " ", "bold $primary")
-        line += plain("! " if document.id in self._concerned else "  ", "bold $warning")
+        line += plain("! " if document.id in self._with_problems else "  ", "bold $warning")
         for name, room in columns.items():
             if name == "date":
                 cell = _date_cell(document, room)

@@ -10,29 +10,39 @@ from companion_tui.base.text import count
 from companion_tui.persona.editing.draft import Draft
 from companion_tui.persona.importing.plan import ImportPlan
 from companion_tui.persona.profile import Profile
-from companion_tui.tui.catalog.editing import EditingScreen
+from companion_tui.tui.catalog.browser import BROWSER_KEYS, DocumentBrowser
+from companion_tui.tui.catalog.view import EDITING_KEYS, CatalogView
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.keys import key_for
+from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.text import plain, tagged
 from companion_tui.tui.workers import flow
 
 
-class PreviewScreen(EditingScreen):
-    NAME = "Preview"
+class PreviewScreen(CompanionScreen):
+    AUTO_FOCUS = "Rows"
     HELP = """
     These are the documents that were found. Nothing has been kept yet.
     Rows marked ! need a look, now or later in the catalog. An undated document is safe:
     it is withheld until you date it.
     """
     BINDINGS = [
-        Binding("i,ctrl+s", "keep", "import", id="preview.import", tooltip="Import these documents")
+        *BROWSER_KEYS,
+        *EDITING_KEYS,
+        Binding(
+            "i,ctrl+s", "keep", "import", id="preview.import", tooltip="Import these documents"
+        ),
     ]
 
     def __init__(
         self, profile: Profile, plan: ImportPlan, keep: Callable[[ImportPlan], Awaitable[None]]
     ) -> None:
         self.draft = Draft(profile, plan)
-        super().__init__(self.draft, order="file")
+        super().__init__()
+        self.browser = DocumentBrowser(self.draft, "Preview", self._status, order="file")
+        self.body = CatalogView(
+            self.browser, lambda: f"{key_for(self, 'preview.import')} to import"
+        )
         self._plan, self._keep = plan, keep
         self._is_keeping = False
 
@@ -43,19 +53,15 @@ class PreviewScreen(EditingScreen):
             f"{count(unread, 'file')} could not be read (the report says why)." * bool(unread),
             f"Look it over; {key_for(self, 'preview.import')} imports it.",
         ]
-        self.say(" ".join(remarks))
+        self.browser.say(" ".join(remarks))
 
-    def status(self) -> Content:
+    def _status(self) -> Content:
         key = key_for(self, "preview.import")
         return tagged(plain(f" {key}  Import ", "bold reverse $primary"), keep=True)
 
     def on_click(self, event: events.Click) -> None:
         if event.style.meta.get("keep"):
             self.action_keep()
-
-    def say_done(self, label: str) -> None:
-        keys = key_for(self, "table.undo"), key_for(self, "preview.import")
-        self.say("{}. Press {} to undo, {} to import.".format(label, *keys))
 
     async def may_leave(self) -> bool:
         text = "Nothing has been imported, and your corrections here will be lost."
@@ -67,7 +73,7 @@ class PreviewScreen(EditingScreen):
         if not self._is_keeping:
             self._is_keeping = True
             try:
-                await super().may_leave()  # which waits for a change in hand
+                await self.browser.wait_for_changes()
                 await self._keep(self.draft.plan())
             finally:
                 self._is_keeping = False

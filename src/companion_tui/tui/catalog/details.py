@@ -7,7 +7,7 @@ from textual.content import Content
 from companion_tui.archive.catalog import Document, Role
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.editing.editor import EditableCatalog
-from companion_tui.persona.editing.queue import Problem as Concern
+from companion_tui.persona.editing.queue import Problem
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
@@ -20,8 +20,8 @@ ROLE_MEANINGS: dict[Role, str] = {
 }
 
 
-def about(bench: EditableCatalog, document: Document, concerns: Sequence[Concern]) -> Content:
-    doubts = [plain(f"! {one_line(concern.words)}", "$warning") for concern in concerns]
+def about(editor: EditableCatalog, document: Document, problems: Sequence[Problem]) -> Content:
+    doubts = [plain(f"! {one_line(problem.words)}", "$warning") for problem in problems]
     wording = f"“{one_line(document.date_wording, 60)}”" if document.date_wording else ""
     why = ", ".join(filter(None, [wording, one_line(document.date_reason)]))
     date = joined(document.date_words if document.date else "", plain(why, MUTED))
@@ -30,7 +30,7 @@ def about(bench: EditableCatalog, document: Document, concerns: Sequence[Concern
     # A role says too much of a translation, or of what may turn out to be anybody's.
     meaning = "" if document.translation_of or document.hold else ROLE_MEANINGS[document.role]
     whose = joined(one_line(" ".join(people)), plain(meaning, MUTED))
-    candidates = bench.catalog.documents if document.translation_of else []
+    candidates = editor.catalog.documents if document.translation_of else []
     original = next((d for d in candidates if d.id == document.translation_of), None)
     remarks = [
         f"Held: {document.hold}." * (document.hold not in ("", AWAITING_TRANSCRIPT)),
@@ -40,7 +40,7 @@ def about(bench: EditableCatalog, document: Document, concerns: Sequence[Concern
         "Private: never sent to a remote service." * document.private,
         "Pinned: sent before the others." * document.pinned,
     ]
-    source = bench.source(document)
+    source = editor.source(document)
     file = source.name + f", line {document.line:,}" * (document.line > 1)
     file += f" and {count(len(source.attachments), 'more file')}" * bool(source.attachments)
     return joined(

@@ -17,7 +17,7 @@ from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.workers import flow
 
 
-class WritingScreen(CompanionScreen):
+class TextEditorScreen(CompanionScreen):
     HELP = "Type, then save. The original file is never changed, and a save can be undone."
     AUTO_FOCUS = "TextArea"
     BINDINGS = [
@@ -27,7 +27,7 @@ class WritingScreen(CompanionScreen):
         ),
     ]
     DEFAULT_CSS = """
-    WritingScreen {
+    TextEditorScreen {
         #advice { padding: 0 1; }
         TextArea.panel { height: 1fr; max-width: 104; }
     }

@@ -15,16 +15,14 @@ from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.editing.editor import EditableCatalog
-from companion_tui.persona.editing.queue import Problem as Concern
-from companion_tui.persona.editing.queue import TextScan as Survey
-from companion_tui.persona.editing.queue import find_problems as concerns
-from companion_tui.persona.editing.queue import scan_texts as survey
-from companion_tui.tui.catalog.about import about
+from companion_tui.persona.editing.queue import Problem, TextScan, find_problems, scan_texts
+from companion_tui.tui.base_app import InApp
+from companion_tui.tui.catalog.details import about
 from companion_tui.tui.catalog.listing import ORDERS, Listing
 from companion_tui.tui.catalog.table import DocumentTable, Rows
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.keys import key_for
-from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.screen import forwarded
 from companion_tui.tui.widgets.row_list import spread
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.widgets.text_view import TextView
@@ -39,26 +37,50 @@ def key_hint(node: DOMNode, binding_id: str, words: str) -> Content:
     )
 
 
-class BrowsingScreen(CompanionScreen):
-    NAME = ""
-    AUTO_FOCUS = "Rows"
-    BINDINGS = [
-        Binding("a", "queue", show=False, id="table.queue", tooltip="Only what needs attention"),
-        Binding("space", "mark", show=False, id="table.mark", tooltip="Mark it, to change many"),
-        Binding("slash", "filter", show=False, id="table.filter", tooltip="Filter the list"),
-        Binding("s", "sort", show=False, id="table.sort", tooltip="Sort the list"),
-        Binding("ctrl+a", "mark_all", show=False, id="table.all", tooltip="Mark all in the list"),
-        Binding("down", "list", show=False),
-    ]
-    SCOPED_CSS = False  # or it would apply only under the name of the subclass
-    CSS = """
-    BrowsingScreen {
+# A screen that keeps this widget as its `browser` lists these among its own.
+BROWSER_KEYS = [
+    Binding(
+        "a",
+        forwarded("browser", "queue"),
+        show=False,
+        id="table.queue",
+        tooltip="Only what needs attention",
+    ),
+    Binding(
+        "space",
+        forwarded("browser", "mark"),
+        show=False,
+        id="table.mark",
+        tooltip="Mark it, to change many",
+    ),
+    Binding(
+        "slash",
+        forwarded("browser", "filter"),
+        show=False,
+        id="table.filter",
+        tooltip="Filter the list",
+    ),
+    Binding(
+        "s", forwarded("browser", "sort"), show=False, id="table.sort", tooltip="Sort the list"
+    ),
+    Binding(
+        "ctrl+a",
+        forwarded("browser", "mark_all"),
+        show=False,
+        id="table.all",
+        tooltip="Mark all in the list",
+    ),
+    Binding("down", forwarded("browser", "list"), show=False),
+]
+
+
+class DocumentBrowser(InApp, Vertical):
+    DEFAULT_CSS = """
+    DocumentBrowser {
         #filter, #filter:focus {
             height: 1; margin: 0 1; padding: 0 1; border: none; background: $panel;
         }
         #body { height: 1fr; }
-        #body DocumentTable { width: 58%; padding: 0; }
-        &.-wide #body DocumentTable { width: 62%; }
         #side { width: 1fr; }
         TextView { height: 1fr; }
         #facts { height: auto; max-height: 50%; }
@@ -66,12 +88,23 @@ class BrowsingScreen(CompanionScreen):
     }
     """
 
-    def __init__(self, bench: EditableCatalog, order: str = "date") -> None:
+    def __init__(
+        self,
+        editor: EditableCatalog,
+        heading: str,
+        status: Callable[[], Content],
+        *,
+        order: str = "date",
+        when_empty: Callable[[], str] = lambda: "There are no documents.",
+    ) -> None:
+        """`status` gives the right end of the heading."""
         super().__init__()
-        self.bench, self.listing = bench, Listing(order)
+        self._heading, self._status, self._when_empty = heading, status, when_empty
+        self.catalog_shown = editor.catalog
+        self.editor, self.listing = editor, Listing(order)
         self.table, self.view = DocumentTable(self.listing), TextView(classes="panel")
-        self.concerns: dict[str, list[Concern]] = {}
-        self._survey = Survey()
+        self.problems: dict[str, list[Problem]] = {}
+        self._scan = TextScan()
         self._filter = Input(placeholder=_FILTER, id="filter")
         self._filter.display = False
         self._working = asyncio.Lock()
@@ -89,7 +122,7 @@ class BrowsingScreen(CompanionScreen):
         yield Static(id="said")
 
     def on_mount(self) -> None:
-        self.take_stock()
+        self.reload()
 
     def on_resize(self) -> None:
         self._hint()
@@ -97,58 +130,58 @@ class BrowsingScreen(CompanionScreen):
 
     # Showing
 
-    def take_stock(self, *, read_texts: bool = True) -> None:
+    def reload(self, *, read_texts: bool = True) -> None:
         """Show the catalog as it is now. Duplicates and lost files follow when they are found."""
-        self.concerns = concerns(self.bench, self._survey)
+        self.catalog_shown = self.editor.catalog
+        self.problems = find_problems(self.editor, self._scan)
         self.list_rows()
         if read_texts:
-            restart(self, "survey", self._read_texts)
+            restart(self, "scan", self._read_texts)
 
     async def _read_texts(self) -> None:
         async with self._working:
-            snapshot = self.bench.snapshot()
-        self._survey = await asyncio.to_thread(survey, snapshot)
+            snapshot = self.editor.snapshot()
+        self._scan = await asyncio.to_thread(scan_texts, snapshot)
         async with self._working:
-            self.take_stock(read_texts=False)
+            self.reload(read_texts=False)
 
     def list_rows(self) -> None:
-        rows = self.listing.rows(self.bench.catalog, self.concerns)
-        self.table.show(rows, self.concerns, self.emptiness())
-        self.table.border_title = "To look at" if self.listing.only_concerns else "Documents"
+        rows = self.listing.rows(self.editor.catalog, self.problems)
+        self.table.show(rows, self.problems, self._why_empty())
+        self.table.border_title = "To look at" if self.listing.only_problems else "Documents"
         self._hint()
         self._open_current()
         self._head()
         self.refresh_bindings()
 
     def _hint(self) -> None:
-        queue = "all" if self.listing.only_concerns else "to look at"
+        queue = "all" if self.listing.only_problems else "to look at"
         hints = {"queue": queue, "mark": "mark", "filter": "filter", "sort": "sort"}
         shown = list(hints.items())[: 3 if self.size.width < 96 else None]
         self.table.border_subtitle = joined(
             *(key_hint(self, f"table.{name}", words) for name, words in shown)
         )
 
-    def emptiness(self) -> str:
+    def _why_empty(self) -> str:
+        if not self.editor.catalog.documents:
+            return self._when_empty()
         if self.listing.query:
             return "No document matches."
-        if self.listing.only_concerns:
+        if self.listing.only_problems:
             return f"Nothing needs attention. Press {key_for(self, 'table.queue')} to list all."
         return "There are no documents."
 
-    def status(self) -> Content:
-        return Content()
-
     def _head(self) -> None:
-        total, shown = len(self.bench.catalog.documents), len(self.table.documents)
+        total, shown = len(self.editor.catalog.documents), len(self.table.documents)
         tally = f"{shown:,} of " * (shown != total) + count(total, "document")
         facts = joined(
             plain(tally, MUTED),
-            plain(f"! {len(self.concerns):,} to look at" * bool(self.concerns), "$warning"),
+            plain(f"! {len(self.problems):,} to look at" * bool(self.problems), "$warning"),
             plain(f"✓ {len(self.table.marked):,} marked" * bool(self.table.marked), "$primary"),
         )
-        name = one_line(self.bench.profile.name, max(12, self.size.width - 64))
-        left = joined(plain(self.NAME, "bold"), name, facts, between="   ")
-        line = spread(left, self.status(), self.size.width - 2)
+        name = one_line(self.editor.profile.name, max(12, self.size.width - 64))
+        left = joined(plain(self._heading, "bold"), name, facts, between="   ")
+        line = spread(left, self._status(), self.size.width - 2)
         self.query_one(".heading", Static).update(line)
 
     def say(self, words: str) -> None:
@@ -165,15 +198,15 @@ class BrowsingScreen(CompanionScreen):
         if text != self.view.text:
             self.view.show_text(text)
         if document:
-            found = self.concerns.get(document.id, ())
-            panel.update(about(self.bench, document, found))
-            can_approve = any(concern.kind not in ("missing", "transcript") for concern in found)
+            found = self.problems.get(document.id, ())
+            panel.update(about(self.editor, document, found))
+            can_approve = any(problem.kind not in ("missing", "transcript") for problem in found)
             hint = key_hint(self, "table.approve", "looks right") if can_approve else None
             self.query_one("#facts").border_subtitle = hint
 
     def _text_of(self, document: Document) -> str:
         try:
-            return self.bench.text(document) or self._how_to_transcribe()
+            return self.editor.text(document) or self._how_to_transcribe()
         except CompanionError as error:
             return f"{error.cause}\n\nThe menu has “Find missing files”."
 
@@ -195,11 +228,11 @@ class BrowsingScreen(CompanionScreen):
                 await asyncio.to_thread(job)
             finally:
                 self.is_changing = False
-                self.take_stock(read_texts=read_texts)
+                self.reload(read_texts=read_texts)
 
-    async def may_leave(self) -> bool:
+    async def wait_for_changes(self) -> None:
         async with self._working:
-            return True
+            pass
 
     # Choosing
 
@@ -208,6 +241,9 @@ class BrowsingScreen(CompanionScreen):
         listed = {d.id: d for d in self.table.documents} if self.table.marked else {}
         marked = [listed[key] for key in self.table.marked]
         return marked or ([self.table.current] if self.table.current else [])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "mark" or self.table.current is not None
 
     def action_mark(self) -> None:
         if document := self.table.current:
@@ -222,7 +258,7 @@ class BrowsingScreen(CompanionScreen):
         self.list_rows()
 
     def action_queue(self) -> None:
-        self.listing.only_concerns = not self.listing.only_concerns
+        self.listing.only_problems = not self.listing.only_problems
         self.list_rows()
 
     def action_filter(self) -> None:
@@ -251,8 +287,8 @@ class BrowsingScreen(CompanionScreen):
         self.listing.sort_by(event.order)
         self.list_rows()
 
-    def action_back(self) -> None:
-        """Escape first drops the marks, then the filter."""
+    def step_back(self) -> bool:
+        """Escape first drops the marks, then the filter. False if there are neither."""
         if self.table.marked:
             self.table.marked = {}
             self.list_rows()
@@ -260,4 +296,5 @@ class BrowsingScreen(CompanionScreen):
             self._filter.value = ""
             self.action_list()
         else:
-            super().action_back()
+            return False
+        return True

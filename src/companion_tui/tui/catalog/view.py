@@ -15,22 +15,22 @@ from companion_tui.persona.editing.rebase import clash
 from companion_tui.persona.editing.retype import retype
 from companion_tui.persona.importing.groups import worth_seeing
 from companion_tui.persona.importing.plan import SET_ASIDE
-from companion_tui.tui.catalog.about import ROLE_MEANINGS
-from companion_tui.tui.catalog.browsing import BrowsingScreen
-from companion_tui.tui.catalog.forms import particulars_form
+from companion_tui.tui.catalog.browser import DocumentBrowser
+from companion_tui.tui.catalog.details import ROLE_MEANINGS
+from companion_tui.tui.catalog.forms import document_form
 from companion_tui.tui.catalog.lines import LinesDialog
 from companion_tui.tui.catalog.table import Rows
-from companion_tui.tui.catalog.writing import WritingScreen
+from companion_tui.tui.catalog.text_editor import TextEditorScreen
 from companion_tui.tui.desktop import open_original
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.keys import key_for
+from companion_tui.tui.screen import Body, forwarded
 from companion_tui.tui.widgets.text import MUTED, plain
 from companion_tui.tui.workers import flow
 
 _FOR_A_DOCUMENT = {
     "date", "role", "approve", "transcript", "original", "join", "cut", "switch", "set_aside",
-    "mark", "link", "ask_model",
 }  # fmt: skip
 _TRANSCRIPT = "Keep the writer's own spelling. The original, and older citations, stay as they are."
 
@@ -40,25 +40,88 @@ def named(documents: list[Document]) -> str:
     return f"“{one_line(documents[0].title, 32)}”" if is_one else count(len(documents), "document")
 
 
-class EditingScreen(BrowsingScreen):
-    BINDINGS = [
-        Binding("d", "date", "date", id="table.date", tooltip="Change the date"),
-        Binding("r", "role", "role", id="table.role", tooltip="Say whose words these are"),
-        Binding("j", "join", "join", id="table.join", tooltip="Join to the row above, or marked"),
-        Binding("c", "cut", "split", id="table.split", tooltip="Split it, or mark editor's words"),
-        Binding("t", "transcript", "text", id="table.transcript", tooltip="Type or correct text"),
-        Binding("o", "original", "original", id="table.original", tooltip="Open the original"),
-        Binding("u,ctrl+z", "undo", "undo", id="table.undo", tooltip="Undo"),
-        Binding("ctrl+y", "redo", "redo", id="table.redo", tooltip="Redo"),
-        Binding("x", "set_aside", "set aside", id="table.aside", tooltip="Hold, release or remove"),
-        Binding("p", "switch('pinned')", "pinned", id="table.pin", tooltip="Pin: send it first"),
-        Binding("v", "switch('private')", "private", id="table.private", tooltip="Private, or not"),
-        Binding("y", "approve", show=False, id="table.approve", tooltip="It looks right"),
-    ]
+# A screen that keeps this widget as its `body` lists these among its own.
+EDITING_KEYS = [
+    Binding("d", forwarded("body", "date"), "date", id="table.date", tooltip="Change the date"),
+    Binding(
+        "r", forwarded("body", "role"), "role", id="table.role", tooltip="Say whose words these are"
+    ),
+    Binding(
+        "j",
+        forwarded("body", "join"),
+        "join",
+        id="table.join",
+        tooltip="Join to the row above, or marked",
+    ),
+    Binding(
+        "c",
+        forwarded("body", "cut"),
+        "split",
+        id="table.split",
+        tooltip="Split it, or mark editor's words",
+    ),
+    Binding(
+        "t",
+        forwarded("body", "transcript"),
+        "text",
+        id="table.transcript",
+        tooltip="Type or correct text",
+    ),
+    Binding(
+        "o",
+        forwarded("body", "original"),
+        "original",
+        id="table.original",
+        tooltip="Open the original",
+    ),
+    Binding("u,ctrl+z", forwarded("body", "undo"), "undo", id="table.undo", tooltip="Undo"),
+    Binding("ctrl+y", forwarded("body", "redo"), "redo", id="table.redo", tooltip="Redo"),
+    Binding(
+        "x",
+        forwarded("body", "set_aside"),
+        "set aside",
+        id="table.aside",
+        tooltip="Hold, release or remove",
+    ),
+    Binding(
+        "p",
+        forwarded("body", "switch('pinned')"),
+        "pinned",
+        id="table.pin",
+        tooltip="Pin: send it first",
+    ),
+    Binding(
+        "v",
+        forwarded("body", "switch('private')"),
+        "private",
+        id="table.private",
+        tooltip="Private, or not",
+    ),
+    Binding(
+        "y", forwarded("body", "approve"), show=False, id="table.approve", tooltip="It looks right"
+    ),
+]
+
+
+class CatalogView(Body):
+    """Wraps a `DocumentBrowser`, and changes the documents that are chosen in it."""
+
+    def __init__(self, browser: DocumentBrowser, next_step: Callable[[], str] = str) -> None:
+        """`next_step` is offered after each change, beside the key that undoes it."""
+        super().__init__(browser)
+        self.browser, self.editor, self.table = browser, browser.editor, browser.table
+        self._next_step = next_step
+
+    def step_back(self) -> bool:
+        return self.browser.step_back()
+
+    async def may_leave(self) -> bool:
+        await self.browser.wait_for_changes()
+        return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("undo", "redo"):
-            return bool(self.bench.done if action == "undo" else self.bench.undone)
+            return bool(self.editor.done if action == "undo" else self.editor.undone)
         return action not in _FOR_A_DOCUMENT or self.table.current is not None
 
     async def change(
@@ -72,55 +135,56 @@ class EditingScreen(BrowsingScreen):
         """`make` is given the documents as they are once earlier changes have been saved."""
 
         def job() -> None:
-            now = {document.id: document for document in self.bench.catalog.documents}
+            now = {document.id: document for document in self.editor.catalog.documents}
             if any(document.id not in now for document in documents):
                 raise clash(named(documents))
-            self.bench.apply(label, make([now[document.id] for document in documents]))
+            self.editor.apply(label, make([now[document.id] for document in documents]))
 
-        await self.work(job, read_texts=read_texts)
+        await self.browser.work(job, read_texts=read_texts)
         self.table.marked = {}
-        self.list_rows()
+        self.browser.list_rows()
         self.say_done(label)
 
     def say_done(self, label: str) -> None:
-        self.say(f"{label}. Press {key_for(self, 'table.undo')} to undo.")
+        steps = [f"{key_for(self, 'table.undo')} to undo", self._next_step()]
+        self.browser.say(f"{label}. Press {', '.join(filter(None, steps))}.")
 
     async def revise(self, label: str, documents: list[Document], **changes: Any) -> None:
-        await self.change(label, documents, lambda d: revise_all(self.bench.catalog, d, **changes))
+        await self.change(label, documents, lambda d: revise_all(self.editor.catalog, d, **changes))
 
     @flow
     async def action_undo(self) -> None:
         labels: list[str] = []
-        await self.work(lambda: labels.append(self.bench.undo()), read_texts=True)
-        self.say(f"Undone: {labels[0]}.")
+        await self.browser.work(lambda: labels.append(self.editor.undo()), read_texts=True)
+        self.browser.say(f"Undone: {labels[0]}.")
 
     @flow
     async def action_redo(self) -> None:
         labels: list[str] = []
-        await self.work(lambda: labels.append(self.bench.redo()), read_texts=True)
-        self.say(f"Redone: {labels[0]}.")
+        await self.browser.work(lambda: labels.append(self.editor.redo()), read_texts=True)
+        self.browser.say(f"Redone: {labels[0]}.")
 
-    # Particulars
+    # Metadata
 
     @on(Rows.Chosen)
     @flow
     async def _edit(self, event: Rows.Chosen) -> None:
-        documents = self.chosen()
-        form = particulars_form(documents, self.bench.profile)
+        documents = self.browser.chosen()
+        form = document_form(documents, self.editor.profile)
         if changes := await self.app.push_screen_wait(form):
             await self.revise(f"Edited {named(documents)}", documents, **changes)
 
     @flow
     async def action_date(self) -> None:
-        documents = self.chosen()
-        form = particulars_form(documents, self.bench.profile, ["date"])
+        documents = self.browser.chosen()
+        form = document_form(documents, self.editor.profile, ["date"])
         if changes := await self.app.push_screen_wait(form):
             words = changes["date"].words() if changes["date"] else "undated"
             await self.revise(f"{named(documents)}: {words}", documents, **changes)
 
     @flow
     async def action_role(self) -> None:
-        documents = self.chosen()
+        documents = self.browser.chosen()
         choices = [(plain(f" {r:11}") + plain(why, MUTED), r) for r, why in ROLE_MEANINGS.items()]
         dialog = ChoiceDialog(f"Role of {named(documents)}", choices, documents[0].role)
         if role := await self.app.push_screen_wait(dialog):
@@ -128,19 +192,19 @@ class EditingScreen(BrowsingScreen):
 
     @flow
     async def action_approve(self) -> None:
-        documents = self.chosen()
+        documents = self.browser.chosen()
         await self.revise(f"Checked {named(documents)}", documents, reviewed=True, unchecked=False)
 
     @flow
     async def action_switch(self, field: str) -> None:
-        documents = self.chosen()
+        documents = self.browser.chosen()
         wanted = not all(getattr(document, field) for document in documents)
         label = f"{named(documents)}: {'' if wanted else 'no longer '}{field}"
         await self.revise(label, documents, **{field: wanted})
 
     @flow
     async def action_set_aside(self) -> None:
-        documents = self.chosen()
+        documents = self.browser.chosen()
         choices = [
             ("Set aside: keep it listed, and withhold it at every anchor", "hold"),
             ("Remove it from the list; your own files are not touched", "remove"),
@@ -150,7 +214,7 @@ class EditingScreen(BrowsingScreen):
         answer = await self.app.push_screen_wait(ChoiceDialog(named(documents), choices))
         if answer == "remove":
             label = f"Removed {named(documents)}"
-            await self.change(label, documents, lambda d: remove(self.bench.catalog, d))
+            await self.change(label, documents, lambda d: remove(self.editor.catalog, d))
         elif answer == "hold":
             await self.revise(
                 f"Set aside {named(documents)}", documents, hold=SET_ASIDE, exception=""
@@ -162,7 +226,7 @@ class EditingScreen(BrowsingScreen):
 
     @flow
     async def action_join(self) -> None:
-        documents, place = self.chosen(), self.table.rows.cursor
+        documents, place = self.browser.chosen(), self.table.rows.cursor
         if len(documents) == 1 and not self.table.marked and place:
             documents.insert(0, self.table.documents[place - 1])
         if doubt := cuts.doubt_about_joining(documents):
@@ -170,7 +234,7 @@ class EditingScreen(BrowsingScreen):
             if not await self.app.push_screen_wait(ConfirmDialog("Join them?", text, "Join")):
                 return
         label = f"Joined {named(documents)}"
-        await self.change(label, documents, partial(cuts.join, self.bench), read_texts=True)
+        await self.change(label, documents, partial(cuts.join, self.editor), read_texts=True)
         listed = [document.id for document in self.table.documents]
         if places := [listed.index(d.id) for d in documents if d.id in listed]:
             self.table.rows.action_move(places[0] - self.table.rows.cursor)
@@ -178,14 +242,14 @@ class EditingScreen(BrowsingScreen):
     @flow
     async def action_cut(self) -> None:
         if document := self.table.current:
-            text = self.bench.source_text(document)
+            text = self.editor.source_text(document)
             if cut := await self.app.push_screen_wait(LinesDialog(document, text)):
 
                 def make(documents: list[Document]) -> Catalog:
                     marked = documents[0].but(cuts=cut.document.cuts)
                     if cut.split_at is None:
-                        return cuts.replaced(self.bench.catalog, documents, [marked])
-                    return cuts.split(self.bench, marked, cut.split_at)
+                        return cuts.replaced(self.editor.catalog, documents, [marked])
+                    return cuts.split(self.editor, marked, cut.split_at)
 
                 verb = "Marked the editor's words in" if cut.split_at is None else "Split"
                 await self.change(f"{verb} {named([document])}", [document], make, read_texts=True)
@@ -198,16 +262,16 @@ class EditingScreen(BrowsingScreen):
             await self.change(
                 f"Saved the text of {named([document])}",
                 [document],
-                lambda documents: retype(self.bench, documents[0], typed),
+                lambda documents: retype(self.editor, documents[0], typed),
                 read_texts=True,
             )
 
         self.app.push_screen(
-            WritingScreen(
+            TextEditorScreen(
                 ("Transcript", document.title),
                 _TRANSCRIPT,
-                self.bench.text(document),
-                key=self.bench.source(document).sha256,
+                self.editor.text(document),
+                key=self.editor.source(document).sha256,
                 save=save,
                 open_original=partial(self._open_original, document),
             )
@@ -218,7 +282,7 @@ class EditingScreen(BrowsingScreen):
             self._open_original(self.table.current)
 
     def _open_original(self, document: Document) -> None:
-        source = self.bench.source(document)
-        for path in (paths := worth_seeing(self.bench.originals(document))):
+        source = self.editor.source(document)
+        for path in (paths := worth_seeing(self.editor.originals(document))):
             open_original(path, path.name if source.file else source.name)
         self.app.tell(f"Opening {count(len(paths), 'original')} in this computer's viewer.")
