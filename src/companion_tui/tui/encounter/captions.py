@@ -64,10 +64,14 @@ def standing(
         facts.append(f"{count(turn.left_out_count, 'document')} left out")
     if turn.hears:
         facts.append("could hear the others")
+    unsent = plain("")
+    if turn.turns_left_out:
+        words = f"{count(turn.turns_left_out, 'earlier turn')} not sent"
+        unsent = tagged(plain(words, "$warning"), action="context")
     colour = "$warning" if turn.status == "stopped" else "$error"
     return [
         [plain(trouble and f"! {trouble}", colour)],
         remedies,
         [plain(_BY_HAND * by_hand, "$warning")],
-        [*(plain(fact, MUTED) for fact in facts), _review(turn)],
+        [*(plain(fact, MUTED) for fact in facts), unsent, _review(turn)],
     ]

@@ -115,6 +115,10 @@ class Panes(InApp, Horizontal):
     def on_conversation_turn_entered(self, event: Conversation.TurnEntered) -> None:
         self.sources.show_turn(event.turn)
 
+    def on_review_context_wanted(self, event: Review.ContextWanted) -> None:
+        self.sources.show_turn(event.turn)
+        self.sources.open_tab("Context")
+
     def on_review_branch_shown(self) -> None:
         self.follow_current()
 

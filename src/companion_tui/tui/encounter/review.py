@@ -64,6 +64,10 @@ class Review(InApp, Vertical):
     class Changed(Message):
         """The transcript was changed, and wants saving."""
 
+    @dataclass
+    class ContextWanted(Message):
+        turn: Turn
+
     class BranchShown(Message):
         pass
 
@@ -235,6 +239,10 @@ class Review(InApp, Vertical):
         self.encounter.head = head
         self.conversation.show_thread()
         self.post_message(self.BranchShown())
+
+    def action_context(self) -> None:
+        if turn := self.conversation.current:
+            self.post_message(self.ContextWanted(turn))
 
     def action_again(self, how: str = "") -> None:
         if self.conversation.current:
