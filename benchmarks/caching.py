@@ -1,4 +1,4 @@
-"""How much of each request after the first has been sent before, when the documents fit."""
+"""How much of each request after the first has been sent before."""
 
 import asyncio
 from itertools import pairwise
@@ -14,19 +14,20 @@ from tests.support.models import ScriptedModel, take_turn
 REPLY = "I have written of that, and I hold to it. " * 12  # 120 words, new to every request
 
 
-def _shared_prefix(before: str, after: str) -> int:
+def shared_prefix(before: str, after: str) -> int:
     pairs = enumerate(zip(before, after, strict=False))
     return next((place for place, (old, new) in pairs if old != new), len(before))
 
 
-async def _least_share(persona: Persona, moment: Moment) -> float:
+async def _least_share(persona: Persona, moment: Moment, limit: int) -> float:
     model = ScriptedModel(REPLY, context=1_000_000)
+    model.request_tokens = limit
     configuration = Configuration(persona, moment.as_anchor(), model)
     encounter = Encounter.start(persona, configuration.anchor)
     for question in [*moment.questions, "Why?", "Go on."]:
         await take_turn(encounter, configuration, question)
     texts = [request.as_text() for request in model.requests]
-    return min(_shared_prefix(before, after) / len(after) for before, after in pairwise(texts))
+    return min(shared_prefix(before, after) / len(after) for before, after in pairwise(texts))
 
 
 def main() -> None:
@@ -34,9 +35,11 @@ def main() -> None:
         for name in ("nora", "lincoln"):
             persona = open_persona(name)
             persona.texts.fetch()
-            shares = [asyncio.run(_least_share(persona, m)) for m in persona.profile.moments]
-            figure = f"{min(shares):.1%} to {max(shares):.1%}"
-            report(f"Least share of a request already sent, by moment: {name}", figure, "90%")
+            moments = persona.profile.moments
+            for limit, target in ((1_000_000, "90%"), (50_000, "50%"), (8_000, "50%")):
+                shares = [asyncio.run(_least_share(persona, m, limit)) for m in moments]
+                what = f"Least share already sent, by moment: {name}, within {limit:,} tokens"
+                report(what, f"{min(shares):.1%} to {max(shares):.1%}", target)
 
 
 if __name__ == "__main__":

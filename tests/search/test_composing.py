@@ -37,7 +37,7 @@ def test_documents_that_fit_go_whole_and_first():
     assert not (composition.contents.beside or composition.left_out or composition.remarks)
 
 
-def test_otherwise_pinned_then_relevant_whole_then_excerpts(make_persona):
+def test_otherwise_pinned_then_nearest_then_relevant_excerpts(make_persona):
     persona = make_persona(
         letter("1940", filler(20), pinned=True),
         letter("1941", f"{filler(400)} A pear fell. {filler(400)}"),
@@ -45,8 +45,11 @@ def test_otherwise_pinned_then_relevant_whole_then_excerpts(make_persona):
         letter("1943", filler(400), pinned=True),
     )
     composition = compose(configured(persona), "What of the pear?", 2_000)
-    assert shape(composition.contents.standing) == [("document", "letter-1")]
-    assert shape(composition.contents.beside)[0] == ("document", "letter-3")
+    assert shape(composition.contents.standing) == [
+        ("document", "letter-1"),
+        ("document", "letter-3"),
+        ("excerpt", "letter-4"),
+    ]
     excerpt = composition.contents.beside[-1]
     assert (excerpt.kind, "A pear fell." in excerpt.text) == ("excerpt", True)
     assert "Pinned, but too long to go whole: Letter 4, 1943." in composition.remarks

@@ -14,6 +14,8 @@ from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.text import clean, count, estimate_tokens, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import Admission
+from companion_tui.prompt.cost import check_consent
+from companion_tui.prompt.limit import request_limit
 from companion_tui.prompt.request import make_request
 from companion_tui.prompt.structured import ask_json, schema_of
 from companion_tui.prompt.templates import filled
@@ -23,9 +25,8 @@ from companion_tui.search.find import find_passages
 
 _KINDS = ("idea", "moral-frame", "hindsight", "unsupported")
 _REPLY_TOKENS = 1500
-_SHEET_TOKENS = 40  # for its heading
+_HEADING_TOKENS = 40
 _SLOW_READER_TOKENS = 600
-_MOST_TOKENS = 60_000
 
 
 class _Proposal(msgspec.Struct):
@@ -51,22 +52,22 @@ class SecondReading:
     failed: bool = False  # the model gave nothing that could be read
 
 
-def _sheet(document: Document, text: str, kind: Literal["document", "excerpt"]) -> DocumentBlock:
+def _block(document: Document, text: str, kind: Literal["document", "excerpt"]) -> DocumentBlock:
     whose = "the speaker's own words" if document.is_own_words else "not the speaker's words"
     return DocumentBlock(kind, document.title, f"{document.date_words}; {whose}", text, document.id)
 
 
-def _sheets(admission: Admission, query: str, budget: int, remote: bool) -> list[DocumentBlock]:
+def _blocks(admission: Admission, query: str, budget: int, remote: bool) -> list[DocumentBlock]:
     """Whole documents if all fit, and otherwise the passages nearest to the text."""
     documents = [d for d in admission.documents if not (remote and d.private)]
-    if sum((d.end - d.start) // 3 + _SHEET_TOKENS for d in documents) <= budget:
-        blocks = [_sheet(d, admission.persona.text(d), "document") for d in documents]
+    if sum((d.end - d.start) // 3 + _HEADING_TOKENS for d in documents) <= budget:
+        blocks = [_block(d, admission.persona.text(d), "document") for d in documents]
     else:
         passages = find_passages(admission, query, 40, among=documents)
-        blocks = [_sheet(passage.document, passage.text, "excerpt") for passage in passages]
+        blocks = [_block(passage.document, passage.text, "excerpt") for passage in passages]
     kept = []
     for block in blocks:
-        if (cost := estimate_tokens(block.text) + _SHEET_TOKENS) <= budget:
+        if (cost := estimate_tokens(block.text) + _HEADING_TOKENS) <= budget:
             kept.append(block)
             budget -= cost
     return kept
@@ -83,10 +84,11 @@ async def _request(
     )
     asked = f"<question>\n{as_data(question)}\n</question>\n\n" if question else ""
     task = f"{asked}<text-under-review>\n{as_data(text)}\n</text-under-review>"
-    await model.prepare()
-    context = await model.context_tokens()
+    context = request_limit(model, await model.context_tokens())
     reply_tokens = min(_REPLY_TOKENS, context // 3)
-    budget = int(0.9 * context) - reply_tokens - estimate_tokens(system + task)
+    budget = int((0.9 * context - reply_tokens) / model.profile.token_scale) - estimate_tokens(
+        system + task
+    )
     if budget < 0:
         raise InputError(
             f"The text is too long for {model.name} to read.",
@@ -95,9 +97,9 @@ async def _request(
     blocks: list[DocumentBlock] = []
     origins: tuple[Origin, ...] = ()
     if admission:
-        budget = min(budget, _SLOW_READER_TOKENS if model.runs_on_cpu else _MOST_TOKENS)
+        budget = min(budget, _SLOW_READER_TOKENS) if model.profile.runs_on_cpu else budget
         remote = bool(model.service)
-        blocks = await asyncio.to_thread(_sheets, admission, f"{question} {text}", budget, remote)
+        blocks = await asyncio.to_thread(_blocks, admission, f"{question} {text}", budget, remote)
         sent = {block.document for block in blocks}
         if private is None:
             private = any(document.private for document in admission.documents)
@@ -149,6 +151,7 @@ async def second_reading(
         )
     try:
         request = await _request(model, admission, text, question, private)
+        check_consent([(model, request)])
         answer = await ask_json(model, request, _Answered)
     except ServiceError as error:
         return SecondReading(problem=str(error), failed=True)

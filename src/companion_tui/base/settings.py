@@ -15,6 +15,7 @@ class Settings(Record, kw_only=True):
     model: str = ""  # the app's last choice; commands use `archive` unless told otherwise
     base_url: str = ""
     context_tokens: int = 0
+    request_tokens: int = 0  # the most that one request may take; 0 for the usual limit
     embedding_model: str = ""
     keyring_names: list[str] = []  # the keys that are in the system keyring; never the keys
     keys: dict[str, str] = {}  # binding id to key

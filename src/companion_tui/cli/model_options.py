@@ -37,6 +37,12 @@ _OPTIONS = [
         help="The model's context size, when it cannot be asked.",
     ),
     click.option(
+        "--request-tokens",
+        type=click.IntRange(min=512),
+        metavar="N",
+        help="The most tokens in one request: 50,000, or --context-tokens if that is given.",
+    ),
+    click.option(
         "--reasoning",
         type=click.Choice(["none", "low", "medium", "high"]),
         help="How hard the model may think first. Hosted models are asked for low.",
@@ -72,6 +78,7 @@ def model_options(command: Callable[..., T]) -> Callable[..., T]:
             options.pop("base_url"),
             options.pop("context_tokens") or 0,
             options.pop("allow_remote"),
+            request_tokens=options.pop("request_tokens") or 0,
         )
         choice = replace(
             choice, reasoning=options.pop("reasoning") or "", long_cache=options.pop("long_cache")

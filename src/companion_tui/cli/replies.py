@@ -2,13 +2,13 @@
 
 from companion_tui.base.text import one_line
 from companion_tui.cli.output import remark, say
+from companion_tui.encounter.cost import spending
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
-from companion_tui.encounter.turn import Finished, TurnEvent
+from companion_tui.encounter.turn import Composed, Finished, TurnEvent
 from companion_tui.export.notice import notice
 from companion_tui.export.publication import Note
 from companion_tui.providers.events import Waiting, Words
-from companion_tui.providers.prices import spending
 
 
 def has_failed(turn: Turn) -> bool:
@@ -39,6 +39,8 @@ def print_event(encounter: Encounter, event: TurnEvent, *, words: bool = True) -
     """Stream a turn to the terminal. Without `words`, only its remarks, to stderr."""
     if isinstance(event, Waiting):
         remark(event.note)
+    elif isinstance(event, Composed) and event.forecast:
+        remark(event.forecast)
     elif isinstance(event, Words) and words:
         say(event.text, end="")
     elif isinstance(event, Finished):
@@ -46,6 +48,6 @@ def print_event(encounter: Encounter, event: TurnEvent, *, words: bool = True) -
             say()
             print_findings(encounter, event.turn)
             remark(notice(event.turn, fiction=encounter.transcript.is_fiction(event.turn)))
-            if event.turn.usage:
-                remark(spending(event.turn.model, event.turn.usage))
+        if spent := spending(event.turn, encounter.transcript.turns):
+            remark(spent)
         print_remarks(encounter, event.turn)

@@ -18,7 +18,9 @@ from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.admission import admit
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import attach
+from companion_tui.prompt.cost import forecast
 from companion_tui.prompt.templates import template_table
+from companion_tui.providers.consent import ConsentNeeded
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Origin
 
@@ -170,7 +172,11 @@ class Committee:
             )
         for speaker in self.speakers:
             await speaker.model.prepare()
-        self.check_consent(None if rounds else to)
+        try:
+            self.check_consent(None if rounds else to)
+        except ConsentNeeded as needed:
+            cost = await self._forecast(question, to, rounds)
+            raise ConsentNeeded(needed.service, needed.origins, cost) from None
         for round_number in range(rounds + 1):
             for index, speaker in enumerate(self.speakers):
                 if stop and stop.is_set():
@@ -185,6 +191,14 @@ class Committee:
                             yield event
                             if isinstance(event, Finished) and event.turn.status == "stopped":
                                 return
+
+    async def _forecast(self, question: str, to: Sequence[int] | None, rounds: int) -> str:
+        """For the whole exchange, taking each later round to be the size of the first."""
+        sends = []
+        for index, speaker in enumerate(self.speakers):
+            composition = await self.encounter.preview(speaker, question, attachments=self.table)
+            sends += [(speaker.model, composition.request)] * (rounds + (to is None or index in to))
+        return forecast(sends)
 
     def _turn(
         self, speaking: Speaking, question: str, instruction: str, stop: asyncio.Event | None

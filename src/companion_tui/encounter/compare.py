@@ -17,6 +17,7 @@ from companion_tui.persona.profile import Moment
 from companion_tui.prompt.bare import BARE_FRAMING, compose_bare
 from companion_tui.prompt.compose import Composition
 from companion_tui.prompt.configuration import Configuration
+from companion_tui.prompt.cost import check_consent
 from companion_tui.prompt.templates import template
 from companion_tui.providers.model import Model
 from companion_tui.providers.workload import together, workers_for
@@ -82,8 +83,7 @@ async def compare(
         await asyncio.to_thread(_composed, persona, model, column, question, context_tokens)
         for column in columns
     ]
-    for _, composition in composed:
-        model.check_consent(composition.request)
+    check_consent([(model, composition.request) for _, composition in composed])
     room = asyncio.Semaphore(workers_for(model))
 
     async def fill(column: Column, configuration: Configuration, composition: Composition) -> None:

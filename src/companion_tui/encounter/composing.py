@@ -20,7 +20,9 @@ def _interpretation(
     context_tokens: int,
     room: int,
 ) -> tuple[Attachment | None, str]:
-    budget = min(room, brief_tokens(context_tokens, runs_on_cpu=configuration.model.runs_on_cpu))
+    budget = min(
+        room, brief_tokens(context_tokens, runs_on_cpu=configuration.model.profile.runs_on_cpu)
+    )
     private = not configuration.keeps_private_back
     brief = interpretation_for(admission, question, configuration.spec, budget, private=private)
     if brief is None or not brief.text:

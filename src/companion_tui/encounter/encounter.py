@@ -172,28 +172,39 @@ class Encounter:
 
         A lack of consent raises before anything is sent or recorded.
         """
-        from companion_tui.encounter.turn import Composed, Finished, answer, open_turn
+        from companion_tui.encounter.sending import Sending
+        from companion_tui.encounter.turn import Finished
 
         if not question.strip():
             raise InputError("The question is empty.", "Type a question first.")
         parent = self._parent(configuration, after)
-        composition = await self.preview(
-            configuration, question, after=after, attachments=attachments, instruction=instruction
+        key = self.persona_key(configuration.persona)
+        preview = partial(
+            self.preview,
+            question=question,
+            after=after,
+            attachments=attachments,
+            instruction=instruction,
         )
-        configuration.model.check_consent(composition.request)
-        turn = open_turn(configuration, composition)
-        turn.parent, turn.persona = parent, self.persona_key(configuration.persona)
-        turn.round = round_number
-        yield Composed(composition)
+        sending = Sending(configuration, preview)
+        await sending.compose()
+
+        def record() -> Turn:
+            turn = sending.turn
+            turn.parent, turn.persona, turn.round = parent, key, round_number
+            self._add(turn, sending.composition)
+            return turn
+
+        yield sending.composed
         try:
-            async with aclosing(answer(turn, configuration, composition, stop)) as events:
+            async with aclosing(sending.answer(stop)) as events:
                 async for event in events:
                     yield event
         except BaseException:  # quitting in mid-reply keeps the question and the words so far
-            self._add(turn, composition)
+            record()
             self.save()
             raise
-        self._add(turn, composition)
+        turn = record()
         await asyncio.to_thread(self.save)
         yield Finished(turn)
 

@@ -37,12 +37,15 @@ def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
             "excerpt", receipt.title, receipt.about, excerpt, document_id, part.start
         )
 
+    def excerpts(*, standing: bool) -> list[DocumentBlock]:
+        return [block(part.document, part) for part in turn.excerpts if part.standing == standing]
+
     sent_before = set(turn.history)
     contents = Contents(
         question=turn.question,
-        standing=[block(document_id) for document_id in turn.documents],
+        standing=[*map(block, turn.documents), *excerpts(standing=True)],
         history=[earlier for earlier in transcript.turns if earlier.number in sent_before],
-        beside=[*map(block, turn.chosen), *(block(part.document, part) for part in turn.excerpts)],
+        beside=[*map(block, turn.chosen), *excerpts(standing=False)],
         attachments=transcript.attached_to(turn),
         instruction=turn.instruction,
         for_small_model=_was_small(turn),

@@ -64,6 +64,7 @@ class Excerpt(Record, kw_only=True):
     document: str
     start: int
     end: int
+    standing: bool = False  # sent ahead of the conversation, and not beside the question
 
 
 class Turn(Record, kw_only=True):
@@ -88,6 +89,8 @@ class Turn(Record, kw_only=True):
     version: str = ""
     small_model: bool | None = None  # None in turns saved before this was recorded
     context_tokens: int = 0
+    request_tokens: int = 0  # the limit on the request, where it was less than the context
+    standing_tokens: int = 0  # the room for the documents ahead of the conversation, if limited
     max_tokens: int = 0
     instruction: str = ""  # added after the question, such as words to avoid
     prompt_sha256: str = ""
@@ -106,6 +109,7 @@ class Turn(Record, kw_only=True):
     record_sha256: str = ""  # of the speaker, anchor, model, status and citations
     remarks: list[str] = []
     reviewed_by: str = ""
+    cost: float | None = None  # US dollars, at the price listed then; None if free or unknown
     usage: Usage | None = None
     excerpts: list[Excerpt] = msgspec.field(default_factory=list, name="excerpt")
     citations: list[Citation] = msgspec.field(default_factory=list, name="citation")

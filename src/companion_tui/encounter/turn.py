@@ -1,7 +1,7 @@
 """One turn, as a stream of events that either front end consumes. Nothing is saved here."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.transcript import Excerpt, Turn
 from companion_tui.prompt.compose import Composition
 from companion_tui.prompt.configuration import Configuration, prompt_source
-from companion_tui.providers.events import Ended, Event, Waiting, Words
+from companion_tui.providers.events import Ended, Event, TooLarge, Waiting, Words
 from companion_tui.version import __version__
 
 _MOST_IDS_LISTED = 100
@@ -21,6 +21,7 @@ _MOST_IDS_LISTED = 100
 @dataclass(frozen=True)
 class Composed:
     composition: Composition
+    forecast: str = ""  # its size and cost, where it will be billed
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,6 @@ TurnEvent = Composed | Waiting | Words | Finished
 def open_turn(configuration: Configuration, composition: Composition) -> Turn:
     """The receipt of a request. It stays `stopped` unless the model says otherwise."""
     anchor, contents, request = configuration.anchor, composition.contents, composition.request
-    blocks = [*contents.standing, *contents.beside]
     left_out = composition.left_out
     return Turn(
         speaker=configuration.persona.name,
@@ -51,14 +51,17 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
         version=__version__,
         small_model=contents.for_small_model,
         context_tokens=composition.context_tokens,
+        request_tokens=composition.limit if composition.is_limited else 0,
+        standing_tokens=composition.standing_tokens,
         max_tokens=request.max_tokens,
         instruction=contents.instruction,
         prompt_sha256=digest(request.system),
         prompt_source="given" if configuration.template else prompt_source(configuration.persona),
-        documents=[block.document for block in contents.standing],
+        documents=[block.document for block in contents.standing if block.kind == "document"],
         chosen=[block.document for block in contents.beside if block.kind == "document"],
         excerpts=[
-            Excerpt(document=block.document, start=block.start, end=block.start + len(block.text))
+            Excerpt(document=block.document, start=block.start, end=block.end, standing=standing)
+            for standing, blocks in ((True, contents.standing), (False, contents.beside))
             for block in blocks
             if block.kind == "excerpt"
         ],
@@ -103,8 +106,12 @@ async def answer(
     configuration: Configuration,
     composition: Composition,
     stop: asyncio.Event | None = None,
+    refused: Callable[[TooLarge], object] | None = None,
 ) -> AsyncGenerator[Waiting | Words, None]:
-    """Stream the reply into `turn`, then audit it. If cut short, `turn` holds what had come."""
+    """Stream the reply into `turn`, then audit it. If cut short, `turn` holds what had come.
+
+    `refused` is called if the server turned the request away for its size.
+    """
     ended = Ended("stopped")
     stream = _until(stop or asyncio.Event(), configuration.model.stream(composition.request))
     try:
@@ -121,6 +128,10 @@ async def answer(
         turn.reply = "\r".join(map(clean, lines))
     turn.status, turn.problem = ended.status, clean(ended.problem)
     turn.usage, turn.prompt_cut = ended.usage, ended.prompt_cut
+    profile = configuration.model.profile
+    turn.cost = None if profile.is_free else profile.cost(ended.usage)
+    if ended.too_large and not turn.reply and refused:
+        refused(ended.too_large)
     contents = composition.contents
     findings = await asyncio.to_thread(
         audit,

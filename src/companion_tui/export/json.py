@@ -25,6 +25,7 @@ def turn_json(turn: Turn) -> dict[str, Any]:
         "documents": turn.sent,
         "left_out": turn.left_out_count,
         "usage": to_json(turn.usage) if turn.usage else None,
+        "cost": turn.cost,
         "remarks": turn.remarks,
         "notice": notice(turn),
     }

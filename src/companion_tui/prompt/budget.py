@@ -1,12 +1,13 @@
 """Fitting documents and earlier turns into a number of tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, chain, filterfalse, islice
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.text import estimate_tokens, sentences
+from companion_tui.dates.day import Day
 from companion_tui.persona.persona import Persona
 from companion_tui.prompt.contents import EarlierTurn, describe
 from companion_tui.providers.request import DocumentBlock
@@ -17,15 +18,16 @@ _MOST_PASSAGES = 200
 _TOKENS_A_MESSAGE = 8
 _LEAST_EXCERPT_TOKENS = 40
 _FILLERS_TRIED = 12
+_PASSAGES_ASSURED = 6
 _MOST_CHARACTERS_A_TOKEN = 4
 
 
 @dataclass(frozen=True)
 class Fit:
-    standing: list[DocumentBlock] = field(
-        default_factory=list
-    )  # whole, and the same for every question
-    beside: list[DocumentBlock] = field(default_factory=list)  # whole documents, then excerpts
+    """In each list, whole documents come before excerpts."""
+
+    standing: list[DocumentBlock] = field(default_factory=list)  # the same for every question
+    beside: list[DocumentBlock] = field(default_factory=list)
     left_out: list[Document] = field(default_factory=list)
 
     @property
@@ -78,8 +80,9 @@ def fit_whole(persona: Persona, documents: Sequence[Document], budget_tokens: in
 class _Packing:
     """The blocks chosen so far, by document, in the order of choosing."""
 
-    def __init__(self, persona: Persona, room: int) -> None:
+    def __init__(self, persona: Persona, room: int, sent: Sequence[DocumentBlock] = ()) -> None:
         self.persona, self.room = persona, room
+        self._sent_up_to = {block.document: block.end for block in sent}  # each from its start
         self.whole: dict[str, DocumentBlock] = {}
         self.excerpts: dict[str, list[DocumentBlock]] = {}
         self._texts: dict[str, str] = {}
@@ -93,6 +96,8 @@ class _Packing:
         """Add it in place of its excerpts, if it takes no more than `share` of the room left."""
         if document.id in self.whole:
             return True
+        if document.id in self._sent_up_to:
+            return self._sent_up_to[document.id] == len(self._text(document))
         room = self.room + sum(map(block_tokens, self.excerpts.get(document.id, ())))
         if len(self._text(document)) > room * share * _MOST_CHARACTERS_A_TOKEN:
             return False
@@ -103,12 +108,19 @@ class _Packing:
         self.excerpts.pop(document.id, None)
         return True
 
+    def add_what_fits(self, documents: Iterable[Document]) -> list[Document]:
+        """Add each whole, until several have proved too long. Those are returned."""
+        return list(islice(filterfalse(self.add_whole, documents), _FILLERS_TRIED))
+
     def add_excerpt(self, document: Document, start: int, end: int) -> bool:
         """Add it, joined to any excerpt that it meets."""
         text, old = self._text(document), self.excerpts.get(document.id, [])
-        met = [s for s in old if s.start <= end + 4 and start <= s.start + len(s.text) + 4]
+        start = max(start, self._sent_up_to.get(document.id, 0))
+        if start >= end or document.id in self.whole:
+            return True
+        met = [s for s in old if s.start <= end + 4 and start <= s.end + 4]
         start = min([start, *(block.start for block in met)])
-        end = max([end, *(block.start + len(block.text) for block in met)])
+        end = max([end, *(block.end for block in met)])
         new = DocumentBlock(
             "excerpt", document.title, describe(document), text[start:end], document.id, start
         )
@@ -121,10 +133,33 @@ class _Packing:
 
     def add_opening(self, document: Document, start: int = 0) -> None:
         """As many whole sentences from `start` as there is room for."""
+        start = max(start, self._sent_up_to.get(document.id, 0))
         text = self._text(document)[start:][: _MOST_CHARACTERS_A_TOKEN * max(0, self.room)]
         ends = [end for _, end in sentences(text)[:-1]] or [len(text) // 4]
         while ends and ends[-1] and not self.add_excerpt(document, start, start + ends[-1]):
             del ends[len(ends) * 9 // 10 :]
+
+
+def fit_pinned(
+    persona: Persona, documents: Sequence[Document], budget_tokens: int
+) -> list[DocumentBlock]:
+    packing = _Packing(persona, budget_tokens)
+    return [packing.whole[d.id] for d in documents if d.pinned and packing.add_whole(d)]
+
+
+def fit_nearest(
+    persona: Persona, documents: Sequence[Document], day: Day, budget_tokens: int
+) -> list[DocumentBlock]:
+    """The documents nearest to `day` that fit whole, then the opening of the nearest left over."""
+    # A curator's exception may be undated or later than the anchor, and is then the farthest.
+    dated = sorted((d.date.latest, n) for n, d in enumerate(documents) if d.date)
+    nearest = [documents[n] for latest, n in reversed(dated) if latest <= day]
+    nearest += [d for d in documents if not d.date or d.date.latest > day]
+    packing = _Packing(persona, budget_tokens)
+    for document in packing.add_what_fits(nearest):
+        if packing.room > _LEAST_EXCERPT_TOKENS:
+            packing.add_opening(document)
+    return [*reversed(packing.whole.values()), *chain(*packing.excerpts.values())]
 
 
 def fit_passages(
@@ -132,12 +167,13 @@ def fit_passages(
     documents: Sequence[Document],
     passages: Sequence[Passage],
     budget_tokens: int,
-    most_beside: int,
+    standing: Sequence[DocumentBlock] = (),
 ) -> Fit:
-    """Pinned documents, then the most relevant whole, then excerpts, then the latest."""
-    packing = _Packing(persona, budget_tokens)
-    pinned = [d.id for d in documents if d.pinned and packing.add_whole(d)]
-    packing.room = room_beside = min(packing.room, most_beside)
+    """Beside `standing`: the most relevant documents whole, then excerpts, then the latest."""
+    packing = _Packing(persona, budget_tokens, standing)
+    # One long document must not take the room of the other passages that answer.
+    for passage in passages[: min(_PASSAGES_ASSURED, budget_tokens // (2 * _TOKENS_A_PASSAGE))]:
+        packing.add_excerpt(passage.document, passage.start, passage.end)
     for place, passage in enumerate(passages):
         # Past the best, no one document may crowd out the passages that come after it.
         if packing.add_whole(passage.document, share=0.5 if place else 1.0):
@@ -147,31 +183,17 @@ def fit_passages(
     relevant = {passage.document.id: passage.document for passage in passages}
     for document in relevant.values():
         packing.add_whole(document)
-    misses = 0
-    for document in reversed(documents):
-        misses += not packing.add_whole(document)
-        if misses == _FILLERS_TRIED:
-            break
-    if packing.room > max(room_beside // 2, _LEAST_EXCERPT_TOKENS):
-        unsent = [document for document in documents if document.id not in packing.whole]
-        if unsent:
-            packing.add_opening(unsent[-1])
+    unsent = packing.add_what_fits(documents[::-1])
+    if unsent and packing.room > max(budget_tokens // 2, _LEAST_EXCERPT_TOKENS):
+        packing.add_opening(unsent[0])
     # The best goes last, next to the question, where a small model attends to it most.
-    order = [
-        *relevant,
-        *(key for key in [*packing.whole, *packing.excerpts] if key not in relevant),
+    order = [*dict.fromkeys([*relevant, *packing.whole, *packing.excerpts])][::-1]
+    beside = [
+        *(packing.whole[key] for key in order if key in packing.whole),
+        *(block for key in order for block in packing.excerpts.get(key, ())),
     ]
-    order = [key for key in reversed(order) if key not in pinned]
-    return Fit(
-        standing=[packing.whole[key] for key in pinned],
-        beside=[
-            *(packing.whole[key] for key in order if key in packing.whole),
-            *(block for key in order for block in packing.excerpts.get(key, ())),
-        ],
-        left_out=[
-            d for d in documents if d.id not in packing.whole and d.id not in packing.excerpts
-        ],
-    )
+    sent = {block.document for block in (*standing, *beside)}
+    return Fit(list(standing), beside, [d for d in documents if d.id not in sent])
 
 
 def fit_documents(
@@ -181,4 +203,6 @@ def fit_documents(
     if whole := fit_whole(persona, documents, budget_tokens):
         return whole
     found = search(persona, documents, question, passages_wanted(budget_tokens), asked_before=())
-    return fit_passages(persona, documents, found.passages, budget_tokens, budget_tokens)
+    pinned = fit_pinned(persona, documents, budget_tokens)
+    room = budget_tokens - sum(map(block_tokens, pinned))
+    return fit_passages(persona, documents, found.passages, room, pinned)

@@ -7,12 +7,15 @@ from functools import cache, partial
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import count
+from companion_tui.base.text import count, estimate_tokens
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.prompt.budget import (
     Fit,
+    block_tokens,
     fit_history,
+    fit_nearest,
     fit_passages,
+    fit_pinned,
     fit_whole,
     passages_wanted,
     turn_tokens,
@@ -20,13 +23,16 @@ from companion_tui.prompt.budget import (
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import Attachment, Contents, EarlierTurn, reminder_in
 from companion_tui.prompt.excerpting import caution, excerpts_in_reply, is_beyond_the_record
+from companion_tui.prompt.limit import request_limit
 from companion_tui.prompt.request import make_request
-from companion_tui.providers.request import Origin, Request
+from companion_tui.providers.model import Model
+from companion_tui.providers.request import DocumentBlock, Origin, Request
 from companion_tui.search.excerpts import PASSAGES_READ, choose_quotations
 from companion_tui.search.find import search
 
 _USABLE = 0.95  # of the context, since tokens are only estimated
 _LEAST_REPLY_TOKENS = 64
+_STANDING_SHARE = 0.56  # of the prompt: over half, with a margin for what does not pack
 # On a CPU, what is read once and kept warm, and what is read afresh for each question.
 _SLOW_STANDING_TOKENS, _SLOW_BESIDE_TOKENS = 2_500, 900
 # Given the most tokens that it may take: the specification, if any is to go, and a remark on that.
@@ -45,26 +51,81 @@ class Composition:
     private: bool = False
     remarks: Sequence[str] = ()
     search_method: str = ""  # empty when nothing had to be chosen
+    limit: int = 0  # on the prompt and reply together
+    standing_tokens: int = 0  # the room for the stable prefix; 0 when none was needed
     turns_left_out: int = 0  # the remarks say why
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether the model's context would have taken more."""
+        return 0 < self.limit < self.context_tokens
 
-def _share_out(
-    configuration: Configuration, bare: Contents, context_tokens: int
-) -> tuple[int, int]:
-    """The tokens for the reply, and those left for documents and earlier turns."""
-    fixed = make_request(
-        configuration.framing(), bare.messages(), (), exemption="estimate"
-    ).estimated_tokens()
-    free = int(context_tokens * _USABLE) - fixed
+    @property
+    def is_cut(self) -> bool:
+        """Whether documents had to be chosen, since they would not all go whole."""
+        return bool(self.standing_tokens or self.contents.beside)
+
+
+@dataclass(frozen=True)
+class _Room:
+    """A request's budget. All but `reply` are in the tokens of `estimate_tokens`."""
+
+    reply: int
+    framing: int
+    question: int  # with everything that must go beside it
+    free: int  # for documents and earlier turns
+
+
+def _share_out(configuration: Configuration, bare: Contents, limit: int) -> _Room:
+    scale, framing = configuration.model.profile.token_scale, configuration.framing()
+    fixed = make_request(framing, bare.messages(), (), exemption="estimate").estimated_tokens()
+    free = int(limit * _USABLE - fixed * scale)
     if free < min(_LEAST_REPLY_TOKENS, configuration.max_tokens):
         what = "with what is laid beside it and" if bare.attachments else "with"
+        is_ours = limit < configuration.model.profile.context_tokens
         raise InputError(
-            f"The question, {what} the framing prompt, takes about {fixed:,} tokens. That leaves "
-            f"no room for a reply in a context of {context_tokens:,}.",
-            "Shorten it, or choose a model with a larger context (see --context-tokens).",
+            f"The question, {what} the framing prompt, takes about {int(fixed * scale):,} tokens. "
+            f"That leaves no room for a reply in a context of {limit:,}.",
+            "Shorten it, or raise the limit on a request (see --request-tokens)."
+            if is_ours
+            else "Shorten it, or choose a model with a larger context (see --context-tokens).",
         )
     reply = min(configuration.max_tokens, max(_LEAST_REPLY_TOKENS, free // 3))
-    return reply, free - reply
+    framed = estimate_tokens(framing)
+    return _Room(reply, framed, fixed - framed, int((free - reply) / scale))
+
+
+def _standing_budget(room: _Room, earlier: Sequence[EarlierTurn]) -> int:
+    """The room for the documents that open every request. Any change to it empties the cache."""
+    budget = int((room.framing + room.question + room.free) * _STANDING_SHARE) - room.framing
+    last = earlier[-1].standing_tokens if earlier else 0
+    if 0.6 * budget < last < 1.4 * budget:  # as when the token ratio has been learnt since
+        budget = last
+    return max(0, budget if budget <= room.free * 0.8 else int(room.free * _STANDING_SHARE))
+
+
+def _tokens(blocks: Sequence[DocumentBlock]) -> int:
+    return sum(map(block_tokens, blocks))
+
+
+def _standing(
+    configuration: Configuration, documents: Sequence[Document], room: int, budget: int
+) -> list[DocumentBlock]:
+    """Pinned documents, as far as `room` allows; then, within `budget`, the nearest."""
+    persona, day = configuration.persona, configuration.anchor.day
+    pinned = fit_pinned(persona, documents, room)
+    taken = {block.document for block in pinned}
+    others = [document for document in documents if document.id not in taken]
+    spare = budget - _tokens(pinned)
+    return pinned + (fit_nearest(persona, others, day, spare) if spare > 0 else [])
+
+
+def _why_cut(model: Model, limit: int, context_tokens: int) -> str:
+    if limit == model.shrunk_to:
+        return f"A larger request was refused, and {limit:,} tokens is now the limit"
+    if limit < context_tokens:
+        return f"A request is kept to {limit:,} tokens"
+    return "Not everything fits"
 
 
 def _holds_private(contents: Contents) -> bool:
@@ -73,7 +134,7 @@ def _holds_private(contents: Contents) -> bool:
 
 def _cuts(documents: Sequence[Document], fit: Fit, turns_dropped: int, why: str) -> list[str]:
     remarks = []
-    in_part = {block.document for block in fit.beside if block.kind == "excerpt"}
+    in_part = {block.document for block in (*fit.standing, *fit.beside) if block.kind == "excerpt"}
     if in_part or fit.left_out:
         whole = len(documents) - len(in_part) - len(fit.left_out)
         remarks.append(
@@ -113,34 +174,41 @@ def compose(
 
     asked_before = [turn.question for turn in earlier]
     find = cache(partial(search, persona, documents, question, asked_before=asked_before))
-    if model.name.startswith("local:") and not instruction:
+    if model.profile.is_small and not instruction:
         instruction = caution(later_words, find(PASSAGES_READ))
     bare = Contents(
         question,
         attachments=attachments,
         instruction=instruction,
         reminder=reminder_in(configuration.framing()),
-        for_small_model=model.name.startswith("local:"),
+        for_small_model=model.profile.is_small,
     )
+    limit = request_limit(model, context_tokens, configuration.request_tokens)
     if interpret:
-        _, room = _share_out(configuration, bare, context_tokens)
-        brief, remark = interpret(room // 2)
+        brief, remark = interpret(_share_out(configuration, bare, limit).free // 2)
         bare = replace(bare, attachments=[*filter(None, [brief]), *attachments])
         remarks += filter(None, [remark])
-    reply_tokens, room = _share_out(configuration, bare, context_tokens)
+    room = _share_out(configuration, bare, limit)
     # Documents come before old turns, but a follow-up is lost without the last one.
-    last_turn = min(turn_tokens(earlier[-1]), room // 6) if earlier else 0
-    whole_room = room - last_turn
-    is_hurried = model.runs_on_cpu and whole_room > _SLOW_STANDING_TOKENS
+    last_turn = min(turn_tokens(earlier[-1]), room.free // 6) if earlier else 0
+    whole_room = room.free - last_turn
+    is_hurried = model.profile.runs_on_cpu and whole_room > _SLOW_STANDING_TOKENS
     fit = fit_whole(persona, documents, _SLOW_STANDING_TOKENS if is_hurried else whole_room)
-    history = fit_history(earlier, room - fit.tokens if fit else room // 4)
+    # On a CPU a longer opening would only slow the first reply.
+    is_cached = fit is None and not model.profile.runs_on_cpu
+    budget = _standing_budget(room, earlier) if is_cached else 0
+    standing = fit.standing if fit else _standing(configuration, documents, whole_room, budget)
+    free = room.free - _tokens(standing)
+    if is_cached:  # what is new must not outweigh what was sent before
+        free = min(free, max(free * 2 // 3, room.framing + _tokens(standing) - room.question - 20))
+    history = fit_history(earlier, free if fit else max(last_turn, free // 3))
 
     preface, method = "", ""
     quotations: list[Passage] = []
     if fit is None or not model.generates:
-        room -= sum(map(turn_tokens, history))
-        fresh = _SLOW_BESIDE_TOKENS if model.runs_on_cpu else room
-        wanted = max(PASSAGES_READ, passages_wanted(fresh) * model.generates)
+        free -= sum(map(turn_tokens, history))
+        fresh = min(free, _SLOW_BESIDE_TOKENS) if model.profile.runs_on_cpu else free
+        wanted = max(PASSAGES_READ, passages_wanted(fresh + budget) * model.generates)
         found = find(wanted)
         method = found.method
         remarks += filter(None, [found.warning])
@@ -148,15 +216,22 @@ def compose(
             preface, quotations = excerpts_in_reply(
                 admission, documents, question, found, earlier, later_words
             )
-        elif model.runs_on_cpu and is_beyond_the_record(later_words, found):
+        elif model.profile.runs_on_cpu and is_beyond_the_record(later_words, found):
             fresh = 0  # it would spend a minute on passages that only mislead it
         else:
             # The very sentences that answer must not be lost.
             quotations = choose_quotations(persona, found).quotations
-        fit = fit or fit_passages(persona, documents, [*quotations, *found.passages], room, fresh)
+        passages = [*quotations, *found.passages]
+        fit = fit or fit_passages(persona, documents, passages, fresh, standing)
     if model.generates:
-        why = "This model reads slowly" if is_hurried else "Not everything fits"
-        remarks += _cuts(documents, fit, len(earlier) - len(history), why)
+        why = "This model reads slowly" if is_hurried else _why_cut(model, limit, context_tokens)
+        cuts = _cuts(documents, fit, len(earlier) - len(history), why)
+        remarks += cuts
+        if cuts and model.profile.context_is_guess and limit == context_tokens:
+            remarks.append(
+                f"The context size, {context_tokens:,} tokens, is only a guess. "
+                "If you know it, give it with --context-tokens or in the model's settings."
+            )
     elif not quotations and method and not found.meaning:
         remarks.append(method)
 
@@ -169,7 +244,8 @@ def compose(
         configuration.framing(),
         contents.messages(),
         (Origin(persona, sent, private),),
-        reply_tokens,
+        room.reply,
+        standing_parts=len(fit.standing),
         admission=admission,
         exemption="committee-table" if is_tabled else "",
         preface=preface,
@@ -177,5 +253,14 @@ def compose(
     )
     left_out = [document for document in admission.documents if document.id not in ids]
     return Composition(
-        admission, contents, request, context_tokens, left_out, private, remarks, method
+        admission,
+        contents,
+        request,
+        context_tokens,
+        left_out,
+        private,
+        remarks,
+        method,
+        limit,
+        budget,
     )

@@ -38,6 +38,7 @@ class Configuration:
     max_tokens: int = 700
     seat: str = ""
     overheard: bool = False  # other personas will hear the reply
+    request_tokens: int = 0  # in place of the user's limit on a request's size
 
     @property
     def keeps_private_back(self) -> bool:

@@ -31,6 +31,7 @@ class EarlierTurn(Protocol):
     question: str
     reply: str
     private: bool
+    standing_tokens: int
 
 
 def describe(document: Document) -> str:

@@ -19,6 +19,7 @@ def make_request(
     *,
     admission: Admission | None = None,
     exemption: Exemption = "",
+    standing_parts: int | None = None,
     preface: str = "",
     passages: Sequence[Passage] = (),
 ) -> Request:
@@ -36,6 +37,7 @@ def make_request(
         max_tokens,
         schema,
         exemption=exemption,
+        standing_parts=standing_parts,
         preface=preface,
         passages=tuple(passages),
     )

@@ -24,6 +24,7 @@ class ModelChoice:
     allow_remote: bool = False
     reasoning: str = ""  # an effort; empty asks a hosted model for little, and leaves others be
     long_cache: bool = False
+    request_tokens: int = 0
 
     @property
     def kind(self) -> str:
@@ -49,6 +50,7 @@ def connect(choice: ModelChoice) -> "Model":
         )
     model = _served(choice) if choice.kind in KINDS else _without_address(choice)
     model.allow_remote = choice.allow_remote
+    model.request_tokens = choice.request_tokens or choice.context_tokens
     return model
 
 

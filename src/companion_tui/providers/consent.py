@@ -66,9 +66,9 @@ def _summary(service: str, origins: Sequence[Origin], most: int | None) -> str:
 
 
 class ConsentNeeded(InputError):
-    def __init__(self, service: str, origins: Sequence[Origin]) -> None:
-        self.service, self.origins = service, tuple(origins)
-        self.summary = _summary(service, origins, _MOST_LISTED)
+    def __init__(self, service: str, origins: Sequence[Origin], cost: str = "") -> None:
+        self.service, self.origins, self.cost = service, tuple(origins), cost
+        self.summary = f"{_summary(service, origins, _MOST_LISTED)}\n{cost}".strip()
         self.full_summary = _summary(service, origins, None)
         super().__init__(
             f"{self.summary}\nNothing has been sent, because you have not agreed to this yet.",

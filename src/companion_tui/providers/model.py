@@ -20,6 +20,8 @@ class Model(ABC):
     is_pasted: bool = False  # a person carries the prompt and the reply
     profile: Profile = Profile()  # complete once `prepare` has been awaited
     allow_remote: bool = False  # consent for this run alone
+    request_tokens: int = 0  # the user's limit on one request, for this run; 0 for their usual one
+    shrunk_to: int = 0  # the limit since a request was refused for its size
     _reasons_unannounced: bool = False  # it has closed a thought that it never opened
 
     async def prepare(self) -> None:  # noqa: B027 - most models have nothing to learn

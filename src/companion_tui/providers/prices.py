@@ -151,11 +151,3 @@ def cost(model_name: str, usage: Usage | None, service: str | None = None) -> fl
     """US dollars for a recorded turn. A model that is in hand has `profile.cost`."""
     price = price_of(model_name, service) if usage else None
     return price.of(usage) if price and usage else None
-
-
-def spending(model_name: str, usage: Usage) -> str:
-    """A sentence on the tokens used, with the cache's share and the cost if they are known."""
-    cached = f" ({usage.cache_read_tokens:,} from the cache)" if usage.cache_read_tokens else ""
-    dollars = cost(model_name, usage)
-    price = "" if dollars is None else f" That cost about ${dollars:.4f}."
-    return f"Tokens: {usage.input_tokens:,} sent{cached}, {usage.output_tokens:,} received.{price}"

@@ -44,6 +44,10 @@ class DocumentBlock:
     document: str = ""  # the id and offset are for our citations, and are not sent
     start: int = 0
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
     def as_text(self) -> str:
         heading = one_line(f"{self.title} ({self.about})" if self.about else self.title)
         return f"<{self.kind}>\n{as_data(heading)}\n\n{as_data(self.text)}\n</{self.kind}>"
@@ -92,6 +96,8 @@ class Request:
     max_tokens: int = 700
     schema: dict[str, Any] | None = None  # a JSON Schema that the reply should follow
     exemption: Exemption = ""  # recorded with the request, but not sent or hashed
+    # How many of the first message's parts the next turn will send again, where that is known.
+    standing_parts: int | None = field(default=None, compare=False)
     # What the archive voice says, since it reads no prompt. Never sent.
     preface: str = field(default="", compare=False)
     passages: tuple[Passage, ...] = field(default=(), compare=False)

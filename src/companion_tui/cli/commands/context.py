@@ -15,17 +15,23 @@ if TYPE_CHECKING:
     from companion_tui.providers.model import Model
 
 
-def _account(composition: "Composition", choice: "ModelChoice") -> list[str]:
+def _account(composition: "Composition", model: "Model") -> list[str]:
+    from companion_tui.prompt.cost import forecast
+
     admission, contents, request = composition.admission, composition.contents, composition.request
-    kinds = [sheet.kind for sheet in (*contents.standing, *contents.beside)]
-    is_archive = choice.kind == "archive"
+    kinds = [block.kind for block in (*contents.standing, *contents.beside)]
+    is_archive = not model.generates
+    size = f"The model's context is {composition.context_tokens:,} tokens"
+    is_guess = model.profile.context_is_guess
     lines = [
         f"{admission.persona.name}, {admission.anchor.words()}: "
         f"{admission.admitted_count:,} admitted, {admission.withheld_count:,} withheld.",
         f"{count(kinds.count('document'), 'document')} whole, "
         f"{count(kinds.count('excerpt'), 'excerpt')}, {len(composition.left_out):,} left out.",
-        f"About {request.estimated_tokens():,} of {composition.context_tokens:,} tokens, "
+        f"About {model.profile.tokens(request):,} of {composition.limit:,} tokens, "
         f"with {request.max_tokens:,} more kept for the reply.",
+        f"{size}{', at a guess' * is_guess}." * (composition.is_limited or is_guess),
+        forecast([(model, request)]),
         *composition.remarks,
         composition.search_method,
         "The archive voice sends nothing. Give --model to see what a model would get." * is_archive,
@@ -57,24 +63,29 @@ def command(
     persona = ready_persona(reference)
     anchor = persona.anchor(when)
 
-    async def preview(model: "Model") -> "Composition":
+    async def preview(model: "Model") -> "tuple[Model, Composition]":
         size = await model.context_tokens()
-        return compose_turn(Configuration(persona, anchor, model), clean(question).strip(), size)
+        return model, compose_turn(
+            Configuration(persona, anchor, model), clean(question).strip(), size
+        )
 
-    composition = with_model(choice, preview)
+    model, composition = with_model(choice, preview)
     contents, request = composition.contents, composition.request
     if as_json:
-        sheets = [*contents.standing, *contents.beside]
+        blocks = [*contents.standing, *contents.beside]
         say_json(
             {
                 "request": request.as_text(),
                 "sha256": request.sha256(),
-                "tokens": request.estimated_tokens(),
+                "tokens": model.profile.tokens(request),
                 "context_tokens": composition.context_tokens,
-                "documents": [s.document for s in sheets if s.kind == "document"],
+                "context_is_guess": model.profile.context_is_guess,
+                "request_tokens": composition.limit,
+                "cost": model.profile.likely_cost(request),
+                "documents": [s.document for s in blocks if s.kind == "document"],
                 "excerpts": [
-                    {"document": s.document, "start": s.start, "end": s.start + len(s.text)}
-                    for s in sheets
+                    {"document": s.document, "start": s.start, "end": s.end}
+                    for s in blocks
                     if s.kind == "excerpt"
                 ],
                 "left_out": [document.id for document in composition.left_out],
@@ -82,5 +93,5 @@ def command(
         )
     else:
         say(request.as_text())
-    for line in _account(composition, choice):
+    for line in _account(composition, model):
         remark(line)

@@ -71,7 +71,8 @@ def _messages(call: Call, request: Request) -> list[Json]:
                     block["text"] += "\n\n"
         messages.append({"role": message.role, "content": blocks})
     # What the next turn will send again: the standing documents, and the conversation so far.
-    if standing := len(list(takewhile(_is_citable, request.messages[0].parts))):
+    opening = request.messages[0].parts[: request.standing_parts]
+    if standing := len(list(takewhile(_is_citable, opening))):
         messages[0]["content"][standing - 1]["cache_control"] = _cache(call)
     if len(messages) > 1 and messages[-2]["content"]:
         messages[-2]["content"][-1]["cache_control"] = _cache(call)
