@@ -206,3 +206,14 @@ def test_an_amendment_keeps_the_sealed_sources_although_others_would_be_chosen_n
     after = standing_of(answered).seal.units
     changed = {new.question for old, new in zip(before, after, strict=True) if old != new}
     assert changed == {"trust-whom"}
+
+
+def test_reasoning_effort_is_sealed_with_the_model(run, tmp_path, persona, server):
+    folder = new_study(run, tmp_path / "study", persona, server, "--reasoning", "high")
+    succeed(run, "seal", folder)
+    assert Study(folder).protocol.models[0].choice().reasoning == "high"
+    assert run("study", "run", folder, "--reasoning", "low").exit_code == 1
+    before = {unit.id for unit in standing_of(folder).seal.units}
+    edit(folder / "study.toml", 'reasoning = "high"', 'reasoning = "low"')
+    succeed(run, "seal", folder, "--amend", "Less effort")
+    assert before.isdisjoint(unit.id for unit in standing_of(folder).seal.units)

@@ -39,7 +39,7 @@ def named_model(choice: ModelChoice) -> StudyModel | None:
     source = click.get_current_context().get_parameter_source("model_name")
     named = StudyModel.of(choice)
     named = named.but(name="") if source is ParameterSource.DEFAULT else named
-    return named if named.name or named.base_url or named.context_tokens else None
+    return named if named != StudyModel(name="") else None
 
 
 def choose(study: Study, choice: ModelChoice) -> None:
@@ -62,7 +62,10 @@ def with_models(study: Study, choice: ModelChoice, work: Callable[[Connect], Awa
         raise InputError("The study has no model.", "Add one to its study.toml.")
     for model in named:
         check_trusted(study, model)
-    choices = [model.choice(allow_remote=choice.allow_remote) for model in named]
+    choices = [
+        model.choice(allow_remote=choice.allow_remote, long_cache=choice.long_cache)
+        for model in named
+    ]
     return with_several(choices, lambda models: work(lambda each: models[each.name]))
 
 

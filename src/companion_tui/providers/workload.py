@@ -12,7 +12,6 @@ from companion_tui.base.text import count, digest, slug
 from companion_tui.providers.batch import PRICE_SHARE
 from companion_tui.providers.local.model import LocalModel
 from companion_tui.providers.model import Model
-from companion_tui.providers.paste import PasteModel
 from companion_tui.providers.request import Request
 
 PARALLEL = 4
@@ -93,7 +92,7 @@ def filler(tokens: int) -> str:
 
 def workers_for(model: Model, parallel: int = PARALLEL) -> int:
     """How many requests this model can be sent at once."""
-    return 1 if isinstance(model, LocalModel | PasteModel) else parallel
+    return 1 if model.is_pasted or isinstance(model, LocalModel) else parallel
 
 
 async def together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:

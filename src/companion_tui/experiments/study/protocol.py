@@ -30,17 +30,31 @@ class StudyModel(Record, kw_only=True):
     name: str
     base_url: str = ""
     context_tokens: Annotated[int, msgspec.Meta(ge=0)] = 0
+    reasoning: str = ""  # the effort asked for
 
     @classmethod
     def of(cls, choice: ModelChoice) -> "StudyModel":
-        return cls(name=choice.name, base_url=choice.base_url, context_tokens=choice.context_tokens)
+        return cls(
+            name=choice.name,
+            base_url=choice.base_url,
+            context_tokens=choice.context_tokens,
+            reasoning=choice.reasoning,
+        )
 
-    def choice(self, *, allow_remote: bool = False) -> ModelChoice:
-        return ModelChoice(self.name, self.base_url, self.context_tokens, allow_remote)
+    def choice(self, *, allow_remote: bool = False, long_cache: bool = False) -> ModelChoice:
+        return ModelChoice(
+            self.name,
+            self.base_url,
+            self.context_tokens,
+            allow_remote,
+            reasoning=self.reasoning,
+            long_cache=long_cache,
+        )
 
     @property
     def words(self) -> str:
-        return f"{self.name} at {self.base_url}" if self.base_url else self.name
+        words = f"{self.name} at {self.base_url}" if self.base_url else self.name
+        return f"{words} (reasoning: {self.reasoning})" if self.reasoning else words
 
     @property
     def file(self) -> Path | None:
@@ -64,6 +78,7 @@ class StudyModel(Record, kw_only=True):
             named.name in ("", self.name)
             and named.base_url.rstrip("/") in ("", self.base_url.rstrip("/"))
             and named.context_tokens in (0, self.context_tokens)
+            and named.reasoning in ("", self.reasoning)
         )
 
 
@@ -143,7 +158,7 @@ class Protocol(Record, kw_only=True):
 
     @property
     def is_rehearsal(self) -> bool:
-        return any(model.choice().kind == "archive" for model in self.models)
+        return any(model.choice().is_archive for model in self.models)
 
     def faults(self) -> list[str]:
         """Why it cannot be sealed as it stands."""

@@ -30,6 +30,7 @@ from companion_tui.experiments.study.conditions import GUESSED
 from companion_tui.experiments.study.protocol import TOTAL, Prediction, Protocol
 from companion_tui.experiments.study.scores import Score
 from companion_tui.experiments.study.scoring import LEVELS, guesses
+from companion_tui.providers.choice import ModelChoice
 
 SCALE = "Score: Failure 0, Moderate 50, High 100"
 _RULE = (
@@ -210,7 +211,7 @@ def audit_answers(state: StudyState, progress: Progress) -> Audits:
             anchors[unit.moment],
             state.study.persona,
             question=questions[unit.question],
-            generated=unit.model != "archive",
+            generated=not ModelChoice(unit.model).is_archive,
         ).flags
     return audits
 
