@@ -47,16 +47,16 @@ def list_models(service: str | None, servers: bool, as_json: bool) -> None:
     if service:
         endpoint = Endpoint.named(service)
         ids = asyncio.run(ServedModel(endpoint, "").model_ids())
-        names, ways = [f"{endpoint.kind}:{model_id}" for model_id in ids], []
+        names, listed = [f"{endpoint.kind}:{model_id}" for model_id in ids], []
     else:
         found = asyncio.run(discovery.find_servers()) if servers else []
-        names, ways = [choice.name for choice in found], discovery.model_options()
-    ways += [discovery.ModelOption(name, "", True, "", "") for name in names]
+        names, listed = [choice.name for choice in found], discovery.model_options()
+    listed += [discovery.ModelOption(name, "", True, "", "") for name in names]
     if as_json:
-        say_json([asdict(way) for way in ways])
+        say_json([asdict(option) for option in listed])
         return
-    for way in ways:
-        say(f"{way.model:<20}  {way.title:<32}  {way.state}".rstrip())
+    for option in listed:
+        say(f"{option.model:<20}  {option.title:<32}  {option.state}".rstrip())
     if not service and not names:
         look = "For ollama:ID, lmstudio:ID and llamacpp on this computer, add --servers."
         remark(f"No server answered. {discovery.START_A_SERVER}" if servers else look)
@@ -225,7 +225,7 @@ def prices(names: tuple[str, ...], base_url: str) -> None:
         if price is None:
             say(f"{name:<34}  price unknown")
             continue
-        cached = "" if price.cache_read is None else f"{price.cache_read:.2f}"
+        cached = "" if price.cache_read is None else f"{price.cache_read:.3f}"
         tier = f"  up to {price.up_to:,}" if price.up_to else ""
         say(f"{name:<34}{price.input:>8.2f}{price.output:>8.2f}{cached:>8}{tier}".rstrip())
     remark(f"List prices are from genai-prices {list_version()}.")

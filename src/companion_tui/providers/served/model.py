@@ -87,9 +87,9 @@ class ServedModel(Model):
         effort = self._reasoning or (host.reasoning if host else "")
         # With a price goes a promised ceiling, so room to reason is allowed from the start.
         unasked = "low" if host or price else "medium" if self._reasons_unasked else "none"
-        length_field: LengthField = host.length_field if host else "max_tokens"
-        if length_field in unsupported:
-            length_field = "max_completion_tokens" if length_field == "max_tokens" else "max_tokens"
+        usual: LengthField = host.length_field if host else "max_tokens"
+        fields: list[LengthField] = [usual, "max_tokens", "max_completion_tokens"]
+        length_field = next((field for field in fields if field not in unsupported), usual)
         self.profile = self.call.profile = Profile(
             min(limits, default=host.guessed_context if host else UNKNOWN_CONTEXT_TOKENS),
             context_is_guess=not limits,
@@ -236,6 +236,8 @@ class ServedModel(Model):
                 yield Waiting(f"{self.endpoint.who} is busy. Trying again")
                 await asyncio.sleep(ended.retry_after or pause)
                 continue
+            if ended.status == "failed":  # a wrong key will have hidden its facts too
+                self._learn_after = -math.inf
             if refusal := ended.too_large:
                 self.ratio.learn(request, refusal.counted)
                 if refusal.limit >= _SMALLEST_LIMIT:

@@ -31,6 +31,7 @@ class ServiceForm(Dialog[ModelChoice]):
     ServiceForm .field Label { width: 14; }
     ServiceForm .field Input { width: 1fr; }
     ServiceForm .field Select { width: 18; margin-right: 2; }
+    ServiceForm SelectCurrent { padding-left: 1 !important; }
     ServiceForm #state { margin-top: 1; min-height: 2; }
     """
 
