@@ -2,12 +2,12 @@
 
 from textual.widgets import Select
 
-from companion_tui.providers.choice import ModelChoice
+from companion_tui.providers.choice import ModelChoice, remembered_choice
 from companion_tui.tui.models.service_form import ServiceForm
 from tests.support.tui import running, screen_text, until
 
 
-async def test_reasoning_and_the_long_cache_are_chosen(serve):
+async def test_reasoning_and_the_long_cache_are_chosen_and_remembered(serve):
     server, chosen = serve(hosted=True), []
     async with running() as pilot:
         form = ServiceForm(ModelChoice("anthropic:scripted"), has_address=False, has_key=True)
@@ -18,5 +18,7 @@ async def test_reasoning_and_the_long_cache_are_chosen(serve):
         await pilot.click("#long-cache")
         await pilot.click("#use")
         await until(pilot, lambda: chosen)
+        pilot.app.remember(**chosen[0].as_settings())
     assert server.requests[0].body["output_config"] == {"effort": "high"}
+    assert remembered_choice() == chosen[0]
     assert (chosen[0].reasoning, chosen[0].long_cache) == ("high", True)

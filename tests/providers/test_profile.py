@@ -36,7 +36,7 @@ def test_no_code_outside_the_providers_tests_a_model_s_name():
         and tested.search(path.read_text(encoding="utf-8"))
     }
     # Format 1 did not record whether a model was small, so its turns are rebuilt by the name.
-    assert found <= {"encounter/rebuild.py", "prompt/compose.py"}
+    assert found <= {"encounter/rebuild.py"}
 
 
 def ollama(size):

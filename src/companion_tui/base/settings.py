@@ -16,6 +16,7 @@ class Settings(Record, kw_only=True):
     base_url: str = ""
     context_tokens: int = 0
     request_tokens: int = 0  # the most that one request may take; 0 for the usual limit
+    model_options: dict[str, str | int | bool] = {}  # named in `providers.choice`
     embedding_model: str = ""
     keyring_names: list[str] = []  # the keys that are in the system keyring; never the keys
     keys: dict[str, str] = {}  # binding id to key

@@ -1,7 +1,7 @@
 """From what the user typed after `--model` to a model."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.settings import load_settings
@@ -10,6 +10,7 @@ if TYPE_CHECKING:  # the welcome screen needs a choice, and should not wait for 
     from companion_tui.providers.model import Model
 
 SMALLEST_CONTEXT = 512
+_OPTIONS = ("reasoning", "long_cache")  # the fields of a choice that `model_options` keeps
 _FORMS = (
     "Use archive, anthropic:ID, openai:ID, ollama:ID, lmstudio:ID, llamacpp, local[:NAME] or "
     "paste. `companion models` lists them."
@@ -33,6 +34,20 @@ class ModelChoice:
     @property
     def is_archive(self) -> bool:
         return self.kind == "archive"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that are not at their defaults."""
+        return {name: getattr(self, name) for name in _OPTIONS if getattr(self, name)}
+
+    def as_settings(self) -> dict[str, Any]:
+        """The fields of `Settings` from which `remembered_choice` makes this again."""
+        return {
+            "model": self.name,
+            "base_url": self.base_url,
+            "context_tokens": self.context_tokens,
+            "model_options": self.options,
+        }
 
     @property
     def model_id(self) -> str:
@@ -105,4 +120,6 @@ def _without_address(choice: ModelChoice) -> "Model":
 def remembered_choice() -> ModelChoice:
     """What was last chosen in the app. Commands never use it."""
     settings = load_settings()
-    return ModelChoice(settings.model or "archive", settings.base_url, settings.context_tokens)
+    choice = ModelChoice(settings.model or "archive", settings.base_url, settings.context_tokens)
+    kept: dict[str, Any] = {k: v for k, v in settings.model_options.items() if k in _OPTIONS}
+    return replace(choice, **kept)

@@ -102,7 +102,9 @@ def command(
     if ctx.get_parameter_source("model_name") is ParameterSource.DEFAULT and not choice.base_url:
         usual = remembered_choice()
         tokens = choice.context_tokens or usual.context_tokens
-        choice = replace(usual, context_tokens=tokens, allow_remote=choice.allow_remote)
+        choice = replace(
+            usual, context_tokens=tokens, allow_remote=choice.allow_remote, **choice.options
+        )
     else:
         connect(choice)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):

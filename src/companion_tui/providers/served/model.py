@@ -236,15 +236,18 @@ class ServedModel(Model):
                 yield Waiting(f"{self.endpoint.who} is busy. Trying again")
                 await asyncio.sleep(ended.retry_after or pause)
                 continue
-            if ended.status == "failed":  # a wrong key will have hidden its facts too
-                self._learn_after = -math.inf
-            if refusal := ended.too_large:
-                self.ratio.learn(request, refusal.counted)
-                if refusal.limit >= _SMALLEST_LIMIT:
-                    self._refused_above = refusal.limit
-                self._update_profile()
+            self._learn_from_failure(request, ended)
             yield ended
             return
+
+    def _learn_from_failure(self, request: Request, ended: Ended) -> None:
+        if ended.status == "failed":  # a wrong key will have hidden the server's facts too
+            self._learn_after = -math.inf
+        if refusal := ended.too_large:
+            self.ratio.learn(request, refusal.counted)
+            if refusal.limit >= _SMALLEST_LIMIT:
+                self._refused_above = refusal.limit
+            self._update_profile()
 
     def _adapt(self, complaint: str, ended: Ended) -> bool:
         """Change what the server objected to. False if nothing is left to change."""

@@ -151,11 +151,7 @@ class ModelPicker(Dialog[ModelChoice]):
             self._say("Stopped. The download will go on from there next time.")
         else:
             if choice:
-                self.app.remember(
-                    model=choice.name,
-                    base_url=choice.base_url,
-                    context_tokens=choice.context_tokens,
-                )
+                self.app.remember(**choice.as_settings())
                 self.dismiss(choice)
 
     async def _set_up(self, way: ModelOption) -> ModelChoice | None:
