@@ -215,3 +215,12 @@ async def test_a_question_that_is_off_the_subject_or_copies_its_answer_is_not_as
 ):
     with pytest.raises(ServiceError, match="off the subject, or copied"):
         await held_out(persona, ScriptedModel(json.dumps({"question": question})))
+
+
+async def test_a_corpus_over_the_request_limit_is_excluded_until_the_limit_is_raised(make_persona):
+    persona = make_persona(*LETTERS, letter("1941", "It rained on the moor again. " * 9000))
+    model = reader(context=1_000_000)
+    results = await held_out(persona, model, conditions=["C8"])
+    assert "--request-tokens" in results.as_json()["excluded"]["C8"]
+    model.request_tokens = 200_000
+    assert not (await held_out(persona, model, conditions=["C8"])).as_json()["excluded"]

@@ -1,14 +1,19 @@
 """What is sealed cannot change unnoticed, and what is asked is what was sealed."""
 
+import asyncio
 import json
 import shutil
 
 import pytest
 
 from companion_tui.base.text import digest
+from companion_tui.experiments.study.gate import judge
 from companion_tui.experiments.study.protocol import StudyModel
+from companion_tui.experiments.study.seal import seal_study
 from companion_tui.experiments.study.study import Study
 from companion_tui.experiments.study.units import SentSpan
+from tests.support.models import ScriptedModel
+from tests.support.personas import letter
 from tests.support.servers import Fail, Say
 from tests.support.studies import (
     answered_study,
@@ -217,3 +222,23 @@ def test_reasoning_effort_is_sealed_with_the_model(run, tmp_path, persona, serve
     edit(folder / "study.toml", 'reasoning = "high"', 'reasoning = "low"')
     succeed(run, "seal", folder, "--amend", "Less effort")
     assert before.isdisjoint(unit.id for unit in standing_of(folder).seal.units)
+
+
+def test_a_new_study_seals_its_request_limit_and_one_without_may_fill_the_context(
+    run, tmp_path, make_persona, monkeypatch
+):
+    persona = make_persona(
+        *(letter(f"{1880 + n}", f"I trust cousin {n} of all. " * 100) for n in range(12))
+    )
+    given = {}
+    monkeypatch.setattr("companion_tui.prompt.limit.USUAL_REQUEST_TOKENS", 3000)
+    for name in ("limited", "whole"):
+        folder = new_study(run, tmp_path / name, persona, None, questions=["Whom do you trust?"])
+        if name == "whole":
+            edit(folder / "study.toml", "request_tokens = 3000\n", "")
+        model = ScriptedModel(name="archive", context=100_000)
+        [seal] = asyncio.run(seal_study(Study(folder), lambda named, model=model: model))
+        given[name] = max(unit.source_tokens for unit in seal.units)
+    assert 0 < given["limited"] < 3000 < given["whole"]
+    edit(tmp_path / "limited/study.toml", "request_tokens = 3000", "request_tokens = 9000")
+    assert "request limit: changed" in judge(Study(tmp_path / "limited")).changes

@@ -44,6 +44,11 @@ def named_model(choice: ModelChoice) -> StudyModel | None:
 
 def choose(study: Study, choice: ModelChoice) -> None:
     """Model options cannot replace the study's model. Naming that model shows it is wanted."""
+    if choice.request_tokens not in (0, study.protocol.request_tokens):
+        raise CheckFailed(
+            "The limit on a request is part of the study's protocol.",
+            "Leave --request-tokens out, or set request_tokens in study.toml and seal or amend it.",
+        )
     if named := named_model(choice):
         if not (same := [model for model in study.protocol.models if model.answers_to(named)]):
             raise CheckFailed(

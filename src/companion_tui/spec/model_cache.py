@@ -10,6 +10,7 @@ import msgspec
 
 from companion_tui.base.cache import CacheEntry
 from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.prompt.limit import request_limit
 from companion_tui.prompt.structured import S, ask_json
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Request
@@ -29,7 +30,7 @@ def require_model(model: Model, purpose: str) -> None:
 @dataclass
 class CachedModel:
     model: Model
-    context_tokens: int
+    context_tokens: int  # as much of the model's context as one request may take
     fresh: bool = False  # ask again, whatever is cached
     failures_in_a_row: int = 0
     _answered: list[Path] = field(default_factory=list)
@@ -37,13 +38,13 @@ class CachedModel:
     @classmethod
     async def of(cls, model: Model, purpose: str, *, fresh: bool = False) -> Self:
         require_model(model, purpose)
-        context_tokens = await model.context_tokens()
         await model.prepare()
+        context_tokens = request_limit(model, await model.context_tokens())
         if context_tokens < _LEAST_CONTEXT:
             raise InputError(
                 f"{purpose} needs a context of {_LEAST_CONTEXT:,} tokens, and {model.name} has "
                 f"{context_tokens:,}.",
-                "Raise it (see --context-tokens), or choose another model.",
+                "Raise it (see --context-tokens and --request-tokens), or choose another model.",
             )
         return cls(model, context_tokens, fresh)
 

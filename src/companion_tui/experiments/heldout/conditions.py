@@ -236,6 +236,7 @@ def arms_of(
 ) -> Iterator[tuple[TrialCondition, list[Unit]]]:
     """Each condition with its units. One that does not fit is excluded, and never cut down."""
     room = int(asker.context_tokens * _USABLE) - _REPLY_TOKENS
+    is_limited = asker.context_tokens < asker.model.profile.context_tokens
     for condition in conditions:
         arm, units = TrialCondition(name=condition.name, title=condition.title), []
         try:
@@ -244,6 +245,7 @@ def arms_of(
                 if (needed := asker.model.profile.tokens(units[-1].request)) > room:
                     raise Unavailable(
                         f"it takes about {needed:,} tokens, and there is room for {room:,}"
+                        + " (see --request-tokens)" * is_limited
                     )
         except Unavailable as reason:
             arm, units = arm.but(excluded=str(reason)), []

@@ -25,6 +25,7 @@ from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
 from companion_tui.persona.registry import saved_dir
 from companion_tui.prompt.bare import BARE_FRAMING
+from companion_tui.prompt.limit import usual_limit
 from companion_tui.prompt.templates import template, template_table
 from companion_tui.providers.choice import ModelChoice, connect
 
@@ -117,6 +118,8 @@ def new_study(
         conditions=["primary", "bare"],
         repeats=repeats,
         max_tokens=max_tokens,
+        request_tokens=max((c.request_tokens or c.context_tokens for c in choices), default=0)
+        or usual_limit(),
         exclude=["refused", "incomplete", "prompt-cut"],
         models=[StudyModel.of(choice) for choice in choices],
         moments=[m.but(setting="", questions=[]) for m in moments or moments_of(persona)],

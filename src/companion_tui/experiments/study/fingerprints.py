@@ -14,7 +14,14 @@ from companion_tui.persona.admission import admit
 from companion_tui.prompt.contents import describe
 
 _MOST_NAMED = 12
-_TOUCH_EVERY_ANSWER = ("prompt", "persona's prompt", "persona's name", "length limit", "rubric")
+_TOUCH_EVERY_ANSWER = (
+    "prompt",
+    "persona's prompt",
+    "persona's name",
+    "length limit",
+    "request limit",
+    "rubric",
+)
 
 
 class SealedPart(Record, kw_only=True):
@@ -80,6 +87,8 @@ def _parts(study: Study) -> Iterator[SealedPart]:
         "gate thresholds": protocol.gate,
         "other settings": protocol.unknown,
     }
+    if protocol.request_tokens:  # seals that were made without a limit have no such part
+        whole["request limit"] = protocol.request_tokens
     yield from (SealedPart(kind=kind, sha256=fingerprint(value)) for kind, value in whole.items())
     named: list[tuple[str, str, object]] = [
         *(("model", model.name, model) for model in protocol.models),

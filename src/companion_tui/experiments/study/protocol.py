@@ -127,6 +127,8 @@ class Protocol(Record, kw_only=True):
     biographies: list[str] = []  # ids of the persona's documents
     repeats: Annotated[int, msgspec.Meta(ge=1)] = 1
     max_tokens: Annotated[int, msgspec.Meta(ge=16)] = 700
+    # The most that one request may take. With 0, it may fill the model's context.
+    request_tokens: Annotated[int, msgspec.Meta(ge=0)] = 0
     exclude: list[Exclusion]
     gate: Thresholds = msgspec.field(default_factory=Thresholds)
     models: list[StudyModel] = msgspec.field(default_factory=list, name="model")

@@ -148,7 +148,10 @@ def plan_units(
     study: Study, named: StudyModel, model: Model, context: int, moment: Moment, question: Question
 ) -> Iterator[PlannedUnit]:
     """Every condition and repeat of one question at one moment."""
-    primary = compose_turn(_configuration(study, moment, model), question.text, context)
+    # The limit is the protocol's, so that nobody's own setting can change a study.
+    limit = study.protocol.request_tokens or context
+    configuration = replace(_configuration(study, moment, model), request_tokens=limit)
+    primary = compose_turn(configuration, question.text, context)
     blocks = [*primary.contents.standing, *primary.contents.beside]
     if not blocks:
         raise InputError(
