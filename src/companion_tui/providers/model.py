@@ -37,10 +37,6 @@ class Model(ABC):
         await self.prepare()
         return self.profile.tokens(request)
 
-    @property
-    def runs_on_cpu(self) -> bool:
-        return self.profile.runs_on_cpu
-
     def check_consent(self, request: Request) -> None:
         """Raise unless this request may go to this model."""
         self.check_origins(request.origins)

@@ -103,7 +103,11 @@ def command(
         usual = remembered_choice()
         tokens = choice.context_tokens or usual.context_tokens
         choice = replace(
-            usual, context_tokens=tokens, allow_remote=choice.allow_remote, **choice.options
+            usual,
+            context_tokens=tokens,
+            allow_remote=choice.allow_remote,
+            request_tokens=choice.request_tokens,
+            **choice.options,
         )
     else:
         connect(choice)
