@@ -24,6 +24,7 @@ from companion_tui.persona.registry import create_persona, open_persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.events import Ended, Event, Words
 from companion_tui.providers.model import Model
+from companion_tui.providers.profile import Profile as ModelProfile
 from companion_tui.providers.request import Request
 
 QUESTION = "May the President of the United States make war without Congress?"
@@ -37,9 +38,7 @@ class InstantModel(Model):
     """Takes no time, so that all the time measured is ours."""
 
     name = "openai:instant"
-
-    async def context_tokens(self) -> int:
-        return 32_000
+    profile = ModelProfile(32_000)
 
     async def _stream(self, request: Request) -> AsyncGenerator[Event, None]:
         yield Words(REPLY)
