@@ -16,6 +16,7 @@ from companion_tui.experiments.runner import Pace, RunSummary, pending, prepared
 from companion_tui.experiments.study.protocol import StudyModel
 from companion_tui.experiments.study.seal import Connect, sealed_units
 from companion_tui.experiments.study.study import Study, check_trusted, trust
+from companion_tui.prompt.cost import check_consent
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.providers.workload import Estimate, estimate
 
@@ -82,8 +83,7 @@ async def estimate_run(study: Study, connect: Connect, pace: Pace) -> Estimate:
 async def run_study(study: Study, connect: Connect, pace: Pace, *, ask: bool) -> RunSummary:
     units = sealed_units(study, connect)
     todo = await prepared(pending(units, study.results))
-    for unit in todo:
-        unit.model.check_consent(unit.request)
+    check_consent([(unit.model, unit.request) for unit in todo])
     if 0 < len(todo) < len(units):
         remark(f"Resuming: {len(units) - len(todo):,} of {len(units):,} units have their answers.")
     if todo:

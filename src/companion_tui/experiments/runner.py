@@ -16,6 +16,7 @@ from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import count
 from companion_tui.experiments.batches import is_answer, resume_batches, submit_batches
 from companion_tui.experiments.results import Results
+from companion_tui.prompt.cost import check_consent
 from companion_tui.providers.events import Reply
 from companion_tui.providers.model import Model
 from companion_tui.providers.workload import (
@@ -145,10 +146,7 @@ async def run_units(
         shares = {
             m: [u for u in todo if u.model is m] for m in dict.fromkeys(u.model for u in todo)
         }
-        for model, share in shares.items():
-            await model.prepare()
-            for unit in share:
-                model.check_consent(unit.request)
+        check_consent([(unit.model, unit.request) for unit in await prepared(todo)])
         # A batch that was sent before a kill is paid for, so it is collected whatever the pace.
         outcome.problems |= await resume_batches(units, results, pace.poll, progress)
         if pace.batch:
