@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from companion_tui.base.records import Record
+from companion_tui.dates.historical import HistoricalDate
 
 CitationStatus = Literal["exact", "altered", "later", "not-theirs", "absent"]
 Severity = Literal["anachronism", "check"]
 FlagStatus = Literal["suggested", "confirmed", "dismissed"]
+Verdict = Literal["supported", "contradicted", "later", "unrecorded", "unsure", "no-claim"]
 Judge = Literal["audit", "model", "human"]
 
 UNPLACED = -1  # a hand-written flag may give only its words, which are then sought
@@ -43,6 +45,32 @@ class Flag(Record, kw_only=True):
     status: FlagStatus = "suggested"
     decided_by: str = ""
     note: str = ""  # the curator's own, on a suggestion
+
+
+class Evidence(Record, kw_only=True):
+    """A passage that bears on a claim or a question."""
+
+    document: str = ""
+    quote: str = ""  # the document's very words, 80 at most
+    source_start: int = 0  # in the document's text
+    source_end: int = 0
+    date: HistoricalDate | None = None
+
+
+class Claim(Record, kw_only=True):
+    """One sentence of a reply, with a verdict and the passage that bears on it, if any does."""
+
+    text: str
+    start: int
+    end: int
+    verdict: Verdict
+    reason: str = ""  # for the curator; it may speak of withheld papers
+    document: str = ""  # these five as in `Evidence`
+    quote: str = ""
+    source_start: int = 0
+    source_end: int = 0
+    date: HistoricalDate | None = None
+    also: list[Evidence] = []  # further passages to read
 
 
 @dataclass(frozen=True)

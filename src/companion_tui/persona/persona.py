@@ -23,6 +23,7 @@ class Persona:
         self.reference = reference  # what `open_persona` takes to find it again
         self.folder = folder
         self.bundled = bundled
+        self.original = self  # a snapshot keeps this, so that the two can share a cache
         self._profile_file = StoredFile(Profile, self.path_to_write("persona.toml"))
         self._catalog_file = StoredFile(Catalog, self.path_to_write("catalog.toml"))
         self.profile = self._load(self._profile_file)

@@ -42,7 +42,8 @@ class SearchResult:
 
 @contextmanager
 def _holding(persona: Persona, documents: Sequence[Document]) -> Iterator[Index]:
-    index, lock = _indexes.get(persona) or _indexes.setdefault(persona, (Index(), threading.Lock()))
+    key = persona.original
+    index, lock = _indexes.get(key) or _indexes.setdefault(key, (Index(), threading.Lock()))
     with lock:
         index.hold(persona.texts, documents)
         yield index
