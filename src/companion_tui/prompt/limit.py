@@ -14,7 +14,8 @@ def usual_limit() -> int:
 
 def request_limit(model: Model, context_tokens: int, wanted: int = 0) -> int:
     """`wanted`, or else the user's limit, within the context and what the server has accepted."""
-    limit = wanted or model.request_tokens or usual_limit()
+    given = context_tokens if model.profile.context_is_given else 0
+    limit = wanted or model.request_tokens or given or usual_limit()
     return min(limit, context_tokens, model.shrunk_to or limit)
 
 

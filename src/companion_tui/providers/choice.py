@@ -65,7 +65,7 @@ def connect(choice: ModelChoice) -> "Model":
         )
     model = _served(choice) if choice.kind in KINDS else _without_address(choice)
     model.allow_remote = choice.allow_remote
-    model.request_tokens = choice.request_tokens or choice.context_tokens
+    model.request_tokens = choice.request_tokens
     return model
 
 

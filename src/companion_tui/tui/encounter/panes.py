@@ -74,11 +74,20 @@ class Panes(InApp, Horizontal):
 
     def follow_current(self) -> None:
         turn = self.conversation.current
+        self._show_total()
         self.sources.show_turn(turn)
         self.sources.flags.show(self.conversation.turns)
         if turn and (cited := next((c for c in turn.citations if c.document), None)):
             self.sources.open_mark(turn, cited)
         self.refresh_bindings()
+
+    def _show_total(self) -> None:
+        turns = self.encounter.transcript.turns
+        if any(turn.service or turn.cost for turn in turns):
+            from companion_tui.encounter.cost import running_total
+
+            if total := running_total(turns):
+                self.query_one("#page").border_subtitle = plain(f"cost so far: {total}")
 
     # Saving
 

@@ -66,6 +66,7 @@ async def warn_of_question(panes: Panes, persona: Persona, anchor: Anchor) -> No
 
 async def preview(panes: Panes, configuration: "Configuration", after: int | None) -> None:
     from companion_tui.encounter.turn import open_turn
+    from companion_tui.prompt.cost import forecast
 
     context = panes.sources.context
     if question := panes.box.text:
@@ -79,7 +80,12 @@ async def preview(panes: Panes, configuration: "Configuration", after: int | Non
     else:
         turn = open_turn(configuration, composition)
         turn.remarks.append(composition.search_method)
-        context.show(turn, configuration.persona, composition.request)
+        turn.remarks.append(forecast([(configuration.model, composition.request)]))
+        profile = configuration.model.profile
+        if profile.context_is_guess and not composition.is_cut:  # a cut has said so already
+            turn.remarks.append("The context size is only a guess.")
+        tokens = profile.tokens(composition.request)
+        context.show(turn, configuration.persona, composition.request, tokens=tokens)
 
 
 async def take_turn(

@@ -1,5 +1,6 @@
 """The encounter: set the anchor, choose the model, and ask."""
 
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -7,12 +8,13 @@ from textual import on
 from textual.binding import Binding
 from textual.widgets import TextArea
 
+from companion_tui.base.errors import CompanionError
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
-from companion_tui.tui.encounter import questions
+from companion_tui.tui.encounter import cost, questions
 from companion_tui.tui.encounter.invitation import Invitation
 from companion_tui.tui.encounter.review import Review
 from companion_tui.tui.encounter.view import VIEW_COMMANDS, VIEW_KEYS, EncounterView, stop_keys
@@ -33,7 +35,7 @@ _SPEC_MODES: "list[tuple[str, SpecMode]]" = [
     ("On: send it with every question", "on"),
     ("Auto: send it when the question calls for interpretation", "auto"),
 ]
-_NOT_WHILE_ASKING = ("model", "retry", "add", "new", "spec")
+_NOT_WHILE_ASKING = ("model", "retry", "add", "new", "spec", "everything")
 
 
 class EncounterScreen(CompanionScreen):
@@ -50,6 +52,8 @@ class EncounterScreen(CompanionScreen):
     PALETTE = [
         Command("New encounter", "new", "The same persona and anchor, afresh"),
         Command("Use the specification", "spec", "Off, on or auto"),
+        Command("Send everything admitted", "everything", "For one question, after the price"),
+        Command("Limit the size of a request", "limit", "And so its cost"),
         Command("Search by meaning", "meaning", "Prepare it for these papers"),
         *VIEW_COMMANDS,
     ]
@@ -74,6 +78,7 @@ class EncounterScreen(CompanionScreen):
         return self.persona, self.today
 
     def on_mount(self) -> None:
+        self.panes.sources.context.offers_everything = True
         self.panes.conversation.mount(self._invitation, before=0)
         self._redraw()
         self.set_timer(questions.PAUSE_IN_TYPING, partial(beside, self, questions.warm_up))
@@ -117,8 +122,16 @@ class EncounterScreen(CompanionScreen):
         restart(self, "warning", partial(questions.warn_of_question, panes, *self.subject()))
         if panes.sources.tab == "Context" and (panes.box.text or not panes.conversation.turns):
             self._preview()
+        restart(self, "price", self._show_price)
         notice = questions.branch_notice(panes, admit(*self.subject()), bool(self._rewording))
         panes.notices.show("branch", notice, "$secondary")
+
+    async def _show_price(self) -> None:
+        configuration = None
+        if not self.app.choice.is_archive and not self.panes.asker.is_busy:
+            with suppress(CompanionError):  # asking will explain it
+                configuration = self._configuration()
+        await cost.show_price(self.panes, configuration, self._after)
 
     @on(ContextTab.PreviewWanted)
     def _preview(self) -> None:
@@ -154,8 +167,14 @@ class EncounterScreen(CompanionScreen):
         box.focus()
 
     @flow
-    async def ask(self, question: str, after: int, instruction: str = "") -> None:
+    async def ask(
+        self, question: str, after: int, instruction: str = "", *, everything: bool = False
+    ) -> None:
         asker, configuration = self.panes.asker, self._configuration()
+        if everything:
+            configuration = await cost.agree_to_everything(
+                self.panes, configuration, question, after
+            )
         self._invitation.display, self.panes.box.placeholder = False, "Ask…"
         work = partial(questions.take_turn, self.panes, configuration, question, after, instruction)
         if await asker.put(question, work) and self._rewording:
@@ -178,6 +197,23 @@ class EncounterScreen(CompanionScreen):
         instruction = avoiding(turn.flags) if how == "avoiding" else turn.instruction
         instruction = instruction_again(instruction, turn.as_anchor(), self.today)
         self.ask(turn.question, turn.parent or 0, instruction)
+
+    @on(ContextTab.EverythingWanted)
+    def action_everything(self) -> None:
+        """The question in the box, or else the last one again."""
+        turn = self.panes.conversation.current
+        offered = self._invitation.question if self._invitation.display else ""
+        if question := self.panes.box.text.strip() or offered:
+            self.ask(question, self._after, everything=True)
+        elif turn:
+            self.ask(turn.question, turn.parent or 0, everything=True)
+        else:
+            self.app.tell("Type a question first.")
+
+    @flow
+    async def action_limit(self) -> None:
+        await cost.choose_limit(self.app)
+        self._redraw()
 
     def action_retry(self) -> None:
         self.panes.review.action_again()

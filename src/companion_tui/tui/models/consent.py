@@ -18,7 +18,8 @@ class ConsentDialog(ConfirmDialog):
     AUTO_FOCUS = "#cancel"  # the Enter that sent the question must not also agree
     DEFAULT_CSS = """
     ConsentDialog > #frame { width: 78; }
-    ConsentDialog #documents { height: auto; max-height: 40vh; margin: 1 0; }
+    ConsentDialog #documents { height: auto; max-height: 30vh; margin: 1 0; }
+    ConsentDialog #cost { margin-top: 1; }
     """
     BINDINGS = [
         ("up", "scroll_documents(-1)"),
@@ -27,6 +28,7 @@ class ConsentDialog(ConfirmDialog):
 
     def __init__(self, needed: consent.ConsentNeeded) -> None:
         super().__init__(f"Send to {needed.service}?", needed.full_summary)
+        self._cost = needed.cost
         self._keys = "←→ to choose · ↑↓ to scroll · esc to keep it here"
 
     def body(self) -> Iterable[Widget]:
@@ -34,6 +36,8 @@ class ConsentDialog(ConfirmDialog):
         yield Static(plain(first, "bold"))
         yield VerticalScroll(Static(plain("\n".join(documents))), id="documents", can_focus=False)
         yield Static(plain(last))
+        if self._cost:
+            yield Static(plain(self._cost, "bold"), id="cost")
         yield buttons(yes="Send, and remember", cancel="Keep it here")
 
     def on_mount(self) -> None:

@@ -42,14 +42,17 @@ def gauge(used: int, room: int, width: int) -> Content:
 
 
 def _spending(turn: Turn) -> Iterator[str]:
-    from companion_tui.providers.prices import cost
+    from companion_tui.encounter.cost import cost_of
+    from companion_tui.prompt.cost import dollars
 
     if usage := turn.usage:
         yield f"{usage.output_tokens:,} tokens in the reply"
         if usage.cache_read_tokens or usage.cache_write_tokens:
             yield f"Cache: {usage.cache_read_tokens:,} read, {usage.cache_write_tokens:,} written"
-        if (dollars := cost(turn.model, usage)) is not None:
-            yield f"Cost: about ${dollars:.4f}"
+        if (cost := cost_of(turn)) is not None:
+            yield f"Cost: about {dollars(cost)}"
+        elif turn.service:
+            yield "Cost: unknown"
 
 
 def _wrapped(texts: Iterable[str], style: str, width: int) -> Iterator[_Line]:
@@ -57,16 +60,17 @@ def _wrapped(texts: Iterable[str], style: str, width: int) -> Iterator[_Line]:
         yield from (_Line(plain(text[a:b], style)) for a, b in wrap(text, width))
 
 
-def _size(turn: Turn, request: Request | None, width: int) -> Iterator[_Line]:
+def _size(turn: Turn, estimate: int, width: int) -> Iterator[_Line]:
     counted = turn.usage.input_tokens if turn.usage else 0
-    used = counted or (request.estimated_tokens() if request else 0)
-    yield _Line(gauge(used, turn.context_tokens, width))
+    used = counted or estimate
+    limit = turn.request_tokens or turn.context_tokens
+    yield _Line(gauge(used, limit, width))
     shares = [
         f"{len(turn.documents) + len(turn.chosen)} whole",
         *([count(len(turn.excerpts), "excerpt")] if turn.excerpts else []),
         f"{turn.left_out_count:,} left out" if turn.left_out_count else "none left out",
     ]
-    tokens = f"{'' if counted else 'About '}{used:,} of {turn.context_tokens:,} tokens"
+    tokens = f"{'' if counted else 'About '}{used:,} of {limit:,} tokens"
     yield from _wrapped([tokens, ", ".join(shares)], "", width)
 
 
@@ -106,16 +110,28 @@ class ContextTab(Tab):
     class PreviewWanted(Message):
         pass
 
+    class EverythingWanted(Message):
+        pass
+
+    offers_everything = False  # set by a screen that can ask without the limit on a request
+    _tokens = 0
     _turn: Turn | None = None
     _persona: Persona | None = None
     _request: Request | None = None
     _problem = ""
 
     def show(
-        self, turn: Turn, persona: Persona | None, request: Request | None, problem: str = ""
+        self,
+        turn: Turn,
+        persona: Persona | None,
+        request: Request | None,
+        problem: str = "",
+        *,
+        tokens: int = 0,
     ) -> None:
         """A turn without a number has not been sent yet."""
         self._turn, self._persona, self._request, self._problem = turn, persona, request, problem
+        self._tokens = tokens or (request.estimated_tokens() if request else 0)
         self.on_resize()
 
     def say(self, text: str) -> None:
@@ -132,13 +148,16 @@ class ContextTab(Tab):
         lines += _wrapped(trouble, "$error", width)
         uses_model = turn.voice != "excerpts"
         lines += (
-            _size(turn, self._request, width) if uses_model else _wrapped([_NO_MODEL], "", width)
+            _size(turn, self._tokens, width) if uses_model else _wrapped([_NO_MODEL], "", width)
         )
         if self._request and uses_model:
             lines.append(_Line(plain("› Read the exact text", "$primary"), action=self._read))
         if turn.number:
             wanted = plain("› See what would go next", "$primary")
             lines.append(_Line(wanted, action=lambda: self.post_message(self.PreviewWanted())))
+        if self.offers_everything and turn.request_tokens and turn.standing_tokens and uses_model:
+            offer = plain("› Send everything admitted…", "$primary")
+            lines.append(_Line(offer, action=lambda: self.post_message(self.EverythingWanted())))
         lines += _wrapped(turn.remarks, "$secondary", width)
         lines += _wrapped(_details(turn) if uses_model else (), MUTED, width)
         lines += _documents(turn, self._persona)
