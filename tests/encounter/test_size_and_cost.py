@@ -5,11 +5,14 @@ import pytest
 
 from benchmarks.caching import shared_prefix
 from companion_tui.base.settings import changing_settings
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.encounter.compare import columns_for, compare
 from companion_tui.encounter.composing import compose_turn
 from companion_tui.encounter.cost import running_total
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request
 from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.profile import Moment
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.choice import connect
@@ -89,7 +92,9 @@ async def test_half_of_each_later_request_was_sent_before_and_the_answer_goes_to
         turn = await take_turn(encounter, configuration, question)
         sent = " ".join(model.requests[-1].messages[0].as_text().split())
         sent += " ".join(model.requests[-1].messages[-1].as_text().split())
-        assert answer in sent and turn.standing_tokens
+        assert answer in sent
+        prefix = [*turn.documents, *(e.document for e in turn.excerpts if e.standing)]
+        assert {"1858-10-15-alton", "1858-10-13-quincy"} <= set(prefix)
         assert rebuild_request(encounter, turn).sha256() == turn.request_sha256
     assert min(shares_sent_before(model)) >= 0.5
 
@@ -157,6 +162,17 @@ async def test_a_refusal_that_shrinking_cannot_mend_stands(long_winded, limit, t
     assert turn.request_sha256 == model.requests[-1].sha256()
 
 
+async def test_a_comparison_shrinks_a_refused_request_too(long_winded):
+    model = ScriptedModel([Ended("failed", too_large=TooLarge(6_000))], "Fair.", context=20_000)
+    encounter, _ = begin(long_winded, model)
+    [column] = columns_for(
+        [Moment(id="now", title="Now", anchor=HistoricalDate("1950"))], bare=False
+    )
+    await compare(encounter, long_winded, model, "The weather?", [column])
+    assert encounter.transcript.turns == [column.turn]
+    assert (column.turn.reply, column.turn.request_sha256) == ("Fair.", model.requests[1].sha256())
+
+
 async def test_a_request_that_counts_over_the_limit_is_cut_before_it_goes(long_winded):
     class Counting(ScriptedModel):
         async def count_tokens(self, request):
@@ -181,7 +197,7 @@ async def test_each_turn_records_its_cost_and_consent_is_asked_with_the_price():
     model.traits = {}
     assert (await take_turn(encounter, configuration, "Why?")).cost is None
     total = running_total(encounter.transcript.turns)
-    assert total == "about $0.060, and 1 turn of unknown cost"
+    assert total == "about $0.060, 1 turn unpriced"
 
 
 def test_nothing_is_said_of_cost_where_nothing_is_billed():

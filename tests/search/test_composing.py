@@ -45,11 +45,9 @@ def test_otherwise_pinned_then_nearest_then_relevant_excerpts(make_persona):
         letter("1943", filler(400), pinned=True),
     )
     composition = compose(configured(persona), "What of the pear?", 2_000)
-    assert shape(composition.contents.standing) == [
-        ("document", "letter-1"),
-        ("document", "letter-3"),
-        ("excerpt", "letter-4"),
-    ]
+    standing = shape(composition.contents.standing)
+    assert standing == [("document", "letter-1"), ("excerpt", "letter-4")]
+    assert shape(composition.contents.beside)[0] == ("document", "letter-3")
     excerpt = composition.contents.beside[-1]
     assert (excerpt.kind, "A pear fell." in excerpt.text) == ("excerpt", True)
     assert "Pinned, but too long to go whole: Letter 4, 1943." in composition.remarks

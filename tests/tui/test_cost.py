@@ -30,10 +30,10 @@ async def test_the_total_runs_on_and_owns_to_what_it_lacks():
     async with at_desk(open_persona("nora"), model) as pilot:
         for total in ("$0.30", "$0.60"):
             await ask(pilot, "Why?")
-            await until(pilot, f"cost so far: about {total}")
+            await until(pilot, f"spent: about {total}")
         model.traits = {}
         await ask(pilot, "Why?")
-        await until(pilot, "1 turn of unknown cost")
+        await until(pilot, "1 turn unpriced")
         await until(pilot, "cost unknown")
 
 
@@ -50,7 +50,7 @@ async def test_everything_is_sent_once_after_its_price_is_agreed_to():
             if key:
                 await pilot.press(key)
         await pilot.press("enter")
-        await until(pilot, "cost so far")
+        await until(pilot, "spent")
         [turn] = pilot.app.screen.encounter.transcript.turns
         assert (turn.question, turn.left_out_count, turn.excerpts) == ("What of the pear?", 0, [])
         await type_in(pilot, "And then?")

@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, count
 from companion_tui.encounter.composing import compose_turn
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.receipts import add_turn
+from companion_tui.encounter.sending import Sending
 from companion_tui.encounter.transcript import Transcript, Turn
-from companion_tui.encounter.turn import answer, open_turn
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
 from companion_tui.prompt.bare import BARE_FRAMING, compose_bare
@@ -56,14 +56,14 @@ def given_words(transcript: Transcript, turn: Turn, most: int = 4) -> str:
     return "\n· ".join([f"Given {count(len(labels), 'document')}:", *labels[:most], *more])
 
 
-def _composed(
-    persona: Persona, model: Model, column: Column, question: str, context_tokens: int
-) -> tuple[Configuration, Composition]:
-    configuration = Configuration(persona, column.moment.as_anchor(), model)
-    if not column.bare:
-        return configuration, compose_turn(configuration, question, context_tokens)
-    configuration = replace(configuration, template=template(BARE_FRAMING))
-    return configuration, compose_bare(configuration, question, context_tokens)
+def _sending(persona: Persona, model: Model, column: Column, question: str) -> Sending:
+    async def preview(configuration: Configuration) -> Composition:
+        size = await model.context_tokens()
+        compose = compose_bare if column.bare else compose_turn
+        return await asyncio.to_thread(compose, configuration, question, size)
+
+    framing = template(BARE_FRAMING) if column.bare else ""
+    return Sending(Configuration(persona, column.moment.as_anchor(), model, framing), preview)
 
 
 async def compare(
@@ -77,27 +77,24 @@ async def compare(
     """Each column is a fresh conversation, and is saved as a branch of `encounter`."""
     if not (question := clean(question).strip()):
         raise InputError("The question is empty.", "Type a question first.")
-    await model.prepare()
-    context_tokens = await model.context_tokens()
-    composed = [
-        await asyncio.to_thread(_composed, persona, model, column, question, context_tokens)
-        for column in columns
-    ]
-    check_consent([(model, composition.request) for _, composition in composed])
+    sendings = [_sending(persona, model, column, question) for column in columns]
+    check_consent([(model, (await sending.preview()).request) for sending in sendings])
     room = asyncio.Semaphore(workers_for(model))
 
-    async def fill(column: Column, configuration: Configuration, composition: Composition) -> None:
+    async def fill(column: Column, sending: Sending) -> None:
         async with room:
-            column.turn = turn = open_turn(configuration, composition)
-            turn.parent, turn.persona = 0, encounter.persona_key(persona)
+            await sending.compose()
+            column.turn = sending.turn
             try:
-                async with aclosing(answer(turn, configuration, composition)) as events:
+                async with aclosing(sending.answer(None)) as events:
                     async for _ in events:
+                        column.turn = sending.turn
                         changed(column)
             finally:  # stopping keeps the words so far
-                column.finished = True
-                add_turn(encounter.transcript, turn, composition)
+                column.turn, column.finished = sending.turn, True
+                column.turn.parent, column.turn.persona = 0, encounter.persona_key(persona)
+                add_turn(encounter.transcript, column.turn, sending.composition)
                 encounter.save()
             changed(column)
 
-    await together(fill(column, *each) for column, each in zip(columns, composed, strict=True))
+    await together(map(fill, columns, sendings))

@@ -34,7 +34,7 @@ def running_total(turns: Sequence[Turn]) -> str:
     known, unpriced = _spent(turns), sum(map(_is_unpriced, turns))
     if known is None:
         return "unknown" if unpriced else ""
-    rest = f", and {count(unpriced, 'turn')} of unknown cost" if unpriced else ""
+    rest = f", {count(unpriced, 'turn')} unpriced" if unpriced else ""
     return f"about {dollars(known)}{rest}"
 
 

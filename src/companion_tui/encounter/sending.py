@@ -38,6 +38,10 @@ class Sending:
     def composed(self) -> Composed:
         return Composed(self.composition, forecast([(self._model, self.composition.request)]))
 
+    async def preview(self) -> Composition:
+        """What would be sent, with no need of consent."""
+        return await self._preview(self._configuration)
+
     async def compose(self) -> None:
         """Raises if consent is lacking. Nothing goes anywhere before that, even to be counted."""
         await self._compose_within(self._configuration.request_tokens)

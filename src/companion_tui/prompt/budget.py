@@ -1,6 +1,6 @@
 """Fitting documents and earlier turns into a number of tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, filterfalse, islice
 
@@ -19,7 +19,7 @@ _TOKENS_A_MESSAGE = 8
 _LEAST_EXCERPT_TOKENS = 40
 _FILLERS_TRIED = 12
 _PASSAGES_ASSURED = 6
-_MOST_CHARACTERS_A_TOKEN = 4
+_MOST_CHARACTERS_A_TOKEN = 4  # a bound, so that a text far too long is never measured
 
 
 @dataclass(frozen=True)
@@ -108,10 +108,6 @@ class _Packing:
         self.excerpts.pop(document.id, None)
         return True
 
-    def add_what_fits(self, documents: Iterable[Document]) -> list[Document]:
-        """Add each whole, until several have proved too long. Those are returned."""
-        return list(islice(filterfalse(self.add_whole, documents), _FILLERS_TRIED))
-
     def add_excerpt(self, document: Document, start: int, end: int) -> bool:
         """Add it, joined to any excerpt that it meets."""
         text, old = self._text(document), self.excerpts.get(document.id, [])
@@ -150,16 +146,25 @@ def fit_pinned(
 def fit_nearest(
     persona: Persona, documents: Sequence[Document], day: Day, budget_tokens: int
 ) -> list[DocumentBlock]:
-    """The documents nearest to `day` that fit whole, then the opening of the nearest left over."""
+    """The documents nearest to `day`: whole, or their openings where they are too long."""
     # A curator's exception may be undated or later than the anchor, and is then the farthest.
     dated = sorted((d.date.latest, n) for n, d in enumerate(documents) if d.date)
     nearest = [documents[n] for latest, n in reversed(dated) if latest <= day]
     nearest += [d for d in documents if not d.date or d.date.latest > day]
     packing = _Packing(persona, budget_tokens)
-    for document in packing.add_what_fits(nearest):
-        if packing.room > _LEAST_EXCERPT_TOKENS:
+    for document in nearest:
+        if packing.room < 2 * _LEAST_EXCERPT_TOKENS:
+            break
+        if not packing.add_whole(document):
+            # One long document leaves half the room to those before it.
+            is_shared = document is not nearest[-1] and packing.room > 2 * _TOKENS_A_PASSAGE
+            kept_back = packing.room // 2 if is_shared else 0
+            packing.room -= kept_back
             packing.add_opening(document)
-    return [*reversed(packing.whole.values()), *chain(*packing.excerpts.values())]
+            packing.room += kept_back
+            if not is_shared:
+                break
+    return [*reversed(packing.whole.values()), *chain(*reversed(packing.excerpts.values()))]
 
 
 def fit_passages(
@@ -183,7 +188,8 @@ def fit_passages(
     relevant = {passage.document.id: passage.document for passage in passages}
     for document in relevant.values():
         packing.add_whole(document)
-    unsent = packing.add_what_fits(documents[::-1])
+    # The latest go whole, until several have proved too long.
+    unsent = list(islice(filterfalse(packing.add_whole, reversed(documents)), _FILLERS_TRIED))
     if unsent and packing.room > max(budget_tokens // 2, _LEAST_EXCERPT_TOKENS):
         packing.add_opening(unsent[0])
     # The best goes last, next to the question, where a small model attends to it most.

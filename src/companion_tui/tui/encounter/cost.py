@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.settings import changing_settings
-from companion_tui.base.text import count
+from companion_tui.base.text import count, one_line
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.encounter.panes import Panes
 from companion_tui.tui.encounter.questions import PAUSE_IN_TYPING
@@ -56,7 +56,11 @@ async def agree_to_everything(
         documents = count(len(composition.contents.standing), "document")
         heading, what = "Send everything admitted?", [f"{documents}, whole.", *composition.remarks]
     size = f"About {model.profile.tokens(request):,} tokens to send. Companion causes no bill."
-    lines = [" ".join(what), forecast([(model, request)]) or size, "This is for one question."]
+    lines = [
+        " ".join(what),
+        forecast([(model, request)]) or size,
+        f"For one question: “{one_line(question, 100)}”",
+    ]
     await agreed(panes.app, heading, "\n\n".join(lines), "Send")
     return unlimited
 

@@ -87,7 +87,7 @@ class Panes(InApp, Horizontal):
             from companion_tui.encounter.cost import running_total
 
             if total := running_total(turns):
-                self.query_one("#page").border_subtitle = plain(f"cost so far: {total}")
+                self.query_one("#page").border_subtitle = plain(f"spent: {total}")
 
     # Saving
 
