@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from companion_tui.persona.admission import admit
 from companion_tui.persona.registry import open_persona
-from companion_tui.search.chunks import Chunks
+from companion_tui.search.chunks import chunks_of
 from companion_tui.search.find import find_passages, knowable, search
 from companion_tui.search.language import language_of
 from companion_tui.search.query import read_query
@@ -85,10 +85,10 @@ def test_any_query_gives_separate_exact_passages_of_at_most_200_words():
 
 
 @pytest.mark.parametrize(
-    "text", ["word " * 1_000, "x" * 9_000, "a " * 500 + "y" * 9_000, "Go. " * 300]
+    "text", ["word " * 1_000, "x" * 9_000, "a " * 500 + "y" * 9_000, "Go. " * 300], ids=len
 )
 def test_chunks_are_short_and_lose_nothing(text):
-    chunks = Chunks(text).texts()
+    chunks = [text[start:end] for start, end, _ in chunks_of(text)]
     assert "".join("".join(chunks).split()) == "".join(text.split())
     assert all(len(chunk.split()) <= 66 and len(chunk) < 4_100 for chunk in chunks)
 

@@ -5,7 +5,7 @@ import pytest
 from companion_tui.base.home import cache_dir
 from companion_tui.base.progress import Cancelled
 from companion_tui.persona.registry import open_persona
-from companion_tui.search import find
+from companion_tui.search import find, retrieve
 from companion_tui.search import meaning as availability
 from companion_tui.search.find import knowable, prepare_meaning, search
 from tests.support.downloaded import lasting_home
@@ -31,7 +31,8 @@ class FruitEmbedder(Embedder):
 @pytest.fixture
 def embedder(monkeypatch):
     embedder = FruitEmbedder()
-    monkeypatch.setattr(find, "open_meaning", lambda download=None: Meaning(embedder))
+    for module in (find, retrieve):
+        monkeypatch.setattr(module, "open_meaning", lambda download=None: Meaning(embedder))
     return embedder
 
 
@@ -53,7 +54,7 @@ def test_meaning_finds_what_words_cannot_and_embeds_each_text_once(embedder, fol
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-1], lambda b: b[:4] + b[:3:-1]])
 def test_a_damaged_cache_is_made_again(embedder, folder, damage):
     fruit(folder)
-    for path in cache_dir().glob("vectors/*"):
+    for path in [*cache_dir().glob("vectors/*"), *cache_dir().glob("index/*")]:
         path.write_bytes(damage(path.read_bytes()))
     assert fruit(folder) == ["We had a pear."]
     assert embedder.read.count("We had a pear.") == 2

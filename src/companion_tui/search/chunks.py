@@ -1,14 +1,9 @@
 """Cutting a document into the short runs of sentences that are indexed and scored."""
 
 import re
-from array import array
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from companion_tui.base.text import sentences
-
-if TYPE_CHECKING:
-    from companion_tui.search.embedding import Vectors
 
 _ENOUGH_WORDS = 35
 _MOST_WORDS = 66  # so that any three chunks make a passage
@@ -32,24 +27,12 @@ def _clauses(text: str) -> Iterator[tuple[int, int, int]]:
             yield part_start, part_end, min(_size(text[part_start:part_end]), 2 * _MOST_WORDS)
 
 
-class Chunks:
-    """One document's text, cut into short runs of sentences."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.starts, self.ends, self.sizes = array("I"), array("I"), array("I")
-        self.vectors: dict[str, Vectors] = {}  # by embedding model, once they have been made
-        for start, end, size in _clauses(text):
-            if self.sizes and self.sizes[-1] < min(_ENOUGH_WORDS, _MOST_WORDS - size + 1):
-                self.ends[-1] = end
-                self.sizes[-1] += size
-            else:
-                self.starts.append(start)
-                self.ends.append(end)
-                self.sizes.append(size)
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def texts(self) -> list[str]:
-        return [self.text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+def chunks_of(text: str) -> list[tuple[int, int, int]]:
+    """The start, end and number of words of each run."""
+    chunks: list[tuple[int, int, int]] = []
+    for start, end, size in _clauses(text):
+        if chunks and chunks[-1][2] < min(_ENOUGH_WORDS, _MOST_WORDS - size + 1):
+            chunks[-1] = chunks[-1][0], end, chunks[-1][2] + size
+        else:
+            chunks.append((start, end, size))
+    return chunks

@@ -1,33 +1,27 @@
 """Searching a persona's documents, by words and, where it can be had, by meaning."""
 
 import math
-import shlex
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
-from companion_tui.base.errors import CompanionError
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.chronology import KNOWABLE_ROLES
 from companion_tui.persona.persona import Persona
-from companion_tui.search.index import Index
+from companion_tui.search.index import Index, index_of
 from companion_tui.search.language import language_of
 from companion_tui.search.meaning import open_meaning
 from companion_tui.search.passages import rank
 from companion_tui.search.query import Query, literal_query, read_query
+from companion_tui.search.retrieve import ready_meaning
 
 if TYPE_CHECKING:
     from companion_tui.search.vectors import Meaning
 
-_WORDS_READ_UNANNOUNCED = 10_000  # a second or two
 _QUESTIONS_LOOKED_BACK = 6
-_indexes: WeakKeyDictionary[Persona, tuple[Index, threading.Lock]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -38,15 +32,6 @@ class SearchResult:
     meaning: "Meaning | None" = None
     method: str = ""  # how the search was made, and why, for the curator
     warning: str = ""  # why it may have failed
-
-
-@contextmanager
-def _holding(persona: Persona, documents: Sequence[Document]) -> Iterator[Index]:
-    key = persona.original
-    index, lock = _indexes.get(key) or _indexes.setdefault(key, (Index(), threading.Lock()))
-    with lock:
-        index.hold(persona.texts, documents)
-        yield index
 
 
 def knowable(persona: Persona) -> list[Document]:
@@ -66,25 +51,20 @@ def prepare_meaning(
     Raises a `CompanionError` if search by meaning cannot be had. Searches may go on meanwhile.
     """
     meaning = open_meaning(progress)
-    with _holding(persona, documents) as index:
-        chunks = index.chunks
-    if meaning.can_read(chunks, math.inf if most_words is None else most_words):
-        meaning.read(chunks, progress)
+    index = index_of(persona, documents)
+    if meaning.can_read(index, math.inf if most_words is None else most_words):
+        meaning.read(index, progress)
 
 
-def _ready_meaning(persona: Persona, index: Index) -> "tuple[Meaning | None, str]":
-    """Never the network, and never a long wait."""
-    try:
-        meaning = open_meaning()
-    except CompanionError as error:
-        return None, f"Searched by words alone. {error}"
-    if not meaning.can_read(index.chunks, _WORDS_READ_UNANNOUNCED):
-        return None, (
-            "Searched by words alone. These documents have not all been read for search by "
-            f"meaning. Run `companion search {shlex.quote(persona.reference)} --meaning` once."
-        )
-    meaning.read(index.chunks, no_progress)
-    return meaning, "Searched by words and by meaning."
+def _word_scores(index: Index, query: Query) -> dict[int, float]:
+    weights = {kin: 0.4 * term.weight for term in query.terms for kin in term.kin}
+    weights |= dict.fromkeys(query.phrases, 0.3) | {t.text: t.weight for t in query.terms}
+    scores = index.words.scores(weights)
+    scores += (scores > 0) * index.words.scores(dict.fromkeys(query.cues, 0.3))
+    titles = index.titles.scores({t.text: 0.5 for t in query.terms if t.weight > 0.5})
+    is_opening = index.firsts[index.places] == range(len(index))
+    scores += ((scores > 0) | is_opening) * titles[index.places]
+    return {chunk: score for chunk, score in enumerate(scores.tolist()) if score}
 
 
 def _understand(persona: Persona, questions: Sequence[str], language: str) -> Query:
@@ -109,20 +89,23 @@ def search(
 
     In a conversation give `asked_before`, even if empty: "Why?" is then not a word to look up.
     """
-    with _holding(persona, documents) as index:
-        questions = [*(asked_before or ())[-_QUESTIONS_LOOKED_BACK:], question]
-        query = _understand(persona, questions, index.language)
-        if not query.terms and asked_before is None:
-            query = literal_query(question)
-        if not query.terms or not len(index):
-            return SearchResult([], query, {})
-        meaning, method = (
-            _ready_meaning(persona, index) if by_meaning else (None, "Searched by words alone.")
-        )
-        likeness = meaning.likeness(query.sentence, index.chunks) if meaning else None
-        passages = rank(index, index.word_scores(query), likeness, limit)
-        rarity = {term.text: index.rarity([term.text, *term.kin]) for term in query.terms}
-        asked_in, written_in = language_of(question), index.language
+    index = index_of(persona, documents)
+    questions = [*(asked_before or ())[-_QUESTIONS_LOOKED_BACK:], question]
+    query = _understand(persona, questions, index.language)
+    if not query.terms and asked_before is None:
+        query = literal_query(question)
+    if not query.terms or not len(index):
+        return SearchResult([], query, {})
+    meaning, why = ready_meaning(index) if by_meaning else (None, "")
+    method = (
+        "Searched by words and by meaning."
+        if meaning
+        else f"Searched by words alone. {why}".strip()
+    )
+    likeness = meaning.likeness(query.sentence, index).tolist() if meaning else None
+    passages = rank(index, _word_scores(index, query), likeness, limit)
+    rarity = {term.text: min(map(index.rarity, [term.text, *term.kin])) for term in query.terms}
+    asked_in, written_in = language_of(question), index.language
     warning = ""
     if asked_in and written_in and asked_in != written_in:
         warning = (

@@ -1,124 +1,201 @@
-"""An index that holds just the documents being searched.
+"""An index of just the documents being searched, put together from entries kept on disk.
 
 BM25 weighs a word by how rare it is. Were withheld documents merely filtered from the results,
 they would still sway the order, and so the request. Here they are not in the index at all.
 """
 
+import hashlib
 import math
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, count
+import threading
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from weakref import WeakKeyDictionary
 
-from companion_tui.archive.catalog import Document
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from companion_tui.archive.catalog import Document, Source
+from companion_tui.archive.passage import Passage
 from companion_tui.archive.texts import TextStore
-from companion_tui.search.chunks import Chunks
+from companion_tui.persona.persona import Persona
+from companion_tui.search.chunks import chunks_of
 from companion_tui.search.language import language_of
-from companion_tui.search.query import Query
-from companion_tui.search.words import WordTable
+from companion_tui.search.store import Store
+from companion_tui.search.words import stemmed_as, stems
 
-_CHUNK_BITS = 24  # a row's number is its document's slot, then its place in the document
-_KIN_WEIGHT = 0.4
-_PHRASE_WEIGHT = 0.3
-_LABEL_WEIGHT = 0.5
-_LANGUAGE_SAMPLES = 9
+Scores = NDArray[np.float64]
+Numbers = NDArray[np.int64]
+
+_INDEXES_KEPT = 4
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
 
 
-@dataclass(frozen=True, eq=False)
-class _IndexedDocument:
-    slot: int
-    label: str
-    chunks: Chunks
+class _Entry(msgspec.Struct, array_like=True):
+    """One document. The bytes are 32-bit numbers."""
 
-    def rows(self) -> Iterator[tuple[int, str]]:
-        return enumerate(self.chunks.texts(), self.slot << _CHUNK_BITS)
+    language: str
+    chunks: bytes  # for each: its start, end, size in words, and number of stems
+    stems: bytes
+    title: bytes
+
+
+def _entry(document: Document, text: str) -> bytes:
+    language = language_of(text[len(text) // 8 :][:1_500])
+    chunks, words = array("I"), array("I")
+    for start, end, size in chunks_of(text):
+        found = stems(text[start:end], language)
+        chunks.extend((start, end, size, len(found)))
+        words.extend(found)
+    title = array("I", stems(f"{document.title} {document.recipient}", language))
+    return msgspec.msgpack.encode(_Entry(language, *map(bytes, (chunks, words, title))))
+
+
+def _key(texts: TextStore, document: Document) -> bytes:
+    source, d = texts.sources[document.source], document
+    content = source.text_sha256 if source.text_file else source.sha256
+    made_from = (content or texts.text(d), source.encoding, d.start, d.end, d.cuts)
+    packed = msgspec.msgpack.encode((made_from, d.title, d.recipient))
+    return hashlib.blake2b(packed, digest_size=16).digest()
+
+
+def _joined(parts: Sequence[bytes]) -> NDArray[np.uint32]:
+    return np.frombuffer(b"".join(parts), np.uint32)
+
+
+def _firsts(sizes: Sequence[int] | Numbers) -> Numbers:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+class WordIndex:
+    """Numbered rows of words."""
+
+    def __init__(self, words: NDArray[np.uint32], lengths: Numbers, languages: set[str]) -> None:
+        firsts = _firsts(lengths)
+        self._size = len(lengths)
+        relative = lengths / max(1.0, len(words) / max(1, len(lengths)))
+        self._damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative)
+
+        @lru_cache(maxsize=4_096)
+        def occurrences(phrase: str) -> tuple[Numbers, Numbers]:
+            found = [np.zeros(0, np.int64)]
+            for wanted in filter(None, (stems(phrase, language) for language in languages)):
+                starts = np.flatnonzero(words[: max(0, len(words) - len(wanted) + 1)] == wanted[0])
+                for step, word in enumerate(wanted[1:], 1):
+                    starts = starts[words[starts + step] == word]
+                found.append(np.searchsorted(firsts, starts, "right") - 1)
+            times = np.bincount(np.concatenate(found))
+            rows = np.flatnonzero(times)
+            return rows, times[rows]
+
+        self._occurrences = occurrences
+
+    def having(self, phrase: str) -> Numbers:
+        """The rows that have the word, or the words side by side."""
+        return self._occurrences(phrase)[0]
+
+    def scores(self, weights: dict[str, float]) -> Scores:
+        """The BM25 score of every row, given the weight of each word or phrase."""
+        scores = np.zeros(self._size)
+        for phrase, weight in weights.items():
+            rows, times = self._occurrences(phrase)
+            weight *= math.log(1 + (self._size - len(rows) + 0.5) / (len(rows) + 0.5))
+            scores[rows] += weight * times * (_SATURATION + 1) / (times + self._damping[rows])
+        return scores
 
 
 class Index:
-    """Chunks are numbered from 0 through all the documents held. The caller locks."""
+    """Chunks are numbered from 0 through all the documents, in the order given."""
 
-    def __init__(self) -> None:
-        self.documents: list[Document] = []
-        self.chunks: list[Chunks] = []
-        self.firsts = [0]  # the number of each document's first chunk, and then the total
-        self.language = ""
-        self._texts: TextStore | None = None
-        self._text, self._labels = WordTable(), WordTable()
-        # Documents that have left are remembered, since the anchor may move back.
-        self._known: dict[str, tuple[object, _IndexedDocument]] = {}
-        self._held: dict[_IndexedDocument, int] = {}
-        self._places: dict[int, int] = {}  # from slot to place in `documents`
-        self._slots = count()
+    version = "1"  # raise it when chunks, stems or languages would come out differently
 
-    def hold(self, texts: TextStore, documents: Sequence[Document]) -> None:
-        """Add and remove what is needed to hold these documents and no others."""
-        documents = list({document.id: document for document in documents}.values())
-        if texts is self._texts and documents == self.documents:
-            return
-        wanted = {self._entry(texts, d): place for place, d in enumerate(documents)}
-        leaving = sorted(self._held.keys() - wanted, key=lambda entry: entry.slot)
-        if len(leaving) > len(wanted):  # starting afresh is less work
-            self._text, self._labels, self._held, leaving = WordTable(), WordTable(), {}, []
-        entering = sorted(wanted.keys() - self._held, key=lambda entry: entry.slot)
-        self._text.remove(row for entry in leaving for row in entry.rows())
-        self._labels.remove((entry.slot, entry.label) for entry in leaving)
-        self._text.add(row for entry in entering for row in entry.rows())
-        self._labels.add((entry.slot, entry.label) for entry in entering)
-        self._texts, self.documents, self._held = texts, documents, wanted
-        self._places = {entry.slot: place for entry, place in wanted.items()}
-        self.chunks = [entry.chunks for entry in wanted]
-        self.firsts = list(accumulate(map(len, self.chunks), initial=0))
-        samples = self.chunks[:: len(self.chunks) // _LANGUAGE_SAMPLES + 1]
-        self.language = language_of(" ".join(p.text[len(p.text) // 4 :][:500] for p in samples))
-
-    def _entry(self, texts: TextStore, document: Document) -> _IndexedDocument:
-        label = f"{document.label} {document.recipient}"
-        source = texts.sources[document.source]
-        version = (source, document.start, document.end, document.cuts, label)
-        known = self._known.get(document.id)
-        # A text that was read from a scan can be corrected without its source changing.
-        may_differ = source.text_file and texts is not self._texts
-        if (
-            known is None
-            or known[0] != version
-            or (may_differ and known[1].chunks.text != texts.text(document))
-        ):
-            entry = _IndexedDocument(next(self._slots), label, Chunks(texts.text(document)))
-            known = self._known[document.id] = version, entry
-        return known[1]
+    def __init__(self, shelf: "Shelf", texts: TextStore, documents: Sequence[Document]) -> None:
+        self.shelf, self.texts = shelf, texts
+        self.documents = list({document.id: document for document in documents}.values())
+        self.keys = [_key(texts, document) for document in self.documents]
+        store = shelf.store("words", self.version)
+        if lacking := store.lacking(self.keys):
+            for place in lacking:
+                document = self.documents[place]
+                store.entries[self.keys[place]] = _entry(document, texts.text(document))
+            store.save(self.keys_in_use)
+        read = msgspec.msgpack.Decoder(_Entry).decode
+        entries = [read(store.entries[key]) for key in self.keys]
+        chunks = _joined([entry.chunks for entry in entries]).reshape(-1, 4).astype(np.int64)
+        self.starts, self.ends, self.sizes, lengths = chunks.T
+        counts = [len(entry.chunks) // 16 for entry in entries]
+        self.firsts = _firsts(counts)  # each document's first chunk, and then the total
+        self.places: Numbers = np.repeat(np.arange(len(entries)), counts)  # each chunk's document
+        self.languages = [entry.language for entry in entries]  # empty where it cannot be told
+        commonest = Counter(filter(None, self.languages)).most_common(1)
+        self.language = commonest[0][0] if commonest else ""
+        stemmers = set(map(stemmed_as, self.languages))
+        self.words = WordIndex(_joined([entry.stems for entry in entries]), lengths, stemmers)
+        titles = [entry.title for entry in entries]
+        lengths = np.array([len(title) // 4 for title in titles], np.int64)
+        self.titles = WordIndex(_joined(titles), lengths, stemmers)
+        self.vectors: dict[str, NDArray[np.int8]] = {}  # by model, once all have been embedded
 
     def __len__(self) -> int:
-        return self.firsts[-1]
+        return len(self.starts)
 
-    def place_of(self, chunk: int) -> int:
-        """Which of `documents` a chunk is in."""
-        return bisect_right(self.firsts, chunk) - 1
+    def keys_in_use(self) -> set[bytes]:
+        """Those of the whole catalog, so that what is kept for other anchors outlives a save."""
+        sources = self.texts.sources
+        hashed = (d for d in self.shelf.catalog if (s := sources.get(d.source)) and _is_hashed(s))
+        return {*self.keys, *(_key(self.texts, document) for document in hashed)}
 
-    def word_scores(self, query: Query) -> dict[int, float]:
-        """The score of each chunk that has a word of the query."""
-        by_weight: dict[float, list[str]] = {_PHRASE_WEIGHT: list(query.phrases)}
-        for term in query.terms:
-            by_weight.setdefault(term.weight, []).append(term.text)
-            by_weight.setdefault(term.weight * _KIN_WEIGHT, []).extend(term.kin)
-        scores: dict[int, float] = {}
-        firsts, places, mask = self.firsts, self._places, (1 << _CHUNK_BITS) - 1
-        for weight, phrases in by_weight.items():
-            for row, score in self._text.scores(dict.fromkeys(phrases)) if phrases else ():
-                chunk = firsts[places[row >> _CHUNK_BITS]] + (row & mask)
-                scores[chunk] = scores.get(chunk, 0.0) + weight * score
-        for row, score in self._text.scores(query.cues):
-            if (chunk := firsts[places[row >> _CHUNK_BITS]] + (row & mask)) in scores:
-                scores[chunk] += _PHRASE_WEIGHT * score
-        for slot, score in self._labels.scores(t.text for t in query.terms if t.weight > 0.5):
-            first, stop = firsts[places[slot]], firsts[places[slot] + 1]
-            # A title lifts the chunks that match, and offers the opening in case none does.
-            for chunk in range(first, stop):
-                if chunk == first or chunk in scores:
-                    scores[chunk] = scores.get(chunk, 0.0) + _LABEL_WEIGHT * score
-        return scores
+    def passage(self, first: int, last: int | None = None, score: float = 0.0) -> Passage:
+        """A chunk, or a run of one document's chunks."""
+        document = self.documents[self.places[first]]
+        start, end = int(self.starts[first]), int(self.ends[first if last is None else last])
+        return Passage(document, start, end, self.texts.text(document)[start:end], score)
 
-    def rarity(self, phrases: Sequence[str]) -> float:
-        """From near 0 for words that are everywhere, to 1 for those that are nowhere."""
-        found = self._text.count(phrases) or self._labels.count(phrases)
+    def chunk_texts(self, place: int) -> list[str]:
+        text = self.texts.text(self.documents[place])
+        chunks = slice(self.firsts[place], self.firsts[place + 1])
+        return [text[a:b] for a, b in zip(self.starts[chunks], self.ends[chunks], strict=True)]
+
+    def rarity(self, phrase: str) -> float:
+        """From near 0 for a word that is everywhere, to 1 for one that is nowhere."""
+        found = len(self.words.having(phrase)) or len(self.titles.having(phrase))
         size = len(self) + 50  # a handful of letters says little of what is common
         return math.log(size / (found + 1)) / math.log(size)
+
+
+def _is_hashed(source: Source) -> bool:
+    return bool(source.text_sha256 if source.text_file else source.sha256)
+
+
+class Shelf:
+    """One persona's stores, and the indexes last made from them."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.catalog: Sequence[Document] = ()
+        self._stores: dict[str, Store] = {}
+        self._recent: list[tuple[list[Document], Index]] = []
+        self._lock = threading.Lock()
+
+    def store(self, kind: str, version: str) -> Store:
+        return self._stores.setdefault(kind, Store(f"{self._name}\0{kind}", version))
+
+    def index(self, persona: Persona, documents: list[Document]) -> Index:
+        with self._lock:
+            self.catalog, texts = persona.catalog.documents, persona.texts
+            kept = (p for p in self._recent if p[1].texts is texts and p[0] == documents)
+            found = next(kept, None) or (documents, Index(self, texts, documents))
+            others = [pair for pair in self._recent if pair is not found]
+            self._recent = [found, *others][:_INDEXES_KEPT]
+            return found[1]
+
+
+_shelves: WeakKeyDictionary[Persona, Shelf] = WeakKeyDictionary()
+
+
+def index_of(persona: Persona, documents: Sequence[Document]) -> Index:
+    """The index of these documents and no others. The last few asked for are kept at hand."""
+    shelf = _shelves.setdefault(persona.original, Shelf(str(persona.folder.absolute())))
+    return shelf.index(persona, list(documents))

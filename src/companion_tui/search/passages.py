@@ -45,7 +45,7 @@ def rank(
 
 
 def _surroundings(index: Index, scores: list[float], chunk: int) -> float:
-    place, total = index.place_of(chunk), 0.0
+    place, total = index.places[chunk], 0.0
     for reach in (_NEAR, _FAR):
         first = max(index.firsts[place], chunk - reach)
         stop = min(index.firsts[place + 1], chunk + reach + 1)
@@ -55,20 +55,19 @@ def _surroundings(index: Index, scores: list[float], chunk: int) -> float:
 
 def _grow(index: Index, scores: list[float], chunk: int, taken: set[int], score: float) -> Passage:
     """Widen a chunk towards its better neighbours, until it is a passage."""
-    place = index.place_of(chunk)
-    chunks, base = index.chunks[place], index.firsts[place]
-    first = last = chunk - base
-    room = PASSAGE_WORDS - chunks.sizes[first]
+    place = index.places[chunk]
+    within = range(index.firsts[place], index.firsts[place + 1])
+    first = last = chunk
+    room = PASSAGE_WORDS - index.sizes[first]
     while open_sides := [
         side
         for side in (last + 1, first - 1)
-        if 0 <= side < len(chunks) and base + side not in taken and chunks.sizes[side] <= room
+        if side in within and side not in taken and index.sizes[side] <= room
     ]:
         side = max(
             open_sides,
-            key=lambda s: (scores[base + s] / abs(base + s - chunk), -abs(base + s - chunk)),
+            key=lambda s: (scores[s] / abs(s - chunk), -abs(s - chunk)),
         )
-        first, last, room = min(first, side), max(last, side), room - chunks.sizes[side]
-    taken.update(range(base + first, base + last + 1))
-    start, end = chunks.starts[first], chunks.ends[last]
-    return Passage(index.documents[place], start, end, chunks.text[start:end], score)
+        first, last, room = min(first, side), max(last, side), room - index.sizes[side]
+    taken.update(range(first, last + 1))
+    return index.passage(first, last, score)

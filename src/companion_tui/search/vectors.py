@@ -1,4 +1,4 @@
-"""Search by meaning: each chunk's vector, made once and cached by the hash of its content."""
+"""Search by meaning: each chunk's vector, made once and kept in the cache."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -9,19 +9,21 @@ import numpy as np
 from companion_tui.base.cache import CacheEntry
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import digest
-from companion_tui.search.chunks import Chunks
-from companion_tui.search.embedding import SCALE, Embedder, Vectors
+from companion_tui.search.embedding import SCALE, Embedder
+from companion_tui.search.index import Index, Scores
+from companion_tui.search.store import Store
 
 _BLOCK = 64  # chunks to a cache file, which is the most that stopping can lose
 _MOST_THREADS = 4
 
 
-def _blocks(chunks: Chunks) -> Iterator[list[str]]:
-    texts = chunks.texts()
+def _blocks(texts: list[str]) -> Iterator[list[str]]:
     return (texts[first : first + _BLOCK] for first in range(0, len(texts), _BLOCK))
 
 
 class Meaning:
+    """Vectors are kept by their text as they are made, and then gathered in a persona's store."""
+
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
 
@@ -29,52 +31,54 @@ class Meaning:
         key = digest("\0".join([self.embedder.key, *texts]))
         return CacheEntry("vectors", key, made_from=key.encode())
 
-    def _cached(self, texts: list[str]) -> Vectors | None:
+    def _embedded(self, texts: list[str]) -> bytes:
         if (content := self._entry(texts).read()) is None:
-            return None
-        return np.frombuffer(content, np.int8).reshape(len(texts), self.embedder.width)
+            content = self.embedder.embed_all(texts).tobytes()
+            self._entry(texts).write(content)
+        return content
 
-    def _vectors(self, texts: list[str]) -> Vectors:
-        if (vectors := self._cached(texts)) is None:
-            vectors = self.embedder.embed_all(texts)
-            self._entry(texts).write(vectors.tobytes())
-        return vectors
+    def _store(self, index: Index) -> Store:
+        return index.shelf.store(self.embedder.key, index.version)
 
-    def _lacking(self, documents: Sequence[Chunks]) -> list[Chunks]:
-        return [p for p in documents if len(p) and self.embedder.key not in p.vectors]
-
-    def can_read(self, documents: Sequence[Chunks], most_words: float) -> bool:
+    def can_read(self, index: Index, most_words: float) -> bool:
         """Whether no more than `most_words` of these documents have yet to be embedded."""
-        for chunks in self._lacking(documents):
-            blocks = [(texts, self._cached(texts)) for texts in _blocks(chunks)]
-            found = [vectors for _, vectors in blocks if vectors is not None]
-            if len(found) == len(blocks):
-                chunks.vectors[self.embedder.key] = np.concatenate(found)
-            most_words -= sum(chunks.sizes) * (1 - sum(map(len, found)) / len(chunks))
+        if self.embedder.key in index.vectors:
+            return True
+        for place in self._store(index).lacking(index.keys):
+            for texts in _blocks(index.chunk_texts(place)):
+                if not self._entry(texts).path.exists():
+                    most_words -= sum(len(text.split()) for text in texts)
             if most_words < 0:
                 return False
         return True
 
-    def read(self, documents: Sequence[Chunks], progress: Progress) -> None:
+    def read(self, index: Index, progress: Progress) -> None:
         """Embed what has not been. It can be stopped, and goes on later from where it was."""
-        lacking = self._lacking(documents)
-        done, total = 0, sum(map(len, lacking))
+        if self.embedder.key in index.vectors:
+            return
+        store = self._store(index)
+        lacking = {index.keys[p]: index.chunk_texts(p) for p in store.lacking(index.keys)}
+        done, total = 0, sum(map(len, lacking.values()))
         pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
         try:
-            jobs = [[pool.submit(self._vectors, texts) for texts in _blocks(p)] for p in lacking]
-            for chunks, blocks in zip(lacking, jobs, strict=True):
+            jobs = [[pool.submit(self._embedded, b) for b in _blocks(t)] for t in lacking.values()]
+            for key, blocks in zip(lacking, jobs, strict=True):
                 for block in blocks:
                     progress("Reading the documents for search by meaning, once only", done, total)
-                    done += len(block.result())
-                chunks.vectors[self.embedder.key] = np.concatenate([b.result() for b in blocks])
+                    done += len(block.result()) // self.embedder.width
+                store.entries[key] = b"".join(block.result() for block in blocks)
         finally:
             pool.shutdown(cancel_futures=True)
+        if lacking:
+            store.save(index.keys_in_use)
+        vectors = np.frombuffer(b"".join(store.entries[key] for key in index.keys), np.int8)
+        index.vectors[self.embedder.key] = vectors.reshape(len(index), self.embedder.width)
 
-    def likeness(self, sentence: str, documents: Sequence[Chunks]) -> list[float]:
+    def likeness(self, sentence: str, index: Index) -> Scores:
         """The cosine of the sentence with every chunk, in order. `read` comes first."""
-        wanted = self.embedder.embed(sentence) / SCALE
-        scores = [p.vectors[self.embedder.key] @ wanted for p in documents if len(p)]
-        return list(np.concatenate(scores).tolist())
+        wanted = self.embedder.embed(sentence) / np.float32(SCALE)
+        cosines: Scores = np.einsum("ij,j->i", index.vectors[self.embedder.key], wanted)
+        return cosines.astype(np.float64)
 
     def compare(self, sentence: str, texts: Sequence[str]) -> list[float]:
         wanted = self.embedder.embed(sentence)

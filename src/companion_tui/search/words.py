@@ -1,49 +1,64 @@
-"""Search by words, with SQLite's FTS5."""
+"""Words as the index holds them: each reduced to its stem, and the stem to a number."""
 
-import sqlite3
+import threading
+import unicodedata
 from collections.abc import Iterable
+from functools import cache
+from zlib import crc32
 
-from companion_tui.search.vocabulary import searchable
+import Stemmer
 
-Rows = Iterable[tuple[int, str]]
+from companion_tui.search.vocabulary import words_of
 
 
-def _any_of(phrases: Iterable[str]) -> str:
-    """Quoted, so that nothing typed is taken for FTS5's own syntax."""
-    return " OR ".join('"' + phrase.replace('"', " ") + '"' for phrase in phrases) or '""'
+class _Numbers(dict[str, int]):
+    """One language's words. Its numbers are its own, or German "Mutter" would find "mutt"."""
+
+    def __init__(self, language: str) -> None:
+        self._stemmer, self._lock = Stemmer.Stemmer(language, 0), threading.Lock()
+        self._seed = crc32(language.encode())
+
+    def __missing__(self, word: str) -> int:
+        plain = word
+        if not word.isascii():
+            letters = unicodedata.normalize("NFD", word)
+            plain = "".join(c for c in letters if not "\u0300" <= c <= "\u036f")
+        with self._lock:
+            stem = self._stemmer.stemWord(plain)
+        number = self[word] = crc32(stem.encode(), self._seed)
+        return number
+
+
+@cache
+def _numbers(language: str) -> _Numbers:
+    return _Numbers(language.lower())
+
+
+@cache
+def stemmed_as(language: str) -> str:
+    """The language whose endings are taken off: English, where we have no rules for this one."""
+    return language if language.lower() in Stemmer.algorithms() else "English"
+
+
+def stems(text: str, language: str = "") -> list[int]:
+    """A number for each word, the same whatever its ending, case or accents."""
+    return list(map(_numbers(stemmed_as(language)).__getitem__, words_of(text)))
+
+
+def has_phrase(text: str, phrase: str, language: str = "") -> bool:
+    words, wanted = stems(text, language), stems(phrase, language)
+    starts = (n for n, word in enumerate(words) if wanted and word == wanted[0])
+    return any(words[n : n + len(wanted)] == wanted for n in starts)
 
 
 class WordTable:
-    """Numbered texts in memory. Only their words are kept. The caller locks."""
-
-    def __init__(self, rows: Rows = ()) -> None:
-        self._db = sqlite3.connect(":memory:", check_same_thread=False)
-        self._db.execute(
-            "CREATE VIRTUAL TABLE t USING fts5"
-            "(text, content='', tokenize='porter unicode61 remove_diacritics 2')"
-        )
-        self.add(rows)
-
-    def __del__(self) -> None:
-        self._db.close()
-
-    def add(self, rows: Rows) -> None:
-        self._write("INSERT INTO t(rowid, text) VALUES (?, ?)", rows)
-
-    def remove(self, rows: Rows) -> None:
-        """Each text must be the very one that was added."""
-        self._write("INSERT INTO t(t, rowid, text) VALUES ('delete', ?, ?)", rows)
-
-    def _write(self, statement: str, rows: Rows) -> None:
-        with self._db:
-            self._db.executemany(statement, ((row, searchable(text)) for row, text in rows))
-
-    def scores(self, phrases: Iterable[str]) -> list[tuple[int, float]]:
-        """The BM25 score of each row that has any of the phrases."""
-        return self._db.execute("SELECT rowid, -bm25(t) FROM t(?)", [_any_of(phrases)]).fetchall()
+    def __init__(self, rows: Iterable[tuple[int, str]]) -> None:
+        self._rows = [(row, _spaced(text)) for row, text in rows]
 
     def having(self, phrases: Iterable[str]) -> set[int]:
-        return {row for (row,) in self._db.execute("SELECT rowid FROM t(?)", [_any_of(phrases)])}
+        wanted = list(map(_spaced, phrases))
+        return {row for row, text in self._rows if any(phrase in text for phrase in wanted)}
 
-    def count(self, phrases: Iterable[str]) -> int:
-        return int(self._db.execute("SELECT count(*) FROM t(?)", [_any_of(phrases)]).fetchone()[0])
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(map(str, stems(text)))} "
