@@ -1,0 +1,1 @@
+"""The small models that search and check: their pinned weights, and running them offline."""
