@@ -8,9 +8,10 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.personas import build_persona
 
-pytest_plugins = ["tests.support.servers"]
+pytest_plugins = ["tests.support.servers", "tests.support.downloaded"]
 
 SHARED = Path(__file__).parents[2] / "shared"
+_CLEARED = ("COMPANION_MIRROR", "COMPANION_MODELS", "NO_COLOR")
 
 settings.register_profile(
     "quick",
@@ -28,7 +29,7 @@ settings.load_profile("long" if os.environ.get("COMPANION_LONG_TESTS") else "qui
 def home(tmp_path_factory, monkeypatch):
     """Every test has an empty home, no keys, and no network beyond loopback."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_")) or name in ("COMPANION_MIRROR", "NO_COLOR"):
+        if name.startswith(("ANTHROPIC_", "OPENAI_")) or name in _CLEARED:
             monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("COMPANION_HOME", str(folder))

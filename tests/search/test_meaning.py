@@ -1,20 +1,17 @@
 """The cache and the fallbacks, with a stand-in for the model. The benchmark runs the real one."""
 
+import numpy as np
 import pytest
 
+from companion_tui.archive import downloads
 from companion_tui.base.home import cache_dir
 from companion_tui.base.progress import Cancelled
 from companion_tui.persona.registry import open_persona
 from companion_tui.search import find, retrieve
-from companion_tui.search import meaning as availability
 from companion_tui.search.find import knowable, prepare_meaning, search
-from tests.support.downloaded import lasting_home
+from companion_tui.search.models.embedding import Embedder
+from companion_tui.search.vectors import Meaning
 from tests.support.personas import letter
-
-np = pytest.importorskip("numpy")
-
-from companion_tui.search.embedding import Embedder  # noqa: E402
-from companion_tui.search.vectors import Meaning  # noqa: E402
 
 
 class FruitEmbedder(Embedder):
@@ -85,13 +82,12 @@ def test_a_large_corpus_is_never_embedded_unannounced(embedder, make_persona):
     assert search(persona, knowable(persona), "fruit").passages
 
 
-def test_without_the_extra_words_still_work_and_search_says_so(run, monkeypatch):
-    monkeypatch.setattr(availability, "has_extra", lambda extra: False)
+def test_without_the_models_words_still_work_and_search_says_so(run):
     result = run("search", "nora", "barometer")
     assert "barometer" in result.stdout
     assert "words alone" in result.stderr
-    assert "the meaning extra" in result.stderr
-    assert run("search", "nora", "barometer", "--meaning").exit_code == 2
+    assert "companion models download evidence" in result.stderr
+    assert run("search", "nora", "barometer", "--meaning").exit_code == 3
 
 
 def test_meaning_can_be_got_ready_without_a_query(embedder, folder, run):
@@ -100,20 +96,13 @@ def test_meaning_can_be_got_ready_without_a_query(embedder, folder, run):
     assert "We had a pear." in embedder.read
 
 
-def test_a_failed_download_falls_back_on_words(run):
-    result = run("search", "nora", "barometer")
-    assert result.exit_code == 0
-    assert "barometer" in result.stdout
-    assert "words alone" in result.stderr
-
-
-def test_a_turn_never_downloads(run, monkeypatch):
-    monkeypatch.setattr(availability.downloads, "fetch", lambda *_: pytest.fail("downloaded"))
+def test_neither_a_turn_nor_a_search_downloads(run, monkeypatch):
+    monkeypatch.setattr(downloads, "fetch", lambda *_, **__: pytest.fail("downloaded"))
     assert "barometer" in run("ask", "nora", "What of the barometer?", "--at", "victory").stdout
+    assert "barometer" in run("search", "nora", "barometer").stdout
 
 
 def test_a_chosen_model_is_checked_and_remembered(run, tmp_path):
-    pytest.importorskip("onnxruntime")
     assert run("search", "nora", "pear", "--embedding-model", tmp_path).exit_code == 2
     for name in ("model.onnx", "tokenizer.json"):
         (tmp_path / name).write_text("broken")
@@ -122,19 +111,8 @@ def test_a_chosen_model_is_checked_and_remembered(run, tmp_path):
     assert "turned off" in run("search", "nora", "pear", "--embedding-model", "none").stderr
 
 
-@pytest.fixture(scope="session")
-def pinned_model():
-    pytest.importorskip("onnxruntime")
-    with lasting_home() as home:
-        availability.open_meaning(lambda *progress: None)
-        return home / "data" / "downloads"
-
-
 @pytest.mark.real_model
-def test_the_pinned_model_finds_an_answer_in_other_words(
-    pinned_model, run, make_persona, monkeypatch
-):
-    monkeypatch.setenv("COMPANION_MIRROR", str(pinned_model))
+def test_the_pinned_model_finds_an_answer_in_other_words(evidence_models, run, make_persona):
     texts = ("The rent is due.", "I play the violin in an orchestra.", "It rained all day.")
     persona = make_persona(*(letter("1940", text) for text in texts))
     asked = ("search", persona.folder, "Which musical instrument?", "--limit", 1)

@@ -9,6 +9,9 @@ import pytest
 from filelock import FileLock
 
 from companion_tui.base.errors import ServiceError
+from companion_tui.search.models import store
+from companion_tui.search.models.evidence import open_evidence
+from companion_tui.search.models.pinned import EVIDENCE, MULTILINGUAL
 
 
 @contextmanager
@@ -24,3 +27,36 @@ def lasting_home():
             if os.environ.get("COMPANION_OFFLINE"):
                 pytest.skip("COMPANION_OFFLINE is set, and the model has not been downloaded")
             raise
+
+
+def _models_folder(models):
+    with lasting_home(), pytest.MonkeyPatch.context() as patch:
+        patch.delenv("COMPANION_MIRROR", raising=False)
+        try:
+            if not store.is_downloaded(models):
+                store.download(models)
+        except ServiceError as error:
+            pytest.skip(f"the models cannot be had: {error.cause}")
+        return store.models_dir()
+
+
+@pytest.fixture(scope="session")
+def evidence_folder():
+    return _models_folder(EVIDENCE)
+
+
+@pytest.fixture(scope="session")
+def multilingual_folder(evidence_folder):
+    return _models_folder(MULTILINGUAL)
+
+
+@pytest.fixture
+def evidence_models(evidence_folder, home, monkeypatch):
+    """The real evidence models, for the test and for any command that it runs."""
+    monkeypatch.setenv("COMPANION_MODELS", str(evidence_folder))
+    return open_evidence()
+
+
+@pytest.fixture
+def multilingual_model(multilingual_folder, evidence_models):
+    """The multilingual model as well."""

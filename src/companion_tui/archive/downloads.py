@@ -35,13 +35,19 @@ def stored_path(sha256: str) -> Path:
 
 
 def fetch(
-    url: str, sha256: str, name: str, progress: Progress = no_progress, *, trusted: bool = True
+    url: str,
+    sha256: str,
+    name: str,
+    progress: Progress = no_progress,
+    *,
+    trusted: bool = True,
+    folder: Path | None = None,
 ) -> Path:
     """The file with this hash: as kept, as put there by hand, from the mirror, or from `url`.
 
     Pass `trusted=False` for an address that someone else chose. It is then never contacted.
     """
-    path = stored_path(sha256)
+    path = folder / sha256 if folder else stored_path(sha256)
     if path.exists():
         return path
     part = path.with_suffix(".part")

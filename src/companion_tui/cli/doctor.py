@@ -19,7 +19,7 @@ from companion_tui.base.settings import load_settings
 from companion_tui.base.text import count
 from companion_tui.persona.registry import open_persona, persona_references
 from companion_tui.providers import consent, discovery, keys, prices
-from companion_tui.search.meaning import open_meaning
+from companion_tui.search.models.meaning import open_meaning
 from companion_tui.version import __version__
 
 State = Literal["ok", "absent", "broken"]

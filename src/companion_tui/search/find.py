@@ -13,7 +13,7 @@ from companion_tui.persona.chronology import KNOWABLE_ROLES
 from companion_tui.persona.persona import Persona
 from companion_tui.search.index import Index, index_of
 from companion_tui.search.language import language_of
-from companion_tui.search.meaning import open_meaning
+from companion_tui.search.models.meaning import open_meaning
 from companion_tui.search.passages import rank
 from companion_tui.search.query import Query, literal_query, read_query
 from companion_tui.search.retrieve import ready_meaning
@@ -46,11 +46,11 @@ def prepare_meaning(
     *,
     most_words: int | None = None,
 ) -> None:
-    """Fetch the model and embed the documents, unless over `most_words` of them are still to do.
+    """Embed the documents, unless over `most_words` are still to do. With no limit, download too.
 
     Raises a `CompanionError` if search by meaning cannot be had. Searches may go on meanwhile.
     """
-    meaning = open_meaning(progress)
+    meaning = open_meaning(progress if most_words is None else None)
     index = index_of(persona, documents)
     if meaning.can_read(index, math.inf if most_words is None else most_words):
         meaning.read(index, progress)

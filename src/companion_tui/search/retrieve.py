@@ -12,7 +12,7 @@ from companion_tui.base.errors import CompanionError
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.persona.persona import Persona
 from companion_tui.search.index import Index, Scores, index_of
-from companion_tui.search.meaning import open_meaning
+from companion_tui.search.models.meaning import open_meaning
 from companion_tui.search.vectors import Meaning
 from companion_tui.search.vocabulary import named_lists, words_of
 

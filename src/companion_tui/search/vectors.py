@@ -9,8 +9,8 @@ import numpy as np
 from companion_tui.base.cache import CacheEntry
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import digest
-from companion_tui.search.embedding import SCALE, Embedder
 from companion_tui.search.index import Index, Scores
+from companion_tui.search.models.embedding import SCALE, Embedder
 from companion_tui.search.store import Store
 
 _BLOCK = 64  # chunks to a cache file, which is the most that stopping can lose

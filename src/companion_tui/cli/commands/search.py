@@ -20,7 +20,7 @@ _WORDS_READ_UNASKED = 400_000  # about a minute
 
 def _choose_embedding_model(chosen: str) -> None:
     from companion_tui.base.settings import changing_settings
-    from companion_tui.search.meaning import OFF, model_files
+    from companion_tui.search.models.meaning import OFF, model_files
 
     if chosen not in (OFF, "default"):
         chosen = str(Path(chosen).expanduser().resolve())

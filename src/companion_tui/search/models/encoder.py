@@ -129,7 +129,9 @@ class _Deberta(_Bert):
         self.used = [self.graph.input(name, "int64") for name in ("first", "end")]
         buckets = self.op("Unsqueeze", self.graph.input("buckets", "int64"), [0])
         self.by_query = self.op("Expand", buckets, [_HEADS, 1, 1])
-        self.by_key = self.op("Expand", self.op("Transpose", buckets, perm=[0, 2, 1]), [_HEADS, 1, 1])
+        self.by_key = self.op(
+            "Expand", self.op("Transpose", buckets, perm=[0, 2, 1]), [_HEADS, 1, 1]
+        )
         table = self.weights[_RELATIVE]
         gain, bias = self.parameters("encoder.LayerNorm")
         spread = np.sqrt(table.var(1, keepdims=True) + self.epsilon)

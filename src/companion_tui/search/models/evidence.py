@@ -19,8 +19,8 @@ from companion_tui.search.models.pinned import (
 if TYPE_CHECKING:
     from companion_tui.search.models.embedding import Embedder
     from companion_tui.search.models.encoder import Form
-    from companion_tui.search.models.weights import Floats
     from companion_tui.search.models.runtime import Network
+    from companion_tui.search.models.weights import Floats
 
 MOST_TOKENS = 512  # of a pair
 

@@ -40,10 +40,62 @@ class PinnedModel:
 
 Models = tuple[PinnedModel, ...]
 
-EMBEDDER = PinnedModel("Xenova/all-MiniLM-L6-v2","751bff37182d3f1213fa05d7196b954e230abad9",PinnedFile("onnx/model_quantized.onnx",22_972_370,"afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"),PinnedFile("tokenizer.json",711_661,"da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),)
-RERANKER = PinnedModel("cross-encoder/ms-marco-MiniLM-L6-v2","233902d25c440f23af6f7d6e94d2946bac0bee0a",PinnedFile("model.safetensors",90_870_598,"821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"),PinnedFile("tokenizer.json",711_396,"d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66"),)
-ENTAILMENT = PinnedModel("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli","6f5cf0a2b59cabb106aca4c287eed12e357e90eb",PinnedFile("model.safetensors",368_877_646,"06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"),PinnedFile("tokenizer.json",8_656_646,"05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"),)
-MULTILINGUAL_EMBEDDER = PinnedModel("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2","e8f8c211226b894fcb81acc59f3b34ba3efd5f42",PinnedFile("model.safetensors",470_641_600,"eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),PinnedFile("tokenizer.json",9_081_518,"2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),)
+EMBEDDER = PinnedModel(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    PinnedFile(
+        "onnx/model_quantized.onnx",
+        22_972_370,
+        "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    ),
+    PinnedFile(
+        "tokenizer.json",
+        711_661,
+        "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    ),
+)
+RERANKER = PinnedModel(
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    PinnedFile(
+        "model.safetensors",
+        90_870_598,
+        "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
+    ),
+    PinnedFile(
+        "tokenizer.json",
+        711_396,
+        "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
+    ),
+)
+ENTAILMENT = PinnedModel(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    PinnedFile(
+        "model.safetensors",
+        368_877_646,
+        "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+    ),
+    PinnedFile(
+        "tokenizer.json",
+        8_656_646,
+        "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202",
+    ),
+)
+MULTILINGUAL_EMBEDDER = PinnedModel(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    PinnedFile(
+        "model.safetensors",
+        470_641_600,
+        "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    ),
+    PinnedFile(
+        "tokenizer.json",
+        9_081_518,
+        "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+    ),
+)
 
 SEARCH: Models = (EMBEDDER, RERANKER)
 EVIDENCE: Models = (*SEARCH, ENTAILMENT)

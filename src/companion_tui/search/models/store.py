@@ -13,7 +13,13 @@ from companion_tui.base.errors import ServiceError
 from companion_tui.base.files import explained
 from companion_tui.base.home import data_dir
 from companion_tui.base.progress import Progress, no_progress
-from companion_tui.search.models.pinned import EVIDENCE, MULTILINGUAL, Models, PinnedFile, PinnedModel
+from companion_tui.search.models.pinned import (
+    EVIDENCE,
+    MULTILINGUAL,
+    Models,
+    PinnedFile,
+    PinnedModel,
+)
 
 if TYPE_CHECKING:
     from companion_tui.search.models.encoder import Form
