@@ -6,7 +6,8 @@ from typing import Literal
 from companion_tui.base.records import Record
 from companion_tui.dates.historical import HistoricalDate
 
-CitationStatus = Literal["exact", "altered", "later", "not-theirs", "absent"]
+# `flagged` is shown in place of `exact` where the curator has overruled it, and is never stored.
+CitationStatus = Literal["exact", "altered", "later", "not-theirs", "absent", "flagged"]
 Severity = Literal["anachronism", "check"]
 FlagStatus = Literal["suggested", "confirmed", "dismissed"]
 Verdict = Literal["supported", "contradicted", "later", "unrecorded", "unsure", "no-claim"]

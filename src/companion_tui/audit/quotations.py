@@ -85,7 +85,7 @@ class Checker:
         )
 
 
-def _whose(document: Document) -> str:
+def whose(document: Document) -> str:
     if document.translation_of:
         return "a translator's words"
     if document.role in ("editorial", "biography"):
@@ -125,14 +125,14 @@ def _flag(citation: Citation, knowledge: Knowledge, claimed: bool) -> Flag | Non
     if not admission.could_know(document):
         if knowledge.is_surely_later(document) and knowledge.is_whole and not citation.source_text:
             flag.severity = "anachronism"
-        whose = "" if document.is_own_words else f" They are {_whose(document)}."
+        whose = "" if document.is_own_words else f" They are {whose(document)}."
         why = admission.verdict(document).reason
         return flag.but(reason=f"Quoted from a withheld document ({why}).{whose}")
     if citation.source_text:
         changes = difference(citation.quote, citation.source_text) or "a sign or space differs"
         return flag.but(reason=f"Not as written: {changes}.")
     if claimed and not document.is_own_words:
-        return flag.but(reason=f"Given as their own, but these are {_whose(document)}.")
+        return flag.but(reason=f"Given as their own, but these are {whose(document)}.")
     return None
 
 

@@ -19,6 +19,7 @@ _STATUS_WORDS = {
     "later": "found only in a withheld document",
     "not-theirs": "someone else's words",
     "absent": "in no document",
+    "flagged": "flagged by the curator",
 }
 
 

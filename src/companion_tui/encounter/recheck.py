@@ -1,44 +1,114 @@
-"""A file's word is not enough to show a quotation as the person's own."""
+"""What a turn's quotations are worth today. The turn's own record is never changed.
+
+A file's word is not enough to show a quotation as the person's own: the file may have been edited,
+the catalog corrected, or the words flagged by the curator.
+"""
 
 from contextlib import suppress
 
+from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Citation
 from companion_tui.base.errors import CompanionError
+from companion_tui.base.text import digest
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import DocumentReceipt, Turn
+from companion_tui.persona.admission import admit
+from companion_tui.persona.persona import Persona
 
 _UNCHECKED = "The papers were not at hand, so this could not be checked."
+Cited = tuple[Citation, DocumentReceipt | None]
 
 
-def rechecked(encounter: Encounter, turn: Turn) -> list[tuple[Citation, DocumentReceipt | None]]:
-    """Each citation and its document. Those of a turn changed by hand are sought afresh."""
+def as_it_stands(encounter: Encounter, turn: Turn) -> Turn:
+    """A copy to show, never to save. It shares the turn's own flags."""
+    return turn.but(citations=[citation for citation, _ in rechecked(encounter, turn)])
+
+
+def rechecked(encounter: Encounter, turn: Turn) -> list[Cited]:
+    """Each citation as it stands today, and its document."""
+    return [(_unless_flagged(c, turn), receipt) for c, receipt in _checked(encounter, turn)]
+
+
+def _checked(encounter: Encounter, turn: Turn) -> list[Cited]:
+    if not turn.citations:
+        return []
     receipts = encounter.transcript.receipts(turn)
-    if not turn.citations or is_as_recorded(encounter.transcript, turn):
-        return [(citation, receipts.get(citation.document)) for citation in turn.citations]
+    recorded = [(citation, receipts.get(citation.document)) for citation in turn.citations]
+    is_sealed = is_as_recorded(encounter.transcript, turn)
     with suppress(CompanionError):
-        return _sought_again(encounter, turn)
-    doubted = [
-        c.but(status="absent", note=_UNCHECKED) if c.status == "exact" else c
-        for c in turn.citations
+        persona = encounter.persona(turn)
+        persona.texts.fetch_nearby()
+        if is_sealed:
+            return [(corrected(c, receipt, turn, persona), receipt) for c, receipt in recorded]
+        return [_sought_again(citation, turn, persona) for citation in turn.citations]
+    if is_sealed:
+        return recorded
+    return [
+        (c.but(status="absent", note=_UNCHECKED) if c.status == "exact" else c, receipt)
+        for c, receipt in recorded
     ]
-    return [(citation, receipts.get(citation.document)) for citation in doubted]
 
 
-def _sought_again(
-    encounter: Encounter, turn: Turn
-) -> list[tuple[Citation, DocumentReceipt | None]]:
+def corrected(
+    citation: Citation, receipt: DocumentReceipt | None, turn: Turn, persona: Persona
+) -> Citation:
+    """The citation itself, or a copy with the status and reason that a correction has given it."""
+    from companion_tui.audit.quotations import whose
+
+    if citation.status not in ("exact", "altered") or receipt is None:
+        return citation
+    document = persona.document(receipt.id)
+    if document and document.is_own_words and _is_as_sent(document, receipt, persona):
+        return citation
+    words = citation.source_text or citation.quote
+    today = _cite(words, citation, turn, persona)
+    if today.status == "exact":
+        return citation
+    if document and _was_cut(words, document, persona):
+        return citation.but(status="not-theirs", note="Since cut, as an editor's words.")
+    holder = persona.document(today.document)
+    if holder and today.status == "not-theirs":
+        return citation.but(status="not-theirs", note=f"Since corrected: {whose(holder)}.")
+    if holder and today.status == "later":
+        why = admit(persona, turn.as_anchor()).verdict(holder).reason
+        return citation.but(status="later", note=f"Since withheld: {why}.")
+    how = "its text was corrected" if document else "its document was removed"
+    return citation.but(
+        status=today.status, source_text=today.source_text, note=f"Since then {how}."
+    )
+
+
+def _is_as_sent(document: Document, receipt: DocumentReceipt, persona: Persona) -> bool:
+    return document.date == receipt.date and digest(persona.text(document)) == receipt.sha256
+
+
+def _was_cut(words: str, document: Document, persona: Persona) -> bool:
+    from companion_tui.audit.quotations import locate
+
+    uncut = persona.text(document.but(cuts=[]))
+    return bool(locate(words, uncut)) and not locate(words, persona.text(document))
+
+
+def _cite(words: str, old: Citation, turn: Turn, persona: Persona) -> Citation:
     from companion_tui.audit.knowledge import Knowledge
     from companion_tui.audit.quotations import Checker
-    from companion_tui.encounter.receipts import document_receipt
-    from companion_tui.persona.admission import admit
 
-    persona = encounter.persona(turn)
-    persona.texts.fetch_nearby()
-    checker, found = Checker(Knowledge(admit(persona, turn.as_anchor()))), []
-    for old in turn.citations:
-        words = turn.reply[old.start : old.end] or old.quote
-        citation = checker.cite(words, (old.start, old.end), old.document)
-        document = persona.document(citation.document)
-        found.append((citation, document_receipt(persona, document, turn) if document else None))
-    return found
+    checker = Checker(Knowledge(admit(persona, turn.as_anchor())))
+    return checker.cite(words, (old.start, old.end), old.document)
+
+
+def _sought_again(old: Citation, turn: Turn, persona: Persona) -> Cited:
+    from companion_tui.encounter.receipts import document_receipt
+
+    citation = _cite(turn.reply[old.start : old.end] or old.quote, old, turn, persona)
+    document = persona.document(citation.document)
+    return citation, document_receipt(persona, document, turn) if document else None
+
+
+def _unless_flagged(citation: Citation, turn: Turn) -> Citation:
+    """The curator has the last word: no badge vouches for words that they have flagged."""
+    for flag in turn.flags if citation.status == "exact" else ():
+        if flag.status == "confirmed" and flag.start < citation.end and citation.start < flag.end:
+            return citation.but(status="flagged", note=flag.note or flag.reason)
+    return citation

@@ -1,16 +1,19 @@
 """Checking a transcript's receipts, offline."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from companion_tui.archive.catalog import Document
 from companion_tui.audit.findings import Citation
 from companion_tui.audit.quotations import locate
 from companion_tui.base.errors import CompanionError
-from companion_tui.base.text import digest, one_line
+from companion_tui.base.text import count, digest, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request
+from companion_tui.encounter.recheck import as_it_stands
 from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.persona.admission import judge
@@ -63,6 +66,39 @@ def verify(encounter: Encounter) -> list[Fault]:
             causes.append(f"cannot be checked: {error}")
         faults += [Fault(turn.number, cause) for cause in dict.fromkeys(causes)]
     return faults
+
+
+def corrections(encounter: Encounter) -> list[Fault]:
+    """What has been corrected since each turn. These leave the record of what was sent sound."""
+    found, told = [], set()
+    for turn in encounter.transcript.turns:
+        causes = []
+        with suppress(CompanionError):  # `verify` reports it
+            persona, receipts = encounter.persona(turn), encounter.transcript.receipts(turn)
+            persona.texts.fetch_nearby()
+            for receipt in filter(None, map(receipts.get, turn.sent)):
+                if (receipt.id, receipt.sha256) not in told:
+                    told.add((receipt.id, receipt.sha256))
+                    causes += _corrected_text(receipt, persona)
+        shown = as_it_stands(encounter, turn)
+        for then, now in zip(turn.citations, shown.citations, strict=True):
+            if then.status != now.status:
+                causes.append(
+                    f"the quotation “{one_line(then.quote, 60)}” was {then.status}, "
+                    f"and is now {now.status}. {now.note}".strip()
+                )
+        found += [Fault(turn.number, cause) for cause in causes]
+    return found
+
+
+def _corrected_text(receipt: DocumentReceipt, persona: Persona) -> Iterator[str]:
+    document = persona.document(receipt.id)
+    then = text_as_it_was(persona, receipt.id, receipt.sha256)
+    if document and then is not None and then != (now := persona.text(document)):
+        old, new = Counter(then.split()), Counter(now.split())
+        changes = {"taken out": (old - new).total(), "put in": (new - old).total()}
+        how = " and ".join(f"{count(n, 'word')} {what}" for what, n in changes.items() if n)
+        yield f"document {receipt.id} has since been corrected" + f", with {how}" * bool(how)
 
 
 def _within_transcript(transcript: Transcript, turn: Turn) -> Iterator[str]:

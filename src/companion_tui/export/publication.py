@@ -20,6 +20,7 @@ VERDICTS = {
     "altered": "Altered quotation",
     "later": "Quoted from a document withheld at this anchor",
     "not-theirs": "Not their own words",
+    "flagged": "Flagged by the curator",
     "absent": "Not found in the documents",
 }
 

@@ -16,27 +16,37 @@ def command(path: Path, persona: str | None, as_json: bool) -> None:
     """Check a transcript's receipts, offline.
 
     Rebuilds each request and compares its hash, and rechecks each document, quotation and flag.
-    Exits 1 if anything has changed.
+    Exits 1 if anything has changed. Words cut or retyped in the catalog since are listed, and
+    are no fault.
 
     \b
     Examples:
       companion verify visit.toml
       companion verify visit.toml --json
     """
-    from companion_tui.encounter.verify import CANNOT_PROVE, verify
+    from companion_tui.encounter.verify import CANNOT_PROVE, corrections, verify
 
     encounter = options.open_transcript(path, persona)
     faults, turns = verify(encounter), len(encounter.transcript.turns)
+    corrected = corrections(encounter)
     if as_json:
-        listed = [{"turn": fault.turn, "cause": fault.cause} for fault in faults]
-        say_json({"ok": not faults, "turns": turns, "faults": listed, "limits": CANNOT_PROVE})
+        say_json(
+            {
+                "ok": not faults,
+                "turns": turns,
+                "faults": [{"turn": each.turn, "cause": each.cause} for each in faults],
+                "corrections": [{"turn": each.turn, "cause": each.cause} for each in corrected],
+                "limits": CANNOT_PROVE,
+            }
+        )
     else:
-        for fault in faults:
-            say(str(fault))
+        for line in [*faults, *corrected]:
+            say(str(line))
         if not faults:
-            say(
-                f"Verified {count(turns, 'turn')}: requests, documents, quotations and flags agree."
-            )
+            agree = "requests, documents, quotations and flags agree"
+            if corrected:
+                agree = "the record of what was sent is sound, with the corrections above"
+            say(f"Verified {count(turns, 'turn')}: {agree}.")
             remark(CANNOT_PROVE)
     if faults:
         failed = len({fault.turn for fault in faults})

@@ -89,8 +89,8 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
     def _show(self, start: int, stop: int) -> None:
         self._start, self._stop = start, stop = max(0, start), min(stop, len(self.turns))
         old = {id(view.turn): view for view in self._views}
-        transcript, wanted = self.encounter.transcript, self.turns[start:stop]
-        self._views = [old.pop(id(t)) if id(t) in old else TurnView(transcript, t) for t in wanted]
+        encounter, wanted = self.encounter, self.turns[start:stop]
+        self._views = [old.pop(id(t)) if id(t) in old else TurnView(encounter, t) for t in wanted]
         self._rearranging = [self._column.remove_children(old.values())]
         askers = question_askers(self.turns)
         for index, view in enumerate(self._views):
@@ -98,7 +98,7 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
                 after = self._views[index - 1] if index else None
                 mounted = self._column.mount(view, after=after, before=None if after else 0)
                 self._rearranging.append(mounted)
-            others = [] if view.is_live else siblings(transcript, view.turn)
+            others = [] if view.is_live else siblings(encounter.transcript, view.turn)
             view.show_question(others, shown=not index or view.turn.number in askers)
         for link, number, words, step in (
             (self._earlier, start, "↑ {} earlier", -1),
@@ -114,9 +114,10 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
             self._show(index - WINDOW // 2, index + WINDOW // 2)
         return self._views[index - self._start]
 
-    def redraw(self, turn: Turn) -> None:
+    def redraw(self, turn: Turn | None = None) -> None:
+        """One turn, or all that are in view."""
         for view in self._views:
-            if view.turn is turn:
+            if view.is_mounted and (turn is None or view.turn is turn):
                 view.redraw()
 
     def enter(self, turn: Turn, then: Callable[[ReplyView], object] | None = None) -> None:

@@ -94,6 +94,7 @@ class EncounterScreen(CompanionScreen):
             self._admission = admit(persona, anchor)
             self.timeline.show(persona, anchor)
             self.panes.sources.show(self._admission)
+            self.panes.conversation.redraw()  # a correction may have changed their badges
         model = model_words(self.app.choice.name) + f" + spec {self.spec}" * (self.spec != "off")
         self.header.show(persona.name, persona.profile.fiction, self._admission, model)
         self._invite()

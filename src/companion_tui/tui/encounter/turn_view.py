@@ -13,8 +13,10 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.recheck import as_it_stands
 from companion_tui.encounter.seal import is_as_recorded
-from companion_tui.encounter.transcript import Transcript, Turn
+from companion_tui.encounter.transcript import Turn
 from companion_tui.tui.encounter import captions
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.reply_view import ReplyView
@@ -69,9 +71,9 @@ class TurnView(VerticalGroup):
         turn: Turn
         action: str
 
-    def __init__(self, transcript: Transcript, turn: Turn) -> None:
+    def __init__(self, encounter: Encounter, turn: Turn) -> None:
         super().__init__()
-        self.transcript, self.turn = transcript, turn
+        self.encounter, self.transcript, self.turn = encounter, encounter.transcript, turn
         self.reply = ReplyView(label=self._label).add_class("reply")
         self._question = Static(classes="question")
         self._standing = Caption(classes="reply standing")
@@ -99,11 +101,12 @@ class TurnView(VerticalGroup):
     def redraw(self) -> None:
         self._labels = None
         self.reply.disabled = self.is_live
-        self.reply.show(self.turn.reply or "…" * self.is_live, self.turn.citations, self.turn.flags)
+        shown = self.turn if self.is_live else as_it_stands(self.encounter, self.turn)
+        self.reply.show(shown.reply or "…" * self.is_live, shown.citations, shown.flags)
         if not self.is_live:
             by_hand = bool(self.turn.citations) and not is_as_recorded(self.transcript, self.turn)
             key = partial(key_for, self)
-            self._standing.show(*captions.standing(self.turn, key, by_hand=by_hand))
+            self._standing.show(*captions.standing(shown, key, by_hand=by_hand))
 
     def show_wait(self, note: str) -> None:
         self._standing.show([plain(note, f"italic {MUTED}")])

@@ -11,7 +11,7 @@ from companion_tui.encounter.diff import difference
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.merge import merge_flags
 from companion_tui.encounter.replay import Replay
-from companion_tui.encounter.verify import CANNOT_PROVE, verify
+from companion_tui.encounter.verify import CANNOT_PROVE, Fault, corrections, verify
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
@@ -26,9 +26,14 @@ async def show_difference(app: BaseApp, left: Path, right: Path) -> None:
 
 
 async def show_verification(app: BaseApp, path: Path) -> None:
-    faults = await app.run_job("Verifying", lambda _: verify(Encounter.open(path)))
+    def check(_: Progress) -> tuple[list[Fault], list[Fault]]:
+        encounter = Encounter.open(path)
+        return verify(encounter), corrections(encounter)
+
+    faults, corrected = await app.run_job("Verifying", check)
     heading = f"✗ {count(len(faults), 'fault')}" if faults else "✓ Verified"
-    lines = "\n".join(map(str, faults)) or CANNOT_PROVE
+    heading += f", with {count(len(corrected), 'correction')} since" * bool(corrected)
+    lines = "\n".join(map(str, [*faults, *corrected])) or CANNOT_PROVE
     await app.push_screen_wait(ConfirmDialog(heading, lines, yes="Close", no=""))
 
 

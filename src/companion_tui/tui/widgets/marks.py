@@ -18,6 +18,7 @@ _CITATIONS = {
     "altered": ("≈", "altered", "$warning"),
     "later": ("»", "later than the anchor", "$error"),
     "not-theirs": ("≠", "not their words", "$warning"),
+    "flagged": ("⚑", "flagged by the curator", "$error"),
     "absent": ("✗", "absent from the record", "$error"),
 }
 _SEVERITIES = {"anachronism": "anachronism", "check": "worth a look"}
