@@ -125,9 +125,9 @@ def _flag(citation: Citation, knowledge: Knowledge, claimed: bool) -> Flag | Non
     if not admission.could_know(document):
         if knowledge.is_surely_later(document) and knowledge.is_whole and not citation.source_text:
             flag.severity = "anachronism"
-        whose = "" if document.is_own_words else f" They are {whose(document)}."
+        others = "" if document.is_own_words else f" They are {whose(document)}."
         why = admission.verdict(document).reason
-        return flag.but(reason=f"Quoted from a withheld document ({why}).{whose}")
+        return flag.but(reason=f"Quoted from a withheld document ({why}).{others}")
     if citation.source_text:
         changes = difference(citation.quote, citation.source_text) or "a sign or space differs"
         return flag.but(reason=f"Not as written: {changes}.")
