@@ -7,11 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from companion_tui.audit.auditor import audit
+from companion_tui.audit.auditor import full_audit
 from companion_tui.audit.batch import anchor_for
 from companion_tui.audit.report import as_json
 from companion_tui.encounter.resume import start_or_resume
-from companion_tui.export.json import turn_json
+from companion_tui.encounter.verdicts import ask_and_weigh
+from companion_tui.export.json import answer_json
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
@@ -26,10 +27,12 @@ def _ready(reference: str | PathLike[str]) -> Persona:
     return persona
 
 
-def check(text: str, at: str, *, persona: str | PathLike[str] | None = None) -> dict[str, Any]:
-    """Audit any text at a date or moment. The result has `citations` and `flags`."""
+def check(
+    text: str, at: str, *, persona: str | PathLike[str] | None = None, question: str = ""
+) -> dict[str, Any]:
+    """Audit any text at a date or moment. The result has `citations`, `flags` and `claims`."""
     subject = _ready(persona) if persona else None
-    return as_json(audit(text, anchor_for(at, subject), subject))
+    return as_json(full_audit(text, anchor_for(at, subject), subject, question))
 
 
 class Conversation:
@@ -54,17 +57,22 @@ class Conversation:
         self._thread, self._loop = ThreadPoolExecutor(1), asyncio.Runner()
         self._is_closed = False
 
-    def ask(self, question: str, *, at: str | None = None) -> dict[str, Any]:
-        """Take a turn, first moving the anchor if `at` is given. Look at the result's `status`."""
+    def ask(self, question: str, *, at: str | None = None, careful: bool = False) -> dict[str, Any]:
+        """Take a turn, first moving the anchor if `at` is given. Look at the result's `status`.
+
+        If `careful`, a doubtful reply is asked for once more, and is kept as `first_reply`.
+        """
+        turns = self._encounter.transcript.turns
+        before = len(turns)
         self._anchor = self._persona.anchor(at) if at else self._anchor
 
         async def take_turn() -> None:
             configuration = Configuration(self._persona, self._anchor, self._model)
-            async for _ in self._encounter.ask(configuration, question):
+            async for _ in ask_and_weigh(self._encounter, configuration, question, careful=careful):
                 pass
 
         self._run(take_turn())
-        result = turn_json(self._encounter.transcript.turns[-1])
+        result = answer_json(turns[before:])
         if notice := self._encounter.save_notice:
             result["remarks"] = [*result["remarks"], notice]
         return result

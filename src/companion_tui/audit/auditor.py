@@ -1,21 +1,24 @@
-"""The audit of one text at one anchor. It needs no model and no network."""
+"""The audit of one text at one anchor. It needs no chat model and no network."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from companion_tui.audit import claims
 from companion_tui.audit.disclaimers import is_disclaimed, is_pointed_at
-from companion_tui.audit.findings import Findings, Flag
+from companion_tui.audit.findings import Citation, Claim, Findings, Flag
 from companion_tui.audit.hindsight import hindsight, later_dates
 from companion_tui.audit.knowledge import Knowledge
 from companion_tui.audit.later_words import later_word
 from companion_tui.audit.own_future import later_phrases
-from companion_tui.audit.quotations import check_quotations
+from companion_tui.audit.quotations import check_quotations, locate
 from companion_tui.audit.rules import Rules, apply_rules, load_rules
 from companion_tui.audit.terms import lexicon
 from companion_tui.audit.unrecorded import unrecorded
+from companion_tui.audit.verdicts import evidence_in, flags_for, with_passage
 from companion_tui.audit.word_index import index_of
 from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import Span
+from companion_tui.base.text import Span, sentences
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
@@ -23,6 +26,7 @@ from companion_tui.providers.events import Cited
 
 # Where two checks mark the same words with the same severity, the first named here is kept.
 _PRECEDENCE = ("rule", "quotations", "own-future", "lexicon", "hindsight", "record")
+_NO_PERSONA = "Without a persona there is no record to weigh the sentences against."
 
 
 def audit(
@@ -57,6 +61,45 @@ def audit(
     found = [f for f in found if f.by != "own-future" or not _is_within(f, withheld, reply)]
     kept = [flag for flag in found if flag.by == "rule" or not _is_within(flag, settled, reply)]
     return Findings(quoted.citations, _one_to_a_span(kept, text), remarks)
+
+
+def with_claims(
+    findings: Findings, text: str, anchor: Anchor, persona: Persona | None, *, question: str = ""
+) -> Findings:
+    """The audit's findings, with a verdict for each sentence too. This may take seconds."""
+    if persona is None:
+        return replace(findings, remarks=[*findings.remarks, _NO_PERSONA])
+    check = claims.check_claims(text, admit(persona, anchor), question=question)
+    return replace(
+        findings,
+        flags=sorted([*findings.flags, *flags_for(check.claims)], key=lambda f: (f.start, f.end)),
+        remarks=[*findings.remarks, *check.remarks],
+        claims=check.claims,
+        passed_over=check.passed_over,
+        models=check.models,
+    )
+
+
+def full_audit(text: str, anchor: Anchor, persona: Persona | None, question: str = "") -> Findings:
+    found = audit(text, anchor, persona, question=question)
+    return with_claims(found, text, anchor, persona, question=question)
+
+
+def excerpt_claims(text: str, citations: Sequence[Citation], persona: Persona) -> list[Claim]:
+    """The archive voice's sentences: those that we find in their document, and its own remarks."""
+    found = []
+    for start, end in sentences(text):
+        claim = Claim(text=text[start:end], start=start, end=end, verdict="no-claim")
+        cited = next((c for c in citations if c.start < end and start < c.end), None)
+        if cited and cited.status == "exact" and (document := persona.document(cited.document)):
+            source, at = persona.text(document), cited.source_start
+            words = text[max(start, cited.start) : min(end, cited.end)]
+            if span := locate(words, source[at : cited.source_end]):
+                passage = evidence_in(document, source, (at + span[0], at + span[1]))
+                claim = with_passage(claim, passage)
+                claim.verdict, claim.reason = "supported", "It is an excerpt, word for word."
+        found.append(claim)
+    return found
 
 
 def question_warnings(question: str, anchor: Anchor, persona: Persona | None) -> list[Flag]:

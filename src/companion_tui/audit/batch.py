@@ -1,4 +1,4 @@
-"""Many texts at once: JSON lines of `id`, `anchor` and `text`."""
+"""Many texts at once: JSON lines of `id`, `anchor`, `text` and perhaps `question`."""
 
 import json
 from collections.abc import Iterator
@@ -35,7 +35,9 @@ def anchor_for(when: str | None, persona: Persona | None) -> Anchor:
     return parse_anchor(when)
 
 
-def read_cases(lines: str, when: str | None, persona: Persona | None) -> Iterator[Case | BadLine]:
+def read_cases(
+    lines: str, when: str | None, persona: Persona | None, question: str = ""
+) -> Iterator[Case | BadLine]:
     """A case or an error for each line. The anchor defaults to `when`, the id to its number."""
     for number, line in enumerate(lines.split("\n"), 1):
         if not line.strip():
@@ -49,7 +51,7 @@ def read_cases(lines: str, when: str | None, persona: Persona | None) -> Iterato
             if not isinstance(row.get("text"), str):
                 raise InputError("It has no text.", _FORM)
             anchor = anchor_for(str(row.get("anchor") or when or ""), persona)
-            yield Case(case_id, anchor, row["text"], str(row.get("question") or ""))
+            yield Case(case_id, anchor, row["text"], str(row.get("question") or question))
         except (ValueError, RecursionError):
             yield BadLine(case_id, f"Line {number}: It is not JSON. {_FORM}")
         except InputError as error:

@@ -14,7 +14,10 @@ Verdict = Literal["supported", "contradicted", "later", "unrecorded", "unsure", 
 Judge = Literal["audit", "model", "human"]
 
 UNPLACED = -1  # a hand-written flag may give only its words, which are then sought
-CURATOR_KINDS = ("word", "phrase", "person", "event", "idea", "moral-frame", "hindsight", "other")
+CURATOR_KINDS = (
+    "word", "phrase", "person", "event", "idea", "moral-frame", "hindsight", "contradicted",
+    "invented", "other",
+)  # fmt: skip
 
 
 class Citation(Record, kw_only=True):
@@ -72,6 +75,8 @@ class Claim(Record, kw_only=True):
     source_end: int = 0
     date: HistoricalDate | None = None
     also: list[Evidence] = []  # further passages to read
+    judge: Judge = "audit"
+    by: str = ""  # the second reader, or the person
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,11 @@ class Findings:
     citations: list[Citation] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # what could not be checked, and why
+    claims: list[Claim] = field(default_factory=list)  # the evidence models' verdicts
+    passed_over: list[Evidence] = field(default_factory=list)  # "Also in the record"
+    models: str = ""  # empty when they did not weigh the text
+    second_reading: list[Claim] = field(default_factory=list)
+    rulings: list[Claim] = field(default_factory=list)  # people's own verdicts
 
 
 def flag_at(text: str, span: tuple[int, int], kind: str, by: str) -> Flag:

@@ -26,7 +26,7 @@ def avoiding(flags: Iterable[Flag]) -> str:
 
     It repeats only the model's own words. Reasons and evidence would tell it the future.
     """
-    spans = dict.fromkeys(one_line(f.text, 120) for f in flags if f.status != "dismissed")
+    spans = dict.fromkeys(one_line(f.text, 400) for f in flags if f.status != "dismissed")
     if not spans:
         return ""
     return f"{AVOID}{'; '.join(f'“{s}”' for s in spans)}."

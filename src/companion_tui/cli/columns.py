@@ -4,8 +4,9 @@ import shutil
 import sys
 from collections.abc import Sequence
 
-from companion_tui.base.text import for_display, one_line
+from companion_tui.base.text import for_display
 from companion_tui.cli.output import say
+from companion_tui.cli.replies import finding_lines
 from companion_tui.encounter.compare import Column, given_words
 from companion_tui.encounter.transcript import Transcript, Turn
 from companion_tui.export.notice import notice
@@ -14,13 +15,7 @@ _NARROWEST = 36
 
 
 def _body(transcript: Transcript, turn: Turn) -> str:
-    receipts = transcript.receipts(turn)
-    lines = [
-        f"[{number}] {citation.status}: “{one_line(citation.quote, 36)}” "
-        f"{receipts[citation.document].label if citation.document in receipts else ''}".strip()
-        for number, citation in enumerate(turn.citations, 1)
-    ]
-    lines += [f"Flag ({f.severity}): “{one_line(f.text, 60)}” {f.reason}" for f in turn.flags]
+    lines = list(finding_lines(transcript, turn))
     lines += [given_words(transcript, turn), notice(turn, fiction=transcript.is_fiction(turn))]
     return f"{turn.reply.strip()}\n\n" + "\n".join(filter(None, lines))
 

@@ -15,6 +15,7 @@ from companion_tui.encounter.committee import Committee, Speaking, table_file
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.encounter.turn import Finished
+from companion_tui.encounter.verdicts import with_verdicts
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.providers.model import Model
@@ -49,7 +50,8 @@ class CommitteeRun:
             committee.hearing = self._hearing
             committee.table += [item for item in self._table if item not in committee.table]
             addressed = [number - 1 for number in to] or None
-            async for event in committee.ask(question, to=addressed, rounds=rounds):
+            events = committee.ask(question, to=addressed, rounds=rounds)
+            async for event in with_verdicts(committee.encounter, events):
                 if not isinstance(event, Speaking):
                     print_event(committee.encounter, event, words=words)
                 elif words:

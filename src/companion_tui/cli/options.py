@@ -55,6 +55,11 @@ save_option = click.option(
     metavar="FILE",
     help="Keep the transcript here. Continues FILE if it exists.",
 )
+careful_option = click.option(
+    "--careful",
+    is_flag=True,
+    help="If a reply has doubtful sentences, ask once more without them. Both replies are kept.",
+)
 spec_option = click.option(
     "--spec",
     type=click.Choice(["off", "on", "auto"]),

@@ -6,14 +6,19 @@ from collections.abc import Callable
 
 from companion_tui.audit.findings import CURATOR_KINDS, FlagStatus
 from companion_tui.audit.quotations import locate
+from companion_tui.audit.report import verdict_lines
+from companion_tui.audit.verdicts import sum_up
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.text import reflow
 from companion_tui.cli.output import can_prompt, remark, say
-from companion_tui.cli.replies import print_event, print_findings
+from companion_tui.cli.replies import labeller, print_event, print_findings
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter import flagging
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.seal import findings_of
 from companion_tui.encounter.transcript import Turn
+from companion_tui.encounter.turn import Finished
+from companion_tui.encounter.verdicts import ask_and_weigh, weigh
 from companion_tui.persona.admission import admit
 from companion_tui.prompt.configuration import Configuration, SpecMode
 from companion_tui.providers.consent import ConsentNeeded
@@ -24,6 +29,7 @@ Type a question, or one of these:
 /at WHEN: move the anchor to a date or a moment.
 /documents: list the admitted documents.
 /source NUMBER: read the document behind a quotation in the last reply.
+/sentences: give each sentence of the last reply with its verdict and passage.
 /flag WORDS | KIND | NOTE: flag words in the last reply. Kinds: {", ".join(CURATOR_KINDS)}.
 /flags: list the last reply's flags, with numbers.
 /confirm NUMBER, /dismiss NUMBER: decide on a flag.
@@ -31,7 +37,10 @@ Type a question, or one of these:
 
 
 class PlainConversation:
-    def __init__(self, encounter: Encounter, anchor: Anchor, spec: SpecMode) -> None:
+    def __init__(
+        self, encounter: Encounter, anchor: Anchor, spec: SpecMode, careful: bool = False
+    ) -> None:
+        self.careful = careful
         self.encounter, self.anchor, self.spec = encounter, anchor, spec
         self.persona = encounter.persona()
         self._unanswered = ""  # a question that waits for consent
@@ -62,17 +71,30 @@ class PlainConversation:
             remark(f"Saved as {self.encounter.path}")
 
     async def _obey(self, line: str, model: Model) -> None:
-        if line.startswith("/"):
+        if line == "/sentences":
+            await self._list_sentences()
+        elif line.startswith("/"):
             name, _, rest = line.partition(" ")
             self._commands.get(name, lambda _: say(HELP))(rest.strip())
         elif line:
             configuration = Configuration(self.persona, self.anchor, model, spec=self.spec)
-            async for event in self.encounter.ask(configuration, line):
+            async for event in ask_and_weigh(
+                self.encounter, configuration, line, careful=self.careful
+            ):
                 print_event(self.encounter, event, words=False)
-            turn = self._last_turn()
-            say(f"{turn.speaker} ({turn.voice}):\n{turn.reply}")
-            print_findings(self.encounter, turn)
-            say()
+                if isinstance(event, Finished):
+                    say(f"{event.turn.speaker} ({event.turn.voice}):\n{event.turn.reply}")
+                    print_findings(self.encounter, event.turn)
+                    say()
+
+    async def _list_sentences(self) -> None:
+        turn = self._last_turn()
+        if not findings_of(turn).models:
+            await weigh(self.encounter, turn)
+        findings = findings_of(turn)
+        for line in verdict_lines(findings, labeller(self.encounter.transcript, turn)):
+            say(line)
+        say(" ".join([f"{sum_up(findings).capitalize()}.", *findings.remarks]))
 
     def _announce(self) -> None:
         admission = admit(self.persona, self.anchor)
@@ -119,7 +141,7 @@ class PlainConversation:
         for number, flag in enumerate(flags, 1):
             say(f"{number}. {flag.text}: {flag.kind}, {flag.status}. {flag.reason}")
         if not flags:
-            say("No flags.")
+            say(f"No flags; {sum_up(findings_of(self._last_turn()))}. Unreviewed, not clean.")
 
     def _decide(self, number: str, status: FlagStatus) -> None:
         flags = self._last_turn().flags

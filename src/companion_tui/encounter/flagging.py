@@ -3,11 +3,15 @@
 import getpass
 from collections.abc import Iterable
 
-from companion_tui.audit.findings import Flag, FlagStatus, Severity
+from companion_tui.audit.findings import Claim, Flag, FlagStatus, Severity, Verdict
+from companion_tui.audit.verdicts import VERDICTS, flags_for, is_about
 from companion_tui.base.errors import InputError
 from companion_tui.base.settings import load_settings
 from companion_tui.base.text import clean
 from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.admission import Admission
+
+_UNDATED_KINDS = ("contradicted", "invented", "other")
 
 
 def curator_name() -> str:
@@ -31,7 +35,7 @@ def add_flag(
         start=start,
         end=start + len(text),
         kind=kind,
-        severity=severity or ("check" if kind == "other" else "anachronism"),
+        severity=severity or ("check" if kind in _UNDATED_KINDS else "anachronism"),
         reason=clean(note).strip(),
         judge="human",
         by=curator_name(),
@@ -61,6 +65,47 @@ def add_suggestions(turn: Turn, flags: Iterable[Flag]) -> list[Flag]:
     new = [flag for flag in flags if (flag.start, flag.end, flag.kind, flag.by) not in known]
     turn.flags += new
     return new
+
+
+def verdicts_open_to(document_id: str, admission: Admission) -> list[Verdict]:
+    """The verdicts that can be given with a passage of this document."""
+    document = admission.persona.document(document_id)
+    if document and admission.could_know(document):
+        return ["supported", "contradicted", "unrecorded", "unsure"]
+    is_later = document and admission.verdict(document).ground in ("later", "maybe-later")
+    return ["later", "unsure"] if is_later else ["unsure"]
+
+
+def overrule(turn: Turn, claim: Claim, note: str = "") -> Claim:
+    """Keep `claim` as the curator's own verdict on its sentence, and decide the flags to match.
+
+    The machines' verdicts stay as they were.
+    """
+    withdraw_ruling(turn, claim)
+    ruling = claim.but(judge="human", by=curator_name(), reason=clean(note).strip(), also=[])
+    turn.rulings.append(ruling)
+    kind = VERDICTS[ruling.verdict].flag_kind
+    suggested = [flag for flag in turn.flags if is_about(flag, ruling) and flag.judge != "human"]
+    for flag in suggested:
+        decide(flag, "confirmed" if flag.kind == kind else "dismissed")
+    if all(flag.status == "dismissed" for flag in suggested):
+        turn.flags += [flag.but(status="confirmed") for flag in flags_for([ruling])]
+    return ruling
+
+
+def withdraw_ruling(turn: Turn, claim: Claim) -> None:
+    """Take back this curator's ruling on a sentence, and what it did to the flags."""
+    name = curator_name()
+    kept = [r for r in turn.rulings if (r.by, r.start, r.end) != (name, claim.start, claim.end)]
+    if len(kept) == len(turn.rulings):
+        return
+    turn.rulings = kept
+    turn.flags = [
+        f for f in turn.flags if not (is_about(f, claim) and (f.judge, f.by) == ("human", name))
+    ]
+    for flag in turn.flags:
+        if is_about(flag, claim) and flag.decided_by == name:
+            decide(flag, "suggested")
 
 
 def set_reviewed(turn: Turn, reviewed: bool) -> None:

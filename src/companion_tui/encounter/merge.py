@@ -1,10 +1,12 @@
-"""Bringing together two people's flags on copies of one transcript."""
+"""Bringing together two people's flags and rulings on copies of one transcript."""
 
 from dataclasses import dataclass
 
-from companion_tui.audit.findings import Flag
+from companion_tui.audit.findings import Claim, Flag
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
+from companion_tui.encounter.receipts import insert_receipts
+from companion_tui.encounter.seal import verdicts_are_ours, verdicts_digest
 from companion_tui.encounter.transcript import Transcript, Turn
 
 
@@ -38,9 +40,40 @@ def merge_flags(ours: Transcript, theirs: Transcript) -> Merged:
     for our_turn, their_turn in pairs:
         for flag in their_turn.flags:
             _merge_flag(our_turn.flags, flag, merged)
+        for ruling in their_turn.rulings:
+            _merge_ruling(our_turn.rulings, ruling, merged)
+        _take_verdicts(our_turn, their_turn)
+        named, receipts = {p.document for p in our_turn.passages}, theirs.receipts(their_turn)
+        insert_receipts(ours, our_turn, [r for r in receipts.values() if r.id in named])
         reviewers = f"{our_turn.reviewed_by}; {their_turn.reviewed_by}".split("; ")
         our_turn.reviewed_by = "; ".join(dict.fromkeys(filter(None, reviewers)))
     return merged
+
+
+def _merge_ruling(rulings: list[Claim], theirs: Claim, merged: Merged) -> None:
+    """The last ruling on a sentence is the one shown, so theirs go before ours."""
+    if theirs not in rulings:
+        merged.added += 1
+        twins = [r for r in rulings if (r.start, r.end) == (theirs.start, theirs.end)]
+        merged.disagreements += any(twin.verdict != theirs.verdict for twin in twins)
+        rulings.insert(rulings.index(twins[0]) if twins else len(rulings), theirs)
+
+
+def _take_verdicts(ours: Turn, theirs: Turn) -> None:
+    """The machines' verdicts that only their copy has, since their flags and rulings need them."""
+    is_same = (ours.speaker, ours.anchor, ours.since) == (
+        theirs.speaker,
+        theirs.anchor,
+        theirs.since,
+    )
+    if not (is_same and theirs.verdicts_sha256 and all(map(verdicts_are_ours, (ours, theirs)))):
+        return
+    if not ours.claims or (theirs.evidence_models and not ours.evidence_models):
+        ours.claims, ours.passed_over = theirs.claims, theirs.passed_over
+        ours.evidence_models, ours.claim_remarks = theirs.evidence_models, theirs.claim_remarks
+    read = {(claim.by, claim.start) for claim in ours.second_reading}
+    ours.second_reading += [c for c in theirs.second_reading if (c.by, c.start) not in read]
+    ours.verdicts_sha256 = verdicts_digest(ours)
 
 
 def _identity(turn: Turn) -> tuple[int, str, str]:

@@ -1,5 +1,7 @@
 """Adding a turn to a transcript, with a receipt for everything that it used."""
 
+from collections.abc import Iterable
+
 from companion_tui.archive.catalog import Document
 from companion_tui.base.text import digest
 from companion_tui.encounter.seal import record_digest
@@ -24,6 +26,23 @@ def document_receipt(persona: Persona, document: Document, turn: Turn) -> Docume
         sha256=digest(persona.text(document)),
         first_turn=turn.number,
     )
+
+
+def insert_receipts(transcript: Transcript, turn: Turn, new: Iterable[DocumentReceipt]) -> None:
+    """For documents that a saved turn comes to name. No turn's own receipts are displaced."""
+    held = transcript.receipts(turn)
+    later = (at for at, old in enumerate(transcript.documents) if old.first_turn > turn.number)
+    at = next(later, len(transcript.documents))
+    transcript.documents[at:at] = [
+        receipt.but(first_turn=turn.number, persona=turn.persona)
+        for receipt in new
+        if receipt.id not in held
+    ]
+
+
+def add_passage_receipts(transcript: Transcript, turn: Turn, persona: Persona) -> None:
+    documents = map(persona.document, dict.fromkeys(p.document for p in turn.passages))
+    insert_receipts(transcript, turn, (document_receipt(persona, d, turn) for d in documents if d))
 
 
 def add_turn(transcript: Transcript, turn: Turn, composition: Composition) -> None:

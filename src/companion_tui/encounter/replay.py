@@ -11,6 +11,7 @@ from companion_tui.encounter.committee import check_hearsay, heard
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.encounter.turn import Finished
+from companion_tui.encounter.verdicts import weigh
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.model import Model
 
@@ -68,6 +69,8 @@ class Replay:
                 if item.kind == "tabled" and not (item.private and model.service)
             ]
             kept = instruction_again(old.instruction, old.as_anchor(), configuration.anchor)
+            if model.service and self._original.is_private(old):
+                kept = ""  # it repeats sentences that may have come from private documents
             async for event in new.ask(
                 configuration,
                 old.question,
@@ -77,4 +80,5 @@ class Replay:
                 round_number=old.round,
             ):
                 if isinstance(event, Finished):
+                    await weigh(new, event.turn)
                     yield event.turn

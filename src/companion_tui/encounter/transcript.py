@@ -1,11 +1,11 @@
-"""What a transcript file holds. A new turn only adds records; nothing earlier is rewritten."""
+"""What a transcript file holds. A new turn only adds records; no earlier reply is rewritten."""
 
 import re
 
 import msgspec
 
 from companion_tui.archive.catalog import Role
-from companion_tui.audit.findings import UNPLACED, Citation, Flag
+from companion_tui.audit.findings import UNPLACED, Citation, Claim, Evidence, Flag
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
 from companion_tui.dates.anchor import Anchor
@@ -108,12 +108,27 @@ class Turn(Record, kw_only=True):
     reply_sha256: str = ""
     record_sha256: str = ""  # of the speaker, anchor, model, status and citations
     remarks: list[str] = []
+    evidence_models: str = ""  # those that weighed its sentences; empty if none did
+    claim_remarks: list[str] = []  # what could not be weighed, and why
+    verdicts_sha256: str = ""  # of the machines' verdicts, and the reply that they are about
     reviewed_by: str = ""
     cost: float | None = None  # US dollars, at the price listed then; None if free or unknown
     usage: Usage | None = None
     excerpts: list[Excerpt] = msgspec.field(default_factory=list, name="excerpt")
     citations: list[Citation] = msgspec.field(default_factory=list, name="citation")
     flags: list[Flag] = msgspec.field(default_factory=list, name="flag")
+    claims: list[Claim] = msgspec.field(default_factory=list, name="claim")
+    passed_over: list[Evidence] = []
+    second_reading: list[Claim] = []
+    rulings: list[Claim] = msgspec.field(default_factory=list, name="ruling")  # people's verdicts
+
+    @property
+    def passages(self) -> list[Claim | Evidence]:
+        """Every passage that came with a verdict. They may be withheld: never send them."""
+        claims = [*self.claims, *self.second_reading, *self.rulings]
+        further = [passage for claim in claims for passage in claim.also]
+        passages: list[Claim | Evidence] = [*claims, *further, *self.passed_over]
+        return [passage for passage in passages if passage.document]
 
     @property
     def sent(self) -> list[str]:

@@ -14,7 +14,7 @@ from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request
 from companion_tui.encounter.recheck import as_it_stands
-from companion_tui.encounter.seal import is_as_recorded
+from companion_tui.encounter.seal import is_as_recorded, verdicts_are_ours
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.persona.admission import judge
 from companion_tui.persona.earlier_texts import text_as_it_was
@@ -26,8 +26,9 @@ CANNOT_PROVE = (
     "This shows that the transcript agrees with itself and with the documents as they are today, "
     "or as they were before a correction made in the catalog. "
     "It cannot prove that the named model wrote the replies, or when; that the documents are "
-    "genuine or rightly dated; that a model used nothing else that it knew; that no flag or last "
-    "turn was removed; or that nobody rewrote the file and its hashes together."
+    "genuine or rightly dated; that a model used nothing else that it knew; that a verdict is "
+    "right; that no flag or last turn was removed; "
+    "or that nobody rewrote the file and its hashes together."
 )
 
 
@@ -62,6 +63,8 @@ def verify(encounter: Encounter) -> list[Fault]:
                     "its record has changed: the speaker, anchor, model, status, time, "
                     "a citation or a document's description is not as it was saved"
                 )
+            if not causes:
+                causes += _verdicts(encounter.transcript, turn, persona)
         except CompanionError as error:
             causes.append(f"cannot be checked: {error}")
         faults += [Fault(turn.number, cause) for cause in dict.fromkeys(causes)]
@@ -117,6 +120,24 @@ def _within_transcript(transcript: Transcript, turn: Turn) -> Iterator[str]:
     for flag in turn.flags:
         if turn.reply[flag.start : flag.end] != flag.text:
             yield f"the flag on “{one_line(flag.text, 60)}” is no longer on those words"
+
+
+def _verdicts(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator[str]:
+    if not verdicts_are_ours(turn):
+        yield "a verdict on its sentences, or a passage given for one, is not as it was saved"
+        return
+    for ruling in turn.rulings:
+        if turn.reply[ruling.start : ruling.end] != ruling.text:
+            yield f"the ruling on “{one_line(ruling.text, 60)}” is no longer on those words"
+    receipts = transcript.receipts(turn)
+    for passage in turn.passages:
+        document, receipt = persona.document(passage.document), receipts.get(passage.document)
+        then = text_as_it_was(persona, receipt.id, receipt.sha256) if receipt else None
+        if not any(
+            passage.quote in text
+            for text in (then or "", persona.text(document) if document else "")
+        ):
+            yield f"the passage “{one_line(passage.quote, 60)}” is not in {passage.document}"
 
 
 def _documents(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator[str]:

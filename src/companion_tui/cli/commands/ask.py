@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @options.at_option
 @options.save_option
 @options.spec_option
+@options.careful_option
 @model_options
 @options.json_option
 def command(
@@ -28,6 +29,7 @@ def command(
     when: str | None,
     save: Path | None,
     spec: "SpecMode",
+    careful: bool,
     choice: "ModelChoice",
     as_json: bool,
 ) -> None:
@@ -41,21 +43,22 @@ def command(
     """
     from companion_tui.cli.replies import has_failed, print_event
     from companion_tui.encounter.resume import start_or_resume
-    from companion_tui.export.json import turn_json
+    from companion_tui.encounter.verdicts import ask_and_weigh
+    from companion_tui.export.json import answer_json
     from companion_tui.prompt.configuration import Configuration
 
     persona = options.ready_persona(reference)
     encounter, anchor = start_or_resume(persona, when, save)
+    before = len(encounter.transcript.turns)
 
     async def take_turn(model: "Model") -> None:
-        async for event in encounter.ask(
-            Configuration(persona, anchor, model, spec=spec), question
-        ):
+        configuration = Configuration(persona, anchor, model, spec=spec)
+        async for event in ask_and_weigh(encounter, configuration, question, careful=careful):
             print_event(encounter, event, words=not as_json)
 
     with_model(choice, take_turn)
     turn = encounter.transcript.turns[-1]
     if as_json:
-        say_json(turn_json(turn))
+        say_json(answer_json(encounter.transcript.turns[before:]))
     if has_failed(turn):
         raise SystemExit(ServiceError.exit_code)

@@ -16,9 +16,15 @@ if TYPE_CHECKING:
 @options.at_option
 @options.save_option
 @options.spec_option
+@options.careful_option
 @model_options
 def command(
-    reference: str, when: str | None, save: Path | None, spec: "SpecMode", choice: "ModelChoice"
+    reference: str,
+    when: str | None,
+    save: Path | None,
+    spec: "SpecMode",
+    careful: bool,
+    choice: "ModelChoice",
 ) -> None:
     """Converse line by line in plain text, as with a screen reader.
 
@@ -36,4 +42,4 @@ def command(
     persona = options.ready_persona(reference)
     path = save or new_transcript_path(persona, persona.anchor(when))
     encounter, anchor = start_or_resume(persona, when, path)
-    with_model(choice, PlainConversation(encounter, anchor, spec).converse)
+    with_model(choice, PlainConversation(encounter, anchor, spec, careful).converse)

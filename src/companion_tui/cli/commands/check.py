@@ -60,7 +60,7 @@ def _check_each(
     show: "Callable[[Case, Findings], None]",
 ) -> None:
     """Each result is shown as soon as it is known, so a slow model that is stopped loses little."""
-    from companion_tui.audit.auditor import audit
+    from companion_tui.audit.auditor import full_audit
     from companion_tui.audit.batch import BadLine
     from companion_tui.persona.admission import admit
 
@@ -71,10 +71,12 @@ def _check_each(
     async def check_rest(model: "Model | None") -> None:
         while waiting:  # asking for consent interrupts this, and it is then called again
             if isinstance(case := waiting[0], BadLine):
-                say_json({"id": case.id, "flags": [], "error": case.problem}, indent=None)
+                say_json(
+                    {"id": case.id, "flags": [], "claims": [], "error": case.problem}, indent=None
+                )
                 waiting.popleft()
                 continue
-            findings = audit(case.text, case.anchor, persona, question=case.question)
+            findings = full_audit(case.text, case.anchor, persona, case.question)
             if model:
                 from companion_tui.audit.second_reader import second_reading
 
@@ -111,7 +113,9 @@ def _check_each(
 @click.option("--question", metavar="Q", default="", help="The question that the text answers.")
 @click.option("--encoding", metavar="NAME", default="", help="The file's encoding, if misjudged.")
 @json_option
-@click.option("--jsonl", is_flag=True, help="Read lines of id, anchor and text; answer each.")
+@click.option(
+    "--jsonl", is_flag=True, help="Read lines of id, anchor, text and question; answer each."
+)
 @model_options
 def command(
     file: str,
@@ -125,9 +129,10 @@ def command(
 ) -> None:
     """Find what in a text could not have been said at a date.
 
-    FILE is any text, from Companion or from elsewhere; - is stdin. With a persona, quotations,
-    names and numbers are checked against their documents. With --model, that model gives a second
-    reading. Flags are suggestions, so the exit code is 0 whatever is found.
+    FILE is any text, from Companion or from elsewhere; - is stdin. With a persona, each sentence
+    gets a verdict, and quotations, names and numbers are checked against their documents.
+    With --model, that model gives a second reading.
+    Flags are suggestions, so the exit code is 0 whatever is found.
 
     \b
     Examples:
@@ -151,11 +156,11 @@ def command(
         else:
             say(report.plain_report(case.text, findings, case.anchor, persona))
             if not persona:
-                remark("Give --persona to check quotations, names and numbers too.")
+                remark("Give --persona to check sentences, quotations, names and numbers too.")
             remark(report.CAUTION)
 
     if jsonl:
-        lines = list(read_cases(_read(file, encoding), when, persona))
+        lines = list(read_cases(_read(file, encoding), when, persona, question))
     else:
         lines = [Case(file, anchor_for(when, persona), _read(file, encoding), question)]
     _check_each(lines, persona, choice, show)

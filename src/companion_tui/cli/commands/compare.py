@@ -47,6 +47,7 @@ def command(
     from companion_tui.cli.replies import has_failed
     from companion_tui.encounter.compare import columns_for, compare
     from companion_tui.encounter.resume import start_or_resume
+    from companion_tui.encounter.verdicts import weigh
     from companion_tui.export.json import turn_json
     from companion_tui.persona.moments import moments_of
 
@@ -62,6 +63,9 @@ def command(
                     progress("Asking", sum(c.finished for c in columns), len(columns))
 
             await compare(encounter, persona, model, question, columns, changed)
+        for column in columns:
+            if column.turn:
+                await weigh(encounter, column.turn)
 
     with_model(choice, ask)
     answered = [(column, column.turn) for column in columns if column.turn]
@@ -75,7 +79,8 @@ def command(
         )
     else:
         print_columns(encounter.transcript, answered)
-    for line in dict.fromkeys([*(turn.problem for _, turn in answered), encounter.save_notice]):
+    said = (line for _, turn in answered for line in (*turn.claim_remarks, turn.problem))
+    for line in dict.fromkeys([*said, encounter.save_notice]):
         if line:
             remark(line)
     if any(has_failed(turn) for _, turn in answered):

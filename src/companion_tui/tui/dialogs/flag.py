@@ -21,6 +21,8 @@ _MEANINGS = {
     "idea": "a way of thinking from later",
     "moral-frame": "a later age's judgement",
     "hindsight": "knowing how things turned out",
+    "contradicted": "their papers say otherwise",
+    "invented": "a memory or fact that is in no document",
     "other": "anything else",
 }
 
