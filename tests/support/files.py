@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from xml.sax.saxutils import escape
 
 from PIL import Image
 
@@ -43,3 +44,37 @@ def pdf(pages):
     size = len(objects) + 1
     trailer = f"trailer\n<</Size {size}/Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF\n"
     return f"{body}xref\n0 {size}\n{table}{trailer}".encode("latin-1", "replace")
+
+
+def xlsx(*sheets, from_1904=False, extra=None):
+    """Each sheet is its rows. A cell is text, a number, or `(number, "date format")`."""
+    codes, parts = ["General"], {}
+    for number, rows in enumerate(sheets, 1):
+        lines = []
+        for r, row in enumerate(rows, 1):
+            cells = []
+            for letter, cell in zip("ABCDEFGHIJ", row, strict=False):
+                if isinstance(cell, str):
+                    inner = f't="inlineStr"><is><t>{escape(cell)}</t></is>'
+                else:
+                    value, code = cell if isinstance(cell, tuple) else (cell, "General")
+                    codes += [code] * (code not in codes)
+                    inner = f's="{codes.index(code)}"><v>{value}</v>'
+                cells.append(f'<c r="{letter}{r}" {inner}</c>' * (cell != ""))
+            lines.append(f'<row r="{r}">{"".join(cells)}</row>')
+        sheet = f"<worksheet><sheetData>{''.join(lines)}</sheetData></worksheet>"
+        parts[f"xl/worksheets/sheet{number}.xml"] = sheet
+
+    def each(form, items):
+        return "".join(form.format(n=n, item=item) for n, item in enumerate(items, 1))
+
+    listed = each('<sheet name="Sheet{n}" id="r{n}"/>', sheets)
+    links = each('<Relationship Id="r{n}" Target="worksheets/sheet{n}.xml"/>', sheets)
+    formats = each("<numFmt numFmtId='20{n}' formatCode='{item}'/>", codes)
+    styles = each('<xf numFmtId="20{n}"/>', codes)
+    parts |= {
+        "xl/workbook.xml": f'<workbook><workbookPr date1904="{from_1904:d}"/>{listed}</workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+        "xl/styles.xml": f"<s><numFmts>{formats}</numFmts><cellXfs>{styles}</cellXfs></s>",
+    }
+    return zipped(parts | (extra or {}))

@@ -58,6 +58,8 @@ class Document(Record, kw_only=True):
     role: Role = "primary"
     writer: str = ""
     recipient: str = ""
+    place: str = ""  # where it was written
+    arrived: HistoricalDate | None = None  # when another's letter reached the persona
     source: str
     start: int
     end: int

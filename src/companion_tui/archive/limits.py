@@ -13,6 +13,8 @@ ARCHIVE_FREE_BYTES = 20 * MB
 ARCHIVE_MEMBERS = 50_000
 ARCHIVE_DEPTH = 3
 MARKUP_DEPTH = 150
+CELLS = 5_000_000  # in one sheet of a workbook, empty ones included
+ROWS_ABOVE_HEADER = 30
 
 
 def check(amount: int, limit: int, what: str) -> None:

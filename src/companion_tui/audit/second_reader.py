@@ -79,7 +79,7 @@ async def _request(
     admission = None if isinstance(setting, Anchor) else setting
     system = filled(
         "second-reader.md",
-        name=admission.persona.name if admission else "someone living",
+        name=admission.persona.name_at(admission.anchor) if admission else "someone living",
         date=(setting if isinstance(setting, Anchor) else setting.anchor).words(),
     )
     asked = f"<question>\n{as_data(question)}\n</question>\n\n" if question else ""

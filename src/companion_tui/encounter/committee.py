@@ -64,7 +64,10 @@ def heard(
     places = {seat.id: place for place, seat in enumerate(encounter.transcript.seats, 1)}
     return [
         attach(
-            "heard", f"Speaker {places.get(t.seat, '')}, {t.speaker}", _wording()["heard"], t.reply
+            "heard",
+            f"Speaker {places.get(t.seat, '')}, {encounter.persona(t).name_at(t.as_anchor())}",
+            _wording()["heard"],
+            t.reply,
         )
         for t in turns
     ]

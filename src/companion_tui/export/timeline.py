@@ -75,7 +75,8 @@ def _days(publication: Publication, turn: Turn) -> list[tuple[Day, bool]]:
     with suppress(CompanionError):
         admission = admit(publication.encounter.persona(turn), turn.as_anchor())
         dated = zip(admission.chronology.latest_days, admission.chronology.dated, strict=True)
-        return [(day, admission.admits(document)) for day, document in dated if day != NEVER]
+        lived = set(admission.persona.days_in_life())
+        return [(day, admission.admits(document)) for day, document in dated if day in lived]
     sent = set(turn.sent)
     receipts = publication.transcript.receipts(turn).values()
     return [(r.date.latest, r.id in sent) for r in receipts if r.date and r.date.latest != NEVER]

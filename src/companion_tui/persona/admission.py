@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Literal
 
 from companion_tui.archive.catalog import Document
+from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
-from companion_tui.persona.chronology import KNOWABLE_ROLES
+from companion_tui.persona.chronology import KNOWABLE_ROLES, known_day
 from companion_tui.persona.persona import Persona
 
 Ground = Literal[
-    "in-time", "exception", "later", "maybe-later", "undated", "earlier", "role", "held"
+    "in-time", "exception", "later", "maybe-later", "in-post", "undated", "earlier", "role", "held"
 ]
 
 
@@ -25,7 +26,8 @@ class Decision:
         return self.ground in ("in-time", "exception")
 
 
-def judge(document: Document, anchor: Anchor) -> Decision:
+def judge(document: Document, anchor: Anchor, post_days: int = 0) -> Decision:
+    """`post_days` is the persona's usual delay for a letter, which `Admission.verdict` passes."""
     if document.exception:
         return Decision("exception", f"admitted by the curator: {document.exception}")
     if document.role not in KNOWABLE_ROLES:
@@ -39,9 +41,16 @@ def judge(document: Document, anchor: Anchor) -> Decision:
         return Decision("later", "written after the anchor")
     if document.date.latest > anchor.day:
         return Decision("maybe-later", f"dated {document.date_words}, so it may be later")
-    if anchor.since and document.date.latest < anchor.since:
+    known = known_day(document, post_days)
+    if known > anchor.day:
+        if document.arrived:
+            return Decision("in-post", f"still in the post: it arrived {document.arrived.words()}")
+        usual = f"letters usually take {count(post_days, 'day')}"
+        return Decision("in-post", f"may still be in the post until {known.words()}: {usual}")
+    if anchor.since and known < anchor.since:
         return Decision("earlier", "written before this moment")
-    return Decision("in-time", "written by then")
+    was_posted = known > document.date.latest
+    return Decision("in-time", "could have arrived by then" if was_posted else "written by then")
 
 
 class Admission:
@@ -51,6 +60,7 @@ class Admission:
         self.persona = persona
         self.anchor = anchor
         self.chronology = persona.chronology
+        self._post_days = persona.profile.post_days
         days = self.chronology.latest_days
         self._stop = bisect_right(days, anchor.day)
         self._start = min(bisect_left(days, anchor.since), self._stop) if anchor.since else 0
@@ -68,7 +78,7 @@ class Admission:
         return [d for d in self.chronology.documents if not self.admits(d)]
 
     def verdict(self, document: Document) -> Decision:
-        return judge(document, self.anchor)
+        return judge(document, self.anchor, self._post_days)
 
     def admits(self, document: Document) -> bool:
         return self.verdict(document).admitted

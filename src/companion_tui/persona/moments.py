@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from companion_tui.base.errors import InputError
 from companion_tui.dates.anchor import Anchor
-from companion_tui.dates.day import NEVER
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
@@ -29,7 +28,7 @@ def moments_of(persona: Persona, whens: Sequence[str] = ()) -> list[Moment]:
         return in_order([moment_at(persona, persona.anchor(when)) for when in whens])
     if persona.profile.moments:
         return in_order(persona.profile.moments)
-    days = [day for day in persona.chronology.latest_days if day != NEVER]
+    days = persona.days_in_life()
     if not days:
         raise InputError(
             f"{persona.name} has no moments, and no dated documents to take them from.",

@@ -1,5 +1,6 @@
 """A persona: a folder with a profile, a catalog and documents."""
 
+from bisect import bisect_left, bisect_right
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +12,9 @@ from companion_tui.base.files import inside
 from companion_tui.base.records import R
 from companion_tui.base.stored import StoredFile, parse_cached
 from companion_tui.dates.anchor import Anchor
-from companion_tui.dates.day import NEVER
+from companion_tui.dates.day import NEVER, Day
 from companion_tui.persona.chronology import Chronology
-from companion_tui.persona.profile import Profile
+from companion_tui.persona.profile import Profile, name_on
 
 
 class Persona:
@@ -30,7 +31,11 @@ class Persona:
 
     @property
     def name(self) -> str:
+        """The name that the curator knows. A model is told `name_at` instead."""
         return self.profile.name
+
+    def name_at(self, anchor: Anchor) -> str:
+        return name_on(anchor.day, self.name, self.profile.earlier_names)
 
     def path_to_write(self, relative: str) -> Path:
         return inside(self.folder, relative)
@@ -48,11 +53,17 @@ class Persona:
     @cached_property
     def chronology(self) -> Chronology:
         """Replaced whenever the catalog is, so an index may be cached against it."""
-        return Chronology(self.catalog.documents)
+        return Chronology(self.catalog.documents, self.profile.post_days)
 
     @cached_property
     def texts(self) -> TextStore:
         return TextStore(self.catalog, self.path_to_read)
+
+    def days_in_life(self) -> list[Day]:
+        """The day from which each dated document is known, in order, within their lifetime."""
+        days, (first, last) = self.chronology.latest_days, self.profile.lifetime
+        stop = min(bisect_right(days, last), bisect_left(days, NEVER))
+        return days[bisect_left(days, first) : stop]
 
     def document(self, document_id: str) -> Document | None:
         return self.chronology.by_id.get(document_id)
@@ -81,6 +92,8 @@ class Persona:
 
     def save_profile(self, profile: Profile) -> None:
         self._profile_file.save(profile)
+        if profile.post_days != self.profile.post_days:
+            self._forget("chronology")
         self.profile = profile
 
     def save_catalog(self, catalog: Catalog) -> None:
@@ -113,12 +126,11 @@ class Persona:
         return (file if path == file.path else StoredFile(file.kind, path)).load(parse_cached)
 
     def _last_anchor(self) -> Anchor:
-        days = [day for day in self.chronology.latest_days if day != NEVER]
-        if days:
+        if days := self.days_in_life():
             return Anchor(days[-1])
         if self.profile.died:
             return Anchor(self.profile.died.latest)
         raise InputError(
-            f"{self.name} has no dated documents to take an anchor from.",
+            f"{self.name} has no dated documents from their lifetime to take an anchor from.",
             "Give a date with --at, or date a document in the catalog.",
         )

@@ -39,6 +39,7 @@ class Configuration:
     seat: str = ""
     overheard: bool = False  # other personas will hear the reply
     request_tokens: int = 0  # in place of the user's limit on a request's size
+    name: str = ""  # in place of the persona's name on the day
 
     @property
     def keeps_private_back(self) -> bool:
@@ -49,6 +50,8 @@ class Configuration:
         # A setting describes its own day, so it never goes with an earlier one.
         setting = moment.setting if moment and moment.anchor.latest <= self.anchor.day else ""
         text = Template(self.template or framing_template(self.persona)).safe_substitute(
-            name=self.persona.name, date=self.anchor.words(), setting=setting
+            name=self.name or self.persona.name_at(self.anchor),
+            date=self.anchor.words(),
+            setting=setting,
         )
         return re.sub(r"\n{3,}", "\n\n", clean(text)).strip()

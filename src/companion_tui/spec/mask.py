@@ -24,7 +24,7 @@ class Mask:
 
     def __init__(self, profile: Profile) -> None:
         patterns = set()
-        for name in (s for each in (profile.name, *profile.aliases) for s in _spellings(each)):
+        for name in (s for each in profile.all_names for s in _spellings(each)):
             words = re.findall(r"(?:[^\W_]|[\u0300-\u036f])+", name)
             whole = r"[\W_]{0,3}".join(words)
             if _UNSPACED.search(name):

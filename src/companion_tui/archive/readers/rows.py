@@ -1,4 +1,4 @@
-"""The rows of a CSV file, whatever its separator and whatever stands above its headings."""
+"""The rows of a CSV file or a workbook, whatever stands above the headings."""
 
 import csv
 import io
@@ -18,8 +18,9 @@ from companion_tui.base.text import clean, slug
 Columns = Callable[[list[str]], dict[str, int]]
 """Says where each field is, given a row that may be the headings."""
 
+_OFFICE_97 = b"\xd0\xcf\x11\xe0"
 _SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 30
+_ROWS_ABOVE_HEADER = limits.ROWS_ABOVE_HEADER
 _GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 _END = "\uffff"  # an unclosed quotation mark swallows the rows after it, and then this as well
 
@@ -33,17 +34,64 @@ class _Header(NamedTuple):
     is_line: bool = False  # it was read by itself, and what stands above it was not parsed
 
 
-def read_rows(
-    text: str, columns_of: Columns, needed: str, advice: str
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's number and its cells by field. `advice` is for a sheet without `needed`."""
+class Sheet(NamedTuple):
+    name: str  # empty for a CSV file
+    text: str  # as CSV
 
+
+class Sheets(NamedTuple):
+    sheets: list[Sheet]  # never empty
+    remarks: list[str]
+    unread: list[str]  # what a workbook shows besides its cells
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((b"PK\x03\x04", _OFFICE_97))
+
+
+def sheets_of(content: bytes, encoding: str = "") -> Sheets:
+    """A CSV file's text, or each sheet of an XLSX as CSV, with its dates as `1943-05-02`."""
+    if not is_workbook(content):
+        text, _, remarks = decode(content, encoding)
+        return Sheets([Sheet("", text)], remarks, [])
+    if content.startswith(_OFFICE_97):
+        raise InputError(
+            "It is an old Excel file, or one protected by a password.",
+            "Save it as XLSX or CSV, with no password.",
+        )
+    from companion_tui.archive.readers.xlsx import Workbook
+
+    book, sheets = Workbook(content), []
+    for name, rows in book.sheets():
+        buffer = io.StringIO()
+        csv.writer(buffer, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
+        sheets.append(Sheet(name, buffer.getvalue()))
+    if not sheets:
+        raise InputError("Its sheets are empty.", "Check that it is the right file.")
+    return Sheets(sheets, [], book.unread())
+
+
+def headings(text: str, columns_of: Columns, needed: str) -> list[str]:
+    """The row that best serves as headings, or nothing if none of them names `needed`."""
+    header = _best_header(text, columns_of, needed)
+    return header.cells if header else []
+
+
+def _best_header(text: str, columns_of: Columns, needed: str) -> _Header | None:
     def fit(header: _Header) -> tuple[bool, int, int]:
         columns = columns_of([cell[:60] for cell in header.cells[:200]])
         return needed in columns, len(columns), -header.rows_above
 
     header = max(_first_rows(text), key=fit, default=None)
-    if header is None or not fit(header)[0]:
+    return header if header and fit(header)[0] else None
+
+
+def read_rows(
+    text: str, columns_of: Columns, needed: str, advice: str
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's number and its cells by field. `advice` is for a sheet without `needed`."""
+    header = _best_header(text, columns_of, needed)
+    if header is None:
         raise InputError(f"No column is headed `{needed}`.", advice)
     columns = columns_of(header.cells)
     for number, row in _body(text, header):
@@ -54,12 +102,12 @@ def read_sheet(path: Path, needed: Sequence[str]) -> list[tuple[int, dict[str, s
     """Each row's number and all its cells, by the slug of their heading. Errors name the file."""
     content = read_bytes(path)
     try:
-        text = clean(decode(content).text).replace("\0", "")
+        texts = [clean(sheet.text).replace("\0", "") for sheet in sheets_of(content).sheets]
     except InputError as error:
-        raise InputError(f"Cannot read {path}. {error.cause}", "Save it as CSV.") from error
-    header = max(
-        chain(_first_lines(text), _first_rows(text)),
-        key=lambda header: len(set(needed) & {slug(cell[:4000]) for cell in header.cells[:4000]}),
+        raise InputError(f"Cannot read {path}. {error.cause}", "Save it as CSV or XLSX.") from error
+    text, header = max(
+        ((text, row) for text in texts for row in chain(_first_lines(text), _first_rows(text))),
+        key=lambda pair: len(set(needed) & {slug(cell[:4000]) for cell in pair[1].cells[:4000]}),
     )
     names = [slug(cell) for cell in header.cells]
     if missing := [name for name in needed if name not in names]:

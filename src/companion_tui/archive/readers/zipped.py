@@ -58,6 +58,10 @@ class Archive:
 
         return parse_xml(self.markup(name))
 
+    def optional(self, name: str) -> Element:
+        """A part that need not be there, and is then empty."""
+        return self.xml(name) if name in self.names else Element("")
+
 
 def check_expansion(packed: int, expanded: int) -> None:
     if expanded > max(limits.ARCHIVE_FREE_BYTES, packed * limits.ARCHIVE_RATIO):

@@ -215,7 +215,7 @@ def _unit(
     request = make_request(
         filled(
             "heldout/answer.md",
-            name=persona.name,
+            name=persona.name_at(anchor),
             date=anchor.words(),
             words=40 if asker.is_small else 100,
         ).strip(),

@@ -126,6 +126,7 @@ def new_study(
         questions=asked or usual_questions(persona),
         axes=[from_table(Axis, table) for table in rubric["axis"]],
         predictions=[from_table(Prediction, rubric["prediction"][0])],
+        earlier_names=persona.profile.earlier_names,
     )
     protocol = with_biographies(protocol, biographies or biographies_of(persona))
     if faults := protocol.faults():

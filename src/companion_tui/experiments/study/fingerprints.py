@@ -18,6 +18,7 @@ _TOUCH_EVERY_ANSWER = (
     "prompt",
     "persona's prompt",
     "persona's name",
+    "earlier names",
     "length limit",
     "request limit",
     "rubric",
@@ -89,6 +90,8 @@ def _parts(study: Study) -> Iterator[SealedPart]:
     }
     if protocol.request_tokens:  # seals that were made without a limit have no such part
         whole["request limit"] = protocol.request_tokens
+    if protocol.earlier_names:
+        whole["earlier names"] = [to_table(name) for name in protocol.earlier_names]
     yield from (SealedPart(kind=kind, sha256=fingerprint(value)) for kind, value in whole.items())
     named: list[tuple[str, str, object]] = [
         *(("model", model.name, model) for model in protocol.models),

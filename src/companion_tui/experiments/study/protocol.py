@@ -11,7 +11,7 @@ from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
 from companion_tui.base.text import digest
 from companion_tui.experiments.study.conditions import Condition
-from companion_tui.persona.profile import Moment
+from companion_tui.persona.profile import EarlierName, Moment
 from companion_tui.providers.choice import ModelChoice
 
 Exclusion = Literal["refused", "incomplete", "prompt-cut"]
@@ -136,6 +136,8 @@ class Protocol(Record, kw_only=True):
     questions: list[Question] = msgspec.field(default_factory=list, name="question")
     axes: list[Axis] = msgspec.field(default_factory=list, name="axis")
     predictions: list[Prediction] = msgspec.field(default_factory=list, name="prediction")
+    # Copied from the persona, so that dating a name there never changes a sealed request.
+    earlier_names: list[EarlierName] = msgspec.field(default_factory=list, name="earlier_name")
 
     @property
     def size(self) -> int:

@@ -13,7 +13,7 @@ from companion_tui.experiments.study.conditions import Condition
 from companion_tui.experiments.study.protocol import Question, StudyModel
 from companion_tui.experiments.study.study import Study
 from companion_tui.persona.admission import admit
-from companion_tui.persona.profile import Moment
+from companion_tui.persona.profile import Moment, name_on
 from companion_tui.prompt.bare import NO_SOURCES
 from companion_tui.prompt.budget import block_tokens, fit_documents
 from companion_tui.prompt.configuration import Configuration
@@ -59,8 +59,9 @@ class PlannedUnit(Record, kw_only=True):
 def _configuration(study: Study, moment: Moment, model: Model) -> Configuration:
     # With no moment's id there is no setting, which would be a source for the bare condition.
     anchor = replace(moment.as_anchor(), moment="")
+    name = name_on(anchor.day, study.persona.name, study.protocol.earlier_names)
     return Configuration(
-        study.persona, anchor, model, study.prompt, max_tokens=study.protocol.max_tokens
+        study.persona, anchor, model, study.prompt, max_tokens=study.protocol.max_tokens, name=name
     )
 
 

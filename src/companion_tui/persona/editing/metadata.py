@@ -21,7 +21,16 @@ SWITCHES = ("pinned", "private", "unchecked", "reviewed")
 _YES = {"yes", "y", "true", "1", "1.0", "x", "✓", "ja", "wahr", "oui", "vrai", "sí", "verdadero"}
 _NO = {"", "no", "n", "false", "0", "0.0", "-", "nein", "falsch", "non", "faux", "falso"}
 _OF_PEOPLE = re.compile(r"(?i)the persona\?|\brole\b|another name|someone else|other people")
-_SHARED_WITH_TRANSLATION = ("date", "role", "writer", "recipient", "private", "hold")
+_SHARED_WITH_TRANSLATION = (
+    "date",
+    "arrived",
+    "place",
+    "role",
+    "writer",
+    "recipient",
+    "private",
+    "hold",
+)
 
 
 def as_typed(document: Document, field: str) -> str:
@@ -39,7 +48,7 @@ def yes_or_no(typed: str) -> bool:
 def from_typed(field: str, typed: str, profile: Profile) -> Any:
     text = clean(typed).strip() if field == "note" else one_line(clean(typed))
     word = text.casefold()
-    if field == "date":
+    if field in ("date", "arrived"):
         is_undated = not text or word in NO_DATE
         return None if is_undated else parse_date(text, (profile.born, profile.died))
     if field in SWITCHES:

@@ -5,7 +5,7 @@ import re
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, one_line, slug, unused_id
 from companion_tui.dates.typed import parse_anchor, parse_date, read_typed
-from companion_tui.persona.profile import Moment, Profile
+from companion_tui.persona.profile import LONGEST_POST, Moment, Profile
 
 
 def with_identity(profile: Profile, name: str, born: str, died: str, aliases: str) -> Profile:
@@ -27,6 +27,17 @@ def with_identity(profile: Profile, name: str, born: str, died: str, aliases: st
 def aliases_as_typed(profile: Profile) -> str:
     has_commas = any("," in alias for alias in profile.aliases)
     return "; ".join(profile.aliases) + ";" if has_commas else ", ".join(profile.aliases)
+
+
+def with_post_days(profile: Profile, typed: str) -> Profile:
+    """`10`, `10 days` or `3 weeks`. Nothing means that a letter is known once it is written."""
+    match = re.fullmatch(r"(?i)([0-9]{1,5}) *(?:days?|(weeks?))?", typed.strip() or "0")
+    if not match or (days := int(match[1]) * (7 if match[2] else 1)) > LONGEST_POST:
+        raise InputError(
+            f"“{one_line(typed, 40)}” is not a delay of up to ten years.",
+            "Type a number of days, such as 10, or 3 weeks.",
+        )
+    return profile.but(post_days=days)
 
 
 def with_usual_anchor(profile: Profile, when: str) -> Profile:

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from companion_tui.archive.catalog import Document
-from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.fields import field_named
-from companion_tui.archive.readers.rows import read_rows
+from companion_tui.archive.readers.rows import headings, is_workbook, read_rows, sheets_of
 from companion_tui.base.errors import InputError
 from companion_tui.base.escaping import csv_text
 from companion_tui.base.files import write_atomic
@@ -34,6 +33,7 @@ from companion_tui.persona.importing.files import read_file
 EDITABLE = (
     "date", "title", "role", "writer", "recipient", "note",
     "pinned", "private", "unchecked", "reviewed", "translation_of", "hold", "exception",
+    "place", "arrived",
 )  # fmt: skip
 _FOR_READING = ("attention", "date_wording", "date_reason", "source")
 _RECORD, _HASH = "as_exported", 5
@@ -120,7 +120,12 @@ def _columns(header: list[str]) -> dict[str, int]:
 class _Reader:
     def __init__(self, editor: EditableCatalog, content: bytes) -> None:
         self.editor = editor
-        text, self.encoding = decoded(content, editor.catalog.documents)
+        if is_workbook(content):
+            texts = [sheet.text for sheet in sheets_of(content).sheets]
+            text = next((each for each in texts if headings(each, _columns, "id")), texts[0])
+            self.encoding = "utf-8"
+        else:
+            text, self.encoding = decoded(content, editor.catalog.documents)
         self.by_id = {document.id: document for document in editor.catalog.documents}
         self.rows = [
             (number, {name: unguarded(cell) for name, cell in cells.items()})
@@ -190,10 +195,7 @@ class _Reader:
 def read_sheet(editor: EditableCatalog, path: Path) -> SheetChanges:
     """What the sheet would change. One unsound row refuses the whole, and all are named."""
     try:
-        content = read_file(path)
-        if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise formats.unsupported("sheet.xlsx")
-        reader = _Reader(editor, content)
+        reader = _Reader(editor, read_file(path))
     except InputError as error:
         raise InputError(f"{path.name}: {error.cause}", error.next_step) from error
     problems = []

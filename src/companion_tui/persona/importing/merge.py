@@ -137,7 +137,8 @@ def link(translation: Document, text: str, original: Document) -> None:
     before = translation.but()
     translation.translation_of, translation.title = original.id, f"{original.title} (translation)"
     translation.writer, translation.recipient = original.writer, original.recipient
-    translation.role = original.role
+    translation.role, translation.place = original.role, original.place
+    translation.arrived = original.arrived
     translation.private |= original.private
     if original.hold != AWAITING_TRANSCRIPT:
         is_its_own = before.hold in (HINDSIGHT, SET_ASIDE)

@@ -27,12 +27,14 @@ def about(editor: EditableCatalog, document: Document, problems: Sequence[Proble
     date = joined(document.date_words if document.date else "", plain(why, MUTED))
     people = [f"from {document.writer}" * bool(document.writer)]
     people += [f"to {document.recipient}" * bool(document.recipient)]
+    people += [f"at {document.place}" * bool(document.place)]
     # A role says too much of a translation, or of what may turn out to be anybody's.
     meaning = "" if document.translation_of or document.hold else ROLE_MEANINGS[document.role]
     whose = joined(one_line(" ".join(people)), plain(meaning, MUTED))
     candidates = editor.catalog.documents if document.translation_of else []
     original = next((d for d in candidates if d.id == document.translation_of), None)
     remarks = [
+        f"Arrived {document.arrived.words()}." if document.arrived else "",
         f"Held: {document.hold}." * (document.hold not in ("", AWAITING_TRANSCRIPT)),
         f"Always admitted: {document.exception}." * bool(document.exception),
         f"Translates {original.title if original else document.translation_of}."

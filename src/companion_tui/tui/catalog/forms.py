@@ -10,9 +10,10 @@ from companion_tui.base.text import count
 from companion_tui.dates.day import NEVER
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.typed import parse_date
+from companion_tui.persona import earlier_names
 from companion_tui.persona.editing import profiles
 from companion_tui.persona.editing.metadata import as_typed, from_typed
-from companion_tui.persona.profile import Moment, Profile
+from companion_tui.persona.profile import EarlierName, Moment, Profile
 from companion_tui.tui.dialogs.form import Field, FormDialog
 
 _DATE_HINT = "Such as 3 April 1941, spring 1943, about 1950 or 1938 to 1940. Empty means undated."
@@ -22,6 +23,8 @@ _DOCUMENT_FIELDS = {
     "role": ("Role", "primary (their own words), received, context, biography or editorial."),
     "writer": ("Writer", ""),
     "recipient": ("Recipient", ""),
+    "place": ("Written at", ""),
+    "arrived": ("Arrived", "The day another's letter reached them. Empty means the usual delay."),
     "note": ("Your note", "For you alone. It is never sent to a model."),
     "hold": ("Withhold", "A reason to withhold it at every anchor. Empty it to release it."),
     "exception": ("Always admit", "A reason to admit it at every anchor. Transcripts record it."),
@@ -37,7 +40,8 @@ def _in_words(date: HistoricalDate | None) -> str:
 
 
 def _shown(document: Document, name: str) -> str:
-    return _in_words(document.date) if name == "date" else as_typed(document, name)
+    is_date = name in ("date", "arrived")
+    return _in_words(getattr(document, name)) if is_date else as_typed(document, name)
 
 
 def _date_echo(profile: Profile) -> Callable[[str], str]:
@@ -101,17 +105,36 @@ def new_persona_form(profile: Profile) -> FormDialog[Profile]:
     )
 
 
-def profile_form(profile: Profile) -> FormDialog[Profile]:
+def profile_form(profile: Profile, signed: Sequence[EarlierName] = ()) -> FormDialog[Profile]:
+    """`signed` are the earlier names that their signatures suggest."""
+    names = "Such as Elinore Rupert until 15 June 1910. A model is told the name of the day."
+    post = "Days before a letter to them is known. One letter's own day is in its form."
     fields = [
         *_identity(profile),
+        Field(
+            "earlier",
+            "Earlier names",
+            earlier_names.as_typed(profile.earlier_names),
+            earlier_names.proposal_words(signed) if signed else names,
+            "optional",
+        ),
+        Field(
+            "post",
+            "Post takes",
+            count(profile.post_days, "day") * bool(profile.post_days),
+            post,
+            "no time",
+        ),
         Field("description", "Description", profile.description, "For the welcome screen."),
         Field("usual", "Opens at", profile.default_anchor, "A date or a moment.", "the last date"),
     ]
 
     def accept(typed: dict[str, str]) -> Profile:
         new = profile.but(description=typed.pop("description").strip())
-        usual = typed.pop("usual")
-        return profiles.with_usual_anchor(profiles.with_identity(new, **typed), usual)
+        usual, earlier, post = typed.pop("usual"), typed.pop("earlier"), typed.pop("post")
+        new = profiles.with_post_days(profiles.with_identity(new, **typed), post.replace(",", ""))
+        new = new.but(earlier_names=earlier_names.from_typed(earlier, new))
+        return profiles.with_usual_anchor(new, usual)
 
     return FormDialog("The persona", fields, accept)
 

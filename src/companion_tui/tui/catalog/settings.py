@@ -4,6 +4,7 @@ from functools import partial
 
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.base.text import one_line
+from companion_tui.persona.earlier_names import from_signatures
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.profiles import without_moment
 from companion_tui.persona.profile import Profile
@@ -24,7 +25,7 @@ async def _save(view: CatalogView, editor: Editor, label: str, profile: Profile 
 
 
 async def edit_profile(view: CatalogView, editor: Editor) -> None:
-    form = profile_form(editor.persona.profile)
+    form = profile_form(editor.persona.profile, from_signatures(editor.persona))
     await _save(view, editor, "Edited the persona", await view.app.push_screen_wait(form))
 
 

@@ -2,6 +2,8 @@
 
 from companion_tui.base.files import read_bytes
 from companion_tui.base.paths import typed_path
+from companion_tui.dates.anchor import Anchor
+from companion_tui.dates.day import DAWN
 from companion_tui.encounter.committee import Committee, table_file, tabled
 from companion_tui.encounter.transcript import Attachment
 from companion_tui.persona.persona import Persona
@@ -39,6 +41,7 @@ async def _document(app: BaseApp, persona: Persona) -> Attachment | None:
     # A private document stays with its own persona, and one that is local-only stays here.
     choices = [(d.label, d) for d in persona.chronology.documents if not d.private]
     if document := await app.push_screen_wait(ChoiceDialog(persona.name, choices)):
-        title = f"{document.label}, from the papers of {persona.name}"
+        name = persona.name_at(Anchor(document.date.earliest if document.date else DAWN))
+        title = f"{document.label}, from the papers of {name}"
         return tabled(title, persona.text(document), private=persona.profile.local_only)
     return None

@@ -15,6 +15,7 @@ from companion_tui.tui.widgets.text import MUTED, joined, plain
 _WHY_WITHHELD: dict[Ground, str] = {
     "later": "written after this day",
     "maybe-later": "vaguely dated, so perhaps later",
+    "in-post": "written, but perhaps still in the post",
     "undated": "undated, so perhaps later",
     "earlier": "from before this moment",
     "role": "by an editor or a later biographer",
@@ -23,20 +24,22 @@ _WHY_WITHHELD: dict[Ground, str] = {
 
 
 @lru_cache(maxsize=1)
-def _sorted_out(chronology: Chronology) -> tuple[list[Day], list[Document]]:
-    """The first possible day of each document that goes by its date, and the other documents."""
+def _sorted_out(chronology: Chronology) -> tuple[list[Day], list[Day], list[Document]]:
+    """The first and the last possible days of documents that go by their dates, and the others."""
     dated = {document.id: document.date for document in chronology.dated if document.date}
     others = [document for document in chronology.documents if document.id not in dated]
-    return sorted(date.earliest for date in dated.values()), others
+    first_days = sorted(date.earliest for date in dated.values())
+    return first_days, sorted(date.latest for date in dated.values()), others
 
 
 def grounds_for_withholding(admission: Admission) -> Counter[Ground]:
     anchor, last_days = admission.anchor, admission.chronology.latest_days
-    first_days, others = _sorted_out(admission.chronology)
+    first_days, written_days, others = _sorted_out(admission.chronology)
     begun, ended = bisect_right(first_days, anchor.day), bisect_right(last_days, anchor.day)
     grounds = Counter(v.ground for v in map(admission.verdict, others) if not v.admitted)
     grounds["later"] = len(first_days) - begun
-    grounds["maybe-later"] = begun - ended
+    written = bisect_right(written_days, anchor.day)
+    grounds["maybe-later"], grounds["in-post"] = begun - written, written - ended
     grounds["earlier"] = min(bisect_left(last_days, anchor.since), ended) if anchor.since else 0
     return +grounds
 

@@ -38,7 +38,7 @@ class AnchorDialog(Dialog[Anchor]):
         self._moments = persona.profile.moments
 
     def body(self) -> Iterable[Widget]:
-        days = self._persona.chronology.latest_days
+        days = self._persona.days_in_life()
         year = self._chosen.day.year if self._chosen else days[0].year if days else 1848
         yield Input(placeholder=f"Type a date: 1 March {year}, March {year} or {year}")
         yield OptionList(

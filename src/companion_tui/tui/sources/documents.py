@@ -16,7 +16,13 @@ from companion_tui.tui.sources.tab import Tab
 from companion_tui.tui.widgets.row_list import spread
 from companion_tui.tui.widgets.text import MUTED, abbreviated, plain
 
-_GROUNDS = {"maybe-later": "may be later", "exception": "exception", "in-time": "", "undated": ""}
+_GROUNDS = {
+    "maybe-later": "may be later",
+    "in-post": "in the post",
+    "exception": "exception",
+    "in-time": "",
+    "undated": "",
+}
 
 
 class DocumentsTab(Tab):

@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from companion_tui.dates.anchor import Anchor
-from companion_tui.dates.day import NEVER, Day, year_words
+from companion_tui.dates.day import Day, year_words
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.widgets.text import MUTED, plain
 
@@ -72,19 +72,14 @@ class Timeline(Widget, can_focus=True):
     _dragged_on: _Scale | None = None  # the scale holds still under the pointer
 
     def show(self, persona: Persona, anchor: Anchor) -> None:
-        self._days, self._anchor = persona.chronology.latest_days, anchor
+        self._days, self._anchor = persona.days_in_life(), anchor
         self._moments = sorted(
             (m.as_anchor() for m in persona.profile.moments), key=lambda a: a.day
         )
         self.refresh()
 
-    @property
-    def _known(self) -> int:
-        """How many documents have a last possible day."""
-        return bisect_left(self._days, NEVER)
-
     def _scale(self, anchor: Anchor) -> _Scale:
-        ends = [self._days[0], self._days[self._known - 1]] if self._known else []
+        ends = [self._days[0], self._days[-1]] if self._days else []
         years = [day.year for day in (*ends, anchor.day)]
         return self._dragged_on or _Scale(min(years), max(years), self.size.width)
 
@@ -146,7 +141,7 @@ class Timeline(Widget, can_focus=True):
         if self._anchor:
             day = self._anchor.day
             index = bisect_right(self._days, day) if step > 0 else bisect_left(self._days, day) - 1
-            if 0 <= index < self._known:
+            if 0 <= index < len(self._days):
                 self._move(self._days[index])
 
     def action_year(self, step: int) -> None:
@@ -155,8 +150,8 @@ class Timeline(Widget, can_focus=True):
             self._move(Day(year + step, month, min(day, 28) if month == 2 else day))
 
     def action_end(self, index: int) -> None:
-        if self._known:
-            self._move(self._days[index % self._known])
+        if self._days:
+            self._move(self._days[index])
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if self._anchor:
