@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from companion_tui.search.models.onnx_file import GRAPH, TENSORS, Array, Graph
+from companion_tui.search.models.quantize import Quantizer
 from companion_tui.search.models.weights import Floats, Weights
 
 # "float" is exact. "plain" is too, and takes no short cut: it is the benchmarks' unit of time.
@@ -53,9 +54,11 @@ class _Bert:
     projections = ("query", "key", "value")
     score_terms = 1
     pooling = "Tanh"
+    block = 32
 
     def __init__(self, graph: Graph, weights: Weights, form: Form) -> None:
         self.graph, self.op, self.weights, self.form = graph, graph.op, weights, form
+        self.quantizer = Quantizer(graph, self.block) if form == "int8" else None
         self.width = len(weights["embeddings.LayerNorm.bias"])
 
     def build(self) -> None:
@@ -114,6 +117,8 @@ class _Bert:
         return self.op("Gemm", tokens, *self.parameters(name), transB=1)
 
     def dense(self, tokens: str, name: str) -> str:
+        if self.quantizer:
+            return self.quantizer.dense(tokens, *self.parameters(name))
         return self.exact(tokens, name)
 
 
@@ -124,6 +129,7 @@ class _Deberta(_Bert):
     projections = ("query_proj", "key_proj", "value_proj")
     score_terms = 3
     pooling = "com.microsoft.Gelu"
+    block = 128
 
     def build(self) -> None:
         self.used = [self.graph.input(name, "int64") for name in ("first", "end")]

@@ -24,7 +24,7 @@ from companion_tui.search.models.pinned import (
 if TYPE_CHECKING:
     from companion_tui.search.models.encoder import Form
 
-GRAPH_VERSION = 1  # raise it with any change to what `encoder` writes
+GRAPH_VERSION = 2  # raise it with any change to what `encoder` writes
 _CHECKSUM = "checksum"
 
 
