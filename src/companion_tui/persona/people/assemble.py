@@ -1,0 +1,309 @@
+"""Putting the who's who together. Only what the anchor admits has any say, even in who is who."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import cast
+from weakref import WeakKeyDictionary
+
+import msgspec
+
+from companion_tui.archive.catalog import Document
+from companion_tui.archive.splitting.names import Self
+from companion_tui.archive.splitting.proposal import Hints
+from companion_tui.base.cache import CacheEntry
+from companion_tui.base.errors import CompanionError
+from companion_tui.base.text import slug
+from companion_tui.dates.day import NEVER, Day
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.persona.admission import Admission
+from companion_tui.persona.chronology import Chronology
+from companion_tui.persona.people.clues import Clue, read_clues
+from companion_tui.persona.people.corrections import (
+    CURATOR,
+    KINDS,
+    Corrections,
+    Entry,
+    Kind,
+    Merge,
+    load_corrections,
+)
+from companion_tui.persona.people.facts import Evidence, Fact, Person, WhosWho
+from companion_tui.persona.people.names import Name, fullest, read_name
+from companion_tui.persona.persona import Persona
+from companion_tui.version import __version__
+
+_WORTH_CACHING = 200  # documents
+_VIEWS_KEPT = 8
+_NOBODY = Name("", ())
+_Found = tuple[Document, Clue]
+
+
+@dataclass
+class _Memory:
+    clues: dict[str, list[Clue]]
+    views: dict[object, tuple[Corrections, WhosWho]] = field(default_factory=dict)
+
+
+_MEMORY: WeakKeyDictionary[Chronology, _Memory] = WeakKeyDictionary()
+
+
+def own_names(persona: Persona) -> Self:
+    """By their name alone. An alias may date from after the anchor, and so has no say."""
+    return Self(Hints(name=persona.name))
+
+
+def _read_all(persona: Persona) -> dict[str, list[Clue]]:
+    documents, entry = persona.catalog.documents, None
+    if len(documents) >= _WORTH_CACHING:
+        state = msgspec.msgpack.encode((__version__, persona.name, persona.catalog), enc_hook=str)
+        entry = CacheEntry("people", str(persona.folder), made_from=state)
+        if packed := entry.read():
+            return msgspec.msgpack.decode(packed, type=dict[str, list[Clue]])
+    self, clues = own_names(persona), {}
+    for document in documents:
+        with suppress(CompanionError):  # whatever needs the text itself will report that
+            clues[document.id] = read_clues(document, persona.text(document), self)
+    if entry and len(clues) == len(documents):
+        entry.write(msgspec.msgpack.encode(clues))
+    return clues
+
+
+def _remembered(
+    persona: Persona, key: object, make: Callable[[dict[str, list[Clue]], Corrections], WhosWho]
+) -> WhosWho:
+    memory = _MEMORY.get(persona.chronology) or _Memory(_read_all(persona))
+    if len(memory.clues) == len(persona.catalog.documents):
+        _MEMORY[persona.chronology] = memory
+    corrections = load_corrections(persona)
+    kept = memory.views.get(key)
+    if kept is None or kept[0] != corrections:
+        if len(memory.views) >= _VIEWS_KEPT:
+            memory.views.clear()
+        kept = memory.views[key] = corrections, make(memory.clues, corrections)
+    return kept[1]
+
+
+def _day(date: HistoricalDate | None) -> Day:
+    return date.latest if date else NEVER
+
+
+def _evidence(persona: Persona, entry: Entry) -> list[Evidence]:
+    """Where an entry's quotation stands now, if it still does."""
+    document = persona.document(entry.document)
+    if document is None or (start := persona.text(document).find(entry.quote)) < 0:
+        return []
+    return [Evidence(document, start, start + len(entry.quote))]
+
+
+def is_known(entry: Entry, admission: Admission, *, private: bool = True) -> bool:
+    """Whether an entered fact passes the anchor: by its date, and by its document if it has one."""
+    if entry.private and not private:
+        return False
+    if not entry.document:
+        return _day(entry.known_from) <= admission.anchor.day
+    document = admission.persona.document(entry.document)
+    if not document or not admission.admits(document) or (document.private and not private):
+        return False
+    in_time = not entry.known_from or entry.known_from.latest <= admission.anchor.day
+    return in_time and bool(_evidence(admission.persona, entry))
+
+
+def whos_who(admission: Admission, *, private: bool = True, more: Sequence[Entry] = ()) -> WhosWho:
+    """As it stood at the anchor. With `private` off, nothing private has a part in it.
+
+    `more` are facts from elsewhere, such as a specification. They pass the same test.
+    """
+    persona = admission.persona
+
+    def make(clues: dict[str, list[Clue]], corrections: Corrections) -> WhosWho:
+        documents = [d for d in admission.documents if private or not d.private]
+        entries = [*more, *corrections.entries]
+        known = corrections.but(
+            entries=[entry for entry in entries if is_known(entry, admission, private=private)],
+            merges=[
+                merge
+                for merge in corrections.merges
+                if not merge.known_from or merge.known_from.latest <= admission.anchor.day
+            ],
+        )
+        return _assemble(persona, documents, clues, known)
+
+    key = (admission.anchor, private, msgspec.msgpack.encode(list(more), enc_hook=str))
+    return _remembered(persona, key, make)
+
+
+def everything(persona: Persona) -> WhosWho:
+    """For the curator's eyes: all that any anchor could admit, and the undated too."""
+    documents = [d for d in persona.chronology.documents if not d.hold]
+    return _remembered(persona, None, lambda c, made: _assemble(persona, documents, c, made))
+
+
+def _is_person(found: Sequence[_Found]) -> bool:
+    """Whether a name that is only mentioned is used as a person's is, and more than in passing."""
+    uses = Counter(clue.kind for _, clue in found)
+    if uses["born"]:
+        return True
+    personal = uses["person"] + (uses["opening"] if uses["word"] or uses["person"] else 0)
+    is_repeated = len({document.id for document, _ in found}) > 1
+    return is_repeated and personal > uses["locative"] and personal * 6 >= uses["word"]
+
+
+def _is_place(found: Sequence[_Found]) -> bool:
+    uses = Counter(clue.kind for _, clue in found)
+    return uses["locative"] > 2 + 2 * (uses["person"] + uses["opening"])
+
+
+def _own(persona: Persona, by_name: dict[Name, list[_Found]]) -> Person:
+    """The persona's own facts. The names that they go by are taken out of `by_name`."""
+    own, self = _proposed(by_name.pop(_NOBODY, [])), own_names(persona)
+    for fact in own.facts_of("nickname"):
+        name = read_name(fact.value)
+        if name.title == "kin":
+            continue
+        if not (fact.evidence[1:] or self.resembles(fact.value) or self.is_mentioned(fact.value)):
+            own.facts.remove(fact)  # likelier a stray line than a pet name
+        elif not any(clue.kind in ("letter", "relation") for _, clue in by_name.get(name, ())):
+            by_name.pop(name, None)
+    return own
+
+
+def _identities(
+    by_name: dict[Name, list[_Found]], entered: set[Name], merges: Sequence[Merge]
+) -> dict[Name, Name]:
+    """The name under which each name's person is filed. Names that are nobody's are left out."""
+    certain = entered | {
+        name
+        for name, found in by_name.items()
+        if any(clue.kind in ("letter", "relation") for _, clue in found)
+    }
+    people = certain | {name for name, found in by_name.items() if _is_person(found)}
+    merged = {read_name(merge.person): read_name(merge.into) for merge in merges}
+    names = {*by_name, *entered}
+    # The circle comes first: Jean is the daughter, even if a Jean Simmons is mentioned too.
+    personal = {name for name in names if name in certain or not _is_place(by_name[name])}
+    links = fullest(personal - certain, people) | fullest(personal, certain)
+    called: dict[Name, set[Name]] = defaultdict(set)
+    for name, found in by_name.items():
+        for _, clue in found:
+            if clue.kind == "nickname":
+                called[read_name(clue.value)].add(name)
+    for nickname, owners in called.items():
+        if len(owners) == 1 and nickname not in certain:
+            links[nickname] = next(iter(owners))
+    links |= merged
+
+    def root(name: Name) -> Name:
+        path = [name]
+        while (name := links.get(name, name)) not in path:
+            path.append(name)
+        return min(path[path.index(name) :])
+
+    roots = {root(name) for name in people}
+    return {name: filed for name in {*names, *merged} if (filed := root(name)) in roots}
+
+
+def _proposed(found: Sequence[_Found]) -> Person:
+    person, facts = Person(""), dict[tuple[str, str], Fact]()
+    mentioned = set()
+    for document, clue in sorted(found, key=lambda each: _day(each[0].date)):
+        evidence = Evidence(document, clue.start, clue.end)
+        stated = [("name", clue.person)] if clue.person else []
+        if clue.kind in KINDS:
+            stated.append((clue.kind, clue.value))
+        elif clue.kind == "letter":
+            person.documents.append(document.id)
+        elif document.id not in mentioned:
+            mentioned.add(document.id)
+            person.mentions.append(evidence)
+        for kind, value in stated:
+            key = ("name" if kind == "nickname" else kind, slug(value, 200))
+            if key not in facts:
+                facts[key] = Fact(cast(Kind, kind), value, document.date)
+            if not (known := facts[key].evidence) or known[-1].document is not document:
+                known.append(evidence)
+    person.facts = list(facts.values())
+    return person
+
+
+def _enter(persona: Persona, person: Person, entry: Entry) -> None:
+    evidence = _evidence(persona, entry)
+    dates = [entry.known_from, *(each.document.date for each in evidence)]
+    fact = Fact(entry.kind, entry.value, max(filter(None, dates), key=_day, default=None), evidence)
+    fact.entry = entry
+    for same in [f for f in person.facts_of(entry.kind) if f.value == entry.value and not f.entry]:
+        person.facts.remove(same)
+        fact.evidence = [*same.evidence, *fact.evidence]
+        fact.known_from = min(fact.known_from, same.known_from, key=_day)
+    person.facts.append(fact)
+
+
+def _listed_name(person: Person, filed: Name) -> str:
+    names = person.facts_of("name")
+    if given := [fact for fact in names if fact.entry and fact.entry.source == CURATOR]:
+        return given[-1].value
+    names = names or person.facts_of("nickname")
+    return max(names, key=lambda f: (read_name(f.value) == filed, len(f.evidence))).value
+
+
+def _assemble(
+    persona: Persona,
+    documents: Sequence[Document],
+    clues: dict[str, list[Clue]],
+    corrections: Corrections,
+) -> WhosWho:
+    by_name: dict[Name, list[_Found]] = defaultdict(list)
+    for document in documents:
+        for clue in clues.get(document.id, ()):
+            by_name[read_name(clue.person)].append((document, clue))
+    own = _own(persona, by_name)
+    entries = sorted(corrections.entries, key=lambda e: (e.source == CURATOR, _day(e.known_from)))
+    entered = {read_name(e.person) for e in entries if e.person and e.kind == "name"}
+    filed = _identities(by_name, entered, corrections.merges)
+    gathered: dict[Name, list[_Found]] = {name: [] for name in filed.values()}
+    for name in by_name.keys() & filed.keys():
+        gathered[filed[name]] += by_name[name]
+    order = {document.id: index for index, document in enumerate(documents)}
+    people = {
+        name: _proposed(sorted(found, key=lambda each: (order[each[0].id], each[1].start, each[1])))
+        for name, found in gathered.items()
+    }
+
+    def whose(handle: str) -> list[Person]:
+        """A correction may use a fuller name than any that is known yet."""
+        name = read_name(handle)
+        if name == _NOBODY or name in filed:
+            return [own if name == _NOBODY else people[filed[name]]]
+        shorter = [person for short, person in people.items() if short.could_mean(name)]
+        return shorter if len(shorter) == 1 else []
+
+    for removal in corrections.removals:
+        for person in whose(removal.person):
+            person.facts = [
+                fact
+                for fact in person.facts
+                if removal.kind and (fact.kind, fact.value) != (removal.kind, removal.value)
+            ]
+    for entry in entries:
+        for person in whose(entry.person):
+            _enter(persona, person, entry)
+    own.name = persona.name
+    listed = []
+    for name, person in people.items():
+        if person.facts_of("name", "nickname"):
+            person.name = _listed_name(person, name)
+            listed.append(person)
+    listed.sort(
+        key=lambda p: (
+            p.relation in ("", "friend"),
+            -2 * len(p.documents) - len(p.mentions),
+            p.name,
+        )
+    )
+    is_private = any(d.private and clues.get(d.id) for d in documents) or any(
+        fact.entry and (fact.entry.private or any(e.document.private for e in fact.evidence))
+        for person in (own, *listed)
+        for fact in person.facts
+    )
+    return WhosWho(persona, own, listed, is_private)
