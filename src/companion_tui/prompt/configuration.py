@@ -39,6 +39,8 @@ class Configuration:
     seat: str = ""
     overheard: bool = False  # other personas will hear the reply
     request_tokens: int = 0  # in place of the user's limit on a request's size
+    visitor: str = ""  # who is asking, in their own words; never sent as it stands
+    people: bool = True  # whether the who's who may be sent
     name: str = ""  # in place of the persona's name on the day
 
     @property

@@ -1,9 +1,8 @@
 """Putting the who's who together. Only what the anchor admits has any say, even in who is who."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import cast
 from weakref import WeakKeyDictionary
 
@@ -30,23 +29,20 @@ from companion_tui.persona.people.corrections import (
     load_corrections,
 )
 from companion_tui.persona.people.facts import Evidence, Fact, Person, WhosWho
+from companion_tui.persona.people.kinship import with_sex
 from companion_tui.persona.people.names import Name, fullest, read_name
 from companion_tui.persona.persona import Persona
 from companion_tui.version import __version__
 
 _WORTH_CACHING = 200  # documents
+_RULES = 1  # raise it when `read_clues` changes
 _VIEWS_KEPT = 8
 _NOBODY = Name("", ())
 _Found = tuple[Document, Clue]
 
 
-@dataclass
-class _Memory:
-    clues: dict[str, list[Clue]]
-    views: dict[object, tuple[Corrections, WhosWho]] = field(default_factory=dict)
-
-
-_MEMORY: WeakKeyDictionary[Chronology, _Memory] = WeakKeyDictionary()
+_CLUES: WeakKeyDictionary[Chronology, dict[str, list[Clue]]] = WeakKeyDictionary()
+_RECENT: deque[tuple[object, WhosWho]] = deque(maxlen=_VIEWS_KEPT)
 
 
 def own_names(persona: Persona) -> Self:
@@ -57,7 +53,9 @@ def own_names(persona: Persona) -> Self:
 def _read_all(persona: Persona) -> dict[str, list[Clue]]:
     documents, entry = persona.catalog.documents, None
     if len(documents) >= _WORTH_CACHING:
-        state = msgspec.msgpack.encode((__version__, persona.name, persona.catalog), enc_hook=str)
+        state = msgspec.msgpack.encode(
+            (__version__, _RULES, persona.name, persona.catalog), enc_hook=str
+        )
         entry = CacheEntry("people", str(persona.folder), made_from=state)
         if packed := entry.read():
             return msgspec.msgpack.decode(packed, type=dict[str, list[Clue]])
@@ -73,16 +71,16 @@ def _read_all(persona: Persona) -> dict[str, list[Clue]]:
 def _remembered(
     persona: Persona, key: object, make: Callable[[dict[str, list[Clue]], Corrections], WhosWho]
 ) -> WhosWho:
-    memory = _MEMORY.get(persona.chronology) or _Memory(_read_all(persona))
-    if len(memory.clues) == len(persona.catalog.documents):
-        _MEMORY[persona.chronology] = memory
+    clues = _CLUES.get(persona.chronology) or _read_all(persona)
     corrections = load_corrections(persona)
-    kept = memory.views.get(key)
-    if kept is None or kept[0] != corrections:
-        if len(memory.views) >= _VIEWS_KEPT:
-            memory.views.clear()
-        kept = memory.views[key] = corrections, make(memory.clues, corrections)
-    return kept[1]
+    if len(clues) < len(persona.catalog.documents):  # a missing source may yet be fetched
+        return make(clues, corrections)
+    _CLUES[persona.chronology] = clues
+    state = (persona.chronology, key, persona.profile, corrections)
+    if kept := next((who for then, who in list(_RECENT) if then == state), None):
+        return kept
+    _RECENT.append((state, who := make(clues, corrections)))
+    return who
 
 
 def _day(date: HistoricalDate | None) -> Day:
@@ -128,7 +126,7 @@ def whos_who(admission: Admission, *, private: bool = True, more: Sequence[Entry
                 if not merge.known_from or merge.known_from.latest <= admission.anchor.day
             ],
         )
-        return _assemble(persona, documents, clues, known)
+        return _assemble(persona, persona.name_at(admission.anchor), documents, clues, known)
 
     key = (admission.anchor, private, msgspec.msgpack.encode(list(more), enc_hook=str))
     return _remembered(persona, key, make)
@@ -137,7 +135,9 @@ def whos_who(admission: Admission, *, private: bool = True, more: Sequence[Entry
 def everything(persona: Persona) -> WhosWho:
     """For the curator's eyes: all that any anchor could admit, and the undated too."""
     documents = [d for d in persona.chronology.documents if not d.hold]
-    return _remembered(persona, None, lambda c, made: _assemble(persona, documents, c, made))
+    return _remembered(
+        persona, None, lambda c, made: _assemble(persona, persona.name, documents, c, made)
+    )
 
 
 def _is_person(found: Sequence[_Found]) -> bool:
@@ -146,7 +146,7 @@ def _is_person(found: Sequence[_Found]) -> bool:
     if uses["born"]:
         return True
     personal = uses["person"] + (uses["opening"] if uses["word"] or uses["person"] else 0)
-    is_repeated = len({document.id for document, _ in found}) > 1
+    is_repeated = len({document.id for document, clue in found if clue.kind != "sex"}) > 1
     return is_repeated and personal > uses["locative"] and personal * 6 >= uses["word"]
 
 
@@ -206,7 +206,7 @@ def _identities(
 
 def _proposed(found: Sequence[_Found]) -> Person:
     person, facts = Person(""), dict[tuple[str, str], Fact]()
-    mentioned = set()
+    mentioned, pronouns = set(), dict[str, list[Evidence]](F=[], M=[])
     for document, clue in sorted(found, key=lambda each: _day(each[0].date)):
         evidence = Evidence(document, clue.start, clue.end)
         stated = [("name", clue.person)] if clue.person else []
@@ -214,6 +214,9 @@ def _proposed(found: Sequence[_Found]) -> Person:
             stated.append((clue.kind, clue.value))
         elif clue.kind == "letter":
             person.documents.append(document.id)
+        elif clue.kind == "sex":
+            pronouns[clue.value].append(evidence)
+            continue
         elif document.id not in mentioned:
             mentioned.add(document.id)
             person.mentions.append(evidence)
@@ -224,7 +227,19 @@ def _proposed(found: Sequence[_Found]) -> Person:
             if not (known := facts[key].evidence) or known[-1].document is not document:
                 known.append(evidence)
     person.facts = list(facts.values())
+    for sex, other in ("FM", "MF"):
+        if len(pronouns[sex]) >= max(2, 3 * len(pronouns[other])):
+            _narrow(person, sex, pronouns[sex][:2])
     return person
+
+
+def _narrow(person: Person, sex: str, pronouns: list[Evidence]) -> None:
+    """A sibling who is spoken of as `he` is a brother."""
+    stated = {fact.value for fact in person.facts_of("relation")}
+    for fact in person.facts_of("relation"):
+        if stated.isdisjoint(with_sex(fact.value, each) for each in "FM"):
+            fact.value = with_sex(fact.value, sex)
+            fact.evidence += pronouns
 
 
 def _enter(persona: Persona, person: Person, entry: Entry) -> None:
@@ -249,6 +264,7 @@ def _listed_name(person: Person, filed: Name) -> str:
 
 def _assemble(
     persona: Persona,
+    own_name: str,
     documents: Sequence[Document],
     clues: dict[str, list[Clue]],
     corrections: Corrections,
@@ -288,7 +304,7 @@ def _assemble(
     for entry in entries:
         for person in whose(entry.person):
             _enter(persona, person, entry)
-    own.name = persona.name
+    own.name = own_name
     listed = []
     for name, person in people.items():
         if person.facts_of("name", "nickname"):

@@ -14,9 +14,19 @@ from companion_tui.persona.people.kinship import SPELLINGS, converse, relation_n
 from companion_tui.persona.people.names import read_name, tidy
 
 # After the kinds of fact come a correspondent, and the ways in which a name is used in prose:
-# as only a person's is, as a place's is, as neither, and as a person's at a sentence's start.
+# as only a person's is, as a place's is, as neither, as a person's at a sentence's start, and
+# with a `he` or `she` after it.
 ClueKind = Literal[
-    "nickname", "relation", "place", "born", "letter", "person", "locative", "word", "opening"
+    "nickname",
+    "relation",
+    "place",
+    "born",
+    "letter",
+    "person",
+    "locative",
+    "word",
+    "opening",
+    "sex",
 ]
 
 
@@ -56,6 +66,9 @@ _DOES = re.compile(
     r"|call(?:s|ed)|dined|sends|sent|g[ai]ve|gives|took|brought|laughed|likes|slept|died|read"
     r"|arrived|returned|(?:was|is)\s(?:born|ill|well|married|asleep|dead))\b"
 )
+_PRONOUN = re.compile(
+    r"(?:[^A-Z.!?]|\bI\b){0,80}?(?:[.!?]\s+)?\b(?:([Hh]e|[Hh]is)|[Ss]he|[Hh]er)\b"
+)
 _BORN = re.compile(r"\swas\sborn\b")
 _QUALITY = r"(?:(?:own|dear|dearest|old|little|only|good|poor|late|\w+est|elder|younger)\s){0,2}"
 _RELATIVE = rf"{_QUALITY}((?i:{_KIN})|boy|girl)"
@@ -76,7 +89,8 @@ _NOT_NAMES = words("""
     there here to everybody nobody everyone somebody someone""")
 _OPENERS = words("""
     and but so then when if as after before while yet now poor dear little old yesterday today
-    tell give ask well for with to on in at of since though perhaps the that what did does has is""")
+    tell give ask well for with to on in at of since though perhaps the that what did does
+    has is""")
 _SPOKEN_AT = re.compile(r"(?i)^(?:delivered|written|given) (?:at|in) ")
 _TIMES = re.compile(
     r"(?i)\b(?:\w+days?|\w+tag|mittwoch|morning|evening|night|afternoon|noon|midnight|o'clock"
@@ -187,7 +201,7 @@ def _letter(document: Document, text: str, self: Self) -> Iterator[Clue]:
     ours, our_span = (signed, signature) if is_own else (called, greeting)
     other = _correspondent(document, theirs, self)
     found, span = _address(text, document) or ("", (0, 0))
-    place = getattr(document, "place", "") or found
+    place = document.place or found
     if place and (is_own or other):
         is_written = fold(place) in fold(found) or fold(found) in fold(place)
         yield Clue("" if is_own else other, "place", place, *(span if is_written else (0, 0)))
@@ -284,6 +298,8 @@ def _prose(document: Document, text: str, self: Self) -> Iterator[Clue]:
             continue
         else:
             relation = _stated_relation(text, start, end, ("my", "our") if is_own else ("your",))
+        if previous not in _DETERMINERS and (pronoun := _PRONOUN.match(text, end)):
+            yield Clue(name, "sex", "M" if pronoun[1] else "F", start, pronoun.end())
         kind = "person" if relation else _use(name, previous, text[end : end + 20], is_opening)
         if not kind or (name.lower() in common and not relation):
             continue

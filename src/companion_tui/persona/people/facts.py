@@ -97,7 +97,8 @@ class WhosWho:
     def related(self, relation: str) -> list[Person]:
         """Those known to be the persona's `relation`, or failing that, those who could be."""
         possible = [p for p in self.people if p.relation and could_be(p.relation, relation)]
-        return [p for p in possible if relation in (p.relation, kind_of(p.relation))] or possible
+        certain = [p for p in possible if relation in (p.relation, kind_of(p.relation))]
+        return certain or possible
 
     def whereabouts(self, first: Day, last: Day) -> list[Fact]:
         """The places written from between two days, the commonest first."""

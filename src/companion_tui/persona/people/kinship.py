@@ -101,11 +101,6 @@ def with_sex(kind: str, sex: str) -> str:
     return _KINDS[kind]["FM".index(sex)] if kind in _KINDS and sex in ("F", "M") else kind
 
 
-def in_words(relation: str) -> str:
-    """`sister or brother` for a sibling."""
-    return " or ".join(_KINDS[relation]) if relation in ("sibling", "parent") else relation
-
-
 def sex_of(relation: str) -> str:
     return "FM"[_KINDS[_KIND_OF[relation]].index(relation)] if relation in _KIND_OF else ""
 

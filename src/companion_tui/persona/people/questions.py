@@ -45,6 +45,7 @@ class Understanding:
     passages: list[Passage] = field(default_factory=list)  # that answer it, where it asks that
     lead: str = ""  # what the who's who says, in a line; these are not the persona's words
     visitor: Person | None = None
+    meant: list[Person] = field(default_factory=list)  # by the visitor's own words for their kin
 
 
 def identify(who: WhosWho, visitor: str) -> Visitor:
@@ -139,8 +140,8 @@ def about(who: WhosWho, person: Person) -> list[Passage]:
         span = sentence_at(who.persona.text(document), start)
         if span[1] - span[0] > 40:  # more than a salutation
             evidence.append(Evidence(document, *span))
-    evidence += [e for fact in person.facts_of("name") for e in fact.evidence[:1]]
-    return who.passages(evidence)[:_MOST_PASSAGES]
+    named = [e for fact in person.facts_of("name") for e in fact.evidence[:1]]
+    return who.passages(evidence or named)[:_MOST_PASSAGES]
 
 
 def describe(person: Person) -> str:
@@ -151,7 +152,7 @@ def describe(person: Person) -> str:
         for name in person.names[1:]
         if read_name(name).title == "kin" or not read_name(name).could_mean(listed)
     ]
-    facts = [kinship.in_words(person.relation)]
+    facts = [person.relation]
     facts += [
         f"{fact.kind} {fact.value}" if fact.kind in ("born", "married", "died") else
         f"{fact.kind}: {fact.value}"
@@ -182,6 +183,7 @@ def understand(who: WhosWho, question: str, visitor: str = "") -> Understanding:
     asker, found = identify(who, visitor), list(_WORD.finditer(question))
     opening = _WHO.match(question)
     people: list[Person] = []
+    theirs: list[Person] = []
     pieces, position, index, says_more = [], 0, 0, False
     while index < len(found):
         match, previous = found[index], fold(found[index - 1][0]) if index else ""
@@ -191,7 +193,11 @@ def understand(who: WhosWho, question: str, visitor: str = "") -> Understanding:
         if not meant and kinship.relation_named(word):
             meant = _kin(who, asker, word, previous)[:_MOST_MEANT]
             names = [n for p in meant if read_name(n := _short_name(p)) != read_name(word)]
+            if meant[1:] and any(p.relation == kinship.kind_of(p.relation) for p in meant):
+                names = []  # either sibling may be the brother, so neither is put in his place
             replacement = " and ".join(names)
+            if asker.relation and previous != "your":
+                theirs += meant
             if previous == "my":
                 start = found[index - 1].start()
             elif names and (previous == "your" or not asker.relation):
@@ -201,6 +207,8 @@ def understand(who: WhosWho, question: str, visitor: str = "") -> Understanding:
             or (word == "I" and previous in ("was", "am", "when"))
         ):
             meant, replacement = [asker.person], _short_name(asker.person)
+            if previous == "am":
+                start, replacement = found[index - 1].start(), f"is {replacement}"
         if replacement:
             pieces += [question[position:start], replacement]
             position = match.end()
@@ -215,8 +223,8 @@ def understand(who: WhosWho, question: str, visitor: str = "") -> Understanding:
         n for p in people for n in p.names if not used.issuperset(map(fold, _WORD.findall(n)))
     ]
     if not (opening and people) or says_more:
-        return Understanding(rewritten, people, others, visitor=asker.person)
+        return Understanding(rewritten, people, others, visitor=asker.person, meant=theirs)
     share = max(1, _MOST_PASSAGES // len(people))
     passages = [passage for person in people for passage in about(who, person)[:share]]
     lead = " ".join(f"{line}." for p in people if (line := describe(p)) != p.name)
-    return Understanding(rewritten, people, others, "who", passages, lead, asker.person)
+    return Understanding(rewritten, people, others, "who", passages, lead, asker.person, theirs)
