@@ -13,7 +13,6 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from benchmarks.common import SHARED, report, scratch_home
-from companion_tui.base.extras import has_extra
 from companion_tui.cli.root import companion
 from companion_tui.search.vocabulary import words_of
 
@@ -52,7 +51,7 @@ def _hits(home: Path, book: str, name: str, method: str) -> list[bool]:
 
 def main() -> None:
     methods = {"--words": "words alone"}
-    if has_extra("meaning") and "--words" not in sys.argv:
+    if "--words" not in sys.argv:
         methods["--meaning"] = "words and meaning"
     with scratch_home() as home:
         for method, books in product(methods, (TUNED_ON, HELD_OUT)):

@@ -31,6 +31,7 @@ is no terminal.
 | --- | --- |
 | `COMPANION_HOME` | Moves settings, data and cache into this folder |
 | `COMPANION_MIRROR` | A folder searched by hash, subfolders included, before any download |
+| `COMPANION_MODELS` | A folder for the evidence and multilingual models, which homes can share |
 | `COMPANION_OFFLINE=1` | Forbids every connection but loopback |
 | `COMPANION_TIMEOUT` | Seconds of silence to allow a model |
 | `NO_COLOR` | Turns colour off |

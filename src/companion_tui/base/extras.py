@@ -5,10 +5,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-Extra = Literal["local", "meaning", "ocr"]
+Extra = Literal["local", "ocr"]
 _MODULES: dict[Extra, tuple[str, ...]] = {
     "local": ("xllamacpp", "gguf", "numpy"),
-    "meaning": ("onnxruntime", "tokenizers", "numpy"),
     "ocr": ("rapidocr", "onnxruntime"),
 }
 

@@ -19,7 +19,10 @@ from companion_tui.base.settings import load_settings
 from companion_tui.base.text import count
 from companion_tui.persona.registry import open_persona, persona_references
 from companion_tui.providers import consent, discovery, keys, prices
+from companion_tui.search.models import store
+from companion_tui.search.models.evidence import open_evidence
 from companion_tui.search.models.meaning import open_meaning
+from companion_tui.search.models.pinned import EVIDENCE, MULTILINGUAL, Models
 from companion_tui.version import __version__
 
 State = Literal["ok", "absent", "broken"]
@@ -91,6 +94,29 @@ def _meaning() -> str:
     return "ready"
 
 
+def _evidence_at_work() -> str:
+    store.verify(EVIDENCE)
+    models = open_evidence()
+    models.embed(["It rained."])
+    models.rerank("Was it wet?", ["It rained."])
+    if models.entail([("It rained all day.", "It rained.")]).argmax() != 0:
+        raise InputError("They give wrong results on this computer.", "Please report this.")
+    return "whole, and working"
+
+
+def _multilingual_at_work() -> str:
+    from companion_tui.search.models.embedding import pinned_embedder
+
+    store.verify(MULTILINGUAL)
+    pinned_embedder(*MULTILINGUAL)
+    return "whole, and working"
+
+
+def _downloaded(name: str, models: Models, look: Callable[[], str]) -> Check:
+    is_here = all(store.path_of(file).exists() for model in models for file in model.files)
+    return attempt("Documents", name, look, "broken" if is_here else "absent")
+
+
 def _scans() -> str:
     if not scans.is_available():
         raise InputError("Scans cannot be read.", install_advice("ocr"))
@@ -129,6 +155,8 @@ def _models() -> Iterator[Check]:
 def checks() -> Iterator[Check]:
     yield from _this_computer()
     yield attempt("Documents", "Word search", _word_search)
+    yield _downloaded("Evidence models", EVIDENCE, _evidence_at_work)
+    yield _downloaded("Multilingual model", MULTILINGUAL, _multilingual_at_work)
     yield attempt("Documents", "Search by meaning", _meaning, "absent")
     yield attempt("Documents", "OCR", _scans, "absent")
     yield from map(_persona, persona_references())

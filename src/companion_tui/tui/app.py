@@ -62,6 +62,12 @@ class CompanionApp(BaseApp):
     PALETTE = [
         Command("Light or dark", "toggle_theme", "Switch the colours"),
         Command("Your name", "name_curator", "It goes on your flags and reviews"),
+        Command("Download the evidence models", "download('evidence')", "To check each sentence"),
+        Command(
+            "Download the multilingual model",
+            "download('multilingual')",
+            "To search across languages",
+        ),
     ]
 
     def __init__(
@@ -134,6 +140,13 @@ class CompanionApp(BaseApp):
     @flow
     async def action_choose_model(self) -> None:
         await self.choose_model()
+
+    @flow
+    async def action_download(self, name: str) -> None:
+        from companion_tui.search.models.pinned import DOWNLOADS
+        from companion_tui.tui.models.offer import offer_models
+
+        await offer_models(self, DOWNLOADS[name])
 
     async def with_consent(self, work: Callable[[], Awaitable[T]]) -> T:
         from companion_tui.providers.consent import ConsentNeeded

@@ -4,7 +4,9 @@ import click
 
 from companion_tui.base.errors import InputError
 from companion_tui.cli import options
-from companion_tui.cli.output import can_prompt, remark, say, say_json
+from companion_tui.cli.output import can_prompt, progress_bar, remark, say, say_json
+from companion_tui.search.models import store
+from companion_tui.search.models.pinned import DOWNLOADS, Download
 
 
 @click.group("models", invoke_without_command=True)
@@ -17,7 +19,7 @@ def command(context: click.Context, servers: bool, as_json: bool) -> None:
     \b
     Examples:
       companion models --servers
-      companion models download smollm3
+      companion models download evidence
       companion models key anthropic
       companion models withdraw lincoln
     """
@@ -62,19 +64,37 @@ def list_models(service: str | None, servers: bool, as_json: bool) -> None:
         remark(f"No server answered. {discovery.START_A_SERVER}" if servers else look)
 
 
+def _download_pinned(wanted: Download, *, ask: bool) -> None:
+    if not store.is_downloaded(wanted.models):
+        size = store.size_words(wanted.models)
+        remark(f"This downloads {wanted.title} from Hugging Face: {size}.\n{wanted.purpose}")
+        if ask and not click.confirm("Download now?", err=True):
+            raise InputError("Nothing has been downloaded.")
+    with progress_bar() as progress:
+        store.download(wanted.models, progress)
+    say(f"Companion has {wanted.title}, in {store.models_dir()}")
+
+
 @command.command("download")
 @click.argument("name", default="smollm3")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def download(name: str, yes: bool) -> None:
     """Download a model to run on this computer. An interrupted download resumes.
 
+    NAME is `evidence`, for the models that check sentences and search by meaning; `multilingual`,
+    to search across languages; or a model to converse with, such as `smollm3`.
+
     \b
-    Example:
+    Examples:
+      companion models download evidence
       companion models download smollm3
     """
     from companion_tui.cli.model_options import download_model
     from companion_tui.providers.local.named import named_model
 
+    if name in DOWNLOADS:
+        _download_pinned(DOWNLOADS[name], ask=can_prompt() and not yes)
+        return
     model = named_model(name)
     if not model.path.exists():
         download_model(model, ask=can_prompt() and not yes)
@@ -93,6 +113,10 @@ def remove(name: str) -> None:
     from companion_tui.base.files import explained
     from companion_tui.providers.local.named import named_model
 
+    if name in DOWNLOADS:
+        store.remove(DOWNLOADS[name].models)
+        say(f"Deleted {DOWNLOADS[name].title}.")
+        return
     model = named_model(name)
     with explained("delete", model.path):
         model.path.unlink()

@@ -113,7 +113,8 @@ def named_model(name: str) -> NamedModel:
     if name not in NAMED_MODELS:
         raise InputError(
             f"There is no local model named {name}.",
-            f"Choose {' or '.join(NAMED_MODELS)}, or give the path of a .gguf file.",
+            f"Choose {' or '.join(NAMED_MODELS)}, or give the path of a .gguf file. "
+            "`companion models download` also takes evidence and multilingual.",
         )
     return NAMED_MODELS[name]
 

@@ -18,7 +18,6 @@ from companion_tui.search.models.pinned import (
 
 if TYPE_CHECKING:
     from companion_tui.search.models.embedding import Embedder
-    from companion_tui.search.models.encoder import Form
     from companion_tui.search.models.runtime import Network
     from companion_tui.search.models.weights import Floats
 
@@ -47,12 +46,12 @@ class EvidenceModels:
     Any thread may call. Texts are read one at a time, so a result never depends on its batch.
     """
 
-    def __init__(self, form: "Form" = "int8", entailment: PinnedModel = ENTAILMENT) -> None:
-        self._form, self._entailment = form, entailment
+    def __init__(self, entailment: PinnedModel = ENTAILMENT) -> None:
+        self._entailment = entailment
         self._networks: dict[PinnedModel, Network] = {}
         self._loading = {model: threading.Lock() for model in (RERANKER, entailment)}
         names = (f"{model.name}@{model.revision[:7]}" for model in (EMBEDDER, RERANKER, entailment))
-        self.identity = f"{', '.join(names)} ({form}, graph {store.GRAPH_VERSION})"
+        self.identity = f"{', '.join(names)} (int8, graph {store.GRAPH_VERSION})"
 
     @property
     def embedder(self) -> "Embedder":
@@ -87,6 +86,6 @@ class EvidenceModels:
             return np.empty((0, widths[0]), np.float32), np.empty((0, widths[1]), np.float32)
         with self._loading[model]:
             if model not in self._networks:
-                self._networks[model] = Network(model, MOST_TOKENS, self._form)
+                self._networks[model] = Network(model, MOST_TOKENS)
         logits, pooled = zip(*side_by_side(self._networks[model].run, pairs), strict=True)
         return np.concatenate(logits), np.concatenate(pooled)

@@ -100,5 +100,33 @@ MULTILINGUAL_EMBEDDER = PinnedModel(
 SEARCH: Models = (EMBEDDER, RERANKER)
 EVIDENCE: Models = (*SEARCH, ENTAILMENT)
 MULTILINGUAL: Models = (MULTILINGUAL_EMBEDDER,)
-# By the names that `companion models download` takes.
-DOWNLOADS = {"evidence": EVIDENCE, "multilingual": MULTILINGUAL}
+
+
+@dataclass(frozen=True)
+class Download:
+    """Models that are offered together."""
+
+    name: str  # as `companion models download` takes it
+    title: str
+    purpose: str
+    models: Models
+
+    @property
+    def command(self) -> str:
+        return f"`companion models download {self.name}`"
+
+
+EVIDENCE_DOWNLOAD = Download(
+    "evidence",
+    "the evidence models",
+    "They check each sentence of a reply against the documents, and find passages that answer a "
+    "question in other words. They read English, and run on this computer.",
+    EVIDENCE,
+)
+MULTILINGUAL_DOWNLOAD = Download(
+    "multilingual",
+    "the multilingual model",
+    "It lets a question in one language find a letter in another. It runs on this computer.",
+    MULTILINGUAL,
+)
+DOWNLOADS = {each.name: each for each in (EVIDENCE_DOWNLOAD, MULTILINGUAL_DOWNLOAD)}

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from companion_tui.base.files import explained
+
 Floats = NDArray[np.float32]
 _TYPES = {"F32": "<f4", "F16": "<f2"}
 
@@ -30,14 +32,15 @@ class Weights:
 
     def __getitem__(self, name: str) -> Floats:
         kind, shape, offset = self._find(name)
-        values = np.fromfile(self._path, kind, math.prod(shape), offset=offset)
+        with explained("read", self._path):
+            values = np.fromfile(self._path, kind, math.prod(shape), offset=offset)
         return values.reshape(shape).astype(np.float32)
 
     def rows(self, name: str, numbers: Sequence[int]) -> Floats:
         kind, (_, width), offset = self._find(name)
         size = width * np.dtype(kind).itemsize
         found = []
-        with self._path.open("rb", buffering=0) as file:
+        with explained("read", self._path), self._path.open("rb", buffering=0) as file:
             for number in numbers:
                 file.seek(offset + number * size)
                 found.append(file.read(size))
