@@ -48,10 +48,12 @@ class Conversation:
         base_url: str = "",
         context_tokens: int = 0,
         allow_remote: bool = False,
+        visitor: str | None = None,
     ) -> None:
         self._persona = _ready(persona)
         path = Path(save) if save else None
         self._encounter, self._anchor = start_or_resume(self._persona, at, path)
+        self._visitor = self._encounter.visitor if visitor is None else visitor
         self._model = connect(ModelChoice(model, base_url, context_tokens, allow_remote))
         # A notebook already runs an event loop, so ours needs a thread of its own.
         self._thread, self._loop = ThreadPoolExecutor(1), asyncio.Runner()
@@ -67,7 +69,9 @@ class Conversation:
         self._anchor = self._persona.anchor(at) if at else self._anchor
 
         async def take_turn() -> None:
-            configuration = Configuration(self._persona, self._anchor, self._model)
+            configuration = Configuration(
+                self._persona, self._anchor, self._model, visitor=self._visitor
+            )
             async for _ in ask_and_weigh(self._encounter, configuration, question, careful=careful):
                 pass
 

@@ -60,6 +60,12 @@ careful_option = click.option(
     is_flag=True,
     help="If a reply has doubtful sentences, ask once more without them. Both replies are kept.",
 )
+visitor_option = click.option(
+    "--visitor",
+    metavar="WHO",
+    help="Who is asking, such as 'Susan' or 'granddaughter', so that 'me' and 'Grandad' mean "
+    "somebody. A saved encounter remembers it.",
+)
 spec_option = click.option(
     "--spec",
     type=click.Choice(["off", "on", "auto"]),

@@ -27,6 +27,7 @@ from companion_tui.providers.model import Model
 HELP = f"""\
 Type a question, or one of these:
 /at WHEN: move the anchor to a date or a moment.
+/visitor WHO: say who you are, such as Susan or granddaughter.
 /documents: list the admitted documents.
 /source NUMBER: read the document behind a quotation in the last reply.
 /sentences: give each sentence of the last reply with its verdict and passage.
@@ -38,14 +39,21 @@ Type a question, or one of these:
 
 class PlainConversation:
     def __init__(
-        self, encounter: Encounter, anchor: Anchor, spec: SpecMode, careful: bool = False
+        self,
+        encounter: Encounter,
+        anchor: Anchor,
+        spec: SpecMode,
+        careful: bool = False,
+        visitor: str | None = None,
     ) -> None:
+        self.visitor = encounter.visitor if visitor is None else visitor
         self.careful = careful
         self.encounter, self.anchor, self.spec = encounter, anchor, spec
         self.persona = encounter.persona()
         self._unanswered = ""  # a question that waits for consent
         self._commands: dict[str, Callable[[str], None]] = {
             "/at": self._move_anchor,
+            "/visitor": self._introduce,
             "/documents": self._list_documents,
             "/source": self._read_source,
             "/flag": self._flag,
@@ -77,7 +85,9 @@ class PlainConversation:
             name, _, rest = line.partition(" ")
             self._commands.get(name, lambda _: say(HELP))(rest.strip())
         elif line:
-            configuration = Configuration(self.persona, self.anchor, model, spec=self.spec)
+            configuration = Configuration(
+                self.persona, self.anchor, model, spec=self.spec, visitor=self.visitor
+            )
             async for event in ask_and_weigh(
                 self.encounter, configuration, line, careful=self.careful
             ):
@@ -112,6 +122,12 @@ class PlainConversation:
     def _move_anchor(self, when: str) -> None:
         self.anchor = self.persona.anchor(when) if when else self.anchor
         self._announce()
+
+    def _introduce(self, visitor: str) -> None:
+        from companion_tui.persona.people.questions import introduction
+
+        self.visitor = visitor
+        say(introduction(admit(self.persona, self.anchor), visitor))
 
     def _list_documents(self, _: str) -> None:
         for document in admit(self.persona, self.anchor).documents:

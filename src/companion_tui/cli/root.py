@@ -23,6 +23,7 @@ SECTIONS = {
         "search",
         "context",
         "catalog",
+        "people",
         "pack",
         "unpack",
     ],

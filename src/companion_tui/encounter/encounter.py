@@ -78,6 +78,11 @@ class Encounter:
     def path(self) -> Path | None:
         return self._file.path if self._file else None
 
+    @property
+    def visitor(self) -> str:
+        """Who asked the last question, if they said."""
+        return self.transcript.turns[-1].visitor if self.transcript.turns else ""
+
     def thread(self) -> list[Turn]:
         return self.transcript.thread(self.head)
 

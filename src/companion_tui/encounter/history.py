@@ -73,6 +73,8 @@ class Staleness:
             return "that saw words since cut from a document, or given to somebody else"
         if turn.attachments and self._saw_withdrawn_statements(turn):
             return "that saw a specification since corrected or withdrawn"
+        if turn.attachments and self._saw_withdrawn_people(turn):
+            return "that saw a who's who since corrected"
         return ""
 
     def _objection_to_document(self, document_id: str) -> str:
@@ -120,6 +122,15 @@ class Staleness:
             return True
         now = self._persona.text(document)
         return not _keeps_every_word(then, now) if end < 0 else then[start:end] not in now
+
+    def _saw_withdrawn_people(self, turn: Turn) -> bool:
+        shown = [item.text for item in self._transcript.attached_to(turn) if item.kind == "people"]
+        if not shown:
+            return False
+        from companion_tui.persona.people import briefing, whos_who
+
+        who = whos_who(admit(self._persona, turn.as_anchor()), private=not self._remote)
+        return not all(briefing.still_stands(text, who) for text in shown)
 
     def _saw_withdrawn_statements(self, turn: Turn) -> bool:
         from companion_tui.spec.attachment import still_stands

@@ -50,6 +50,7 @@ class Replay:
             model,
             self._template,
             spec="on" if any(item.kind == "interpretation" for item in attached) else "off",
+            visitor=turn.visitor,
             seat=turn.seat,
             overheard=turn.hears,
         )

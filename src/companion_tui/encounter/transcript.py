@@ -78,6 +78,7 @@ class Turn(Record, kw_only=True):
     anchor: HistoricalDate | None = None
     since: HistoricalDate | None = None
     moment: str = ""
+    visitor: str = ""  # who asked, in their own words
     question: str
     reply: str = ""
     status: Status = "complete"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from companion_tui.audit.auditor import audit
-from companion_tui.base.text import clean, digest
+from companion_tui.base.text import clean, digest, one_line
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.transcript import Excerpt, Turn
 from companion_tui.prompt.compose import Composition
@@ -43,6 +43,7 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
         anchor=HistoricalDate(str(anchor.day)),
         since=HistoricalDate(str(anchor.since)) if anchor.since else None,
         moment=anchor.moment,
+        visitor=one_line(clean(configuration.visitor)),
         question=contents.question,
         status="stopped",
         model=configuration.model.name,

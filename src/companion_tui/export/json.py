@@ -18,6 +18,7 @@ def turn_json(turn: Turn) -> dict[str, Any]:
         "anchor": str(turn.anchor),
         "model": turn.model,
         "voice": turn.voice,
+        "visitor": turn.visitor,
         "question": turn.question,
         "reply": turn.reply,
         "status": turn.status,

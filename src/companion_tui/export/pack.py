@@ -20,6 +20,8 @@ from companion_tui.base.stored import FORMAT, parse
 from companion_tui.base.text import count, digest, one_line, slug
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript
 from companion_tui.persona import earlier_texts
+from companion_tui.persona.people import corrections
+from companion_tui.persona.people.editing import for_sharing
 from companion_tui.persona.persona import Persona
 from companion_tui.version import __version__
 
@@ -83,6 +85,14 @@ def pack(
     names += [file for source in catalog.sources for file in source.files if file not in members]
     drawn = [name for folder in _DRAWN_FROM_DOCUMENTS for name in _under(persona, folder)]
     members |= {name: persona.path_to_read(name) for name in names + drawn * (not hidden)}
+    if persona.path_to_read(corrections.FILE).exists():
+        whole = corrections.load_corrections(persona)
+        shared = whole if with_private else for_sharing(persona, hidden)
+        is_whole = shared == whole
+        members[corrections.FILE] = (
+            persona.path_to_read(corrections.FILE) if is_whole else _rendered(shared)
+        )
+        packed.remarks += [] if is_whole else ["Left out: the private part of the who's who."]
     encounters = [name for name in _under(persona, "encounters") if name.endswith(".toml")]
     earlier = {Path(name).stem.encode(): name for name in _under(persona, earlier_texts.FOLDER)}
     for name in encounters:

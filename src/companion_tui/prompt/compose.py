@@ -239,7 +239,7 @@ def compose(
     ids = {block.document for block in (*fit.standing, *fit.beside)}
     sent = tuple(document for document in documents if document.id in ids)
     private = any(d.private for d in sent) or _holds_private(contents)
-    is_tabled = any(a.kind != "interpretation" for a in contents.attachments)
+    is_tabled = any(a.kind in ("tabled", "heard") for a in contents.attachments)
     request = make_request(
         configuration.framing(),
         contents.messages(),

@@ -10,7 +10,7 @@ from companion_tui.base.text import digest
 from companion_tui.providers.request import DocumentBlock, Message, Part
 
 _SHORT = 60  # times the length of the reminder
-AttachmentKind = Literal["tabled", "heard", "interpretation"]
+AttachmentKind = Literal["tabled", "heard", "interpretation", "people"]
 
 
 class Attachment(Record, kw_only=True):

@@ -61,7 +61,7 @@ def _check(request: Request, admission: Admission) -> None:
             continue
         if part.kind in ("document", "excerpt"):
             named.append((part.document, part.title))
-        elif part.kind != "interpretation" and not request.exemption:
+        elif part.kind not in ("interpretation", "people") and not request.exemption:
             raise _refusal(part.title, "it is not one of the persona's documents")
     for document_id, title in named:
         document = admission.persona.document(document_id)

@@ -10,7 +10,7 @@ from companion_tui.archive.passage import Passage
 from companion_tui.base.text import digest, estimate_tokens, one_line
 from companion_tui.persona.persona import Persona
 
-BlockKind = Literal["document", "excerpt", "tabled", "heard", "interpretation"]
+BlockKind = Literal["document", "excerpt", "tabled", "heard", "interpretation", "people"]
 # Why a request may hold what no anchor admitted. Empty when there is no such reason.
 Exemption = Literal[
     "",

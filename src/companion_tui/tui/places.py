@@ -17,6 +17,7 @@ PLACES = {
     for place in (
         Place("importing", "Add documents", "Bring in letters from a file or a folder"),
         Place("catalog", "Catalog", "Correct dates, roles and titles; name moments"),
+        Place("people", "Who's who", "People and places; correct them, or bring a family tree"),
         Place("check", "Check a text", "Look for anachronisms in any pasted text", False),
         Place("compare", "Compare moments", "Ask one question at every moment"),
         Place("committee", "Committee", "Several personas in one room", False),

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.argument("question")
 @options.at_option
 @options.save_option
+@options.visitor_option
 @options.spec_option
 @options.careful_option
 @model_options
@@ -28,6 +29,7 @@ def command(
     question: str,
     when: str | None,
     save: Path | None,
+    visitor: str | None,
     spec: "SpecMode",
     careful: bool,
     choice: "ModelChoice",
@@ -49,10 +51,11 @@ def command(
 
     persona = options.ready_persona(reference)
     encounter, anchor = start_or_resume(persona, when, save)
+    asker = encounter.visitor if visitor is None else visitor
     before = len(encounter.transcript.turns)
 
     async def take_turn(model: "Model") -> None:
-        configuration = Configuration(persona, anchor, model, spec=spec)
+        configuration = Configuration(persona, anchor, model, spec=spec, visitor=asker)
         async for event in ask_and_weigh(encounter, configuration, question, careful=careful):
             print_event(encounter, event, words=not as_json)
 

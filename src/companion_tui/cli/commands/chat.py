@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 @options.persona_argument
 @options.at_option
 @options.save_option
+@options.visitor_option
 @options.spec_option
 @options.careful_option
 @model_options
@@ -22,6 +23,7 @@ def command(
     reference: str,
     when: str | None,
     save: Path | None,
+    visitor: str | None,
     spec: "SpecMode",
     careful: bool,
     choice: "ModelChoice",
@@ -42,4 +44,4 @@ def command(
     persona = options.ready_persona(reference)
     path = save or new_transcript_path(persona, persona.anchor(when))
     encounter, anchor = start_or_resume(persona, when, path)
-    with_model(choice, PlainConversation(encounter, anchor, spec, careful).converse)
+    with_model(choice, PlainConversation(encounter, anchor, spec, careful, visitor).converse)

@@ -61,7 +61,13 @@ def _configuration(study: Study, moment: Moment, model: Model) -> Configuration:
     anchor = replace(moment.as_anchor(), moment="")
     name = name_on(anchor.day, study.persona.name, study.protocol.earlier_names)
     return Configuration(
-        study.persona, anchor, model, study.prompt, max_tokens=study.protocol.max_tokens, name=name
+        study.persona,
+        anchor,
+        model,
+        study.prompt,
+        max_tokens=study.protocol.max_tokens,
+        name=name,
+        people=False,
     )
 
 

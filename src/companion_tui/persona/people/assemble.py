@@ -37,6 +37,7 @@ from companion_tui.version import __version__
 _WORTH_CACHING = 200  # documents
 _RULES = 1  # raise it when `read_clues` changes
 _VIEWS_KEPT = 8
+_ONLY_ONE = ("mother", "father")
 _NOBODY = Name("", ())
 _Found = tuple[Document, Clue]
 
@@ -132,12 +133,15 @@ def whos_who(admission: Admission, *, private: bool = True, more: Sequence[Entry
     return _remembered(persona, key, make)
 
 
-def everything(persona: Persona) -> WhosWho:
+def everything(persona: Persona, *, corrected: bool = True) -> WhosWho:
     """For the curator's eyes: all that any anchor could admit, and the undated too."""
     documents = [d for d in persona.chronology.documents if not d.hold]
-    return _remembered(
-        persona, None, lambda c, made: _assemble(persona, persona.name, documents, c, made)
-    )
+
+    def make(clues: dict[str, list[Clue]], corrections: Corrections) -> WhosWho:
+        applied = corrections if corrected else Corrections()
+        return _assemble(persona, persona.name, documents, clues, applied)
+
+    return _remembered(persona, corrected, make)
 
 
 def _is_person(found: Sequence[_Found]) -> bool:
@@ -169,10 +173,25 @@ def _own(persona: Persona, by_name: dict[Name, list[_Found]]) -> Person:
     return own
 
 
+def _called(by_name: dict[Name, list[_Found]], entries: Sequence[Entry]) -> dict[Name, set[Name]]:
+    """Who goes by each further name. Whoever is the persona's mother goes by `Mother`."""
+    called: dict[Name, set[Name]] = defaultdict(set)
+    for name, found in by_name.items():
+        for _, clue in found:
+            if clue.kind == "nickname" or (clue.kind == "relation" and clue.value in _ONLY_ONE):
+                called[read_name(clue.value)].add(name)
+
+    for entry in entries:
+        if entry.kind in ("name", "nickname") or entry.value in _ONLY_ONE:
+            called[read_name(entry.value)].add(read_name(entry.person))
+    return called
+
+
 def _identities(
-    by_name: dict[Name, list[_Found]], entered: set[Name], merges: Sequence[Merge]
+    by_name: dict[Name, list[_Found]], entries: Sequence[Entry], merges: Sequence[Merge]
 ) -> dict[Name, Name]:
     """The name under which each name's person is filed. Names that are nobody's are left out."""
+    entered = {read_name(entry.person) for entry in entries if entry.kind == "name"}
     certain = entered | {
         name
         for name, found in by_name.items()
@@ -184,14 +203,13 @@ def _identities(
     # The circle comes first: Jean is the daughter, even if a Jean Simmons is mentioned too.
     personal = {name for name in names if name in certain or not _is_place(by_name[name])}
     links = fullest(personal - certain, people) | fullest(personal, certain)
-    called: dict[Name, set[Name]] = defaultdict(set)
-    for name, found in by_name.items():
-        for _, clue in found:
-            if clue.kind == "nickname":
-                called[read_name(clue.value)].add(name)
-    for nickname, owners in called.items():
-        if len(owners) == 1 and nickname not in certain:
-            links[nickname] = next(iter(owners))
+    given = {read_name(entry.value) for entry in entries}
+    for nickname, owners in _called(by_name, entries).items():
+        owners = {links.get(owner, owner) for owner in owners - {nickname}}
+        is_free = nickname not in certain or (nickname in given and nickname not in entered)
+        is_parent = nickname.title == "kin" and nickname.parts[0] in _ONLY_ONE
+        if len(owners) == 1 and (is_free or is_parent):
+            links[nickname] = owners.pop()
     links |= merged
 
     def root(name: Name) -> Name:
@@ -201,7 +219,11 @@ def _identities(
         return min(path[path.index(name) :])
 
     roots = {root(name) for name in people}
-    return {name: filed for name in {*names, *merged} if (filed := root(name)) in roots}
+    return {
+        name: filed
+        for name in {*names, *merged, *merged.values()}
+        if (filed := root(name)) in roots
+    }
 
 
 def _proposed(found: Sequence[_Found]) -> Person:
@@ -259,6 +281,8 @@ def _listed_name(person: Person, filed: Name) -> str:
     if given := [fact for fact in names if fact.entry and fact.entry.source == CURATOR]:
         return given[-1].value
     names = names or person.facts_of("nickname")
+    if from_tree := [fact for fact in names if fact.entry]:
+        return from_tree[-1].value
     return max(names, key=lambda f: (read_name(f.value) == filed, len(f.evidence))).value
 
 
@@ -275,8 +299,7 @@ def _assemble(
             by_name[read_name(clue.person)].append((document, clue))
     own = _own(persona, by_name)
     entries = sorted(corrections.entries, key=lambda e: (e.source == CURATOR, _day(e.known_from)))
-    entered = {read_name(e.person) for e in entries if e.person and e.kind == "name"}
-    filed = _identities(by_name, entered, corrections.merges)
+    filed = _identities(by_name, [e for e in entries if e.person], corrections.merges)
     gathered: dict[Name, list[_Found]] = {name: [] for name in filed.values()}
     for name in by_name.keys() & filed.keys():
         gathered[filed[name]] += by_name[name]
@@ -305,10 +328,15 @@ def _assemble(
         for person in whose(entry.person):
             _enter(persona, person, entry)
     own.name = own_name
+    handles = {read_name(each): each for each in (merge.into for merge in corrections.merges)}
+    handles |= {read_name(entry.person): entry.person for entry in entries}
     listed = []
     for name, person in people.items():
         if person.facts_of("name", "nickname"):
             person.name = _listed_name(person, name)
+            person.handle = handles.get(name) or next(
+                (c.person for _, c in by_name[name]), person.name
+            )
             listed.append(person)
     listed.sort(
         key=lambda p: (

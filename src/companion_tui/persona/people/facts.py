@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
+from companion_tui.base.text import count
 from companion_tui.dates.day import Day
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.people.corrections import Entry, Kind
@@ -35,6 +36,17 @@ class Fact:
     def source(self) -> str:
         return self.entry.source if self.entry else "the papers"
 
+    @property
+    def since(self) -> str:
+        return f"from {self.known_from.words()}" if self.known_from else "undated"
+
+    @property
+    def span(self) -> str:
+        """From the first evidence to the last."""
+        dates = [self.known_from, *(each.document.date for each in self.evidence)]
+        known = sorted(filter(None, dates), key=lambda date: date.latest)
+        return " to ".join(dict.fromkeys(d.words() for d in known[:1] + known[-1:])) or "undated"
+
 
 @dataclass(eq=False)
 class Person:
@@ -42,6 +54,13 @@ class Person:
     facts: list[Fact] = field(default_factory=list)
     documents: list[str] = field(default_factory=list)  # the ids of letters to or from them
     mentions: list[Evidence] = field(default_factory=list)  # the first in each document
+    handle: str = ""  # how corrections refer to them. It may be a later name, so it is never sent
+
+    @property
+    def tally(self) -> str:
+        letters = count(len(self.documents), "letter") * bool(self.documents)
+        named = f"named in {count(len(self.mentions), 'document')}" * bool(self.mentions)
+        return letters or named
 
     def facts_of(self, *kinds: Kind) -> list[Fact]:
         return [fact for fact in self.facts if fact.kind in kinds]

@@ -26,6 +26,8 @@ class Name(NamedTuple):
         """`Edith`, `E. Hartley` and `Hartley` could mean Edith Hartley. `Mrs Hartley` may not."""
         if not self.parts or len(self.parts) > len(full.parts):
             return False
+        if self.title.startswith("#"):
+            return self == full
         if len(self.parts) == 1:
             if self.title:
                 return self.title == full.title and self.parts[0] == full.parts[-1]
@@ -53,6 +55,8 @@ def read_name(text: str) -> Name:
         return Name("kin", (relation,))
     title = next((_TITLES[word] for word in map(fold, words) if word in _TITLES), "")
     parts = name_parts(text)
+    if namesake := re.search(r"#\d+$", text):  # as a tree's second John Smith is filed
+        title = namesake[0]
     if parts[1:] and relation_named(parts[0]):
         parts = parts[1:]
     return Name("" if title == "mr" and parts[1:] else title, parts or tuple(map(fold, words)))
@@ -69,7 +73,7 @@ def fullest(names: Iterable[Name], established: Iterable[Name]) -> dict[Name, Na
         near = by_word.get(name.parts[-1], []) if name.parts else []
         fuller = [full for full in near if full != name and name.could_mean(full)]
         if not name.title:  # a bare Stewart is not Mrs Stewart
-            fuller = [f for f in fuller if not f.title or f.parts[1:]]
+            fuller = [f for f in fuller if f.title not in _TITLES.values() or f.parts[1:]]
         longest = [a for a in fuller if not any(a != b and a.could_mean(b) for b in fuller)]
         if len(longest) == 1:
             found[name] = longest[0]

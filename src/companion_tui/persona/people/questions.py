@@ -9,8 +9,9 @@ from companion_tui.archive.splitting import cues
 from companion_tui.base.text import one_line
 from companion_tui.dates.day import DAWN, NEVER
 from companion_tui.dates.vocabulary import fold, words
+from companion_tui.persona.admission import Admission
 from companion_tui.persona.people import kinship
-from companion_tui.persona.people.assemble import everything
+from companion_tui.persona.people.assemble import everything, whos_who
 from companion_tui.persona.people.clues import sentence_at
 from companion_tui.persona.people.facts import Evidence, Person, WhosWho
 from companion_tui.persona.people.names import read_name
@@ -66,6 +67,23 @@ def identify(who: WhosWho, visitor: str) -> Visitor:
     if len(ever) > 1 or not (now or ever):
         return Visitor(None, stated)
     return Visitor(now[0] if len(now) == 1 else None, stated or (ever or now)[0].relation)
+
+
+def introduction(admission: Admission, visitor: str) -> str:
+    """Tells the visitor how they have been understood."""
+    if not visitor.strip():
+        return "You ask as a stranger."
+    asker = identify(whos_who(admission), visitor)
+    if asker.person:
+        return (
+            f"You ask as {asker.person.name}" + f" ({asker.relation})" * bool(asker.relation) + "."
+        )
+    if asker.relation:
+        return (
+            f"You ask as their {asker.relation}. Your words for the family are understood. "
+            "They do not know you at this date, and are not told who you are."
+        )
+    return f"The who's who has no single “{one_line(visitor, 60)}” yet, so you ask as a stranger."
 
 
 def _agree(first: str, second: str) -> bool:
