@@ -215,7 +215,8 @@ def test_a_corrected_transcript_leaves_older_citations_sound(book, tmp_path, run
     assert turn.citations[0].status == "exact" and verify(encounter) == []
     assert rebuild_request(encounter, turn).sha256() == turn.request_sha256
     page = run("export", path, "--to", "html").stdout
-    assert "two of the hens" in page and "roofs all held" not in page
+    assert "two of the hens" in page  # the document is shown as the turn saw it
+    assert "Altered quotation" in page and "The roofs all held" in page
     for kept in (book.persona.folder / "read/earlier").iterdir():
         kept.write_text(kept.read_text() + " Forged.")
     assert "has changed" in str(verify(Encounter.open(path))[0])

@@ -107,6 +107,8 @@ async def test_the_badge_changes_on_coming_back_from_the_catalog(path):
         open_catalog(pilot.app, pilot.app.screen.persona, None)
         await until(pilot, "Catalog")
         await pilot.press("r", "end", "enter")
+        await until(pilot, "Who wrote it?")
+        await pilot.press("enter")
         await until(pilot, "to undo")
         await pilot.press("escape")
         await until(pilot, "not their words")

@@ -61,12 +61,12 @@ def test_only_the_edit_comes_back_from_any_separator_and_encoding(
 ):
     rows[3]["writer"], rows[1]["pinned"], rows[0]["pinned"] = "Müller", "WAHR", "FALSE"
     found = bring_back(rows[::-1], encoding=encoding, separator=separator, above="My letters\r\n")
-    assert found == [("writer", "Müller")]
+    assert found == [("writer", "Müller"), ("role", "received")]
 
 
 def test_decomposed_accents_are_no_change_but_a_new_spelling_is(rows, bring_back):
     rows[0]["title"], rows[1]["writer"] = unicodedata.normalize("NFD", rows[0]["title"]), "Lucja"
-    assert bring_back(rows) == [("writer", "Lucja")]
+    assert bring_back(rows) == [("writer", "Lucja"), ("role", "received")]
 
 
 def test_a_sheet_that_was_opened_in_the_wrong_encoding_spoils_nothing(rows, bring_back):

@@ -1,11 +1,17 @@
-"""The personas whose catalogs are written by `scripts/write_catalogs.py`."""
+"""The bundled personas that are cut from whole editions."""
 
 import re
 
 import pytest
 
+from companion_tui.experiments.study.fingerprints import changes_between, parts_of, use_sealed_texts
+from companion_tui.experiments.study.study import Study
 from companion_tui.persona.admission import admit
+from companion_tui.persona.earlier_texts import earlier_bounds, text_as_it_was, with_documents
 from companion_tui.persona.registry import open_persona
+from tests.support.encounters import converse
+from tests.support.models import ScriptedModel
+from tests.support.studies import succeed
 
 NAMES = ["lincoln-papers", "lincoln-contemporaries", "hamilton", "stewart", "douglass"]
 EDITORS_WORDS = re.compile(r"Gutenberg|BORN,? 1\d{3}|\[(?:Footnote|Note \d|Illustration)|\bEd\.\)")
@@ -43,3 +49,40 @@ def test_the_contemporaries_are_context_beside_the_same_key_documents():
     documents = open_persona("lincoln-contemporaries").catalog.documents
     assert [d.id for d in documents[: len(key)]] == [d.id for d in key]
     assert [d.role for d in documents[len(key) :]] == ["context"] * 33
+
+
+@pytest.fixture
+def uncorrected(shared):
+    """`lincoln-papers` as it was first shipped, with a later editor's note in the Peoria speech."""
+    persona = open_persona("lincoln-papers")
+    persona.texts.fetch()
+    earlier = earlier_bounds(persona).documents
+    return with_documents(persona, [b.applied_to(persona.document(b.id)) for b in earlier])
+
+
+def test_every_earlier_text_can_still_be_read(uncorrected):
+    persona = open_persona("lincoln-papers")
+    for bounds in earlier_bounds(persona).documents:
+        then = text_as_it_was(persona, bounds.id, bounds.sha256)
+        assert then == uncorrected.text(uncorrected.document(bounds.id))
+        assert then != persona.text(persona.document(bounds.id))
+
+
+def test_a_turn_that_quoted_the_editor_verifies_and_says_so(uncorrected, tmp_path, run):
+    model = ScriptedModel('I said "a prime example of the irony and hypocrisy of politics".')
+    path = tmp_path / "visit.toml"
+    converse(uncorrected, path, ("1855", "The royally appointed Governor of Georgia?"), model=model)
+    result = run("verify", path)
+    assert result.exit_code == 0
+    assert "was exact, and is now not-theirs" in result.stdout
+
+
+def test_a_study_reads_the_texts_that_it_sealed(uncorrected, tmp_path, run):
+    folder = tmp_path / "study"
+    succeed(run, "new", folder, "--persona", "lincoln-papers", "--at", "1843", "--question", "Why?")
+    old, new = Study(folder), Study(folder)
+    old.persona = uncorrected
+    sealed = parts_of(old)
+    assert changes_between(sealed, parts_of(new))
+    use_sealed_texts(new, sealed)
+    assert changes_between(sealed, parts_of(new)) == []

@@ -28,6 +28,15 @@ def kept_text(document: Document, source_text: str) -> str:
     return "".join(source_text[start:end] for start, end in kept_spans(document))
 
 
+def source_offset(document: Document, offset: int) -> int:
+    """Where in the source an offset in the document's text falls."""
+    for start, end in kept_spans(document):
+        if offset < end - start:
+            return start + offset
+        offset -= end - start
+    return document.end
+
+
 def decode_source(content: bytes, encoding: str) -> str:
     """The text that a catalog's offsets count in."""
     return clean(content.decode(encoding).removeprefix("\ufeff"))

@@ -75,7 +75,7 @@ def corrections(encounter: Encounter) -> list[Fault]:
     """What has been corrected since each turn. These leave the record of what was sent sound."""
     found, told = [], set()
     for turn in encounter.transcript.turns:
-        causes = []
+        causes: list[str] = []
         with suppress(CompanionError):  # `verify` reports it
             persona, receipts = encounter.persona(turn), encounter.transcript.receipts(turn)
             persona.texts.fetch_nearby()

@@ -26,7 +26,10 @@ def command(
     place: Path | None,
     as_json: bool,
 ) -> None:
-    """List what needs attention, or edit the catalog in a spreadsheet.
+    """Check the documents, or edit the catalog in a spreadsheet.
+
+    Lists what needs attention, riskiest first: doubtful dates, and words that look later than
+    their document or not its writer's. It ends by saying what was not checked.
 
     Only the cells that you changed come back in. Rows and columns may be sorted or deleted.
 
@@ -56,17 +59,26 @@ def command(
 
 
 def _list(editor: "Editor", as_json: bool) -> None:
-    from companion_tui.persona.editing.queue import find_problems, scan_texts
+    from companion_tui.audit.documents import DocumentChecker
+    from companion_tui.persona.editing.queue import find_problems, risk_of
 
     editor.persona.texts.fetch_nearby()
-    found = find_problems(editor, scan_texts(editor))
+    scan = DocumentChecker().scan(editor)
+    found = find_problems(editor, scan)
     documents = [d for d in editor.persona.chronology.documents if d.id in found]
+    documents.sort(key=lambda document: -risk_of(document, found[document.id]))
     if as_json:
         say_json(
             [
-                {"id": d.id, "title": d.title, "kind": kind, "reason": words}
+                {
+                    "id": d.id,
+                    "title": d.title,
+                    "kind": problem.kind,
+                    "reason": problem.words,
+                    "risk": round(risk_of(d, [problem]), 1),
+                }
                 for d in documents
-                for kind, words in found[d.id]
+                for problem in found[d.id]
             ]
         )
     for document in [] if as_json else documents:
@@ -77,8 +89,9 @@ def _list(editor: "Editor", as_json: bool) -> None:
         f"{editor.profile.name}: {count(len(editor.catalog.documents), 'document')}, "
         f"{len(documents):,} to look at."
     )
+    remark(scan.coverage)
     if editor.unfetched():
-        remark("Papers that are not downloaded yet were not searched for duplicates.")
+        remark("Papers that are not downloaded yet were not checked, or searched for duplicates.")
 
 
 def _export(editor: "Editor", out: Path) -> None:

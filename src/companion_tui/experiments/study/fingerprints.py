@@ -11,6 +11,7 @@ from companion_tui.base.text import digest
 from companion_tui.experiments.study.study import Study
 from companion_tui.experiments.study.units import PlannedUnit
 from companion_tui.persona.admission import admit
+from companion_tui.persona.earlier_texts import earlier_bounds, with_documents
 from companion_tui.prompt.contents import describe
 
 _MOST_NAMED = 12
@@ -72,6 +73,18 @@ def _document(study: Study, document: Document) -> str:
     return fingerprint(
         [document.title, describe(document), document.private, document.pinned, text]
     )
+
+
+def use_sealed_texts(study: Study, sealed: Sequence[SealedPart]) -> None:
+    """Where we have corrected a bundled persona since the seal, read it as it was sealed."""
+    hashes = {(part.name, part.sha256) for part in sealed if part.kind in ("document", "biography")}
+    earlier = [
+        bounds.applied_to(document)
+        for bounds in earlier_bounds(study.persona).documents
+        if (document := study.persona.document(bounds.id))
+    ]
+    if as_sealed := [d for d in earlier if (d.id, _document(study, d)) in hashes]:
+        study.persona = with_documents(study.persona, as_sealed)
 
 
 def _parts(study: Study) -> Iterator[SealedPart]:

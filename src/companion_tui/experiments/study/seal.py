@@ -26,6 +26,7 @@ from companion_tui.experiments.study.fingerprints import (
     changes_between,
     fingerprint,
     parts_of,
+    use_sealed_texts,
 )
 from companion_tui.experiments.study.protocol import Protocol, StudyModel
 from companion_tui.experiments.study.scores import scorecards
@@ -131,6 +132,7 @@ def sealed(study: Study) -> list[Seal]:
 
 def changes_since(study: Study, seal: Seal) -> list[SealChange]:
     try:
+        use_sealed_texts(study, seal.parts)
         return changes_between(seal.parts, parts_of(study, seal.parts))
     except InputError as error:
         raise CheckFailed(f"The seal cannot be checked. {error.cause}", error.next_step) from error

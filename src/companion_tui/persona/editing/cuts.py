@@ -1,18 +1,27 @@
 """Changing where documents begin and end: joining, splitting, and marking an editor's words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import Span, one_line, unused_id
-from companion_tui.dates.interpret import covering
+from companion_tui.dates.day import NEVER
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.dates.interpret import InterpretedDate, covering, read
+from companion_tui.dates.written import find_dates
 from companion_tui.persona.editing.editor import EditableCatalog
+from companion_tui.persona.importing.documents import is_about_dates
 from companion_tui.persona.importing.merge import descriptive_id
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT
 from companion_tui.persona.importing.sources import hints_for
+from companion_tui.persona.profile import Profile
+
+_DATELINE = 80  # characters
+_LONG_GAP = 183  # days between entries, beyond which a carried year is queried
 
 
 def replaced(catalog: Catalog, old: Sequence[Document], new: Sequence[Document]) -> Catalog:
@@ -121,37 +130,91 @@ def _join_files(editor: EditableCatalog, parts: Sequence[Document]) -> Catalog:
 
 
 def split(editor: EditableCatalog, document: Document, at: int) -> Catalog:
-    """Begin a new document at an offset in the source. It is dated from its own words alone."""
-    text = editor.source_text(document)
-    head, tail = text[document.start : at].rstrip(), text[at : document.end].lstrip()
-    if not head or not tail:
-        raise InputError("That would leave one of the two empty.", "Choose another line.")
-    first = _within(document, document.start, document.start + len(head))
-    second = _within(document, document.end - len(tail), document.end)
-    if document.line:
-        second.line += text.count("\n", document.start, second.start)
-    words = editor.text(second)
+    """Begin a new document at an offset in the source."""
+    return split_at(editor, [document], {document.id: [at]})
+
+
+def split_at(
+    editor: EditableCatalog, documents: Iterable[Document], starts: Mapping[str, Sequence[int]]
+) -> Catalog:
+    """Begin a new document at each offset, listed by the id of the document that holds it."""
+    taken = {document.id for document in editor.catalog.documents}
+    parts = {d.id: _parts(editor, d, sorted(set(starts[d.id])), taken) for d in documents}
+    every = [part for d in editor.catalog.documents for part in parts.get(d.id, [d])]
+    return editor.catalog.but(documents=every)
+
+
+def _parts(
+    editor: EditableCatalog, whole: Document, starts: list[int], taken: set[str]
+) -> list[Document]:
+    text, hints = editor.source_text(whole), hints_for(editor.profile)
+    parts = []
+    for start, end in pairwise([whole.start, *starts, whole.end]):
+        if not (words := text[start:end]).strip():
+            raise InputError("That would leave one of the two empty.", "Choose another line.")
+        start += (len(words) - len(words.lstrip())) * (start != whole.start)
+        parts.append(_within(whole, start, end - len(words) + len(words.rstrip())))
+    first = parts[0]
+    own = previous = propose(editor.text(first), hints, split=False)[0].date
+    for index, part in enumerate(parts[1:], 1):
+        part = parts[index] = _described(editor, part, whole, previous or whole.date)
+        if whole.line:
+            part.line = parts[index - 1].line + text.count("\n", parts[index - 1].start, part.start)
+        part.id = unused_id(descriptive_id(part), taken)
+        taken.add(part.id)
+        previous = part.date or previous
+    if own and first.date == covering(own, *(part.date for part in parts[1:] if part.date)) != own:
+        first.date, first.date_reason = own, "its own dateline"
+    return parts
+
+
+def _described(
+    editor: EditableCatalog, part: Document, whole: Document, previous: HistoricalDate | None
+) -> Document:
+    """Dated from its own words. Only a missing year is taken from the part before."""
+    words = editor.text(part)
     found = propose(words, hints_for(editor.profile), split=False)[0]
-    second = second.but(
-        title=one_line(found.title or words.strip().partition("\n")[0] or document.title, 120),
+    part = part.but(
+        title=one_line(found.title or words.strip().partition("\n")[0] or whole.title, 120),
         date=found.date,
         date_wording=found.date_wording,
         date_reason=found.date_reason,
         role=found.role,
         writer=found.writer,
         recipient=found.recipient,
-        hold=found.hold or document.hold,
+        hold=found.hold or whole.hold,
         queries=found.queries,
         exception="",
         reviewed=False,
     )
-    if found.role == "primary" and document.role != "primary":  # it is the splitter's default
-        second.role, second.writer = document.role, document.writer
-    own = propose(editor.text(first), hints_for(editor.profile), split=False)[0]
-    if own.date and found.date and first.date == covering(own.date, found.date):
-        first.date, first.date_reason = own.date, own.date_reason
-    second.id = unused_id(descriptive_id(second), {d.id for d in editor.catalog.documents})
-    return replaced(editor.catalog, [document], [first, second])
+    if found.role == "primary" and whole.role != "primary":  # it is the splitter's default
+        part.role, part.writer = whole.role, whole.writer
+    if part.date is None and (dated := _opening_date(words, previous, editor.profile)):
+        part.date, part.date_wording, part.date_reason = dated.date, dated.wording, dated.reason
+        part.queries = [q for q in part.queries if not is_about_dates(q, found.date_wording)]
+        part.queries += [dated.query] * bool(dated.query)
+    return part
+
+
+def _opening_date(
+    words: str, previous: HistoricalDate | None, profile: Profile
+) -> InterpretedDate | None:
+    """The day in its first line. With no year, the first such day that is not before `previous`."""
+    life, line = (profile.born, profile.died), words.strip().partition("\n")[0][:_DATELINE]
+    written = next((date for date in find_dates(line) if date.month and date.day), None)
+    if written and written.year is not None:
+        return read(written, life)
+    if written is None or previous is None or NEVER in (previous.earliest, previous.latest):
+        return None
+    since = previous.earliest
+    year = since.year + ((written.month, written.day) < (since.month, since.day))
+    found = read(replace(written, year=year), life)
+    if found.date is None:
+        return None
+    query = found.query
+    if found.date.earliest.ordinal - since.ordinal > _LONG_GAP or previous.latest.year > year:
+        query = query or f"Its year is a guess: the date before it is {previous.words()}."
+    return found._replace(reason="its year follows from the entry before", query=query)
 
 
 def _within(document: Document, start: int, end: int) -> Document:

@@ -82,6 +82,9 @@ class Draft(EditableCatalog):
     def _move(self, before: Catalog, after: Catalog) -> None:
         self._catalog, self._sources = after, {source.id: source for source in after.sources}
 
+    def _move_profile(self, before: Profile, after: Profile) -> None:
+        self._profile = after
+
     def plan(self) -> ImportPlan:
         """The plan with every change made to it."""
         documents: dict[str, list[Document]] = {key: [] for key in self._sources}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.texts import TextStore, kept_text
@@ -36,6 +36,7 @@ class EditableCatalog(ABC):
     def __init__(self) -> None:
         self.done: list[_Step] = []
         self.undone: list[_Step] = []
+        self.paragraphs: dict[str, Any] = {}  # what `paragraphs_of` has worked out, by document
 
     @property
     @abstractmethod
@@ -61,6 +62,9 @@ class EditableCatalog(ABC):
     @abstractmethod
     def _move(self, before: Catalog, after: Catalog) -> None: ...
 
+    @abstractmethod
+    def _move_profile(self, before: Profile, after: Profile) -> None: ...
+
     def snapshot(self) -> Self:
         """A copy that another thread can read while changes go on."""
         return copy(self)
@@ -79,6 +83,15 @@ class EditableCatalog(ABC):
     def apply(self, label: str, after: Catalog) -> None:
         """`after` is a changed copy of `catalog`."""
         self._take(label, self._move, self.catalog, self._screened(after))
+
+    def apply_with_profile(self, label: str, after: Catalog, profile: Profile) -> None:
+        """As `apply`, with a change to the profile in the same step."""
+
+        def move(old: tuple[Catalog, Profile], new: tuple[Catalog, Profile]) -> None:
+            self._move(old[0], new[0])
+            self._move_profile(old[1], new[1])
+
+        self._take(label, move, (self.catalog, self.profile), (self._screened(after), profile))
 
     def _screened(self, after: Catalog) -> Catalog:
         """The catalog, checked again for hindsight wherever a date or a cut has changed."""
@@ -153,7 +166,9 @@ class Editor(EditableCatalog):
         return source.but(text_file=file, text_sha256=digest(text))
 
     def snapshot(self) -> Self:
-        return type(self)(self.persona.snapshot())
+        other = type(self)(self.persona.snapshot())
+        other.paragraphs = self.paragraphs
+        return other
 
     def unfetched(self) -> set[str]:
         return {source.id for source in self.persona.texts.missing()}

@@ -20,7 +20,9 @@ Changes = Mapping[str, Any]
 SWITCHES = ("pinned", "private", "unchecked", "reviewed")
 _YES = {"yes", "y", "true", "1", "1.0", "x", "✓", "ja", "wahr", "oui", "vrai", "sí", "verdadero"}
 _NO = {"", "no", "n", "false", "0", "0.0", "-", "nein", "falsch", "non", "faux", "falso"}
-_OF_PEOPLE = re.compile(r"(?i)the persona\?|\brole\b|another name|someone else|other people")
+_OF_PEOPLE = re.compile(
+    r"(?i)who wrote it\?|the persona\?|\brole\b|another name|someone else|other people"
+)
 _SHARED_WITH_TRANSLATION = (
     "date",
     "arrived",
@@ -68,10 +70,11 @@ def revised(document: Document, changes: Changes) -> Document:
         new.queries = [q for q in new.queries if not _is_answered_by_a_date(q, document)]
         if new.date != document.date and "reviewed" not in changes:
             new.reviewed = False
-    if "role" in changes:
+    if ("role" in changes or "writer" in changes) and "queries" not in changes:
         new.queries = [query for query in new.queries if not _OF_PEOPLE.search(query)]
-        if "hold" not in changes and (new.hold == NOT_THEIRS or _OF_PEOPLE.search(new.hold)):
-            new.hold = HINDSIGHT * any(map(is_about_hindsight, new.queries))
+    is_held_for_people = new.hold == NOT_THEIRS or _OF_PEOPLE.search(new.hold)
+    if "role" in changes and "hold" not in changes and is_held_for_people:
+        new.hold = HINDSIGHT * any(map(is_about_hindsight, new.queries))
     is_released = document.hold == HINDSIGHT and not new.hold
     if changes.get("reviewed") or is_released:
         mark_hindsight(new, None)

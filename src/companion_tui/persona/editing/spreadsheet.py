@@ -27,6 +27,7 @@ from companion_tui.persona.editing.spreadsheet_text import (
     is_garbled,
     unguarded,
 )
+from companion_tui.persona.editing.writers import with_role, writer_in_doubt, writer_query
 from companion_tui.persona.importing.files import read_file
 
 # The order is part of the format: `as_exported` lists its hashes in it. Add only at the end.
@@ -63,11 +64,14 @@ class Change(NamedTuple):
 class SheetChanges:
     changes: list[Change] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    queries: dict[str, list[str]] = field(default_factory=dict)  # by document
 
     def by_document(self) -> dict[str, dict[str, Any]]:
         grouped: dict[str, dict[str, Any]] = {}
         for change in self.changes:
             grouped.setdefault(change.document.id, {})[change.field] = change.value
+        for key, queries in self.queries.items():
+            grouped[key]["queries"] = queries
         return grouped
 
     def summary(self) -> str:
@@ -192,6 +196,18 @@ class _Reader:
         return cell == now or (name not in SWITCHES and is_garbled(cell, now, self.encoding))
 
 
+def _keep_in_step(editor: EditableCatalog, found: SheetChanges) -> None:
+    """A new writer brings its role. A sheet cannot be asked for a writer, so the queue asks."""
+    documents = {change.document.id: change.document for change in found.changes}
+    for key, typed in found.by_document().items():
+        document = documents[key]
+        implied = with_role(document, typed, editor.profile)
+        found.changes += [Change(document, k, v) for k, v in implied.items() if k not in typed]
+        if writer_in_doubt(document, typed, editor.profile):
+            found.queries[key] = [*document.queries, writer_query(document, typed["role"])]
+            found.remarks.append(f"{key}: {found.queries[key][-1]}")
+
+
 def read_sheet(editor: EditableCatalog, path: Path) -> SheetChanges:
     """What the sheet would change. One unsound row refuses the whole, and all are named."""
     try:
@@ -217,5 +233,6 @@ def read_sheet(editor: EditableCatalog, path: Path) -> SheetChanges:
         more = len(problems) - _MOST_PROBLEMS
         listed = problems[:_MOST_PROBLEMS] + [f"And {more:,} more."] * (more > 0)
         raise InputError("\n".join([f"Nothing was changed, because of {path.name}:", *listed]))
+    _keep_in_step(editor, reader.result)
     revise(editor.catalog, reader.result.by_document())  # which checks links between rows
     return reader.result

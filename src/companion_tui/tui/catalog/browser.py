@@ -1,6 +1,7 @@
 """A table of documents with the chosen one beside it: sorting, filtering, marking and the queue."""
 
 import asyncio
+import re
 from collections.abc import Callable
 
 from textual import on
@@ -12,15 +13,17 @@ from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
 from companion_tui.archive.catalog import Document
+from companion_tui.audit.documents import DocumentChecker
 from companion_tui.base.errors import CompanionError
-from companion_tui.base.text import count, one_line
+from companion_tui.base.text import Span, count, one_line
 from companion_tui.persona.editing.editor import EditableCatalog
-from companion_tui.persona.editing.queue import Problem, TextScan, find_problems, scan_texts
+from companion_tui.persona.editing.queue import Problem, TextScan, find_problems
 from companion_tui.tui.base_app import InApp
 from companion_tui.tui.catalog.details import about
 from companion_tui.tui.catalog.listing import ORDERS, Listing
 from companion_tui.tui.catalog.table import DocumentTable, Rows
 from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.screen import forwarded
 from companion_tui.tui.widgets.row_list import spread
@@ -28,13 +31,21 @@ from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.widgets.text_view import TextView
 from companion_tui.tui.workers import flow, restart
 
-_FILTER = "Names, titles, years or files; or undated, private, held, duplicate…"
+_FILTER = "Words, a “phrase”, names, years or files; or undated, held, editor, later…"
+_CHECKING = "The documents are still being checked."
+_STACKED = 124  # columns, below which the table needs the whole width to show who wrote to whom
 
 
 def key_hint(node: DOMNode, binding_id: str, words: str) -> Content:
     return plain(key_for(node, binding_id), "bold $primary") + plain(
         f" {words}", f"not bold {MUTED}"
     )
+
+
+def _first_of(phrases: list[str], text: str) -> Span | None:
+    patterns = (r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases if phrase.strip())
+    found = (re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
+    return next((match.span() for match in found if match), None)
 
 
 # A screen that keeps this widget as its `browser` lists these among its own.
@@ -70,6 +81,13 @@ BROWSER_KEYS = [
         id="table.all",
         tooltip="Mark all in the list",
     ),
+    Binding(
+        "k",
+        forwarded("browser", "coverage"),
+        show=False,
+        id="table.coverage",
+        tooltip="What was checked, and what was not",
+    ),
     Binding("down", forwarded("browser", "list"), show=False),
 ]
 
@@ -84,6 +102,13 @@ class DocumentBrowser(InApp, Vertical):
         #side { width: 1fr; }
         TextView { height: 1fr; }
         #facts { height: auto; max-height: 50%; }
+        &.stacked {
+            #body { layout: vertical; }
+            DocumentTable { height: 1fr; }
+            #side { layout: horizontal; height: 1fr; }
+            TextView { width: 1fr; }
+            #facts { width: 1fr; height: 1fr; max-height: 100%; }
+        }
         #said { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
     }
     """
@@ -101,7 +126,8 @@ class DocumentBrowser(InApp, Vertical):
         super().__init__()
         self._heading, self._status, self._when_empty = heading, status, when_empty
         self.catalog_shown = editor.catalog
-        self.editor, self.listing = editor, Listing(order)
+        self.editor, self.listing = editor, Listing(order, text_of=self._readable)
+        self._usual_order, self._checker = order, DocumentChecker()
         self.table, self.view = DocumentTable(self.listing), TextView(classes="panel")
         self.problems: dict[str, list[Problem]] = {}
         self._scan = TextScan()
@@ -125,15 +151,18 @@ class DocumentBrowser(InApp, Vertical):
         self.reload()
 
     def on_resize(self) -> None:
+        self.set_class(self.size.width < _STACKED, "stacked")
         self._hint()
         self._head()
 
     # Showing
 
     def reload(self, *, read_texts: bool = True) -> None:
-        """Show the catalog as it is now. Duplicates and lost files follow when they are found."""
+        """Show the catalog as it is now. What only the texts can show follows when it is found."""
         self.catalog_shown = self.editor.catalog
         self.problems = find_problems(self.editor, self._scan)
+        if read_texts:
+            self.listing.forget_texts()
         self.list_rows()
         if read_texts:
             restart(self, "scan", self._read_texts)
@@ -141,9 +170,12 @@ class DocumentBrowser(InApp, Vertical):
     async def _read_texts(self) -> None:
         async with self._working:
             snapshot = self.editor.snapshot()
-        self._scan = await asyncio.to_thread(scan_texts, snapshot)
+        self._scan = await asyncio.to_thread(self._checker.scan, snapshot)
         async with self._working:
+            was_at_top = self.listing.only_problems and not self.table.rows.cursor
             self.reload(read_texts=False)
+            if was_at_top and not self.table.marked and self.screen.is_current:
+                self.table.rows.action_move(-self.table.rows.cursor)  # the riskiest may be new
 
     def list_rows(self) -> None:
         rows = self.listing.rows(self.editor.catalog, self.problems)
@@ -157,9 +189,10 @@ class DocumentBrowser(InApp, Vertical):
     def _hint(self) -> None:
         queue = "all" if self.listing.only_problems else "to look at"
         hints = {"queue": queue, "mark": "mark", "filter": "filter", "sort": "sort"}
-        shown = list(hints.items())[: 3 if self.size.width < 96 else None]
+        if self.listing.only_problems:
+            hints["coverage"] = "what was not checked"
         self.table.border_subtitle = joined(
-            *(key_hint(self, f"table.{name}", words) for name, words in shown)
+            *(key_hint(self, f"table.{name}", words) for name, words in hints.items())
         )
 
     def _why_empty(self) -> str:
@@ -168,7 +201,8 @@ class DocumentBrowser(InApp, Vertical):
         if self.listing.query:
             return "No document matches."
         if self.listing.only_problems:
-            return f"Nothing needs attention. Press {key_for(self, 'table.queue')} to list all."
+            said = self._scan.coverage and f"Nothing more was found. {self._scan.coverage}"
+            return f"{said or _CHECKING} Press {key_for(self, 'table.queue')} to list all."
         return "There are no documents."
 
     def _head(self) -> None:
@@ -177,6 +211,7 @@ class DocumentBrowser(InApp, Vertical):
         facts = joined(
             plain(tally, MUTED),
             plain(f"! {len(self.problems):,} to look at" * bool(self.problems), "$warning"),
+            plain("checking…" * (not self._scan.coverage), MUTED),
             plain(f"✓ {len(self.table.marked):,} marked" * bool(self.table.marked), "$primary"),
         )
         name = one_line(self.editor.profile.name, max(12, self.size.width - 64))
@@ -195,14 +230,26 @@ class DocumentBrowser(InApp, Vertical):
         self.query_one("#facts").display = document is not None
         self.view.border_title = plain(one_line(document.title)) if document else None
         text = self._text_of(document) if document else ""
-        if text != self.view.text:
-            self.view.show_text(text)
+        found = self.problems.get(document.id, []) if document else []
+        sought = [word for word, is_in_text in self.listing.terms() if is_in_text]
+        lit = _first_of([*sought, *(problem.about for problem in found)], text)
+        if (text, lit) != (self.view.text, self.view.lit):
+            self.view.show_text(text, lit)
         if document:
-            found = self.problems.get(document.id, ())
             panel.update(about(self.editor, document, found))
             can_approve = any(problem.kind not in ("missing", "transcript") for problem in found)
-            hint = key_hint(self, "table.approve", "looks right") if can_approve else None
-            self.query_one("#facts").border_subtitle = hint
+            hints = [key_hint(self, "table.approve", "looks right")] * can_approve
+            if any(problem.about for problem in found):
+                hints.append(key_hint(self, "table.editors", "an editor's"))
+            elif any(p.kind == "writer" or "the persona?" in p.words for p in found):
+                hints.append(key_hint(self, "table.signature", "it is theirs"))
+            self.query_one("#facts").border_subtitle = joined(*hints) if hints else None
+
+    def _readable(self, document: Document) -> str:
+        try:
+            return self.editor.text(document)
+        except CompanionError:
+            return ""
 
     def _text_of(self, document: Document) -> str:
         try:
@@ -258,8 +305,14 @@ class DocumentBrowser(InApp, Vertical):
         self.list_rows()
 
     def action_queue(self) -> None:
-        self.listing.only_problems = not self.listing.only_problems
+        self.listing.show_queue(not self.listing.only_problems, self._usual_order)
         self.list_rows()
+        if self.listing.only_problems:
+            self.table.rows.action_move(-self.table.rows.cursor)
+
+    def action_coverage(self) -> None:
+        said = self._scan.coverage or _CHECKING
+        self.app.push_screen(ConfirmDialog("What was checked", said, "Close", ""))
 
     def action_filter(self) -> None:
         self._filter.display = True

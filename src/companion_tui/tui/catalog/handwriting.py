@@ -49,5 +49,4 @@ async def _read(view: CatalogView, editor: Editor, document: Document, model: "M
         f"{model.name} read {named([document])}",
         [document],
         lambda documents: retype(editor, documents[0], text, by_machine=True),
-        read_texts=True,
     )

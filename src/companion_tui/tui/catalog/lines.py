@@ -21,12 +21,14 @@ _WIDTH = 84
 class Cut(NamedTuple):
     document: Document  # with its editor's words as they are now marked
     split_at: int | None
+    is_example: bool = False  # to split at every line like it
 
 
 class LinesDialog(Dialog[Cut]):
     AUTO_FOCUS = "RowList"
     BINDINGS = [
         Binding("e", "toggle_line", id="lines.editors", tooltip="An editor's words, or not"),
+        Binding("a", "split_alike", id="lines.alike", tooltip="Split at all lines like this one"),
         Binding("s,ctrl+s", "save", id="lines.save", tooltip="Save, without splitting"),
     ]
     DEFAULT_CSS = f"""
@@ -35,7 +37,7 @@ class LinesDialog(Dialog[Cut]):
     """
 
     def __init__(self, document: Document, source_text: str) -> None:
-        keys = "enter to split here · e editor's words · s to save · esc to cancel"
+        keys = "enter to split here · a at all like it · e editor's words · s to save"
         super().__init__(document.title, keys)
         self._document, self._text = document, source_text
         self._lines: list[Span] = []
@@ -62,6 +64,12 @@ class LinesDialog(Dialog[Cut]):
         if self._lines:
             self._document = with_span_toggled(self._document, self._text, self._lines[rows.cursor])
             rows.go_to(rows.cursor + 1)
+
+    def action_split_alike(self) -> None:
+        if self._lines:
+            at = self._lines[self.query_one(RowList).cursor][0]
+            at = max(self._document.start, self._text.rfind("\n", 0, at) + 1)
+            self.dismiss(Cut(self._document, at, is_example=True))
 
     def action_save(self) -> None:
         self.dismiss(Cut(self._document, None))

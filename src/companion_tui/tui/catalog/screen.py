@@ -37,14 +37,24 @@ _ELSEWHERE = {
 
 
 def open_place(
-    app: BaseApp, persona: "Persona", anchor: "Anchor | None", *, queue: bool = False
+    app: BaseApp,
+    persona: "Persona",
+    anchor: "Anchor | None",
+    *,
+    queue: bool = False,
+    doubted: tuple[str, int] | None = None,
 ) -> None:
+    """`doubted` is a document's id and an offset in its text, to ask whose words those are."""
+
     async def show() -> None:
         if not isinstance(app.screen, CatalogScreen):
             await asyncio.to_thread(persona.refresh)
             screen = CatalogScreen(persona, anchor)
-            screen.browser.listing.only_problems = queue
+            screen.browser.listing.show_queue(queue, "date")
             await app.push_screen(screen)
+            if doubted and (document := persona.document(doubted[0])):
+                screen.table.go_to(document)
+                screen.body.ask_whose(document, doubted[1])
 
     beside(app, show)
 
@@ -53,7 +63,8 @@ class CatalogScreen(CompanionScreen):
     AUTO_FOCUS = "Rows"
     HELP = """
     A document's date decides when the persona is given it, so one that is too early lets the
-    future in. Rows marked ! need a look. Mark several to change them together.
+    future in. Rows marked ! need a look. Mark one paragraph as an editor's, and all like it
+    are offered too. Mark several to change them together.
     Every change is saved at once, and can be undone.
     """
     BINDINGS = [

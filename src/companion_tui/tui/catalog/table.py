@@ -39,9 +39,11 @@ class Rows(RowList):
 
 def _columns(width: int) -> dict[str, int]:
     columns = {"date": 11, "title": 0, "role": 9}
-    if width >= 76:
+    if width >= 70:
+        columns = {"date": 11, "title": 0, "writer": 12, "recipient": 12, "role": 9}
+    if width >= 90:
         columns = {"date": 11, "title": 0, "writer": 16, "recipient": 16, "role": 11}
-    if width >= 108 or 58 <= width < 76:
+    if width >= 108 or 58 <= width < 70:
         columns["marks"] = 11
     columns["title"] = max(4, width - _SIGNS - sum(columns.values()) - len(columns))
     return columns
@@ -95,6 +97,11 @@ class DocumentTable(Vertical):
         self.rows.show(len(documents), self._row, empty)
         self.rows.go_to(places.get(here, self.rows.cursor))
         self.on_resize()
+
+    def go_to(self, document: Document) -> None:
+        ids = [each.id for each in self.documents]
+        if document.id in ids:
+            self.rows.action_move(ids.index(document.id) - self.rows.cursor)
 
     def on_resize(self) -> None:
         line = Content(" " * (1 + _SIGNS))

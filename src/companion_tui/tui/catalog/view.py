@@ -1,5 +1,6 @@
 """The changes that can be made both in the catalog and in the preview of an import."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,22 +9,29 @@ from textual import on
 from textual.binding import Binding
 
 from companion_tui.archive.catalog import Catalog, Document
+from companion_tui.archive.texts import source_offset
+from companion_tui.base.errors import InputError
+from companion_tui.base.progress import Progress
 from companion_tui.base.text import count, one_line
-from companion_tui.persona.editing import cuts
-from companion_tui.persona.editing.metadata import remove, revise_all
+from companion_tui.persona.editing import alike, cuts, writers
+from companion_tui.persona.editing.metadata import remove, revise
+from companion_tui.persona.editing.paragraphs import paragraphs_of
 from companion_tui.persona.editing.rebase import clash
 from companion_tui.persona.editing.retype import retype
+from companion_tui.persona.editing.split_alike import lines_like, split_all
 from companion_tui.persona.importing.groups import worth_seeing
 from companion_tui.persona.importing.plan import SET_ASIDE
 from companion_tui.tui.catalog.browser import DocumentBrowser
 from companion_tui.tui.catalog.details import ROLE_MEANINGS
 from companion_tui.tui.catalog.forms import document_form
 from companion_tui.tui.catalog.lines import LinesDialog
+from companion_tui.tui.catalog.matches import MatchesDialog, ParagraphDialog
 from companion_tui.tui.catalog.table import Rows
 from companion_tui.tui.catalog.text_editor import TextEditorScreen
 from companion_tui.tui.desktop import open_original
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
+from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.screen import Body, forwarded
 from companion_tui.tui.widgets.text import MUTED, plain
@@ -31,6 +39,7 @@ from companion_tui.tui.workers import flow
 
 _FOR_A_DOCUMENT = {
     "date", "role", "approve", "transcript", "original", "join", "cut", "switch", "set_aside",
+    "editors", "signature",
 }  # fmt: skip
 _TRANSCRIPT = "Keep the writer's own spelling. The original, and older citations, stay as they are."
 
@@ -45,6 +54,20 @@ EDITING_KEYS = [
     Binding("d", forwarded("body", "date"), "date", id="table.date", tooltip="Change the date"),
     Binding(
         "r", forwarded("body", "role"), "role", id="table.role", tooltip="Say whose words these are"
+    ),
+    Binding(
+        "w",
+        forwarded("body", "editors"),
+        "editor's words",
+        id="table.editors",
+        tooltip="Cut an editor's words, or give words back",
+    ),
+    Binding(
+        "g",
+        forwarded("body", "signature"),
+        show=False,
+        id="table.signature",
+        tooltip="This signature is theirs",
     ),
     Binding(
         "j",
@@ -129,8 +152,6 @@ class CatalogView(Body):
         label: str,
         documents: list[Document],
         make: Callable[[list[Document]], Catalog],
-        *,
-        read_texts: bool = False,
     ) -> None:
         """`make` is given the documents as they are once earlier changes have been saved."""
 
@@ -140,7 +161,7 @@ class CatalogView(Body):
                 raise clash(named(documents))
             self.editor.apply(label, make([now[document.id] for document in documents]))
 
-        await self.browser.work(job, read_texts=read_texts)
+        await self.browser.work(job, read_texts=True)
         self.table.marked = {}
         self.browser.list_rows()
         self.say_done(label)
@@ -150,7 +171,24 @@ class CatalogView(Body):
         self.browser.say(f"{label}. Press {', '.join(filter(None, steps))}.")
 
     async def revise(self, label: str, documents: list[Document], **changes: Any) -> None:
-        await self.change(label, documents, lambda d: revise_all(self.editor.catalog, d, **changes))
+        """A new writer brings its role with it, and a new role asks who the writer is."""
+        profile = self.editor.profile
+        each = {d.id: writers.with_role(d, changes, profile) for d in documents}
+        if doubted := [d for d in documents if writers.writer_in_doubt(d, changes, profile)]:
+            if (writer := await self._ask_writer(doubted, changes["role"])) is None:
+                return
+            each |= {d.id: {**each[d.id], "writer": writer} for d in doubted}
+        if roles := {
+            new["role"] for new in each.values() if "role" in new and "role" not in changes
+        }:
+            label += f", now {' or '.join(sorted(roles))}"
+        await self.change(label, documents, lambda _: revise(self.editor.catalog, each))
+
+    async def _ask_writer(self, documents: list[Document], role: str) -> str | None:
+        hint = f"The writer is given as {documents[0].writer}. Leave this empty if you do not know."
+        usual = self.editor.profile.name if role == "primary" else ""
+        typed = await self.app.push_screen_wait(LineDialog("Who wrote it?", usual, hint))
+        return typed and one_line(typed)
 
     @flow
     async def action_undo(self) -> None:
@@ -234,7 +272,7 @@ class CatalogView(Body):
             if not await self.app.push_screen_wait(ConfirmDialog("Join them?", text, "Join")):
                 return
         label = f"Joined {named(documents)}"
-        await self.change(label, documents, partial(cuts.join, self.editor), read_texts=True)
+        await self.change(label, documents, partial(cuts.join, self.editor))
         listed = [document.id for document in self.table.documents]
         if places := [listed.index(d.id) for d in documents if d.id in listed]:
             self.table.rows.action_move(places[0] - self.table.rows.cursor)
@@ -243,7 +281,10 @@ class CatalogView(Body):
     async def action_cut(self) -> None:
         if document := self.table.current:
             text = self.editor.source_text(document)
-            if cut := await self.app.push_screen_wait(LinesDialog(document, text)):
+            cut = await self.app.push_screen_wait(LinesDialog(document, text))
+            if cut and cut.is_example and cut.split_at is not None:
+                await self._split_alike(cut.document, cut.split_at)
+            elif cut:
 
                 def make(documents: list[Document]) -> Catalog:
                     marked = documents[0].but(cuts=cut.document.cuts)
@@ -252,7 +293,72 @@ class CatalogView(Body):
                     return cuts.split(self.editor, marked, cut.split_at)
 
                 verb = "Marked the editor's words in" if cut.split_at is None else "Split"
-                await self.change(f"{verb} {named([document])}", [document], make, read_texts=True)
+                await self.change(f"{verb} {named([document])}", [document], make)
+
+    # Teaching by example
+
+    async def _tick(
+        self, heading: str, verb: str, find: Callable[[Progress], list[alike.Match]]
+    ) -> list[alike.Match]:
+        await self.browser.wait_for_changes()
+        if not (found := await self.app.run_job("Looking through the book", find)):
+            raise InputError("There is nothing like it to change.", "Choose another line.")
+        dialog = MatchesDialog(self.editor, heading, verb, found)
+        return await self.app.push_screen_wait(dialog) or []
+
+    async def _split_alike(self, document: Document, at: int) -> None:
+        if ticked := await self._tick(
+            "Split at these lines?", "to split", lambda _: lines_like(self.editor, document, at)
+        ):
+            label = f"Split at {count(len(ticked), 'line')}"
+            await self.change(label, [], lambda _: split_all(self.editor, ticked))
+
+    def action_editors(self) -> None:
+        if self.table.current:
+            lit = self.browser.view.lit
+            self.ask_whose(self.table.current, lit[0] if lit else None)
+
+    @flow
+    async def ask_whose(self, document: Document, offset: int | None) -> None:
+        """Begin at this offset in its text, or else at its most doubtful paragraph."""
+        if not (paragraphs := await asyncio.to_thread(paragraphs_of, self.editor, document)):
+            raise InputError("It has no text yet.")
+        kept = [paragraph for paragraph in paragraphs if not paragraph.is_cut] or paragraphs
+        first = max(kept, key=lambda paragraph: paragraph.odds)
+        if offset is not None:
+            at = source_offset(document, offset)
+            first = next((p for p in reversed(kept) if p.start <= at < p.end), first)
+        dialog = ParagraphDialog(paragraphs, self.editor.source_text(document), first)
+        if (example := await self.app.push_screen_wait(dialog)) is None:
+            return
+        heading, verb, done, make = (
+            ("Give these back to the writer?", "to give back", "Gave back", alike.give_back)
+            if example.is_cut
+            else ("Cut these as an editor's?", "to cut", "Cut", alike.cut_all)
+        )
+        find = partial(alike.paragraphs_like, self.editor, example)
+        if ticked := await self._tick(heading, verb, find):
+            label = f"{done} {count(len(ticked), 'passage')}"
+            await self.change(label, [], lambda _: make(self.editor, ticked))
+
+    @flow
+    async def action_signature(self) -> None:
+        if (document := self.table.current) is None:
+            return
+        if not (name := writers.signer(self.editor, document)):
+            raise InputError("It bears no name but theirs.", "To change its writer, press enter.")
+        heading = f"Is “{name}” {self.editor.profile.name}?"
+        if ticked := await self._tick(
+            heading, "for yes", lambda _: writers.signed_by(self.editor, document, name)
+        ):
+            label = f"“{name}” is theirs, in {count(len(ticked), 'document')}"
+
+            def job() -> None:
+                changed = writers.claim_signature(self.editor, name, ticked)
+                self.editor.apply_with_profile(label, *changed)
+
+            await self.browser.work(job, read_texts=True)
+            self.say_done(label)
 
     def action_transcript(self) -> None:
         if (document := self.table.current) is None:
@@ -263,7 +369,6 @@ class CatalogView(Body):
                 f"Saved the text of {named([document])}",
                 [document],
                 lambda documents: retype(self.editor, documents[0], typed),
-                read_texts=True,
             )
 
         self.app.push_screen(

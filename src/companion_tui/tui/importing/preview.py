@@ -35,7 +35,10 @@ class PreviewScreen(CompanionScreen):
     ]
 
     def __init__(
-        self, profile: Profile, plan: ImportPlan, keep: Callable[[ImportPlan], Awaitable[None]]
+        self,
+        profile: Profile,
+        plan: ImportPlan,
+        keep: Callable[[ImportPlan, list[str]], Awaitable[None]],
     ) -> None:
         self.draft = Draft(profile, plan)
         super().__init__()
@@ -74,6 +77,6 @@ class PreviewScreen(CompanionScreen):
             self._is_keeping = True
             try:
                 await self.browser.wait_for_changes()
-                await self._keep(self.draft.plan())
+                await self._keep(self.draft.plan(), self.draft.profile.aliases)
             finally:
                 self._is_keeping = False

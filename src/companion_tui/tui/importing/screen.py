@@ -164,9 +164,12 @@ class ImportScreen(CompanionScreen):
                 ReportDialog("Nothing new", report, {"cancel": "Close"})
             )
 
-    async def _keep(self, plan: ImportPlan) -> None:
+    async def _keep(self, plan: ImportPlan, aliases: Sequence[str] = ()) -> None:
         if self._persona is None:
             self._persona = create_persona(unused_folder(self._profile.name), self._profile)
+        profile = self._persona.profile
+        if learned := [alias for alias in aliases if alias not in profile.aliases]:
+            self._persona.save_profile(profile.but(aliases=[*profile.aliases, *learned]))
         job = partial(apply_import, self._persona, plan)
         self._finish(self._persona, await self.app.run_job("Importing", job))
 

@@ -64,6 +64,16 @@ class SourcePanel(InApp, Vertical):
     }
     """
 
+    BINDINGS = [
+        Binding(
+            "w",
+            "ask_whose",
+            "editor's words",
+            id="source.editors",
+            tooltip="Cut an editor's words from this document, and all like them",
+        )
+    ]
+
     class ContextOpened(Message):
         """The screen may now show a preview in `context`."""
 
@@ -102,6 +112,20 @@ class SourcePanel(InApp, Vertical):
     def on_click(self, event: events.Click) -> None:
         if name := event.style.meta.get("tab"):
             self.open_tab(name)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "ask_whose" or (self.view.has_focus and self.view.document is not None)
+
+    def action_ask_whose(self) -> None:
+        """Goes to the catalog, where the cut can be seen and undone."""
+        from companion_tui.tui.catalog.screen import open_place
+
+        view = self.view
+        if view.persona and view.document:
+            selected = view.text_selection and view.text_selection.start
+            offset = selected.x if selected else view.lit[0] if view.lit else view.top_offset
+            anchor = self._admission.anchor if self._admission else None
+            open_place(self.app, view.persona, anchor, doubted=(view.document.id, offset))
 
     def open_tab(self, name: str) -> None:
         self.tab = name
