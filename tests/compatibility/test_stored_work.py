@@ -23,6 +23,7 @@ from companion_tui.experiments.study.protocol import Protocol
 from companion_tui.experiments.study.scores import Scorecard
 from companion_tui.experiments.study.seal import Seal
 from companion_tui.export.pack import Manifest
+from companion_tui.persona.people.corrections import PeopleFile
 from companion_tui.persona.profile import Profile
 from companion_tui.providers.consent import Consents
 from companion_tui.providers.prices import Prices
@@ -50,6 +51,7 @@ KINDS = {
     Batch: "batches/*.toml",
     Scorecard: "scores/*.toml",
 }
+LATER_KINDS = {PeopleFile: "people.toml"}  # that the first release did not have
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)
@@ -63,7 +65,7 @@ def saved(request, tmp_path, monkeypatch):
 def test_every_kind_of_file_has_an_example():
     source = "".join(p.read_text("utf-8") for p in Path(companion_tui.__path__[0]).rglob("*.py"))
     versioned = re.findall(r"(?m)^class (\w+)\(Record.*\n(?:\n|    .*\n)*?    format: int", source)
-    assert sorted(versioned) == sorted(kind.__name__ for kind in KINDS)
+    assert sorted(versioned) == sorted(kind.__name__ for kind in KINDS | LATER_KINDS)
 
 
 def unknown_keys(value):
@@ -84,6 +86,12 @@ def test_every_example_is_understood_in_full_and_saved_unchanged(saved):
             assert not list(unknown_keys(record)), path
             file.save(record)
             assert path.read_bytes() == content, path
+
+
+@pytest.mark.parametrize("kind", LATER_KINDS)
+def test_an_example_of_each_later_kind_is_understood_in_full(kind):
+    record = StoredFile(kind, Path(__file__).parent / "later-kinds" / LATER_KINDS[kind]).load()
+    assert not list(unknown_keys(record))
 
 
 def succeed(run, *arguments):

@@ -31,6 +31,7 @@ def take_tour(run, serve):
     yield printed("personas")
     yield printed("docs", "writer", *at)
     yield printed("catalog", "writer")
+    yield printed("people", "writer")
     yield printed("search", "writer", "thrift")
     yield printed("context", "writer", *at, "--question", QUESTION)
     yield printed("check", "reply.txt", *at, "--persona", "writer")

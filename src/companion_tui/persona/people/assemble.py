@@ -22,10 +22,10 @@ from companion_tui.persona.people.clues import Clue, read_clues
 from companion_tui.persona.people.corrections import (
     CURATOR,
     KINDS,
-    Corrections,
     Entry,
     Kind,
     Merge,
+    PeopleFile,
     load_corrections,
 )
 from companion_tui.persona.people.facts import Evidence, Fact, Person, WhosWho
@@ -70,7 +70,7 @@ def _read_all(persona: Persona) -> dict[str, list[Clue]]:
 
 
 def _remembered(
-    persona: Persona, key: object, make: Callable[[dict[str, list[Clue]], Corrections], WhosWho]
+    persona: Persona, key: object, make: Callable[[dict[str, list[Clue]], PeopleFile], WhosWho]
 ) -> WhosWho:
     clues = _CLUES.get(persona.chronology) or _read_all(persona)
     corrections = load_corrections(persona)
@@ -116,7 +116,7 @@ def whos_who(admission: Admission, *, private: bool = True, more: Sequence[Entry
     """
     persona = admission.persona
 
-    def make(clues: dict[str, list[Clue]], corrections: Corrections) -> WhosWho:
+    def make(clues: dict[str, list[Clue]], corrections: PeopleFile) -> WhosWho:
         documents = [d for d in admission.documents if private or not d.private]
         entries = [*more, *corrections.entries]
         known = corrections.but(
@@ -137,8 +137,8 @@ def everything(persona: Persona, *, corrected: bool = True) -> WhosWho:
     """For the curator's eyes: all that any anchor could admit, and the undated too."""
     documents = [d for d in persona.chronology.documents if not d.hold]
 
-    def make(clues: dict[str, list[Clue]], corrections: Corrections) -> WhosWho:
-        applied = corrections if corrected else Corrections()
+    def make(clues: dict[str, list[Clue]], corrections: PeopleFile) -> WhosWho:
+        applied = corrections if corrected else PeopleFile()
         return _assemble(persona, persona.name, documents, clues, applied)
 
     return _remembered(persona, corrected, make)
@@ -291,7 +291,7 @@ def _assemble(
     own_name: str,
     documents: Sequence[Document],
     clues: dict[str, list[Clue]],
-    corrections: Corrections,
+    corrections: PeopleFile,
 ) -> WhosWho:
     by_name: dict[Name, list[_Found]] = defaultdict(list)
     for document in documents:

@@ -44,13 +44,13 @@ class Merge(Record, kw_only=True):
     known_from: HistoricalDate | None = None  # for an identity that came out later
 
 
-class Corrections(Record, kw_only=True):
+class PeopleFile(Record, kw_only=True):
     format: int = FORMAT
     entries: list[Entry] = msgspec.field(default_factory=list, name="fact")
     merges: list[Merge] = msgspec.field(default_factory=list, name="merge")
     removals: list[Removal] = msgspec.field(default_factory=list, name="removal")
 
 
-def load_corrections(persona: Persona) -> Corrections:
+def load_corrections(persona: Persona) -> PeopleFile:
     path = persona.path_to_read(FILE)
-    return StoredFile(Corrections, path).load(parse_cached) if path.exists() else Corrections()
+    return StoredFile(PeopleFile, path).load(parse_cached) if path.exists() else PeopleFile()

@@ -12,9 +12,9 @@ from companion_tui.persona.people.assemble import everything
 from companion_tui.persona.people.corrections import (
     FILE,
     KINDS,
-    Corrections,
     Entry,
     Merge,
+    PeopleFile,
     Removal,
     load_corrections,
 )
@@ -38,9 +38,9 @@ def _text(typed: str, what: str) -> str:
 class PeopleEditor:
     def __init__(self, persona: Persona) -> None:
         self.persona = persona
-        self._file = StoredFile(Corrections, persona.path_to_write(FILE))
+        self._file = StoredFile(PeopleFile, persona.path_to_write(FILE))
         self._now = self._file.load() if self._file.path.exists() else load_corrections(persona)
-        self._before: list[Corrections] = []
+        self._before: list[PeopleFile] = []
 
     @property
     def who(self) -> WhosWho:
@@ -176,7 +176,7 @@ class PeopleEditor:
         evidence = fact.evidence[0]
         return entry.but(document=evidence.document.id, quote=self.who.passage(evidence).text)
 
-    def _without(self, person: Person, fact: Fact | None) -> Corrections:
+    def _without(self, person: Person, fact: Fact | None) -> PeopleFile:
         gone = [each.entry for each in ([fact] if fact else person.facts)]
         entries = [entry for entry in self._now.entries if entry not in gone]
         removal = Removal(person=person.handle)
@@ -186,7 +186,7 @@ class PeopleEditor:
         removals = [r for r in self._now.removals if r != removal] + [removal] * is_proposed
         return self._now.but(entries=entries, removals=removals)
 
-    def _save(self, corrections: Corrections) -> None:
+    def _save(self, corrections: PeopleFile) -> None:
         self._file.save(corrections)
         self._before.append(self._now)
         self._now = corrections
@@ -199,7 +199,7 @@ def _is_private(facts: Sequence[Fact]) -> bool:
     )
 
 
-def for_sharing(persona: Persona, hidden: set[str]) -> Corrections:
+def for_sharing(persona: Persona, hidden: set[str]) -> PeopleFile:
     """The corrections, less what is private or is known only from `hidden` documents."""
     corrections = load_corrections(persona)
     entries = [e for e in corrections.entries if not (e.private or e.document in hidden)]
