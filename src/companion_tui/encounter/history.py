@@ -65,6 +65,8 @@ class Staleness:
         """Why the turn may not be repeated to a model, or nothing if it may."""
         if turn.as_anchor().day > self._admission.anchor.day:
             return "spoken at a later anchor"
+        if turn.elsewhere:
+            return "made by another chatbot, which may have been told anything"
         if self._remote and turn.private:
             return _PRIVATE
         if reason := next(filter(None, map(self._document_objection, turn.sent)), ""):

@@ -7,7 +7,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
 from companion_tui.encounter.receipts import insert_receipts
 from companion_tui.encounter.seal import verdicts_are_ours, verdicts_digest
-from companion_tui.encounter.transcript import Transcript, Turn
+from companion_tui.encounter.transcript import Review, Transcript, Turn
 
 
 @dataclass
@@ -42,6 +42,8 @@ def merge_flags(ours: Transcript, theirs: Transcript) -> Merged:
             _merge_flag(our_turn.flags, flag, merged)
         for ruling in their_turn.rulings:
             _merge_ruling(our_turn.rulings, ruling, merged)
+        for review in their_turn.reviews:
+            _merge_review(our_turn.reviews, review, merged)
         _take_verdicts(our_turn, their_turn)
         named, receipts = {p.document for p in our_turn.passages}, theirs.receipts(their_turn)
         insert_receipts(ours, our_turn, [r for r in receipts.values() if r.id in named])
@@ -57,6 +59,20 @@ def _merge_ruling(rulings: list[Claim], theirs: Claim, merged: Merged) -> None:
         twins = [r for r in rulings if (r.start, r.end) == (theirs.start, theirs.end)]
         merged.disagreements += any(twin.verdict != theirs.verdict for twin in twins)
         rulings.insert(rulings.index(twins[0]) if twins else len(rulings), theirs)
+
+
+def _merge_review(reviews: list[Review], theirs: Review, merged: Merged) -> None:
+    """Everyone's word is kept. Of one person's two, the later stands."""
+    twin = next((review for review in reviews if review.by == theirs.by), None)
+    if twin and twin.at >= theirs.at:
+        return
+    reviews[:] = [review for review in reviews if review is not twin]
+    merged.added += 1
+    merged.disagreements += {theirs.decision, *(r.decision for r in reviews)} >= {
+        "accepted",
+        "rejected",
+    } and bool(theirs.decision)
+    reviews.append(theirs)
 
 
 def _take_verdicts(ours: Turn, theirs: Turn) -> None:

@@ -17,6 +17,8 @@ def _was_small(turn: Turn) -> bool:
 def rebuild_request(encounter: Encounter, turn: Turn) -> Request:
     """For reading and hashing. It is the same as what was sent if its `sha256()` is the turn's."""
     transcript, persona = encounter.transcript, encounter.persona(turn)
+    if turn.elsewhere:
+        raise InputError(f"This was made elsewhere ({turn.elsewhere}), so its prompt is not known.")
     prompt = next((p for p in transcript.prompts if p.sha256 == turn.prompt_sha256), None)
     if prompt is None:
         raise InputError("The transcript does not hold this turn's prompt.", "Restore the file.")

@@ -40,6 +40,8 @@ def record_digest(transcript: Transcript, turn: Turn) -> str:
         [_values(citation, _CITATION) for citation in turn.citations],
         [_values(receipts[name], _RECEIPT) for name in used if name in receipts],
     ]
+    if turn.elsewhere:
+        facts.append([turn.elsewhere, turn.row])
     return digest(json.dumps(facts, default=str))
 
 

@@ -1,6 +1,7 @@
 """What a transcript file holds. A new turn only adds records; no earlier reply is rewritten."""
 
 import re
+from typing import Literal
 
 import msgspec
 
@@ -67,6 +68,16 @@ class Excerpt(Record, kw_only=True):
     standing: bool = False  # sent ahead of the conversation, and not beside the question
 
 
+class Review(Record, kw_only=True):
+    """One person's word on a whole answer."""
+
+    by: str
+    decision: Literal["accepted", "rejected", ""] = ""  # empty while there is only a note
+    note: str = ""
+    better: str = ""  # the answer that they would have given
+    at: str = ""
+
+
 class Turn(Record, kw_only=True):
     number: int = 0  # from 1, in the order of asking
     parent: int | None = None  # the turn that it follows; 0 for none
@@ -85,6 +96,8 @@ class Turn(Record, kw_only=True):
     problem: str = ""
     prompt_cut: bool = False
     model: str = ""
+    elsewhere: str = ""  # the file or app that it came from, if we did not make its request
+    row: str = ""  # what it was called there
     service: str = ""  # who received it, when it left this machine
     asked_at: str = ""
     version: str = ""
@@ -122,6 +135,7 @@ class Turn(Record, kw_only=True):
     passed_over: list[Evidence] = []
     second_reading: list[Claim] = []
     rulings: list[Claim] = msgspec.field(default_factory=list, name="ruling")  # people's verdicts
+    reviews: list[Review] = msgspec.field(default_factory=list, name="review")
 
     @property
     def passages(self) -> list[Claim | Evidence]:
@@ -140,6 +154,8 @@ class Turn(Record, kw_only=True):
     @property
     def voice(self) -> str:
         """What every display and export says of where the words came from."""
+        if self.elsewhere:
+            return "made elsewhere"
         if self.model == "archive":
             return "excerpts"
         return "pasted" if self.model == "paste" else "generated"
@@ -167,6 +183,7 @@ class Transcript(Record, kw_only=True):
     format: int = FORMAT
     title: str = ""
     notes: str = ""
+    for_review: bool = False  # the app opens it at the review desk
     persona: Subject
     seats: list[Seat] = msgspec.field(default_factory=list, name="seat")
     prompts: list[Prompt] = msgspec.field(default_factory=list, name="prompt")

@@ -29,14 +29,21 @@ def command(path: Path, persona: str | None, as_json: bool) -> None:
     encounter = options.open_transcript(path, persona)
     faults, turns = verify(encounter), len(encounter.transcript.turns)
     corrected = corrections(encounter)
+    elsewhere = sum(bool(turn.elsewhere) for turn in encounter.transcript.turns)
+    unknown = (
+        f"Made elsewhere: {count(elsewhere, 'turn')}. Nothing is known of what that chatbot was "
+        "told or given, only that its words are as they were brought in."
+    )
+    limits = f"{unknown} {CANNOT_PROVE}" if elsewhere else CANNOT_PROVE
     if as_json:
         say_json(
             {
                 "ok": not faults,
                 "turns": turns,
+                "made_elsewhere": elsewhere,
                 "faults": [{"turn": each.turn, "cause": each.cause} for each in faults],
                 "corrections": [{"turn": each.turn, "cause": each.cause} for each in corrected],
-                "limits": CANNOT_PROVE,
+                "limits": limits,
             }
         )
     else:
@@ -46,7 +53,12 @@ def command(path: Path, persona: str | None, as_json: bool) -> None:
             agree = "requests, documents, quotations and flags agree"
             if corrected:
                 agree = "the record of what was sent is sound, with the corrections above"
+            if elsewhere:
+                agree = "replies, quotations and flags agree"
+                agree += ", as do the requests made here" * (elsewhere < turns)
             say(f"Verified {count(turns, 'turn')}: {agree}.")
+            if elsewhere:
+                say(unknown)
             remark(CANNOT_PROVE)
     if faults:
         failed = len({fault.turn for fault in faults})

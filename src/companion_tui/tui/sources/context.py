@@ -146,6 +146,10 @@ class ContextTab(Tab):
         lines = [_Line(plain(heading, "bold"), "as asked" if turn.number else "not sent yet")]
         trouble = [self._problem, _PROMPT_CUT * turn.prompt_cut]
         lines += _wrapped(trouble, "$error", width)
+        if turn.elsewhere:  # nothing is known of its request
+            self._lines = lines = [_Line(plain(heading, "bold"), "made elsewhere"), *lines[1:]]
+            self.rows.show(len(lines), self._row)
+            return
         uses_model = turn.voice != "excerpts"
         lines += (
             _size(turn, self._tokens, width) if uses_model else _wrapped([_NO_MODEL], "", width)
