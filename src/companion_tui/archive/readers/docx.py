@@ -1,14 +1,30 @@
 """Word documents, as they look with tracked changes accepted."""
 
+import re
 from xml.etree.ElementTree import Element
 
-from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
+from companion_tui.archive.readers.extract import BOX_QUERY, Extract, ReadOptions
 from companion_tui.archive.readers.flow import Flow
+from companion_tui.archive.readers.pages import is_page_number
 from companion_tui.archive.readers.zipped import Archive
+from companion_tui.base.text import count
 
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sectPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
-_NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
+_NOTES = {
+    "footnoteReference": "footnote",
+    "endnoteReference": "endnote",
+    "commentReference": "comment",
+}
+_UNREAD = {
+    "blip": "picture",
+    "imagedata": "picture",
+    "chart": "chart",
+    "relIds": "diagram",
+    "altChunk": "embedded file",
+    "OLEObject": "embedded file",
+}
+_MARGIN_PART = re.compile(r"word/(?:header|footer)[0-9]*\.xml")
 _MARGIN_QUERY = "It includes the page header or footer. Check that those are the writer's words."
 
 
@@ -21,8 +37,10 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     reader.walk(body)
     had_footer = reader.margin(body, "footerReference")
     extract = reader.flow.extract()
-    if had_header or had_footer:
-        extract.parts = [Section(0, len(extract.text), single=False, queries=[_MARGIN_QUERY])]
+    extract.queries = [_MARGIN_QUERY] * (had_header or had_footer) + [BOX_QUERY] * reader.has_box
+    extract.leave_unread("page margin", reader.other_margins())
+    if comments := sum(1 for _ in body.iter("commentReference")):
+        extract.remarks.append(f"Cut from the text: {count(comments, 'comment')}.")
     return extract
 
 
@@ -30,20 +48,30 @@ def _is_on(switch: Element | None) -> bool:
     return switch is not None and switch.get("val") not in ("0", "false", "off")
 
 
+def _words(paragraph: Element) -> str:
+    return " ".join("".join(run.text or "" for run in paragraph.iter("t")).split())
+
+
 class _Reader:
     def __init__(self, archive: Archive, body: Element) -> None:
         self.archive = archive
         self.flow = Flow()
+        self.has_box = False
+        self.margins_read: set[str] = set()
         # Word records where pages last fell. Other programs leave only the breaks that were typed.
         self.is_paginated = body.find(".//lastRenderedPageBreak") is not None
         self.notes = {
             (kind, note.get("id")): note
             for kind in _NOTES.values()
-            for note in self._optional(f"word/{kind}s.xml")
+            for note in archive.optional(f"word/{kind}s.xml")
         }
 
-    def _optional(self, name: str) -> Element:
-        return self.archive.xml(name) if name in self.archive.names else Element("")
+    def other_margins(self) -> list[str]:
+        """The words of headers and footers that were not read, apart from page numbers."""
+        parts = (n for n in sorted(self.archive.names) if _MARGIN_PART.fullmatch(n))
+        lines = (_words(line) for name in parts for line in self.archive.xml(name).iter("p"))
+        others = dict.fromkeys(line for line in lines if line not in self.margins_read)
+        return [f"“{line}”" for line in others if not is_page_number(line)]
 
     def margin(self, body: Element, reference: str) -> bool:
         """Write the first page's header or footer, where a letter's address and date often are."""
@@ -53,12 +81,14 @@ class _Reader:
         kind = "first" if _is_on(section.find("titlePg")) else "default"
         wanted = {r.get("id") for r in section.iter(reference) if r.get("type") == kind}
         before = self.flow.length
-        for link in self._optional("word/_rels/document.xml.rels") if wanted else ():
+        for link in self.archive.optional("word/_rels/document.xml.rels") if wanted else ():
             if link.get("Id") in wanted:
-                for block in self._optional("word/" + link.get("Target", "").rpartition("/")[2]):
+                name = "word/" + link.get("Target", "").rpartition("/")[2]
+                for block in self.archive.optional(name):
                     codes = [e.get("instr") or e.text or "" for e in block.iter() if e.tag != "t"]
                     if not any("PAGE" in code for code in codes):
                         self.walk(block)
+                        self.margins_read |= {_words(line) for line in block.iter("p")}
         return self.flow.length > before
 
     def walk(self, element: Element) -> None:
@@ -70,6 +100,8 @@ class _Reader:
             return
         if tag == "t":
             flow.write(element.text)
+        elif tag in _UNREAD:
+            flow.unread[_UNREAD[tag]] += 1
         elif tag in _CHARACTERS:
             flow.write(_CHARACTERS[tag])
         elif tag in ("br", "cr"):
@@ -82,6 +114,7 @@ class _Reader:
             with flow.note():
                 self.walk(self.notes.pop((_NOTES[tag], element.get("id")), Element("")))
         else:
+            self.has_box |= tag == "txbxContent" and bool(_words(element))
             self._block(element)
 
     def _block(self, element: Element) -> None:

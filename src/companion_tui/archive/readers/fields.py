@@ -1,6 +1,9 @@
 """The names that people give to a document's particulars, in front matter and spreadsheets."""
 
-from companion_tui.base.text import slug
+from collections.abc import Mapping, Sequence
+
+from companion_tui.base.errors import InputError
+from companion_tui.base.text import one_line, slug
 
 FIELDS = {
     "title": "title subject titel titre titulo betreff heading",
@@ -9,6 +12,10 @@ FIELDS = {
     "expediteur autor remitente",
     "recipient": "recipient to addressee receiver written-to an empfanger destinataire a para "
     "destinatario",
+    "place": "place location where written-at place-written sent-from origin ort lieu lugar",
+    "arrived": "arrived date-received received-on date-arrived",
+    "file": "file filename file-name files path file-path scan image datei dateiname fichier "
+    "archivo",
     "role": "role",
     "note": "note notes comment comments remarks anmerkung notiz notas",
     "private": "private",
@@ -22,8 +29,38 @@ FIELDS = {
 _FIELD_NAMED = {
     name.replace("-", ""): field for field, names in FIELDS.items() for name in names.split()
 }
+TEXT_NAMES = FIELDS["text"].split()  # the surest first
 
 
 def field_named(name: str) -> str:
     """The field that a key or a column heading means, or "". `Date (approx.)` is the date."""
     return _FIELD_NAMED.get(slug(name.partition("(")[0]).replace("-", ""), "")
+
+
+def columns_in(header: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
+    """Where each field is. `chosen` gives the curator's headings, which overrule the usual ones."""
+    names = [slug(cell) for cell in header]
+
+    def rank(at: int) -> int:  # beside a `text` column, one headed `letter` is only a number
+        return TEXT_NAMES.index(names[at]) if names[at] in TEXT_NAMES else 0
+
+    given = {f: names.index(slug(name)) for f, name in chosen.items() if slug(name) in names}
+    columns = dict(given)
+    for at in sorted(range(len(header)), key=rank):
+        if at not in given.values() and (field := field_named(header[at])):
+            columns.setdefault(field, at)
+    return columns
+
+
+def chosen_fields(typed: Sequence[str]) -> dict[str, str]:
+    """From `text=body.transcription`, `date=Postmark` and the like."""
+    chosen = {}
+    for entry in filter(str.strip, typed):
+        field, _, name = entry.partition("=")
+        if not field_named(field) or not name.strip():
+            raise InputError(
+                f"“{one_line(entry, 60)}” does not say which field is which.",
+                f"Write it as text=NAME. The fields are {', '.join(FIELDS)}.",
+            )
+        chosen[field_named(field)] = name.strip()
+    return chosen

@@ -1,11 +1,12 @@
 """Lays out the text of a marked-up file, keeping track of notes and pages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from companion_tui.archive.readers.extract import Extract
-from companion_tui.base.text import Span, clean
+from companion_tui.base.text import Span, clean, count
 
 _GAPS = ("", " ", "\t", "\n", "\n\n")  # where two meet, the later one in this list stands
 _WHITE = re.compile(r"[ \t\r\n\f]+")
@@ -26,6 +27,7 @@ class Flow:
         self._joining = False
         self._cuts: list[Span] = []
         self._pages: list[tuple[int, int]] = []
+        self.unread: Counter[str] = Counter()  # by the noun for each kind of thing
 
     def write(self, text: str | None) -> None:
         """Add text whose white space is significant."""
@@ -75,6 +77,7 @@ class Flow:
         return Extract(
             "".join(self._pieces),
             cuts=self._cuts,
+            unread=[count(number, noun) for noun, number in self.unread.items() if number],
             pages=[start for start, _ in self._pages],
             page_numbers=[] if numbers == list(range(1, len(numbers) + 1)) else numbers,
         )

@@ -20,7 +20,9 @@ _SUFFIXES = {
     "epub": "epub",
     "mail": "eml mbox mbx",
     "tei": "xml tei",
-    "table": "csv tsv",
+    "table": "csv tsv xlsx xlsm",
+    "json": "json jsonl ndjson",
+    "layout_xml": "alto",
     "picture": "jpg jpeg png tif tiff heic heif webp gif bmp",
 }
 READERS = {
@@ -33,9 +35,15 @@ _SIGNATURES = {
     "rtf": rb"(?:\xef\xbb\xbf)?\s*\{\\rtf",
     "picture": rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|....ftyp(?:hei|mif|hev)|RIFF....WEBP",
 }
-_INSIDE_ZIP = {"docx": "word/document", "epub": "META-INF/container.xml", "odt": "content.xml"}
+_INSIDE_ZIP = {
+    "docx": "word/document",
+    "epub": "META-INF/container.xml",
+    "odt": "content.xml",
+    "table": "xl/workbook.xml",
+}
+_LAYOUT = re.compile(rb"<(?:\w+:)?(?:PcGts|alto)[\s>]")
 _OFFICE_97 = b"\xd0\xcf\x11\xe0"
-_SAVE_AS = dict.fromkeys((".xls", ".xlsx", ".ods", ".numbers"), "CSV") | {".msg": "EML"}
+_SAVE_AS = dict.fromkeys((".xls", ".ods", ".numbers"), "XLSX or CSV") | {".msg": "EML"}
 
 
 def suffix_of(name: str) -> str:
@@ -66,7 +74,19 @@ def read(name: str, content: bytes, options: ReadOptions) -> Extract:
             f"It is damaged, or is not the kind of file that its name says ({reader}).",
             "Open it in its own program and save it again.",
         ) from error
+    if extract.unread:
+        extract.remarks.append(unread_words(extract))
     return extract
+
+
+def unread_words(extract: Extract) -> str:
+    return f"Not read: {'; '.join(dict.fromkeys(extract.unread))}."
+
+
+def is_layout_xml(name: str, content: bytes) -> bool:
+    """True for PAGE XML and ALTO, which share their suffix with TEI."""
+    opening = content[:4000].replace(b"\0", b"")
+    return suffix_of(name) in (".xml", ".alto") and bool(_LAYOUT.search(opening))
 
 
 def _reader(name: str, content: bytes) -> str:
@@ -76,7 +96,9 @@ def _reader(name: str, content: bytes) -> str:
             return reader
     if suffix in _SAVE_AS or suffix == PACK_SUFFIX:
         raise unsupported(name)
-    if content.startswith(_OFFICE_97):
+    if is_layout_xml(name, content):
+        return "layout_xml"
+    if content.startswith(_OFFICE_97) and READERS.get(suffix) != "table":
         raise InputError(
             "It is an old Word file, or one protected by a password.",
             "Open it and save it as DOCX, with no password.",

@@ -18,7 +18,9 @@ def _names(names: str) -> frozenset[str]:
 
 
 _VOID = _names("area base br col embed hr img input link meta param source track wbr")
-_UNSEEN = _names("script style title template noscript iframe object svg select button nav rt xml")
+_UNSEEN = _names("script style title template noscript select button nav rt xml")
+_UNREAD = dict.fromkeys(("img", "svg", "canvas"), "picture")
+_UNREAD |= dict.fromkeys(("iframe", "object", "embed", "video", "audio"), "embedded object")
 _BLOCKS = _names(
     "p div h1 h2 h3 h4 h5 h6 blockquote pre ul ol dl table section article aside header footer "
     "main address figure figcaption center hr body"
@@ -110,7 +112,11 @@ def _walk(element: Element, flow: Flow, preformatted: bool) -> None:
             flow.page(int(number[0]))
     elif tag == "br":
         flow.line_break()
-    elif tag in _UNSEEN or "hidden" in element.attrib or _HIDDEN.search(element.get("style", "")):
+    elif "hidden" in element.attrib or _HIDDEN.search(element.get("style", "")):
+        return
+    elif tag in _UNREAD:
+        flow.unread[_UNREAD[tag]] += element.get("width") not in ("0", "1")
+    elif tag in _UNSEEN:
         return
     elif _NOTE.search(kind) or tag == "del" or (tag == "sup" and _links_within(element)):
         with flow.note():

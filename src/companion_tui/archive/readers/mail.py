@@ -1,6 +1,7 @@
 """One email (EML) or a mailbox of them (mbox)."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import EmailMessage
@@ -10,18 +11,17 @@ from companion_tui.archive.readers.encoding import decode
 from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
 from companion_tui.archive.readers.flow import Flow
 from companion_tui.archive.readers.html import lay_out
+from companion_tui.archive.readers.replies import quoted_spans
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import clean
+from companion_tui.base.text import clean, one_line
 
 _SEPARATOR = re.compile(rb"^From \S+.*\n(?=[\w-]+:)", re.MULTILINE)
 _FLOWED = re.compile(r"^(?!>|-- $)(.*) \n(?=[^>\n])", re.MULTILINE)
-# Other people's words: lines that are quoted, with their introduction, or a whole message below.
-_QUOTED = re.compile(
-    r"((?:^(?:On|Am|Le|El) .{5,200}(?:\n.{1,80})?:[ \t]*\n+)?(?:^>.*\n?)+"
-    r"|^-{2,40} ?(?:Original Message|Forwarded message|Ursprüngliche Nachricht)(?s:.*)"
-    r"|^From: .+\n+(?:Sent|Date): (?s:.*))",
-    re.MULTILINE,
-)
+_QUOTE, _END_QUOTE = "\uf8f0", "\uf8f1"  # private-use characters, which pass through the layout
+_BLOCKQUOTE = re.compile(r"(?i)<(/?)blockquote\b[^<>]*>")
+# Where these programs' copy of the earlier message begins, if it is not in a blockquote.
+_REPLY_BLOCK = re.compile(r"(?i)<div\b[^<>]{0,200}(?:divRplyFwdMsg|yahoo_quoted|OLK_SRC_BODY)")
+ORIGIN = "the email's headers"
 
 
 def read(content: bytes, options: ReadOptions) -> Extract:
@@ -40,23 +40,35 @@ def read(content: bytes, options: ReadOptions) -> Extract:
             raise InputError("It has no email headers.", "If it is plain text, rename it to .txt.")
         start, stated = flow.length, _stated(message)
         flow.gap("\n\n")
-        for index, piece in enumerate(_QUOTED.split(_body(message, remarks))):
-            if index % 2:
-                with flow.note(""):
-                    flow.write(piece)
-            else:
-                flow.write(piece)
-        parts.append(Section(start, flow.length, stated, "the email's headers"))
+        text, at = _body(message, remarks), 0
+        names = f"{stated.get('writer', '')}; {stated.get('recipient', '')}".split("; ")
+        for first, last in quoted_spans(text, names, stated.get("title", "")):
+            flow.write(text[at:first])
+            with flow.note(""):
+                flow.write(text[first : (at := last)])
+        flow.write(text[at:])
+        parts.append(Section(start, flow.length, stated, ORIGIN))
         if flow.length == start:
             remarks.append(f"The message “{stated.get('title', '')}” has no text of its own.")
         remarks += [
-            f"The attachment {attachment.get_filename()} was not read. Save it and add it."
-            for attachment in message.walk()
-            if attachment.get_filename()
+            f"The attachment {name} was not read. Save it and add it."
+            for name in _attachments(message, message.get_body(("plain", "html")))
         ]
     extract = flow.extract()
     extract.parts, extract.remarks = parts, list(dict.fromkeys(remarks))
     return extract
+
+
+def _attachments(part: EmailMessage, body: object) -> Iterator[str]:
+    """The name, or failing that the type, of each part besides the body and its other forms."""
+    if part.get_content_maintype() != "multipart":
+        if part is not body:
+            yield one_line(clean(part.get_filename() or f"({part.get_content_type()})"), 80)
+        return
+    for inner in part.iter_parts():
+        is_text = inner.get_content_maintype() == "text" and not inner.get_filename()
+        if not (is_text and part.get_content_subtype() in ("alternative", "related")):
+            yield from _attachments(inner, body)
 
 
 def _decoded(payload: bytes, charset: str, remarks: list[str]) -> str:
@@ -87,9 +99,20 @@ def _body(message: EmailMessage, remarks: list[str]) -> str:
         text = _FLOWED.sub(lambda line: line[1] + space, re.sub(r"(?m)^ (?!>)", "", text))
     if body.get_content_subtype() != "html":
         return text.strip()
-    flow = Flow()
-    lay_out(re.sub(r"(?i)<blockquote\b", '<blockquote hidden=""', text), flow)
-    return flow.extract().text
+    return _from_html(text)
+
+
+def _from_html(html: str) -> str:
+    """The page's text, with `>` before each line that it quotes."""
+    html = _BLOCKQUOTE.sub(lambda tag: f"<p>{_END_QUOTE if tag[1] else _QUOTE}</p>", html)
+    flow, lines, depth = Flow(), [], 0
+    lay_out(_REPLY_BLOCK.sub(lambda tag: f"<p>{_QUOTE}</p>{tag[0]}", html), flow)
+    for line in flow.extract().text.split("\n"):
+        if line in (_QUOTE, _END_QUOTE):
+            depth = depth + 1 if line == _QUOTE else max(0, depth - 1)
+        else:
+            lines.append(f"> {line}" if depth and line else line)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
 def _stated(message: EmailMessage) -> dict[str, str]:

@@ -12,9 +12,11 @@ _NOTE = re.compile(
     r"|\^\[[^\]]{1,2000}\]",
     re.MULTILINE,
 )
+_PICTURE = re.compile(r"!\[[^\]\n]{0,300}\][(\[]|<img\b")
 
 
 def read(content: bytes, options: ReadOptions) -> Extract:
     extract = plain.read(content, options)
     extract.cuts = [note.span() for note in _NOTE.finditer(extract.text, extract.parts[0].start)]
+    extract.count_unread("picture", len(_PICTURE.findall(extract.text)))
     return extract

@@ -6,11 +6,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from companion_tui.archive.readers import scans
-from companion_tui.archive.readers.extract import Extract, Page, ReadOptions
+from companion_tui.archive.readers.extract import Extract, Page, ReadOptions, few
 from companion_tui.archive.readers.flow import Flow
+from companion_tui.base.text import one_line
 
 _BROKEN_WORD = re.compile(r"\b(\w+)\xad(\w+)")
-_FOLIO = re.compile(r"[-–\[ ]*(?:page )?([0-9]{1,4})(?: (?:of|/) [0-9]+)?[-–\] ]*", re.IGNORECASE)
+_FOLIO = re.compile(
+    r"[-–—\[( ]{0,6}(?:page |seite |p\. ?)?([0-9]{1,4})(?: (?:of|/) [0-9]+)?[-–—\]) ]*",
+    re.IGNORECASE,
+)
 _RUNNING_HEAD = re.compile(r"([0-9]{1,4}) +([^0-9]{6,70})|([^0-9]{6,70}) ([0-9]{1,4})")
 _MONTH = re.compile(r"(?i)\b(?:jan|feb|mar[cz]?h?\b|apr|ma[iy]\b|ju[nl]|aug|sep|o[ck]t|nov|de[cz])")
 
@@ -37,7 +41,7 @@ def assemble(pages: list[Page], options: ReadOptions) -> Extract:
         flow.gap("\n" if body[:1].islower() else "\n\n")
         flow.write(body)
         with flow.note("\n"):
-            flow.write(foot)
+            flow.write(f"{foot}\n{page.apart}".strip())
         if page.machine_read:
             machine_read.append((start, flow.length))
     extract = flow.extract()
@@ -45,12 +49,31 @@ def assemble(pages: list[Page], options: ReadOptions) -> Extract:
     extract.unread_pages = [number for number, page in enumerate(pages, 1) if page.unread]
     if scanned := [number for number, page in enumerate(pages, 1) if page.machine_read]:
         extract.remarks.append(f"Read by machine (OCR) and unchecked: {page_list(scanned)}.")
-    if extract.unread_pages:
-        extract.remarks.append(
-            f"Not read, having only a picture: {page_list(extract.unread_pages)}. "
-            + scans.advice(options)
-        )
+    for is_scrambled, why in (
+        (False, "having only a picture"),
+        (True, "since its text is garbled"),
+    ):
+        if found := [n for n in extract.unread_pages if pages[n - 1].is_scrambled == is_scrambled]:
+            extract.remarks.append(f"Not read, {why}: {page_list(found)}. {scans.advice(options)}")
+    if apart := [
+        f"“{one_line(page.apart, 56)}”" for page in pages if any(map(str.isalpha, page.apart))
+    ]:
+        extract.remarks.append(f"Cut from the text: {few(list(dict.fromkeys(apart)), 3)}.")
+    for kind in dict.fromkeys(kind for page in pages for kind in page.passed_over):
+        numbers = [number for number, page in enumerate(pages, 1) if kind in page.passed_over]
+        extract.unread.append(f"{kind} on {page_list(numbers)}")
     return extract
+
+
+def folio(line: str) -> int | None:
+    """The number in a line such as `- 2 -` or `Page 2 of 3`."""
+    match = _FOLIO.fullmatch(line.strip())
+    return int(match[1]) if match else None
+
+
+def is_page_number(line: str) -> bool:
+    """True also for what is left of one when a program has yet to fill in the number."""
+    return not re.sub(r"(?i)page|seite|\bof\b|\bvon\b|\b[0-9]{1,3}\b|\W", "", line)
 
 
 def page_list(numbers: Iterable[int]) -> str:
@@ -76,8 +99,8 @@ def _rejoin_words(texts: list[str]) -> list[str]:
 
 
 def _edge(line: str, page: int) -> _Edge | None:
-    if folio := _FOLIO.fullmatch(line):
-        return _Edge("", int(folio[1]) - page)
+    if (number := folio(line)) is not None:
+        return _Edge("", number - page)
     head = _RUNNING_HEAD.fullmatch(line)
     if head and not _MONTH.search(line):  # a diary's days also count up with its pages
         return _Edge(head[2] or head[3], int(head[1] or head[4]) - page)

@@ -8,6 +8,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median_low, mode
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ import pypdfium2.raw as pdfium
 from companion_tui.archive import limits
 from companion_tui.archive.readers import scans
 from companion_tui.archive.readers.extract import Extract, Page, PasswordNeeded, ReadOptions
+from companion_tui.archive.readers.garbage import is_garbage
 from companion_tui.archive.readers.pages import assemble
 
 if TYPE_CHECKING:
@@ -25,6 +27,19 @@ if TYPE_CHECKING:
 
 _PDFIUM = threading.RLock()  # the library is not thread-safe
 _FEW_CHARACTERS = 60  # a scanner's stamp or a page number, but not the page's own text
+_SCAN, _ORNAMENT = 1 / 3, 1 / 50  # shares of the page that pictures cover
+_STAMP_LINES, _LONGEST_NOTICE = 3, 1200
+_NOTICE = re.compile(
+    r"(?i)©|copyright|reproduc|permission|archiv|record office|librar|museum|digiti[sz]|scann"
+    r"|download|rights|private study|https?:|www\.|bibliot|collection"
+)
+_ANNOTATIONS = {
+    pdfium.FPDF_ANNOT_FREETEXT: "text boxes",
+    pdfium.FPDF_ANNOT_STAMP: "stamps",
+    pdfium.FPDF_ANNOT_INK: "handwritten marks",
+    pdfium.FPDF_ANNOT_WIDGET: "form fields",
+    pdfium.FPDF_ANNOT_FILEATTACHMENT: "attachments",
+}
 _RENDERED_SIDE = 2400
 _LINE_END_HYPHEN = re.compile(r"[\ufffe\x02](?:\r?\n)?")
 
@@ -32,14 +47,16 @@ _LINE_END_HYPHEN = re.compile(r"[\ufffe\x02](?:\r?\n)?")
 def read(content: bytes, options: ReadOptions) -> Extract:
     try:
         with _opened(content, options.password) as document:
-            pages = []
+            pages, attachments = [], document.count_attachments()
             for index in range(total := len(document)):
                 options.progress("", index, total)
                 with closing(document[index]) as page:
                     pages.append(_read_page(page, options))
     except pypdfium2.PdfiumError:
-        pages = _read_with_pypdf(content, options.password)
-    return assemble(pages, options)
+        pages, attachments = _read_with_pypdf(content, options.password), 0
+    extract = assemble(pages, options)
+    extract.count_unread("attachment", attachments)
+    return extract
 
 
 def page_count(content: bytes) -> int:
@@ -65,8 +82,9 @@ def _opened(content: bytes, password: str) -> Iterator[Any]:
             yield document
 
 
-def _rendered(page: Any) -> "Image":
-    picture: Image = page.render(scale=_RENDERED_SIDE / max(*page.get_size(), 1)).to_pil()
+def _rendered(page: Any, annotations: bool = True) -> "Image":
+    scale = _RENDERED_SIDE / max(*page.get_size(), 1)
+    picture: Image = page.render(scale=scale, draw_annots=annotations).to_pil()
     return picture.convert("RGB")
 
 
@@ -87,23 +105,78 @@ def _upright_layer(page: Any) -> Iterator[tuple[Any, int]]:
 
 
 def _read_page(page: Any, options: ReadOptions) -> Page:
+    text, is_invisible = _text_layer(page)
+    pictured, notes = _pictured_share(page), _annotations(page)
+    stamp = ""
+    if pictured > _SCAN and text:
+        stamp, text, is_invisible = _without_stamp(page, text, is_invisible)
+    is_scrambled = is_garbage(text)
+    if is_scrambled or (
+        len(text) < _FEW_CHARACTERS and (pictured > _SCAN or _is_drawn(page, text))
+    ):
+        scanned = scans.read_scan(lambda: _rendered(page, annotations=False), options)
+        return replace(scanned, apart=stamp, is_scrambled=is_scrambled, passed_over=notes)
+    # Invisible text is another program's reading of the picture under it.
+    pictures = ("pictures",) * (pictured > _ORNAMENT and not is_invisible)
+    return Page(text, machine_read=is_invisible, apart=stamp, passed_over=pictures + notes)
+
+
+def _text_layer(page: Any) -> tuple[str, bool]:
+    """The page's text, and whether it is invisible."""
     with _upright_layer(page) as (layer, turns):
         text = _paragraphs(layer, layer.get_text_range(errors="replace"), turns)
-        sample = pdfium.FPDFText_GetTextObject(layer, layer.count_chars() // 2)
-        inking = pdfium.FPDFTextObj_GetTextRenderMode(sample)
-    if len(text) < _FEW_CHARACTERS and _is_picture(page, has_text=bool(text)):
-        scanned = scans.read_scan(lambda: _rendered(page), options)
-        return Page(text, unread=True) if scanned.unread else scanned
-    # Invisible text is another program's reading of the picture under it.
-    return Page(text, machine_read=inking == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
+        return text, _is_invisible(pdfium.FPDFText_GetTextObject(layer, layer.count_chars() // 2))
 
 
-def _is_picture(page: Any, has_text: bool) -> bool:
-    if not has_text:
-        return any(item.type != pdfium.FPDF_PAGEOBJ_TEXT for item in page.get_objects())
-    boxes = (item.get_bounds() for item in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]))
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-    return bool(area > math.prod(page.get_size()) / 3)
+def _is_invisible(text_object: Any) -> bool:
+    inking = pdfium.FPDFTextObj_GetTextRenderMode(text_object)
+    return bool(inking == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
+
+
+def _without_stamp(page: Any, text: str, is_invisible: bool) -> tuple[str, str, bool]:
+    """An archive's notice on a scan, and the text layer without it. It is hidden from OCR too."""
+    printed = [o for o in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]) if not _is_invisible(o.raw)]
+    if not printed:
+        return "", text, is_invisible
+    for item in printed:
+        pdfium.FPDFPageObj_SetIsActive(item.raw, False)
+    beneath, _ = _text_layer(page)
+    kept = set(beneath.split("\n"))
+    lines = [line for line in text.split("\n") if line and line not in kept]
+    stamp = "\n".join(lines)
+    is_notice = len(stamp) < _LONGEST_NOTICE and len(_NOTICE.findall(stamp)) >= 2
+    if is_notice or (len(lines) <= _STAMP_LINES and len(stamp) < _LONGEST_NOTICE / 4):
+        return stamp, beneath, bool(beneath)
+    for item in printed:  # a letter on printed paper, or a transcript under its picture
+        pdfium.FPDFPageObj_SetIsActive(item.raw, True)
+    return "", text, is_invisible
+
+
+def _is_drawn(page: Any, text: str) -> bool:
+    return not text and any(item.type != pdfium.FPDF_PAGEOBJ_TEXT for item in page.get_objects())
+
+
+def _pictured_share(page: Any) -> float:
+    area = 0.0
+    for item in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
+        box, frame = item.get_bounds(), item.container
+        while frame is not None:  # a stamping program wraps the scan in a form, with its own scale
+            box, frame = frame.get_matrix().on_rect(*box), frame.container
+        area += (box[2] - box[0]) * (box[3] - box[1])
+    return area / max(float(math.prod(page.get_size())), 1)
+
+
+def _annotations(page: Any) -> tuple[str, ...]:
+    """The kinds of thing that were added on top of the page, and may hold words."""
+    kinds = []
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        subtype = pdfium.FPDFAnnot_GetSubtype(annotation)
+        has_words = pdfium.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0) > 2
+        pdfium.FPDFPage_CloseAnnot(annotation)
+        if subtype in _ANNOTATIONS or (has_words and subtype != pdfium.FPDF_ANNOT_LINK):
+            kinds.append(_ANNOTATIONS.get(subtype, "comments"))
+    return tuple(dict.fromkeys(kinds))
 
 
 def _paragraphs(layer: Any, text: str, turns: int) -> str:
@@ -146,4 +219,7 @@ def _read_with_pypdf(content: bytes, password: str) -> list[Page]:
         )
     limits.check(len(reader.pages), limits.PDF_PAGES, "pages")
     texts = (page.extract_text().strip() for page in reader.pages)
-    return [Page(text, unread=not text) for text in texts]
+    return [
+        Page(unread=True, is_scrambled=True) if is_garbage(text) else Page(text, unread=not text)
+        for text in texts
+    ]

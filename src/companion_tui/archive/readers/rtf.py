@@ -12,6 +12,13 @@ from companion_tui.base.errors import InputError
 _TOKEN = re.compile(r"\\([a-z]+)(-?\d+)? ?|\\.|[{}]", re.DOTALL)
 # Private-use characters that carry our own marks through the library.
 _NOTE, _END_NOTE, _PAGE = "\uf8f0", "\uf8f1", "\uf8f2"
+_UNREAD = (
+    ("picture", "", r"pict(?<!nonshppict\{\\pict)"),
+    ("text box", "text boxes", "shptxt|dptxbxtext"),
+    ("comment", "", "annotation"),
+    ("page header or footer", "page headers or footers", "(?:header|footer)[lrf]?"),
+    ("embedded file", "", "object"),
+)
 
 
 def read(content: bytes, options: ReadOptions) -> Extract:
@@ -32,7 +39,10 @@ def read(content: bytes, options: ReadOptions) -> Extract:
             if number:
                 flow.page()
             flow.write(page.replace("|\n", "\n"))
-    return flow.extract()
+    extract = flow.extract()
+    for noun, plural, group in _UNREAD:
+        extract.count_unread(noun, len(re.findall(rf"\{{(?:\\\*)?\\(?:{group})\b", marked)), plural)
+    return extract
 
 
 def _marked(rtf: str) -> str:

@@ -3,13 +3,17 @@
 import os
 from collections.abc import Callable
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from companion_tui.archive.readers.columns import Line, in_reading_order
 from companion_tui.archive.readers.extract import Page, ReadOptions
+from companion_tui.archive.readers.garbage import is_garbage
+from companion_tui.base.cache import CacheEntry
 from companion_tui.base.errors import InputError
 from companion_tui.base.extras import has_extra, install_advice
+from companion_tui.base.text import clean, digest
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -31,18 +35,28 @@ def advice(options: ReadOptions) -> str:
 def read_scan(picture: Callable[[], "Image"], options: ReadOptions) -> Page:
     if not (options.ocr and is_available()):
         return Page(unread=True)
-    result = _engine()(picture())
+    image = picture()
+    pixels = f"{image.mode} {image.size} {digest(image.tobytes())}"
+    entry = CacheEntry("ocr", pixels, made_from=version("rapidocr").encode())
+    if (kept := entry.read()) is None:  # a failure is kept too, since it takes as long
+        entry.write(kept := _recognised(image).encode())
+    text = kept.decode()
+    return Page(text, machine_read=True) if text and not is_garbage(text) else Page(unread=True)
+
+
+def _recognised(image: "Image") -> str:
+    result = _engine()(image)
     if not result.txts:
-        return Page(unread=True)
+        return ""
     lengths = [len(text) for text in result.txts]
     confidence = sum(n * score for n, score in zip(lengths, result.scores, strict=True))
     if sum(lengths) < 8 or confidence < _LEGIBLE * sum(lengths):
-        return Page(unread=True)
+        return ""
     lines = [
         Line.within(text, corners.tolist())
         for text, corners in zip(result.txts, result.boxes, strict=True)
     ]
-    return Page(in_reading_order(lines), machine_read=True)
+    return clean(in_reading_order(lines))
 
 
 @cache

@@ -1,58 +1,76 @@
-"""A spreadsheet of letters, saved as CSV: one document in each row."""
+"""A spreadsheet of letters, as CSV or XLSX: one document in each row."""
 
 import re
+from collections.abc import Iterable, Mapping
+from functools import partial
 
-from companion_tui.archive.readers.encoding import decode
-from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
-from companion_tui.archive.readers.fields import FIELDS, field_named
+from companion_tui.archive.readers.extract import Extract, ReadOptions, Section, few
+from companion_tui.archive.readers.fields import columns_in
 from companion_tui.archive.readers.flow import Flow
-from companion_tui.archive.readers.rows import read_rows
-from companion_tui.base.text import count, slug
+from companion_tui.archive.readers.rows import Sheet, headings, read_rows, sheets_of
+from companion_tui.base.text import count
 
 _HEAD_THEM = (
-    "Head the letters' column `text`, and any others `date`, `writer`, `recipient` and `title`."
+    "Head the letters' column `text`, and any others `date`, `writer`, `recipient` and `title`. "
+    "Or say which it is with --field text=NAME. An inventory needs a column headed `file`."
 )
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2})[/-]([0-9]{1,2})[/-]([0-9]{4})")
 _NO_VALUE = {"", "-", "n/a", "#n/a", "na", "null", "nan", "none"}
-_TEXT_NAMES = FIELDS["text"].split()
+
+Row = tuple[str, dict[str, str]]
+"""Where it stands, such as "row 2", and its cells by field."""
 
 
 def read(content: bytes, options: ReadOptions) -> Extract:
-    text, _, remarks = decode(content, options.encoding)
-    flow, parts, textless = Flow(), [], []
-    for number, cells in read_rows(text, _columns, "text", _HEAD_THEM):
-        stated = {field: cell for field, cell in cells.items() if cell.lower() not in _NO_VALUE}
-        if "text" not in stated:
-            textless.append(str(number))
-            continue
-        start = flow.length
-        flow.gap("\n\n")
-        flow.write(stated.pop("text"))
-        parts.append(Section(start, flow.length, _with_one_date(stated), f"row {number}"))
-    _settle_day_order(parts)
-    if textless:
-        remarks.append(f"Left out {count(len(textless), 'row')} with no text: {_few(textless)}.")
-    extract = flow.extract()
-    extract.parts, extract.remarks = parts, remarks
+    sheets, remarks, unread = sheets_of(content, options.encoding)
+    columns_of = partial(columns_in, chosen=options.fields)
+    headed = {sheet: headings(sheet.text, columns_of, "text") for sheet in sheets}
+    letters = [sheet for sheet in sheets if headed[sheet]] or sheets[:1]
+    extract = letters_from(rows_in(letters, "text", options.fields), "row")
+    extract.remarks, extract.unread = remarks + extract.remarks, unread
+    for header in headed.values():
+        used = columns_of(header).values()
+        others = [name for at, name in enumerate(header) if at not in used and name.strip()]
+        extract.leave_unread("column", others)
+    extract.leave_unread("sheet", [sheet.name for sheet in sheets if sheet not in letters])
     return extract
 
 
-def _few(numbers: list[str]) -> str:
-    return ", ".join(numbers[:10]) + ("…" if len(numbers) > 10 else "")
+def rows_in(sheets: list[Sheet], needed: str, chosen: Mapping[str, str]) -> list[Row]:
+    columns_of = partial(columns_in, chosen=chosen)
+    return [
+        (f"row {number}" + f" of {sheet.name}" * (len(sheets) > 1), cells)
+        for sheet in sheets
+        for number, cells in read_rows(sheet.text, columns_of, needed, _HEAD_THEM)
+    ]
 
 
-def _columns(header: list[str]) -> dict[str, int]:
-    """Where each field is. Beside a `text` column, one headed `letter` is only a number."""
+def stated_in(rows: Iterable[Row]) -> list[Section]:
+    """What each row says, with one `date` however it was given. The sections have no extent."""
+    parts = []
+    for origin, cells in rows:
+        stated = {field: cell for field, cell in cells.items() if cell.lower() not in _NO_VALUE}
+        parts.append(Section(0, 0, _with_one_date(stated), origin))
+    _settle_day_order(parts)
+    return parts
 
-    def rank(at: int) -> int:
-        name = slug(header[at])
-        return _TEXT_NAMES.index(name) if name in _TEXT_NAMES else 0
 
-    columns: dict[str, int] = {}
-    for at in sorted(range(len(header)), key=rank):
-        if field := field_named(header[at]):
-            columns.setdefault(field, at)
-    return columns
+def letters_from(rows: Iterable[Row], noun: str) -> Extract:
+    flow, parts, textless = Flow(), [], []
+    for part in stated_in(rows):
+        if "text" not in part.stated:
+            textless.append(part.origin.removeprefix(f"{noun} "))
+            continue
+        part.start = flow.length
+        flow.gap("\n\n")
+        flow.write(part.stated.pop("text"))
+        part.end = flow.length
+        parts.append(part)
+    extract = flow.extract()
+    extract.parts = parts
+    if textless:
+        extract.remarks = [f"Left out {count(len(textless), noun)} with no text: {few(textless)}."]
+    return extract
 
 
 def _with_one_date(stated: dict[str, str]) -> dict[str, str]:

@@ -22,12 +22,15 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     root = parse_xml(content)
     editions = [element for element in root.iter() if element.tag in ("TEI", "TEI.2")]
     if not editions:
-        raise InputError("It is XML, but not TEI.", "Export it as text, HTML or TEI.")
+        raise InputError(
+            "It is XML, but not TEI, PAGE or ALTO.", "Export it as one of those, or as text."
+        )
     reader = _Reader()
     for edition in editions:
         reader.read(edition)
     extract = reader.flow.extract()
     extract.parts = reader.parts
+    extract.count_unread("picture", len(root.findall(".//text//graphic")))
     return extract
 
 
@@ -98,7 +101,8 @@ def _stated(element: Element, description: Element | None) -> dict[str, str]:
     datelines = element.findall(".//dateline//date")
     is_one = description is not None or element.tag.startswith("div") or len(datelines) == 1
     date = _date(action("sent", "date")) or (_date(datelines) if is_one else "")
-    return _filled(date=date, writer=people("sent"), recipient=people("received"))
+    place = "; ".join(map(text_of, action("sent", "placeName", "settlement")))
+    return _filled(date=date, writer=people("sent"), recipient=people("received"), place=place)
 
 
 def _filled(**values: str) -> dict[str, str]:
