@@ -22,12 +22,15 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.typed import parse_anchor, parse_date
 from companion_tui.dates.written import find_dates
 from companion_tui.encounter.transcript import Transcript
+from companion_tui.persona.importing.envelopes import read_envelope
+from companion_tui.persona.importing.inventory import Inventory
+from companion_tui.persona.importing.plan import ImportOptions, InputFile
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.structured import parse_json
 from companion_tui.providers.reasoning import ReasoningFilter
 from companion_tui.search.query import read_query
-from tests.support.files import pdf, zipped
+from tests.support.files import pdf, xlsx, zipped
 
 LETTER = (
     "TO EDITH.\n\nLeeds, Sunday 3rd May, 1941.\n\nMy dear Edith,\n\n"
@@ -103,6 +106,12 @@ def _sheet(text):
     read_sheet(path, ["id", "score"])
 
 
+def _inventory(text):
+    inventory = Inventory()
+    inventory.take(InputFile("box", "list.csv", text.encode), ImportOptions())
+    inventory.about(["box/a.txt"])
+
+
 def _record(kind, text):
     parse(kind, text.encode(), Path("file.toml"))
 
@@ -148,6 +157,39 @@ PARSERS = {
         f"From a\nFrom: A <a@example.org>\nDate: 3 May 1991 10:00 +0100\nTo: B\n\n{LETTER}" * 2,
     ),
     "table": (partial(_file, "a.csv"), 'date;to;text\n3.5.1941;Edith;"The roof\nheld."\n'),
+    "workbook": (
+        partial(
+            _file, "a.xlsx", wrap=lambda text: xlsx([], extra={"xl/worksheets/sheet1.xml": text})
+        ),
+        '<w><row r="1"><c r="A1" t="str"><v>date</v></c><c t="str"><v>text</v></c></row><row><c>'
+        '<v>15828</v></c><c t="inlineStr"><is><t>The roof_x000A_held.</t></is></c></row>'
+        '<mergeCell ref="A2:A3"/></w>',
+    ),
+    "json": (
+        partial(_file, "a.json"),
+        '{"letters": [{"from": {"name": "Nora"}, "date": 1941, "pages": [{"text": "A\\n"}]}]}',
+    ),
+    "page xml": (
+        partial(_file, "a.xml"),
+        '<PcGts><Page><ReadingOrder><G><R index="0" regionRef="r"/></G></ReadingOrder><TextRegion '
+        'id="r"><TextLine><TextEquiv><Unicode>The ro¬</Unicode></TextEquiv></TextLine>'
+        "</TextRegion></Page></PcGts>",
+    ),
+    "alto": (
+        partial(_file, "a.xml"),
+        '<alto><Page><PrintSpace><TextBlock><TextLine><String CONTENT="The"/><HYP/></TextLine>'
+        "</TextBlock></PrintSpace></Page></alto>",
+    ),
+    "reply": (
+        partial(_file, "a.eml"),
+        "From: A <a@example.org>\n\nNo.\n\nLe 3 mai 2003 à 10:00, B a écrit :\n> Oui?\n\n"
+        "________\nVon: B <b@example.org>\nGesendet: 3. Mai 2003\nAn: A\n\nJa.",
+    ),
+    "envelope": (
+        lambda text: read_envelope(text, (None, None), is_named_so=True),
+        "LEEDS\n7.15 PM\n21 OC 41\nMrs N. Whitlock\n14 Mill Lane\nTodmorden",
+    ),
+    "inventory": (_inventory, "File;Date;From;Place\nbox/a.txt;3.5.1941;Edith (1912-44);Leeds\n"),
     "tei": (
         partial(_file, "a.xml"),
         '<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body><div type="letter"><pb n="3"/>'

@@ -209,10 +209,12 @@ def test_an_id_that_a_spreadsheet_could_not_spell_comes_back(run, nora, bring, t
     assert [change["field"] for change in json.loads(result.stdout)] == ["private"]
 
 
-def test_naming_only_the_folder_of_letters_says_how_to_bring_them_in(run, box):
+@pytest.mark.parametrize("named", [["."], [".", "."], ["nora", "."], [".", "a.txt"]])
+def test_new_never_writes_into_the_folder_of_letters(run, box, named):
     folder = box({"a.txt": note()})
-    assert f"companion add {folder} {folder}" in run("new", folder, "--name", "Nora").stderr
-    assert run("add", folder, folder).stdout.startswith("Added 1 document")
+    refused = run("new", *(folder / name for name in named), "--name", "Nora")
+    assert refused.exit_code == 2 and f'companion new "{folder}-persona"' in refused.stderr
+    assert [path.name for path in folder.iterdir()] == ["a.txt"]
 
 
 def test_an_export_takes_its_kind_from_the_file_name(run, tmp_path):

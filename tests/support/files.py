@@ -22,16 +22,18 @@ def picture(shade=255, kind="PNG"):
 
 
 def pdf(pages):
-    """Each page is its text, or None for a page that is only a picture."""
+    """Each page is its text, None for a page that is only a picture, or `[text]` on a picture."""
     font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>"
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
     for text in pages:
         stream = "500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID z EI"
+        beneath = f"q {stream} Q\n" if isinstance(text, list) else ""
+        text = text[0] if beneath else text
         if text is not None:
             lines = text.replace("\\", "").replace("(", "\\(").replace(")", "\\)").split("\n")
             shown = "\n".join(f"[({line.replace(' ', ')-250(')})] TJ T*" for line in lines)
-            stream = f"BT /F 11 Tf 14 TL 60 740 Td\n{shown}\nET"
+            stream = f"{beneath}BT /F 11 Tf 14 TL 60 740 Td\n{shown}\nET"
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{font}"
             f"/Contents {len(objects) + 2} 0 R>>",

@@ -10,7 +10,13 @@ from companion_tui.cli.options import json_option
 from companion_tui.cli.output import remark, say, say_json
 
 if TYPE_CHECKING:
-    from companion_tui.persona.importing.plan import ImportOptions, ImportReport
+    from companion_tui.persona.importing.plan import (
+        ImportOptions,
+        ImportPlan,
+        ImportReport,
+        Outcome,
+    )
+    from companion_tui.persona.persona import Persona
     from companion_tui.persona.profile import Profile
 
 PATH = click.Path(path_type=Path, readable=False)  # a bad file is reported, and stops nothing
@@ -28,6 +34,17 @@ _OPTIONS = [
     ),
     click.option("--no-ocr", is_flag=True, help="Keep scans for transcribing by hand."),
     click.option("--translation-of", default="", metavar="ID", help="The document translated."),
+    click.option(
+        "--field",
+        "fields",
+        multiple=True,
+        metavar="FIELD=NAME",
+        help="Which column or JSON key gives a field, such as text=body. Repeatable.",
+    ),
+    click.option(
+        "--no-pairing", is_flag=True, help="Pair a picture only with a transcript of the same name."
+    ),
+    click.option("--preview", is_flag=True, help="Show what would come in, and write nothing."),
     json_option,
 ]
 _QUERIES_SHOWN = 3
@@ -40,6 +57,7 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def chosen(profile: "Profile", date: str | None, **flags: Any) -> "ImportOptions":
+    from companion_tui.archive.readers.fields import chosen_fields
     from companion_tui.dates.typed import parse_date
     from companion_tui.persona.importing.plan import ImportOptions
 
@@ -47,6 +65,8 @@ def chosen(profile: "Profile", date: str | None, **flags: Any) -> "ImportOptions
         date=None if date is None else parse_date(date, (profile.born, profile.died)),
         split=not flags.pop("no_split"),
         ocr=not flags.pop("no_ocr"),
+        fields=chosen_fields(flags.pop("fields")),
+        pair_alike=not flags.pop("no_pairing"),
         **flags,
     )
 
@@ -57,7 +77,7 @@ def finish(report: "ImportReport", paths: Sequence[Path], as_json: bool, advice:
 
     for outcome in report.outcomes:
         asked = dict.fromkeys(q for document in outcome.documents for q in document.queries)
-        queries = [query for query in asked if UNREAD_PAGE not in query]  # a remark names those
+        queries = [q for q in asked if UNREAD_PAGE not in q and q not in outcome.remarks]
         shown = queries[:_QUERIES_SHOWN] if outcome.status == "added" else []
         if shown and shown != queries:
             shown.append(f"The catalog has {len(queries) - len(shown):,} more to look at.")
@@ -80,8 +100,49 @@ def finish(report: "ImportReport", paths: Sequence[Path], as_json: bool, advice:
     if advice:
         remark(advice)
     named_failed = any(Path(outcome.file) in paths for outcome in report.having("failed"))
-    if named_failed or (paths and not report.having("added", "unchanged")):
+    is_described = any(outcome.changes for outcome in report.outcomes)
+    if named_failed or (paths and not report.having("added", "unchanged") and not is_described):
         raise click.exceptions.Exit(2)
+
+
+def show_preview(plan: "ImportPlan", as_json: bool) -> None:
+    """List each document with its files, and what would be asked about it."""
+    from companion_tui.base.text import one_line
+    from companion_tui.persona.importing.importer import foresee
+
+    report = foresee(plan)
+    if as_json:
+        say_json({"files": [_foreseen(outcome) for outcome in report.outcomes]})
+        return
+    for outcome in report.outcomes:
+        say(one_line(f"{outcome.file}: {' '.join(outcome.remarks)}").removesuffix(":"))
+        for document in [*outcome.documents, *(new for _, new in outcome.changes)]:
+            held = f", held: {document.hold}" * bool(document.hold)
+            say("  " + one_line(f"{document.label} ({document.role}{held})"))
+            for query in (query for query in document.queries if query not in outcome.remarks):
+                say(f"    ! {one_line(query)}")
+    remark("Nothing was written. Run it again without --preview to import.")
+
+
+def _foreseen(outcome: "Outcome") -> dict[str, Any]:
+    from companion_tui.base.records import to_json
+
+    documents = [to_json(document) for document in outcome.documents]
+    return {
+        "file": outcome.file,
+        "status": outcome.status,
+        "remarks": outcome.remarks,
+        "proposed": documents,
+    }
+
+
+def name_advice(persona: "Persona") -> str:
+    from companion_tui.persona.earlier_names import from_signatures, proposal_words
+
+    if not (names := from_signatures(persona)):
+        return ""
+    where = "Give it under Earlier names in the catalog's persona form, and a model is told that."
+    return f"{proposal_words(names)} {where}\n"
 
 
 def shell_word(name: str | Path) -> str:

@@ -73,9 +73,10 @@ def from_signatures(persona: Persona) -> list[EarlierName]:
 def _signature(text: str, given: set[str]) -> str:
     for line in text.rstrip()[-1000:].split("\n")[: -_LAST_LINES - 1 : -1]:
         name = one_line(line.rpartition(",")[2]).strip("._* ")
-        is_name = _NAME.fullmatch(name) and all(word[0].isupper() for word in name.split())
+        if not (_NAME.fullmatch(name) and all(word[0].isupper() for word in name.split())):
+            continue
         is_joint = "AND" in name.split() or len(set(name.split()[-1].lower())) < 3  # or kisses
-        if is_name and not is_joint and fold(name).split()[0] in given:
+        if not is_joint and fold(name).split()[0] in given:
             return name
     return ""
 

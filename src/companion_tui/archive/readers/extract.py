@@ -7,6 +7,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import Span, count, one_line
 
+EMAIL_HEADERS = "the email's headers"
 BOX_QUERY = "It includes a text box. Check that those are the writer's words."
 
 
@@ -38,6 +39,7 @@ class Section:
     origin: str = ""  # where it says so: "the front matter"
     single: bool = True  # known to be one document, so never split
     queries: list[str] = field(default_factory=list)
+    is_disputed: bool = False  # it is stated twice, differently
 
 
 @dataclass

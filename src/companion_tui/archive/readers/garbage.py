@@ -16,6 +16,7 @@ _SYMBOL = re.compile(r"[#$%&*+<=>@\\^`{|}~]")
 _LATIN = re.compile("[a-z]")
 # These make 55% to 80% of the languages that use our alphabet, and about 40% of a cipher.
 _COMMONEST = re.compile("[etaoinsrlu]")
+_COMMONEST_IN_WELSH = re.compile("[aeioywdnrl]")  # the exception: these make about 70% of it
 _FEWEST_LETTERS = 60
 
 
@@ -32,6 +33,8 @@ def is_garbage(text: str) -> bool:
     folded = unicodedata.normalize("NFD", _NUMERAL.sub("", sample).lower())
     letters = len(_LATIN.findall(folded))
     if letters < max(_FEWEST_LETTERS, size / 2):
+        return False
+    if len(_COMMONEST_IN_WELSH.findall(folded)) > 0.65 * letters:
         return False
     return len(_COMMONEST.findall(folded)) / letters < min(0.5, 0.56 - 1.1 / math.sqrt(letters))
 

@@ -13,6 +13,7 @@ _APART = re.compile(r"(?i)page-?number|numbering|catch-?word|footnote|signature-
 _MARGIN = re.compile(r"(?i)margin")
 _BROKEN_WORD = re.compile(r"(?<=\w)[¬⸗\xad] *\n(?=\w)|(?<=\w)-\n(?=[^\W\dA-Z])")
 _CHECKED = ("GT", "FINAL", "DONE")  # the statuses that Transkribus gives a person's work
+_UNSURE = "Perhaps read by machine,"
 _MARGIN_QUERY = "It has writing in the margin. Check that those are the writer's words."
 
 Region = tuple[str, str]
@@ -23,7 +24,8 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     root = parse_xml(content)
     is_checked = any(e.get("status") in _CHECKED for e in root.iter("TranskribusMetadata"))
     labels = {tag.get("ID", ""): tag.get("LABEL", "") for tag in root.iterfind("Tags/*")}
-    pages, has_margins = [], False
+    pages: list[Page] = []
+    has_margins = False
     for page in root.iter("Page"):
         limits.check(len(pages) + 1, limits.PDF_PAGES, "pages")
         found = _page_regions(page) if root.tag == "PcGts" else _alto_regions(page, labels)
@@ -33,6 +35,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
         has_margins |= any(_MARGIN.search(kind) for kind, _ in regions)
         pages.append(Page(body, machine_read=bool(body) and not is_checked, apart=apart))
     extract = assemble(pages, options)
+    extract.remarks = [r.replace("Read by machine (OCR)", _UNSURE) for r in extract.remarks]
     extract.queries += [_MARGIN_QUERY] * has_margins
     return extract
 

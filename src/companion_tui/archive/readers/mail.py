@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from email.utils import parsedate_to_datetime
 
 from companion_tui.archive.readers.encoding import decode
-from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
+from companion_tui.archive.readers.extract import EMAIL_HEADERS, Extract, ReadOptions, Section
 from companion_tui.archive.readers.flow import Flow
 from companion_tui.archive.readers.html import lay_out
 from companion_tui.archive.readers.replies import quoted_spans
@@ -21,7 +21,6 @@ _QUOTE, _END_QUOTE = "\uf8f0", "\uf8f1"  # private-use characters, which pass th
 _BLOCKQUOTE = re.compile(r"(?i)<(/?)blockquote\b[^<>]*>")
 # Where these programs' copy of the earlier message begins, if it is not in a blockquote.
 _REPLY_BLOCK = re.compile(r"(?i)<div\b[^<>]{0,200}(?:divRplyFwdMsg|yahoo_quoted|OLK_SRC_BODY)")
-ORIGIN = "the email's headers"
 
 
 def read(content: bytes, options: ReadOptions) -> Extract:
@@ -47,7 +46,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
             with flow.note(""):
                 flow.write(text[first : (at := last)])
         flow.write(text[at:])
-        parts.append(Section(start, flow.length, stated, ORIGIN))
+        parts.append(Section(start, flow.length, stated, EMAIL_HEADERS))
         if flow.length == start:
             remarks.append(f"The message “{stated.get('title', '')}” has no text of its own.")
         remarks += [
@@ -59,7 +58,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     return extract
 
 
-def _attachments(part: EmailMessage, body: object) -> Iterator[str]:
+def _attachments(part: MIMEPart, body: object) -> Iterator[str]:
     """The name, or failing that the type, of each part besides the body and its other forms."""
     if part.get_content_maintype() != "multipart":
         if part is not body:

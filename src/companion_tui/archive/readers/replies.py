@@ -41,10 +41,11 @@ def _quoted_lines(lines: list[str], clues: list[str]) -> Iterator[tuple[int, int
     for at, index in enumerate(filled):
         line, below = lines[index], [lines[later] for later in filled[at + 1 : at + 9]]
         is_over_marks = bool(below and _MARKED.match(below[0]))
+        top = _with_its_preamble(lines, filled, at)
         if _MARKED.match(line):
             yield index, index + 1
-        elif _starts_a_message(line, below, clues):
-            yield _with_its_preamble(lines, filled, at), len(lines)
+        elif _starts_a_message(line, below, clues, has_preamble=top < index):
+            yield top, len(lines)
             return
         elif (first := _attribution(lines, index, clues, is_over_marks)) is not None:
             yield first, filled[at + 1] if is_over_marks else len(lines)
@@ -52,7 +53,7 @@ def _quoted_lines(lines: list[str], clues: list[str]) -> Iterator[tuple[int, int
                 return
 
 
-def _starts_a_message(line: str, below: list[str], clues: list[str]) -> bool:
+def _starts_a_message(line: str, below: list[str], clues: list[str], has_preamble: bool) -> bool:
     """True at a block of `Label: value` lines that tells of a message, or at the rule over one."""
     if _KNOWN_RULE.match(line):
         return True
@@ -67,7 +68,7 @@ def _starts_a_message(line: str, below: list[str], clues: list[str]) -> bool:
         return False
     values = "\n".join(value for _, value in block)
     signs = [
-        is_ruled,
+        is_ruled or has_preamble,
         len(block) >= 3 and bool(_YEAR.search(values)),
         bool(_ADDRESS.search(values)),
         block[0][0] in _SENDER_LABELS,

@@ -37,7 +37,7 @@ def read_scan(picture: Callable[[], "Image"], options: ReadOptions) -> Page:
         return Page(unread=True)
     image = picture()
     pixels = f"{image.mode} {image.size} {digest(image.tobytes())}"
-    entry = CacheEntry("ocr", pixels, made_from=version("rapidocr").encode())
+    entry = CacheEntry("ocr", pixels, made_from=_engine_version().encode())
     if (kept := entry.read()) is None:  # a failure is kept too, since it takes as long
         entry.write(kept := _recognised(image).encode())
     text = kept.decode()
@@ -57,6 +57,11 @@ def _recognised(image: "Image") -> str:
         for text, corners in zip(result.txts, result.boxes, strict=True)
     ]
     return clean(in_reading_order(lines))
+
+
+@cache
+def _engine_version() -> str:
+    return version("rapidocr")
 
 
 @cache

@@ -28,12 +28,18 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     letters = [sheet for sheet in sheets if headed[sheet]] or sheets[:1]
     extract = letters_from(rows_in(letters, "text", options.fields), "row")
     extract.remarks, extract.unread = remarks + extract.remarks, unread
-    for header in headed.values():
-        used = columns_of(header).values()
-        others = [name for at, name in enumerate(header) if at not in used and name.strip()]
-        extract.leave_unread("column", others)
+    extract.leave_unread("column", columns_left(headed.values(), options.fields))
     extract.leave_unread("sheet", [sheet.name for sheet in sheets if sheet not in letters])
     return extract
+
+
+def columns_left(headers: Iterable[list[str]], chosen: Mapping[str, str]) -> list[str]:
+    """The headings that mean nothing to us."""
+    left = []
+    for header in headers:
+        used = columns_in(header, chosen).values()
+        left += [name for at, name in enumerate(header) if at not in used and name.strip()]
+    return left
 
 
 def rows_in(sheets: list[Sheet], needed: str, chosen: Mapping[str, str]) -> list[Row]:

@@ -9,9 +9,10 @@ from companion_tui.archive.splitting.attribution import NOT_THEIRS
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, one_line
 from companion_tui.dates.typed import parse_date
-from companion_tui.persona.importing.documents import NO_DATE, is_about_dates
+from companion_tui.persona.importing.disagreement import DATES_DISAGREE
 from companion_tui.persona.importing.hindsight import HINDSIGHT, is_about_hindsight, mark_hindsight
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, BY_THE_CURATOR
+from companion_tui.persona.importing.stated import NO_DATE, is_about_dates
 from companion_tui.persona.profile import Profile
 
 Changes = Mapping[str, Any]
@@ -68,6 +69,8 @@ def revised(document: Document, changes: Changes) -> Document:
     if "date" in changes:
         new.date_reason = BY_THE_CURATOR
         new.queries = [q for q in new.queries if not _is_answered_by_a_date(q, document)]
+        if new.hold == DATES_DISAGREE and "hold" not in changes:
+            new.hold = HINDSIGHT * any(map(is_about_hindsight, new.queries))
         if new.date != document.date and "reviewed" not in changes:
             new.reviewed = False
     if ("role" in changes or "writer" in changes) and "queries" not in changes:

@@ -1,22 +1,33 @@
 """From a source's text to its documents.
 
-The splitter proposes, what the file itself states overrules that, and the curator overrules both.
+The splitter proposes. The file's own fields, an inventory and the curator overrule it in turn.
 """
 
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from companion_tui.archive.catalog import ROLES, Document
-from companion_tui.archive.readers.extract import Extract, Section
+from companion_tui.archive.catalog import Document
+from companion_tui.archive.readers.extract import EMAIL_HEADERS, Extract, Section
+from companion_tui.archive.readers.formats import unread_words
+from companion_tui.archive.readers.garbage import is_garbage, misdecoded
+from companion_tui.archive.splitting.dating import from_file_name
 from companion_tui.archive.splitting.names import Self
-from companion_tui.archive.splitting.proposal import Hints, Proposal
+from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.splitter import propose
 from companion_tui.archive.texts import kept_text
 from companion_tui.base.text import Span, one_line
-from companion_tui.dates.typed import read_typed
-from companion_tui.persona.importing.hindsight import later_years, screen
+from companion_tui.persona.importing.disagreement import settle
+from companion_tui.persona.importing.envelopes import (
+    Envelope,
+    as_envelope,
+    read_envelope,
+    take_evidence,
+)
+from companion_tui.persona.importing.groups import envelope_of
+from companion_tui.persona.importing.hindsight import screen
+from companion_tui.persona.importing.labels import keep_out_hindsight, tells_of_later
 from companion_tui.persona.importing.plan import (
     AWAITING_TRANSCRIPT,
     BY_THE_CURATOR,
@@ -24,13 +35,9 @@ from companion_tui.persona.importing.plan import (
     UNREAD_PAGE,
     ImportOptions,
 )
+from companion_tui.persona.importing.stated import is_private, take_listed, take_stated
 
-_TIME_OF_DAY = re.compile(r",? [0-9]{1,2}:[0-9]{2}(?::[0-9.]+)? ?(?:[AP]M|Z|UTC|[-+][0-9:]+)?$")
-_COMPACT = re.compile(r"^([0-9]{4})([01][0-9])([0-3][0-9])$")
-_DAY_COUNT = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
-_OF_DATES = re.compile(r"(?i)date|year|month|\bborn|\bdied|birth|death|sequence|be later")
-NO_DATE = {"undated", "n.d.", "nd", "unknown", "no date", "?"}
-_BETWEEN_OTHERS = "written by someone else, and not to them"
+GARBLED = "its text seems to be garbled"
 
 
 class _Uncut:
@@ -55,19 +62,46 @@ class _Uncut:
         return self._sources[index] + at - self._starts[index]
 
 
-def describe(extract: Extract, name: str, hints: Hints, options: ImportOptions) -> list[Document]:
+@dataclass(frozen=True)
+class Beside:
+    """What other files say about this one."""
+
+    listed: Section | None = None  # its row in an inventory
+    envelope: Envelope | None = None
+    queries: Sequence[str] = ()
+
+
+def describe(
+    extract: Extract, name: str, hints: Hints, options: ImportOptions, beside: Beside
+) -> list[Document]:
     parts = extract.parts or [Section(0, len(extract.text), single=False)]
     documents = [d for part in parts for d in _documents(extract, part, hints, options)]
-    own = [document for document in documents if document.role != "editorial"]
-    for document in own or documents:
+    own = [document for document in documents if document.role != "editorial"] or documents
+    if len(own) == 1 and not parts[0].stated:
+        _consider_envelope(own[0], extract, name, hints, beside)
+    if beside.listed:
+        take_listed(own, beside.listed, hints)
+    for document in own:
         _overrule(document, options)
+    statements = [*parts, *filter(None, [beside.listed])]
+    is_stated = bool(options.date) or any("date" in part.stated for part in statements)
+    life = (hints.born, hints.died)
+    settle(own, name, from_file_name(hints.file_name, life).date, life, is_stated)
+    for document in own:
+        document.queries += extract.queries
+    if own:
+        own[0].queries += [*beside.queries, *[unread_words(extract)] * bool(extract.unread)]
     line, position = 1, 0
     for document in documents:
         words = kept_text(document, extract.text)
         screen(document, words)
-        is_named = len(own) <= 1 and not later_years(document, name)  # a title is sent to models
-        fallback = name if is_named else words[:200].strip().partition("\n")[0]
-        document.title = one_line(document.title or fallback, 120)
+        _check_legible(document, words)
+        is_named = len(own) <= 1 and not tells_of_later(document, name, words)
+        opening = one_line(words[:200].strip().partition("\n")[0], 120)
+        document.title = one_line(document.title or (name if is_named else opening), 120)
+        keep_out_hindsight(
+            document, words + _subject(parts, document), _plain_title(document) or opening
+        )
         document.unchecked = any(
             start < document.end and document.start < end for start, end in extract.machine_read
         )
@@ -80,14 +114,53 @@ def describe(extract: Extract, name: str, hints: Hints, options: ImportOptions) 
     return documents
 
 
-def awaiting_transcript(name: str, hints: Hints, options: ImportOptions) -> Document:
-    from companion_tui.archive.splitting.dating import from_file_name
-
+def awaiting_transcript(
+    name: str, hints: Hints, options: ImportOptions, beside: Beside
+) -> Document:
     reading = from_file_name(hints.file_name, (hints.born, hints.died))
     document = Document(id="", title=name, source="", start=0, end=0, date=reading.date)
     document.date_wording, document.date_reason = reading.wording, reading.reason
+    if beside.envelope:
+        take_evidence(document, beside.envelope)
+    if beside.listed:
+        take_listed([document], beside.listed, hints)
     _overrule(document, options)
-    return document.but(hold=AWAITING_TRANSCRIPT, queries=[NEEDS_TRANSCRIPT])
+    keep_out_hindsight(document, "", _plain_title(document) or "A picture")
+    return document.but(hold=AWAITING_TRANSCRIPT, queries=[NEEDS_TRANSCRIPT, *document.queries])
+
+
+def _subject(parts: list[Section], document: Document) -> str:
+    """An email's subject, which is the writer's own, unlike any other title."""
+    return f"\n{document.title}" if parts[0].origin == EMAIL_HEADERS else ""
+
+
+def _plain_title(document: Document) -> str:
+    if document.role != "primary" and document.writer:
+        return f"From {document.writer}"
+    return f"To {document.recipient}" if document.recipient else ""
+
+
+def _consider_envelope(
+    document: Document, extract: Extract, name: str, hints: Hints, beside: Beside
+) -> None:
+    if beside.envelope:
+        take_evidence(document, beside.envelope)
+    elif envelope := read_envelope(
+        extract.text, (hints.born, hints.died), is_named_so=bool(envelope_of(name))
+    ):
+        as_envelope(document, envelope, Self(hints).is_named(envelope.recipient, addressed=True))
+
+
+def _check_legible(document: Document, words: str) -> None:
+    if document.role == "editorial":
+        return
+    if is_garbage(words):
+        document.hold = document.hold or GARBLED
+        document.queries.append(
+            "Its text seems to be garbled. Retype it, or release it if it is right."
+        )
+    elif word := misdecoded(words):
+        document.queries.append(f"Some letters seem garbled, as in “{word}”. Check its encoding.")
 
 
 def _documents(
@@ -101,8 +174,6 @@ def _documents(
         words = uncut.text[proposal.start : proposal.end]
         if not words.strip():
             continue
-        if proposal.role != "editorial" or len(proposals) == 1:
-            _take_stated(proposal, part, hints, is_alone=len(proposals) == 1)
         start, end = uncut.in_source(
             proposal.end - len(words.lstrip()), proposal.start + len(words.rstrip())
         )
@@ -111,75 +182,12 @@ def _documents(
         fields["cuts"] = sorted(
             (max(a, start), min(b, end)) for a, b in cuts if a < end and b > start
         )
-        yield Document(
-            id="",
-            source="",
-            private=part.stated.get("private", "").lower() in ("true", "yes", "y", "1", "x"),
-            translation_of=part.stated.get("translation_of", ""),
-            **fields,
-        )
-
-
-def _take_stated(proposal: Proposal, part: Section, hints: Hints, is_alone: bool) -> None:
-    stated = part.stated
-    if stated.keys() & {"writer", "recipient", "role", "date"}:
-        _restate(proposal, part, hints)
-    if is_alone:
-        proposal.title = stated.get("title", proposal.title)
-    proposal.note = stated.get("note", proposal.note)
-    proposal.queries += part.queries
-
-
-def is_about_dates(query: str, date_wording: str) -> bool:
-    return (bool(date_wording) and date_wording in query) or bool(_OF_DATES.search(query))
-
-
-def _restate(proposal: Proposal, part: Section, hints: Hints) -> None:
-    stated, me = part.stated, Self(hints)
-    on_dates = [query for query in proposal.queries if is_about_dates(query, proposal.date_wording)]
-    on_people = [query for query in proposal.queries if query not in on_dates]
-    proposal.writer = one_line(stated.get("writer", proposal.writer))
-    proposal.recipient = one_line(stated.get("recipient", proposal.recipient))
-    role = stated.get("role", "").lower()
-    if role in ROLES:
-        proposal.role, proposal.hold, on_people = role, "", []
-    elif role:
-        proposal.hold = f"its role, “{one_line(role, 40)}”, is not known"
-        on_people = [f"Choose its role: {', '.join(ROLES)}."]
-    elif "writer" in stated:
-        proposal.hold, on_people = "", []
-        if any(map(me.is_named, proposal.writer.split("; "))):
-            proposal.role = "primary"
-        elif any(me.is_named(name, addressed=True) for name in proposal.recipient.split("; ")):
-            proposal.role = "received"
+        document = Document(id="", source="", **fields)
+        if proposal.role != "editorial" or len(proposals) == 1:
+            take_stated(document, part, hints, is_alone=len(proposals) == 1)
         else:
-            proposal.role, proposal.hold = "context", _BETWEEN_OTHERS
-            on_people = [f"Is {proposal.writer} another name for {hints.name}, or did they see it?"]
-    proposal.queries = on_people if "date" in stated else [*on_dates, *on_people]
-    if "date" in stated:
-        _redate(proposal, part, hints)
-
-
-def _redate(proposal: Proposal, part: Section, hints: Hints) -> None:
-    wording, life, in_text = part.stated["date"], (hints.born, hints.died), proposal.date
-    typed = _COMPACT.sub(r"\1-\2-\3", _TIME_OF_DAY.sub("", wording).removesuffix(".0"))
-    reading = read_typed(typed, life)
-    if _DAY_COUNT.fullmatch(typed):  # spreadsheets count from 1900 or 1904, and do not say which
-        advice = f"“{typed}” is a spreadsheet's count of days. Format that column as dates."
-        reading = reading._replace(date=None, query=advice)
-    is_sound = not reading.query or reading.query.endswith(
-        "?"
-    )  # a choice is widened; 30 Feb is not
-    proposal.date, proposal.date_reason = reading.date if is_sound else None, f"from {part.origin}"
-    proposal.date_wording = one_line(part.stated.get("date_wording", wording), 120)
-    if reading.query and wording.lower() not in NO_DATE:
-        proposal.queries.append(reading.query)
-    if reading.date and in_text and in_text.earliest > reading.date.latest:
-        proposal.queries.append(f"Its own text seems to be later: {in_text.words()}.")
-    if reading.date and hints.born and reading.date.latest < hints.born.earliest:
-        proposal.queries.append(f"“{proposal.date_wording}” is before {hints.name} was born.")
-    if reading.date and hints.died and reading.date.earliest > hints.died.latest:
-        proposal.queries.append(f"“{proposal.date_wording}” is after {hints.name} died.")
+            document.private = is_private(part)
+        yield document
 
 
 def _overrule(document: Document, options: ImportOptions) -> None:

@@ -43,6 +43,32 @@ def gather(paths: Sequence[Path], persona_folder: Path) -> Iterator[InputFile | 
             yield from _file(path)
 
 
+def check_apart(folder: Path, paths: Sequence[Path]) -> None:
+    """Refuse to make a persona in `folder` if that would write among the curator's letters."""
+    target = folder.resolve()
+    boxes = [path.resolve() for path in paths if os.path.isdir(path)]  # noqa: PTH112
+    box = next((box for box in boxes if target.is_relative_to(box)), None)
+    if box or (os.path.isdir(target) and _has_letters(target)):  # noqa: PTH112
+        beside = f"{box or target}-persona"
+        files = '" "'.join(map(str, paths[:3] or [folder]))
+        raise InputError(
+            f"{folder} is {'inside ' * (box not in (None, target))}a folder of letters, "
+            "and Companion never writes into one.",
+            f'Name a new folder first, and then the letters: companion new "{beside}" "{files}" '
+            "--name NAME",
+        )
+
+
+def _has_letters(folder: Path) -> bool:
+    for _, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_clutter(name)]
+        if "persona.toml" in names:
+            folders.clear()
+        elif any(is_readable(n) and not is_clutter(n) and n not in _OURS for n in names):
+            return True
+    return False
+
+
 def _item_name(name: str) -> str:
     return unicodedata.normalize("NFC", clean(name))
 

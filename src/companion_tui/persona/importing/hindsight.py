@@ -22,6 +22,12 @@ _BEFORE_A_YEAR = re.compile(
     rf"(?i)(?:\b(?:in|since|of|year|died|copyright|en|im jahre?|seit|(?:{_MONTH})[a-z]*\.?"
     r"(?: [0-9]{1,2}(?:st|nd|rd|th)?)?),?\s+|©\s*|\b[0-9]{1,2}[./][0-9]{1,2}[./])\Z"
 )
+# "A height of 2000 feet" and "a loss of 1950 francs" are counts.
+_OF_A_COUNT = re.compile(r"(?i)\bof\s+\Z")
+_COUNTED = re.compile(
+    r"\s?(?:(?:feet|ft|men|people|foot|horse|strong|head|km|lb|kg|m)\b"
+    r"|(?!(?:was|has|his|this|its|hers|as|is|us|things|times|prices)\b)[a-z]{2,}s\b)"
+)
 _PAST = re.compile(
     r"(?i)©|\b(?:(?<!\bbe )(?<!\bis )(?<!\bare )[a-z]{2,}(?<!e)ed|was|were|been|had|did|born"
     r"|told|said|wrote|found|came|went|left|made|saw|met|gave|took|got|lost|sold|became"
@@ -49,6 +55,8 @@ def find_hindsight(document: Document, text: str) -> Hindsight | None:
     for year in later_years(document, text) if document.role in KNOWABLE_ROLES else ():
         before = text[max(0, year.start() - _REACH) : year.start()]
         if not _BEFORE_A_YEAR.search(before[-30:]):
+            continue
+        if _OF_A_COUNT.search(before[-5:]) and _COUNTED.match(text, year.end()):
             continue
         after = _SENTENCE_END.split(text[year.start() : year.end() + _REACH], maxsplit=1)[0]
         before = _SENTENCE_END.split(before)[-1]

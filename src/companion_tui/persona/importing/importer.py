@@ -14,7 +14,7 @@ from companion_tui.archive.readers.extract import ReadOptions
 from companion_tui.archive.texts import kept_text
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled, Progress, no_progress
-from companion_tui.persona.importing.files import left_out, read_file
+from companion_tui.persona.importing.files import check_apart, left_out, read_file
 from companion_tui.persona.importing.plan import (
     ImportOptions,
     ImportPlan,
@@ -23,7 +23,7 @@ from companion_tui.persona.importing.plan import (
     PlannedSource,
 )
 from companion_tui.persona.importing.sources import planned_sources
-from companion_tui.persona.importing.store import Writer
+from companion_tui.persona.importing.store import Writer, outcome_of
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Profile
 from companion_tui.persona.registry import create_persona, is_persona
@@ -95,6 +95,8 @@ def import_new(
     progress: Progress = no_progress,
 ) -> tuple[Persona | None, ImportReport]:
     """Make a persona, unless files were named and not one of them could be kept."""
+    if not is_persona(folder):
+        check_apart(folder, paths)
     if not paths or is_persona(folder):
         return create_persona(folder, profile), ImportReport()  # which refuses a second persona
     steps = planned_sources(folder, profile, Catalog(), paths, options, progress)
@@ -105,6 +107,15 @@ def import_new(
             return persona, _write(persona, chain(refused, [step], steps))
         refused.append(step)
     return None, ImportReport(refused)
+
+
+def foresee(plan: ImportPlan) -> ImportReport:
+    """The report that applying a plan should give. Its documents have no ids yet."""
+    report = ImportReport(list(plan.left_out), plan.cancelled)
+    for planned in plan.sources:
+        report.outcomes.append(outcome_of(planned))
+        report.outcomes[-1].documents = planned.documents
+    return report
 
 
 def text_of_file(path: Path) -> str:
@@ -135,6 +146,7 @@ def _write(persona: Persona, steps: Iterable[PlannedSource | Outcome]) -> Import
         for step in steps:
             if isinstance(step, Outcome):
                 report.outcomes.append(step)
+                writer.inventories += [step] * bool(step.changes)
                 continue
             try:
                 report.outcomes.append(writer.add(step))

@@ -1,17 +1,32 @@
 """Fits new sources into a catalog, leaving what the curator has decided as it is."""
 
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import pairwise
+
 from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.archive.readers.extract import Extract
 from companion_tui.archive.texts import kept_text
 from companion_tui.base.text import slug, unused_id
 from companion_tui.persona.importing.groups import is_typed, letter_name
-from companion_tui.persona.importing.hindsight import HINDSIGHT, rescreen
+from companion_tui.persona.importing.hindsight import HINDSIGHT, rescreen, screen
+from companion_tui.persona.importing.labels import keep_out_hindsight
+from companion_tui.persona.importing.likeness import Transcripts
 from companion_tui.persona.importing.plan import (
     AWAITING_TRANSCRIPT,
+    REPLACED,
     SET_ASIDE,
     UNREAD_PAGE,
     Outcome,
     PlannedSource,
 )
+
+_VERSION = re.compile(
+    r"(?:[-_ .(]+(?:corrected|fixed|revised|edited|final|new|copy|korrigiert"
+    r"|v ?[0-9]{1,2})\)?| ?\([0-9]\)){1,3}$"
+)
+_SAME_SHARE = 0.6
 
 
 def hashes_of(source: Source) -> list[str]:
@@ -24,7 +39,14 @@ def awaiting_sources(catalog: Catalog) -> list[Source]:
 
 
 class Merger:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, text_of: Callable[[Document], str]) -> None:
+        self._text_of = text_of
+        self._of_source: dict[str, list[Document]] = defaultdict(list)  # as they were before
+        for document in catalog.documents:
+            self._of_source[document.source].append(document)
+        self._versions: dict[str, list[Source]] = defaultdict(list)
+        for source in catalog.sources:
+            self._versions[_unversioned(source.name)].append(source)
         self._before = catalog
         self._sources = {source.id: source for source in catalog.sources}
         self._documents = {document.id: document for document in catalog.documents}
@@ -44,7 +66,8 @@ class Merger:
         same = self._sources.get(self._by_hash.get(source.sha256, ""))
         earlier = self._sources.get(self._by_name.get(letter_name(source.name), ""))
         if planned.extract is None:
-            self._attach(source, same or earlier, outcome)
+            alike = self._sources.get(self._by_name.get(planned.name.casefold(), ""))
+            self._attach(source, same or earlier or alike, outcome)
             return
         if same and set(hashes_of(source)) <= set(hashes_of(same)):
             self._fill_in(planned, source, same, outcome)
@@ -53,12 +76,17 @@ class Merger:
         self._sources[source.id] = source
         self._by_hash[source.sha256] = self._by_name[letter_name(source.name)] = source.id
         outcome.documents = []
+        older = [] if placeholder else self._hold_older_copies(planned.extract, source, outcome)
         for proposed in planned.documents:
             document = proposed.but(source=source.id, queries=list(proposed.queries))
             wanted = source.id if len(planned.documents) == 1 else descriptive_id(document)
             if placeholder:
                 wanted = placeholder.id if len(planned.documents) == 1 else wanted
                 _keep_corrections(document, placeholder)
+            elif older:
+                document.private |= any(
+                    old.private and old.date in (None, document.date) for old in older
+                ) or all(old.private for old in older)
             elif earlier and _may_be_the_same(earlier, source):
                 document.queries.append(f"{earlier.name} came in before. Keep both?")
             document.id = unused_id(wanted, self._documents)
@@ -66,6 +94,44 @@ class Merger:
             if document.translation_of:
                 self._translations[document.id] = kept_text(document, planned.extract.text)
             outcome.documents.append(document)
+
+    def amend(self, outcome: Outcome) -> None:
+        """Make an inventory's changes, except to documents that have been changed meanwhile."""
+        outcome.changes = [c for c in outcome.changes if self._documents.get(c[0].id) == c[0]]
+        for old, new in outcome.changes:
+            text = self._text_of(new)
+            if old.hold in (AWAITING_TRANSCRIPT, SET_ASIDE, REPLACED):
+                new.hold = old.hold
+            keep_out_hindsight(new, text, old.title)
+            screen(new, text)
+            self._documents[new.id] = new
+            for other in self._before.documents:
+                if other.translation_of == new.id:
+                    self._documents[other.id] = other.but(queries=list(other.queries))
+                    self._translations[other.id] = self._text_of(other)
+
+    def _hold_older_copies(self, extract: Extract, new: Source, outcome: Outcome) -> list[Document]:
+        """Hold the documents of a file that this one corrects, and return them.
+
+        They may have the very words or date that were put right. Two letters that only share a
+        name, such as `letter.txt`, are told apart by their text.
+        """
+        held = []
+        for source in self._versions[_unversioned(new.name)]:
+            documents = [d for d in self._of_source[source.id] if d.id in self._documents]
+            if not _is_much_the_same(" ".join(map(self._text_of, documents)), extract.text):
+                continue
+            for old in (self._documents[d.id] for d in documents if d.role != "editorial"):
+                held.append(old)
+                if old.hold not in (REPLACED, SET_ASIDE):
+                    query = f"A newer copy came in, {new.name}. Set one of the two aside."
+                    self._documents[old.id] = old.but(
+                        hold=REPLACED, reviewed=False, queries=[*old.queries, query]
+                    )
+            outcome.remarks.append(
+                f"The copy that came in before, {source.name}, is held until you choose."
+            )
+        return held
 
     def _attach(self, pictures: Source, known: Source | None, outcome: Outcome) -> None:
         if known is None:
@@ -105,7 +171,7 @@ class Merger:
         for waiting in self._awaiting if planned.extract else ():
             is_named = has_text and not planned.items[1:] and not source.pages
             if waiting.sha256 in planned.hashes or (
-                is_named and letter_name(waiting.name) == letter_name(source.name)
+                is_named and _are_named_alike(waiting.name, source.name)
             ):
                 self._awaiting.remove(waiting)
                 files = waiting.originals
@@ -146,6 +212,21 @@ def link(translation: Document, text: str, original: Document) -> None:
     if original.date:
         translation.date, translation.date_reason = original.date, "the date of its original"
     rescreen(before, text, translation, text)
+
+
+def _are_named_alike(picture: str, transcript: str) -> bool:
+    picture, transcript = letter_name(picture), letter_name(transcript)
+    return picture == transcript or bool(Transcripts([transcript]).like(picture))
+
+
+def _unversioned(file_name: str) -> str:
+    return _VERSION.sub("", letter_name(file_name))
+
+
+def _is_much_the_same(old: str, new: str) -> bool:
+    """True if most of the shorter text's pairs of words are in the other too."""
+    a, b = (set(pairwise(re.findall(r"\w+", text.casefold()))) for text in (old, new))
+    return bool(a and b) and len(a & b) >= _SAME_SHARE * min(len(a), len(b))
 
 
 def _may_be_the_same(earlier: Source, source: Source) -> bool:

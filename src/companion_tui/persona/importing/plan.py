@@ -1,6 +1,6 @@
 """What an import is asked to do, what it proposes, and what it reports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,10 +12,11 @@ from companion_tui.dates.historical import HistoricalDate
 
 AWAITING_TRANSCRIPT = "a picture that awaits its transcript"
 SET_ASIDE = "set aside by the curator"
+REPLACED = "a newer copy of its file came in"
 NEEDS_TRANSCRIPT = "It needs a transcript."
 BY_THE_CURATOR = "given by the curator"
 UNREAD_PAGE = "is a picture that has not been read."
-Status = Literal["added", "awaiting", "unchanged", "skipped", "failed"]
+Status = Literal["added", "awaiting", "unchanged", "inventory", "skipped", "failed"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class ImportOptions:
     encoding: str = ""
     ocr: bool = True
     translation_of: str = ""  # a document's id, or its file's name
+    fields: Mapping[str, str] = field(default_factory=dict)  # the column or key that gives each
+    pair_alike: bool = True  # pair pictures and transcripts whose names are only alike
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Outcome:
     remarks: list[str] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
     error: InputError | None = None
+    # An inventory's changes to documents that are here already: each as it was, and as it will be.
+    changes: list[tuple[Document, Document]] = field(default_factory=list)
 
 
 @dataclass
@@ -94,6 +99,7 @@ class ImportReport:
             "Held": sum(bool(document.hold) for document in own),
             "Queried": sum(bool(document.queries) or document.unchecked for document in own),
             "Awaiting a transcript": len(self.having("awaiting")),
+            "Changed by an inventory": sum(len(outcome.changes) for outcome in self.outcomes),
             "Already here": len(self.having("unchanged")),
             "Skipped": len(self.having("skipped")),
             "Could not be read": len(self.having("failed")),

@@ -1,10 +1,11 @@
 """Writes an import into a persona: files first and the catalog last, so a crash is safe."""
 
 import time
+from contextlib import suppress
 from itertools import count
 from pathlib import PurePosixPath
 
-from companion_tui.archive.catalog import Source, SourceFile
+from companion_tui.archive.catalog import Document, Source, SourceFile
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.base.file_names import safe_name
 from companion_tui.base.files import read_bytes, write_atomic
@@ -48,11 +49,23 @@ class Store:
         return relative
 
 
+def outcome_of(planned: PlannedSource) -> Outcome:
+    outcome = Outcome(planned.items[0].label, "added")
+    outcome.remarks = list(planned.extract.remarks) if planned.extract else []
+    if others := [item.name for item in planned.items[1:]]:
+        outcome.remarks.append(f"Kept with it: {', '.join(others)}.")
+    if any(document.hold == AWAITING_TRANSCRIPT for document in planned.documents):
+        outcome.status = "awaiting"
+    return outcome
+
+
 class Writer:
     def __init__(self, persona: Persona) -> None:
         self._persona = persona
         self._originals, self._texts = Store(persona, "documents"), Store(persona, "read")
         self._pending: list[tuple[PlannedSource, Source, Outcome]] = []
+        self.inventories: list[Outcome] = []  # whose changes have yet to be saved
+        self._known = {source.id for source in persona.catalog.sources}
         self._save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
     def add(self, planned: PlannedSource) -> Outcome:
@@ -66,17 +79,13 @@ class Writer:
         source = Source(
             id="", name=main.name, sha256=files[0].sha256, file=files[0].file, attachments=files[1:]
         )
-        outcome = Outcome(main.label, "added")
+        outcome = outcome_of(planned)
         if extract:
-            source.encoding, outcome.remarks = extract.encoding, list(extract.remarks)
+            source.encoding = extract.encoding
             source.pages, source.page_numbers = extract.pages, extract.page_numbers
             if not extract.encoding:
                 source.text_file = self._texts.keep(f"{main.name}.txt", extract.text.encode())
                 source.text_sha256 = digest(extract.text)
-        if others := [item.name for item in planned.items[1:]]:
-            outcome.remarks.append(f"Kept with it: {', '.join(others)}.")
-        if any(document.hold == AWAITING_TRANSCRIPT for document in planned.documents):
-            outcome.status = "awaiting"
         self._pending.append((planned, source, outcome))
         return outcome
 
@@ -86,16 +95,25 @@ class Writer:
             spent = time.monotonic() - started
             self._save_at = time.monotonic() + max(_SECONDS_BETWEEN_SAVES, 10 * spent)
 
+    def _text_from_before(self, document: Document) -> str:
+        """Empty for what this import brought, which is no older than the rest of it."""
+        with suppress(InputError):
+            return self._persona.text(document) if document.source in self._known else ""
+        return ""
+
     def save(self) -> None:
         for attempt in range(1, _SAVE_ATTEMPTS + 1):
-            if not self._pending:
+            if not self._pending and not self.inventories:
                 return
-            merger = Merger(self._persona.catalog)
+            merger = Merger(self._persona.catalog, self._text_from_before)
+            for outcome in self.inventories:
+                merger.amend(outcome)
             for planned, source, outcome in self._pending:
                 merger.merge(planned, source, outcome)
             try:
                 self._persona.save_catalog(merger.catalog())
                 self._pending.clear()
+                self.inventories.clear()
             except ConflictError:  # another window saved meanwhile: build on its work
                 if attempt == _SAVE_ATTEMPTS:
                     raise

@@ -8,6 +8,7 @@ from textual.content import Content
 
 from companion_tui.base.text import count
 from companion_tui.persona.editing.draft import Draft
+from companion_tui.persona.importing.groups import PAIRED
 from companion_tui.persona.importing.plan import ImportPlan
 from companion_tui.persona.profile import Profile
 from companion_tui.tui.catalog.browser import BROWSER_KEYS, DocumentBrowser
@@ -50,13 +51,15 @@ class PreviewScreen(CompanionScreen):
         self._is_keeping = False
 
     def on_mount(self) -> None:
-        unread = sum(outcome.status != "unchanged" for outcome in self._plan.left_out)
+        unread = sum(outcome.status in ("failed", "skipped") for outcome in self._plan.left_out)
+        paired = sum(q.startswith(PAIRED) for d in self.draft.catalog.documents for q in d.queries)
         remarks = [
             "Stopped early." * self._plan.cancelled,
             f"{count(unread, 'file')} could not be read (the report says why)." * bool(unread),
+            f"{count(paired, 'letter')} paired with pictures by likeness." * bool(paired),
             f"Look it over; {key_for(self, 'preview.import')} imports it.",
         ]
-        self.browser.say(" ".join(remarks))
+        self.browser.say(" ".join(filter(None, remarks)))
 
     def _status(self) -> Content:
         key = key_for(self, "preview.import")

@@ -19,9 +19,11 @@ _SECTIONS: dict[Status, tuple[str, str]] = {
     "skipped": ("– Skipped", "$warning"),
     "awaiting": ("! Awaiting a transcript", "$warning"),
     "added": ("✓ Added", "$success"),
+    "inventory": ("✓ Read as an inventory", "$success"),
     "unchanged": ("= Already here", MUTED),
 }
 _ENCODING = "remove it and add it again, choosing “How files are read” in the menu"
+_FIELDS = "text=NAME, under “How files are read” in the menu"
 _MOST_LISTED = 300
 
 
@@ -30,6 +32,7 @@ def _section(status: Status, outcomes: list[Outcome]) -> Content:
     by_remark: dict[str, list[str]] = {}
     for outcome in outcomes[:_MOST_LISTED]:
         remark = one_line(" ".join(outcome.remarks)).replace("give --encoding", _ENCODING)
+        remark = remark.replace("--field text=NAME", _FIELDS)
         names = by_remark.setdefault(remark, [])
         names.append(one_line(PurePath(outcome.file).name))
     lines = [

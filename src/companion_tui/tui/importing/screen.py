@@ -15,6 +15,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.paths import shortened
 from companion_tui.base.text import count, one_line
 from companion_tui.export.unpack import Pack, is_pack
+from companion_tui.persona.earlier_names import from_signatures, proposal_words
 from companion_tui.persona.importing.importer import apply_import, plan_import, plan_new
 from companion_tui.persona.importing.plan import ImportOptions, ImportPlan, ImportReport
 from companion_tui.persona.persona import Persona
@@ -70,7 +71,9 @@ class ImportScreen(CompanionScreen):
     and can correct it, before anything is kept. A packed persona can be opened here too.
     """
     AUTO_FOCUS = "#entries"
-    PALETTE = [Command("How files are read", "options", "Splitting, scans and encodings")]
+    PALETTE = [
+        Command("How files are read", "options", "Splitting, scans, pairing, fields and encodings")
+    ]
 
     def __init__(self, persona: Persona | None, anchor: "Anchor | None", paths: list[Path]) -> None:
         super().__init__()
@@ -156,7 +159,8 @@ class ImportScreen(CompanionScreen):
         await self._unlock(plan)
         if any(source.documents for source in plan.sources):
             await self.app.push_screen(PreviewScreen(self._profile, plan, self._keep))
-        elif plan.sources:  # only pictures for transcripts that are here
+        elif plan.sources or any(outcome.changes for outcome in plan.left_out):
+            # only pictures or an inventory, for documents that are here
             await self._keep(plan)
         elif not plan.cancelled:
             report = ImportReport(plan.left_out)
@@ -186,6 +190,8 @@ class ImportScreen(CompanionScreen):
         answers |= {"catalog": "Open the catalog"}
         where = f"The persona is kept in {shortened(persona.folder)}"
         answer = await self.app.push_screen_wait(ReportDialog(persona.name, report, answers, where))
+        if answer != "more" and self._is_new:
+            await self._offer_earlier_names(persona)
         if answer == "more":
             await self._read()
             return
@@ -194,6 +200,16 @@ class ImportScreen(CompanionScreen):
             self.app.open_persona(persona)
         elif answer == "catalog":
             open_catalog(self.app, persona, self._anchor, queue=has_doubts)
+
+    async def _offer_earlier_names(self, persona: Persona) -> None:
+        if names := from_signatures(persona):
+            text = (
+                f"{proposal_words(names)} Until then a model would be told that name, so that "
+                "the later one gives nothing away. You can change it in the catalog."
+            )
+            dialog = ConfirmDialog("Use their earlier name?", text, "Use it", "No")
+            if await self.app.push_screen_wait(dialog):
+                persona.save_profile(persona.profile.but(earlier_names=names))
 
     async def _unpack(self, pack: Pack) -> None:
         persona = pack.unpacked_before()
