@@ -115,6 +115,7 @@ def test_splitting_at_lines_like_one_dates_each_entry(tmp_path):
         ("\nShe kept this in a drawer until the house was sold.", {}, "editor", "after the sig"),
         ("\nP.S. We lost the barn in 1953.", {}, "later", "1953"),
         ("\nP.S. I read it on the internet.", {}, "later", "internet"),
+        (f"\n_Leeds, April 1946._\n\n{BODIES[1]}", {}, "later", "may begin there"),
         ("", {"title": "Before the Suez Crisis"}, "later", "Its title"),
         ("", {"recipient": "Edith (died 1977)"}, "later", "Its recipient"),
         ("", {"writer": "Cecil Penrose"}, "writer", "Cecil"),
@@ -123,6 +124,14 @@ def test_splitting_at_lines_like_one_dates_each_entry(tmp_path):
 def test_the_check_names_what_is_later_or_not_theirs(tmp_path, addition, changes, kind, words):
     editor = as_catalogued(tmp_path, [note(DATES[0], ROOF) + addition], **changes)
     assert [p.kind for p in problems(editor) if words in p.words] == [kind]
+
+
+def test_an_editors_chapter_is_doubted_whole_though_it_says_i(tmp_path):
+    first = (
+        "That year was a hard one for Whitlock. " + "I heard of it from my aunt at the time. " * 16
+    )
+    editor = as_catalogued(tmp_path, [f"1941\n\n{first}\n\nThe spring brought better news."])
+    assert len(like(editor, "That year")) == 2
 
 
 def test_a_postscript_and_a_plan_are_their_own(tmp_path):

@@ -25,6 +25,7 @@ LIMITS = (
     "betrays, and it knows English best. Finding nothing does not make an edition clean."
 )
 _LATER_YEAR = "That is after its date, and a model is shown it."
+_FEWEST_IN_A_LETTER = 30  # words
 _MOST_NAMED = 3  # of each kind, in one document
 
 
@@ -59,7 +60,11 @@ class DocumentChecker:
     def _problems(self, editor: EditableCatalog, document: Document) -> list[Problem]:
         state = document, editor.source(document), editor.profile
         if self._found.get(document.id, (None,))[0] != state:
-            found = [*_later(editor, document), *_not_theirs(editor, document)]
+            found = [
+                *_later(editor, document),
+                *_run_together(editor, document),
+                *_not_theirs(editor, document),
+            ]
             self._found[document.id] = state, sorted(found, key=lambda problem: -problem.risk)
         return self._found[document.id][1]
 
@@ -96,12 +101,25 @@ def _later(editor: EditableCatalog, document: Document) -> Iterator[Problem]:
 
 def _is_telling(flag: Flag) -> bool:
     """A writer knew people before they were famous, and a word's sense is only guessed."""
-    return flag.severity == "anachronism" and flag.kind not in ("person", "sense")
+    is_person = flag.kind == "person" or flag.text.startswith(("Mr", "General "))
+    return flag.severity == "anachronism" and flag.kind != "sense" and not is_person
 
 
 def _around(text: str, start: int, end: int) -> str:
     first, last = text.find(" ", max(0, start - 40), start), text.rfind(" ", end, end + 30)
     return f" (…{one_line(text[first if first >= 0 else start : max(last, end)])}…)"
+
+
+def _run_together(editor: EditableCatalog, document: Document) -> Iterator[Problem]:
+    """A later dateline is a warning even if it has been cut, while words follow it."""
+    for paragraph in paragraphs_of(editor, document):
+        if paragraph.is_later_dateline:
+            rest = editor.text(document.but(start=paragraph.end))
+            if len(rest.split()) > _FEWEST_IN_A_LETTER:
+                said = f"“{paragraph.words}” stands inside it, so a later document may begin there."
+                opening = " ".join(rest.strip(" \n._").split()[:8])
+                yield Problem("later", f"{said} If so, split it.", 7, opening)
+                return
 
 
 def _not_theirs(editor: EditableCatalog, document: Document) -> Iterator[Problem]:

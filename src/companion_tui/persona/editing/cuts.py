@@ -202,6 +202,8 @@ def _opening_date(
     """The day in its first line. With no year, the first such day that is not before `previous`."""
     life, line = (profile.born, profile.died), words.strip().partition("\n")[0][:_DATELINE]
     written = next((date for date in find_dates(line) if date.month and date.day), None)
+    if written and re.search(r"\b[a-z]{2}", line[: written.start]):  # "your letter of May 3"
+        return None
     if written and written.year is not None:
         return read(written, life)
     if written is None or previous is None or NEVER in (previous.earliest, previous.latest):

@@ -22,6 +22,7 @@ EDITORIAL, LOOKS_BACK = "an editor's phrase", "looks back on a later year"
 FRAME, QUOTED = "part of the heading or close", "in quotation marks"
 _SAYS_YOU, _VERSE = "says “you”", "verse or a list"
 _NARRATIVE = "part of an account of the writer"
+LATER_YEAR = "a later year"
 # How far each sign moves the log odds that a paragraph is an editor's.
 _WEIGHTS = {
     _NARRATIVE: 5.75,
@@ -32,7 +33,7 @@ _WEIGHTS = {
     BEFORE: 2.5,
     AFTER: 2.0,
     "in brackets": 1.5,
-    "a later year": 1.0,
+    LATER_YEAR: 1.0,
     "impersonal": 1.0,
     "says “I”": -2.5,
     _SAYS_YOU: -1.5,
@@ -76,6 +77,7 @@ _NO_NAME = re.compile(
     r"|brother|sister|uncle|aunt|cousin|nephew|niece|president|captain|a\. d\. c|sir|madam)\b"
 )
 _SHORT = 12  # words in a heading, dateline or signature
+_LONG = 600  # characters: more than a lead-in such as "Mr. Lincoln said:"
 _HEAD = 6  # paragraphs, among which a letter begins
 
 
@@ -98,6 +100,13 @@ class Paragraph:
     @property
     def is_aside(self) -> bool:
         return "within a paragraph" in self.layout
+
+    @property
+    def is_later_dateline(self) -> bool:
+        is_short = self.words.count(" ") < _SHORT and (self.is_aside or FRAME in self.signs)
+        return (
+            LATER_YEAR in self.signs and is_short and any(d.month for d in find_dates(self.words))
+        )
 
     @property
     def odds(self) -> float:
@@ -173,7 +182,11 @@ def _mark_narrative(found: list[Paragraph]) -> None:
     for _, group in groupby(found, key=lambda p: (FRAME in p.signs, p.layout)):
         run = list(group)
         naming = [p for p in run if NAMES_WRITER in p.signs and _SAYS_YOU not in p.signs]
-        if len(naming) >= max(2, len(run) / 3) and not any(_SAYS_YOU in p.signs for p in run):
+        is_essay = not run[0].document.recipient and any(len(p.words) > _LONG for p in naming)
+        is_enough = len(naming) >= (
+            len(run) / 2 if is_essay and len(run) < 3 else max(2, len(run) / 3)
+        )
+        if is_enough and not any(_SAYS_YOU in p.signs for p in run):
             for paragraph in run:
                 paragraph.signs.add(_NARRATIVE)
 
@@ -301,4 +314,4 @@ def _voice(paragraph: Paragraph, writer: _Writer) -> Iterator[str]:
     if _EDITORIAL.search(spoken):
         yield EDITORIAL
     if later_years(document, words):
-        yield LOOKS_BACK if find_hindsight(document, words) else "a later year"
+        yield LOOKS_BACK if find_hindsight(document, words) else LATER_YEAR

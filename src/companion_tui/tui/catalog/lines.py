@@ -36,10 +36,11 @@ class LinesDialog(Dialog[Cut]):
     LinesDialog RowList {{ height: 1fr; margin-top: 1; }}
     """
 
-    def __init__(self, document: Document, source_text: str) -> None:
+    def __init__(self, document: Document, source_text: str, at: int = 0) -> None:
+        """`at` is an offset in the source, where the cursor begins."""
         keys = "enter to split here · a at all like it · e editor's words · s to save"
         super().__init__(document.title, keys)
-        self._document, self._text = document, source_text
+        self._document, self._text, self._at = document, source_text, at
         self._lines: list[Span] = []
 
     def body(self) -> Iterable[Widget]:
@@ -50,6 +51,7 @@ class LinesDialog(Dialog[Cut]):
     def on_mount(self) -> None:
         self._lines = lines_of(self._document, self._text, min(_WIDTH, self.app.size.width - 9))
         self.query_one(RowList).show(len(self._lines), self._row, "It has no text yet.")
+        self.query_one(RowList).go_to(sum(end <= self._at for _, end in self._lines))
 
     def _row(self, index: int, width: int) -> Content:
         start, end = self._lines[index]

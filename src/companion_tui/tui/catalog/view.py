@@ -281,7 +281,8 @@ class CatalogView(Body):
     async def action_cut(self) -> None:
         if document := self.table.current:
             text = self.editor.source_text(document)
-            cut = await self.app.push_screen_wait(LinesDialog(document, text))
+            at = source_offset(document, lit[0]) if (lit := self.browser.view.lit) else 0
+            cut = await self.app.push_screen_wait(LinesDialog(document, text, at))
             if cut and cut.is_example and cut.split_at is not None:
                 await self._split_alike(cut.document, cut.split_at)
             elif cut:
