@@ -16,9 +16,10 @@ from companion_tui.persona.editing.queue import find_problems
 from companion_tui.persona.editing.split_alike import lines_like, split_all
 from companion_tui.persona.registry import open_persona
 from companion_tui.tui.catalog.listing import Listing
+from companion_tui.tui.importing.screen import open_place as open_import
 from tests.catalog.test_screens import catalog_of, do
 from tests.support.encounters import converse
-from tests.support.shoebox import ORCHARD, PARKIN, ROOF, dates, imported, note
+from tests.support.shoebox import ORCHARD, PARKIN, ROOF, dates, imported, note, shoebox
 from tests.support.tui import running
 
 NOTES = [
@@ -220,3 +221,14 @@ async def test_the_source_panel_leads_from_a_quotation_to_its_paragraph(edition,
         pilot.app.screen.panes.sources.view.focus()
         await do(pilot, "w", ["Which words"], "enter", ["Cut these"], "enter", ["to undo"])
         await do(pilot, "escape", ["not their words"])
+
+
+async def test_a_signature_claimed_in_the_preview_is_kept_with_the_import(tmp_path):
+    persona = imported(tmp_path, {"first.txt": note(DATES[0], ROOF)})
+    box = shoebox(tmp_path / "more", {"b.txt": note(DATES[1], ORCHARD).replace("Nora", "Bunty")})
+    async with running(lambda app: open_import(app, persona, None, [box])) as pilot:
+        await do(pilot, ["Preview"], "g", ["1 of 1 ticked"], "enter", ["is theirs, in 1"])
+        await do(pilot, "i", ["Added 1 document"])
+    saved = open_persona(persona.reference)
+    assert saved.profile.aliases == ["Bunty"]
+    assert [(d.role, d.hold) for d in saved.catalog.documents] == [("primary", "")] * 2
