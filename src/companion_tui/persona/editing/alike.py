@@ -13,12 +13,14 @@ from companion_tui.persona.editing.paragraphs import (
     BEFORE,
     FRAME,
     QUOTED,
+    SAYS_YOU,
     Paragraph,
     paragraphs_of,
 )
 
 _LISTED = -2.5  # log odds, below which a paragraph is not worth the curator's glance
 _OWN_LAYOUT = 0.3  # a layout that holds more than this share of the words says nothing
+_ADDRESSED = 0.2  # and so does one in which this share says "you"
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,7 @@ def paragraphs_like(
     for done, document in enumerate(book):
         progress("Reading", done, len(book))
         every += paragraphs_of(editor, document)
-    alike = sum(len(p.words) for p in every if p.layout == example.layout)
-    is_set_apart = bool(example.layout) and alike < _OWN_LAYOUT * sum(len(p.words) for p in every)
-    found = []
+    is_set_apart, found = _is_set_apart(example, every), []
     for other in every:
         is_example = (other.document.id, other.span) == (example.document.id, example.span)
         if other.is_cut == example.is_cut and not is_example:
@@ -65,6 +65,14 @@ def paragraphs_like(
                 found.append(_match(other, example, score))
     found.sort(key=lambda match: -match.score)
     return [Match(example.document, example.span, example.words, 99, "your example"), *found]
+
+
+def _is_set_apart(example: Paragraph, every: list[Paragraph]) -> bool:
+    """False if the book prints much else this way, or words that speak to a recipient."""
+    alike = [p for p in every if p.layout == example.layout]
+    addressed = [p for p in alike if SAYS_YOU in p.signs]
+    size, part, whole = (sum(len(p.words) for p in each) for each in (alike, addressed, every))
+    return bool(example.layout) and size < _OWN_LAYOUT * whole and part <= _ADDRESSED * size
 
 
 def _likeness(example: Paragraph, other: Paragraph, is_set_apart: bool) -> float:

@@ -14,10 +14,10 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.interpret import InterpretedDate, covering, read
 from companion_tui.dates.written import find_dates
 from companion_tui.persona.editing.editor import EditableCatalog
-from companion_tui.persona.importing.documents import is_about_dates
 from companion_tui.persona.importing.merge import descriptive_id
 from companion_tui.persona.importing.plan import AWAITING_TRANSCRIPT, NEEDS_TRANSCRIPT
 from companion_tui.persona.importing.sources import hints_for
+from companion_tui.persona.importing.stated import is_about_dates
 from companion_tui.persona.profile import Profile
 
 _DATELINE = 80  # characters

@@ -20,7 +20,7 @@ NAMES_WRITER = "names the writer"
 BEFORE, AFTER = "before the letter begins", "after the signature"
 EDITORIAL, LOOKS_BACK = "an editor's phrase", "looks back on a later year"
 FRAME, QUOTED = "part of the heading or close", "in quotation marks"
-_SAYS_YOU, _VERSE = "says “you”", "verse or a list"
+SAYS_YOU, _VERSE = "says “you”", "verse or a list"
 _NARRATIVE = "part of an account of the writer"
 LATER_YEAR = "a later year"
 # How far each sign moves the log odds that a paragraph is an editor's.
@@ -36,7 +36,7 @@ _WEIGHTS = {
     LATER_YEAR: 1.0,
     "impersonal": 1.0,
     "says “I”": -2.5,
-    _SAYS_YOU: -1.5,
+    SAYS_YOU: -1.5,
     _VERSE: -2.0,
     FRAME: -6.0,
 }
@@ -116,7 +116,7 @@ class Paragraph:
     @property
     def is_doubtful(self) -> bool:
         """Whatever follows a signature is doubtful, unless it speaks to the recipient."""
-        is_outside = AFTER in self.signs and not self.signs & {FRAME, _SAYS_YOU, _VERSE}
+        is_outside = AFTER in self.signs and not self.signs & {FRAME, SAYS_YOU, _VERSE}
         return self.words.count(" ") > 2 and (self.odds > 0 or is_outside)
 
     @property
@@ -181,12 +181,12 @@ def _mark_narrative(found: list[Paragraph]) -> None:
     """Where paragraph after paragraph names the writer, those between are the narrator's too."""
     for _, group in groupby(found, key=lambda p: (FRAME in p.signs, p.layout)):
         run = list(group)
-        naming = [p for p in run if NAMES_WRITER in p.signs and _SAYS_YOU not in p.signs]
+        naming = [p for p in run if NAMES_WRITER in p.signs and SAYS_YOU not in p.signs]
         is_essay = not run[0].document.recipient and any(len(p.words) > _LONG for p in naming)
         is_enough = len(naming) >= (
             len(run) / 2 if is_essay and len(run) < 3 else max(2, len(run) / 3)
         )
-        if is_enough and not any(_SAYS_YOU in p.signs for p in run):
+        if is_enough and not any(SAYS_YOU in p.signs for p in run):
             for paragraph in run:
                 paragraph.signs.add(_NARRATIVE)
 
@@ -302,7 +302,7 @@ def _voice(paragraph: Paragraph, writer: _Writer) -> Iterator[str]:
     if first * 70 > length:
         yield "says “I”"
     if second * 150 > length:
-        yield _SAYS_YOU
+        yield SAYS_YOU
     if not first and not second and length >= 8:
         yield "impersonal"
     named = writer.mention.search(spoken)
