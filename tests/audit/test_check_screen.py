@@ -45,7 +45,7 @@ async def test_a_flag_opens_its_document_and_its_verdict_becomes_a_rule(make_per
 
 async def test_a_second_reader_adds_its_own_suggestions(make_persona):
     writer = make_persona(letter("1940", "The hens lay well."))
-    proposal = {"words": "warms the earth", "kind": "idea", "reason": "Too soon."}
+    proposal = {"sentence": 1, "verdict": "unsure", "period": "idea", "reason": "Too soon."}
     model = ScriptedModel(json.dumps({"findings": [proposal]}))
     start = lambda app: open_place(app, writer, writer.anchor("1941"))  # noqa: E731
     async with running(start, model=model) as pilot:

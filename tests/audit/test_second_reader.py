@@ -26,24 +26,65 @@ def answer(*findings):
     return f"Here:\n```json\n{json.dumps({'findings': findings})}\n```"
 
 
-async def test_only_proposals_that_quote_the_text_are_kept_and_marked_as_the_models(admission):
+def finding(sentence, verdict, passage="", period="sound"):
+    return {"sentence": sentence, "verdict": verdict, "passage": passage, "period": period}
+
+
+async def test_verdicts_and_flags_are_the_models_and_it_sees_nothing_withheld(admission):
     model = ScriptedModel(
         answer(
-            {"words": "The hens lay well", "kind": "sound", "reason": "It is in the letter."},
-            {"words": "our smoke's warming", "kind": "idea", "reason": "Later science."},
-            {"words": "words never said", "kind": "idea", "reason": "Invented."},
+            finding(1, "supported", "the hens lay well"),
+            finding(2, "unrecorded", period="idea"),
+            finding(9, "contradicted"),
             "not a proposal",
         )
     )
     reading = await second_reading(model, admission, TEXT)
-    [flag] = reading.flags
-    assert TEXT[flag.start : flag.end] == flag.text == "Our smoke’s warming"
-    assert (flag.judge, flag.by, flag.severity) == ("model", model.name, "check")
-    assert "2 proposals" in reading.problem
+    first, second = reading.claims
+    assert (first.verdict, first.document, first.quote) == (
+        "supported",
+        "letter-1",
+        "The hens lay well",
+    )
+    assert (second.verdict, second.judge, second.by) == ("unrecorded", "model", model.name)
+    assert [(f.kind, f.judge, f.text) for f in reading.flags] == [
+        (kind, "model", "Our smoke’s warming the whole earth.") for kind in ("invented", "idea")
+    ]
+    assert not reading.problem
     sent = model.requests[0].as_text()
     assert "A secret" in sent
     assert "future" not in sent
     assert "Withheld" not in sent
+
+
+@pytest.mark.parametrize(
+    ("said", "passage", "kept"),
+    [
+        ("contradicted", "The hens lay well.", "contradicted"),
+        ("supported", "The hens never lay at all.", "unsure"),
+        ("contradicted", "", "unsure"),
+        ("supported", "hens", "unsure"),
+        ("supported", "The smoke of the future.", "later"),
+        ("contradicted", "The smoke of the future.", "unsure"),
+    ],
+)
+async def test_a_verdict_stands_only_on_a_passage_that_we_find(admission, said, passage, kept):
+    model = ScriptedModel(answer(finding(1, said, passage)))
+    reading = await second_reading(model, admission, TEXT)
+    [claim] = reading.claims
+    assert (claim.verdict, bool(claim.quote)) == (kept, kept != "unsure")
+    assert "no verdict on 1 of 2 sentences" in reading.problem
+
+
+async def test_a_long_text_is_read_to_its_end_and_a_failure_says_how_far_it_got(admission):
+    text = " ".join(f"I kept {n} hens." for n in range(30))
+    whole = answer(*(finding(n, "unrecorded") for n in range(1, 13)))
+    reading = await second_reading(ScriptedModel(whole), admission, text)
+    assert " ".join(claim.text for claim in reading.claims) == text
+    model = ScriptedModel(whole, [Ended("failed", problem="It is down.")])
+    reading = await second_reading(model, admission, text)
+    assert (len(reading.claims), reading.failed) == (12, True)
+    assert "18 of 30" in reading.problem
 
 
 @pytest.mark.parametrize("reply", ["I think it is {fine", [Ended("failed", problem="It is down.")]])

@@ -246,4 +246,4 @@ async def test_a_failed_save_is_shown_guards_the_exit_and_can_be_tried_again(wri
             await pilot.press("enter")
         await pilot.press("ctrl+s")
         assert (await on_disk(pilot)).turns[0].reply == "It held."
-        assert not pilot.app.screen.panes.query_one("#notices").display
+        assert not pilot.app.screen.panes.notices.is_showing("unsaved")

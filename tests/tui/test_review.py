@@ -111,7 +111,7 @@ async def test_copied_words_say_how_they_were_generated(writer):
 async def test_a_second_reader_adds_suggestions_marked_as_a_models(writer, monkeypatch):
     from companion_tui.audit.second_reader import SecondReading
 
-    async def reading(model, admission, text, question, private):
+    async def reading(model, admission, text, question, **options):
         flag = Flag(text="held", start=3, end=7, kind="idea", judge="model", by=model.name)
         return SecondReading([flag])
 

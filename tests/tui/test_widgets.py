@@ -48,11 +48,11 @@ def test_each_shown_letter_of_a_reply_knows_its_own_offset(text, width, one, oth
     assert all(any(row.is_note_of(mark) for row in rows) for mark in marks)
 
 
-def test_the_current_flags_reason_comes_up_beside_its_words():
+def test_notes_follow_the_whole_reply_and_the_current_one_is_given_in_full():
     flag = Flag(text="word", start=0, end=4, kind="word", reason="Why.", evidence="Proof.")
-    resting, current = (lay_out("word " * 200, [flag], str, on, 60) for on in (None, flag))
+    resting, current = (lay_out("word word\n\n" * 9, [flag], str, on, 60) for on in (None, flag))
     assert resting[-1].is_note_of(flag) and "Proof." not in resting[-1].content.plain
-    assert "Why. Proof." in current[1].content.plain and len(current) == len(resting)
+    assert "Why. Proof." in current[-1].content.plain and len(current) == len(resting)
 
 
 def test_scrolling_back_through_unwrapped_text_skips_and_repeats_no_row():

@@ -10,7 +10,7 @@ from companion_tui.audit.findings import Citation, Claim, Findings, Flag
 from companion_tui.audit.verdicts import (
     ALSO,
     VERDICTS,
-    Sentence,
+    decisions,
     is_weighed,
     sentences_of,
     sum_up,
@@ -84,18 +84,6 @@ def verdict_words(claim: Claim) -> str:
     """`supported`, or `contradicted, says the second reader, local:smollm3`."""
     words = VERDICTS[claim.verdict].words
     return words if claim.judge == "audit" else f"{words}, says {whose(claim)}"
-
-
-def decisions(sentence: Sentence) -> list[str]:
-    """The other verdicts on a sentence, and what people have made of its flags."""
-    others = [f"{whose(c)}: {VERDICTS[c.verdict].words}" for c in sentence.others]
-    flags = [flag for flag in sentence.flags if flag.judge != "human"]
-    judged = [f"{f.status} by {f.decided_by}" for f in flags if f.decided_by]
-    return [
-        *others,
-        *(judged if sentence.claim.judge != "human" else ()),
-        *filter(None, (f.note for f in flags)),
-    ]
 
 
 def verdict_lines(

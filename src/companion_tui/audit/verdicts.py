@@ -165,6 +165,16 @@ def whose(claim: Claim) -> str:
     }[claim.judge]
 
 
+def decisions(sentence: Sentence) -> list[str]:
+    """The other verdicts on a sentence, and what people have made of its flags."""
+    said = [f"{whose(claim)}: {VERDICTS[claim.verdict].words}" for claim in sentence.others]
+    for flag in (flag for flag in sentence.flags if flag.judge != "human"):
+        if flag.status != "suggested" and sentence.claim.judge != "human":
+            said.append(f"{flag.status} by {flag.decided_by or 'the curator'}")
+        said += [flag.note] * bool(flag.note)
+    return said
+
+
 def tally(findings: Findings) -> list[tuple[Meaning | None, str]]:
     """The parts of the sum, each with the verdict that it counts."""
     sentences = sentences_of(findings)
@@ -194,8 +204,13 @@ def _from_when(claims: Iterable[Claim]) -> str:
     return "from " + "–".join(map(year_words, sorted({min(years), max(years)})))
 
 
+def ruled(findings: Findings) -> str:
+    """How much of the sum is a person's, if any is."""
+    number = sum(sentence.claim.judge == "human" for sentence in sentences_of(findings))
+    return f"{number:,} by the curator" if number else ""
+
+
 def sum_up(findings: Findings) -> str:
     """`4 supported, 1 contradicted, 1 from 1858`."""
-    ruled = sum(sentence.claim.judge == "human" for sentence in sentences_of(findings))
     words = ", ".join(words for _, words in tally(findings))
-    return f"{words} ({ruled:,} by the curator)" if ruled else words
+    return f"{words} ({by_hand})" if (by_hand := ruled(findings)) else words

@@ -10,6 +10,7 @@ from companion_tui.base.settings import load_settings
 from companion_tui.base.text import clean
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
+from companion_tui.persona.chronology import KNOWABLE_ROLES
 
 _UNDATED_KINDS = ("contradicted", "invented", "other")
 
@@ -70,9 +71,11 @@ def add_suggestions(turn: Turn, flags: Iterable[Flag]) -> list[Flag]:
 def verdicts_open_to(document_id: str, admission: Admission) -> list[Verdict]:
     """The verdicts that can be given with a passage of this document."""
     document = admission.persona.document(document_id)
-    if document and admission.could_know(document):
-        return ["supported", "contradicted", "unrecorded", "unsure"]
-    is_later = document and admission.verdict(document).ground in ("later", "maybe-later")
+    if document is None or document.role not in KNOWABLE_ROLES:  # an editor's words settle nothing
+        return ["unsure"]
+    if admission.could_know(document):
+        return ["supported", "contradicted", "unsure"]
+    is_later = admission.verdict(document).ground in ("later", "maybe-later", "in-post")
     return ["later", "unsure"] if is_later else ["unsure"]
 
 

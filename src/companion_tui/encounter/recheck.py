@@ -1,28 +1,75 @@
-"""What a turn's quotations are worth today. The turn's own record is never changed.
+"""What a turn's quotations and verdicts are worth today. The turn's own record is never changed.
 
 A file's word is not enough to show a quotation as the person's own: the file may have been edited,
 the catalog corrected, or the words flagged by the curator.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
 from companion_tui.archive.catalog import Document
-from companion_tui.audit.findings import Citation
+from companion_tui.audit.findings import Citation, Claim, Evidence, Findings
+from companion_tui.audit.verdicts import VERDICTS
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import digest
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.encounter.seal import is_as_recorded
+from companion_tui.encounter.flagging import verdicts_open_to
+from companion_tui.encounter.seal import findings_of, is_as_recorded
 from companion_tui.encounter.transcript import DocumentReceipt, Turn
-from companion_tui.persona.admission import admit
+from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
 
 _UNCHECKED = "The papers were not at hand, so this could not be checked."
+_OVERTAKEN = "It was {}, but that passage has since been corrected, withheld or removed."
 Cited = tuple[Citation, DocumentReceipt | None]
 
 
 def as_it_stands(encounter: Encounter, turn: Turn) -> Turn:
     """A copy to show, never to save. It shares the turn's own flags."""
     return turn.but(citations=[citation for citation, _ in rechecked(encounter, turn)])
+
+
+def findings_today(encounter: Encounter, turn: Turn) -> Findings:
+    """All that is shown of a turn. A verdict whose passage no longer bears it out is `unsure`."""
+    findings = replace(findings_of(turn), citations=[c for c, _ in rechecked(encounter, turn)])
+    if not turn.passages:
+        return findings
+    with suppress(CompanionError):
+        admission = admit(encounter.persona(turn), turn.as_anchor())
+        receipts = encounter.transcript.receipts(turn)
+
+        def today(claim: Claim) -> Claim:
+            meaning, receipt = VERDICTS[claim.verdict], receipts.get(claim.document)
+            if not meaning.is_source or _still_stands(claim, receipt, admission):
+                return claim
+            return claim.but(verdict="unsure", reason=_OVERTAKEN.format(meaning.words))
+
+        return replace(
+            findings,
+            claims=[*map(today, findings.claims)],
+            second_reading=[*map(today, findings.second_reading)],
+            passed_over=[
+                p
+                for p in findings.passed_over
+                if _still_stands(p, receipts.get(p.document), admission)
+            ],
+        )
+    return findings
+
+
+def _still_stands(
+    passage: Claim | Evidence, receipt: DocumentReceipt | None, admission: Admission
+) -> bool:
+    if receipt is None:
+        return True
+    document = admission.persona.document(receipt.id)
+    if document is None or document.role != receipt.role:
+        return False
+    verdict = passage.verdict if isinstance(passage, Claim) else "supported"
+    is_unmoved = document.date == receipt.date and not document.hold
+    return passage.quote in admission.persona.text(document) and (
+        is_unmoved or verdict in verdicts_open_to(document.id, admission)
+    )
 
 
 def rechecked(encounter: Encounter, turn: Turn) -> list[Cited]:

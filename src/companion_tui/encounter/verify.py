@@ -133,7 +133,7 @@ def _verdicts(transcript: Transcript, turn: Turn, persona: Persona) -> Iterator[
     for passage in turn.passages:
         document, receipt = persona.document(passage.document), receipts.get(passage.document)
         then = text_as_it_was(persona, receipt.id, receipt.sha256) if receipt else None
-        if not any(
+        if (document or receipt) and not any(
             passage.quote in text
             for text in (then or "", persona.text(document) if document else "")
         ):

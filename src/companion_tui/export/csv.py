@@ -1,5 +1,6 @@
-"""An encounter as CSV: a row for each turn, or for each flag."""
+"""An encounter as CSV: a row for each turn, flag or verdict."""
 
+from companion_tui.audit.verdicts import sentences_of
 from companion_tui.base.escaping import csv_text
 from companion_tui.base.text import one_line
 from companion_tui.export.publication import Block, Publication
@@ -23,7 +24,7 @@ def _quotations(block: Block, *, verified: bool) -> str:
 def turns_csv(publication: Publication) -> str:
     header = [
         *_TURN, "follows", "question", "reply", "status", "verified_quotations",
-        "other_quotations", "flags", "reviewed_by", "notice",
+        "other_quotations", "flags", "reviewed_by", "notice", "sentences",
     ]  # fmt: skip
     rows = (
         [
@@ -37,6 +38,7 @@ def turns_csv(publication: Publication) -> str:
             len(block.flags),
             block.turn.reviewed_by,
             " ".join([block.notice, *block.circumstances]),
+            block.verdict_sum,
         ]
         for block in publication.blocks
     )
@@ -54,3 +56,23 @@ def flags_csv(publication: Publication) -> str:
         for flag in block.turn.flags
     )
     return csv_text([*_TURN, *fields, "notice"], rows)
+
+
+def claims_csv(publication: Publication) -> str:
+    """A row for each verdict, whoever gave it. `stands` marks the one shown for its sentence."""
+    fields = ["text", "start", "end", "verdict", "reason", "document", "quote", "judge", "by"]
+    rows = (
+        [
+            *_turn_cells(block),
+            *(getattr(claim, field) for field in fields),
+            block.reference(claim),
+            str(claim.date or ""),
+            "yes" if claim is sentence.claim and not sentence.is_dismissed else "no",
+            block.findings.models if claim.judge == "audit" else "",
+            block.notice,
+        ]
+        for block in publication.blocks
+        for sentence in sentences_of(block.findings)
+        for claim in (sentence.claim, *sentence.others)
+    )
+    return csv_text([*_TURN, *fields, "title", "date", "stands", "evidence_models", "notice"], rows)

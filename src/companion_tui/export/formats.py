@@ -6,7 +6,7 @@ from pathlib import Path
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import write_atomic
-from companion_tui.export.csv import flags_csv, turns_csv
+from companion_tui.export.csv import claims_csv, flags_csv, turns_csv
 from companion_tui.export.html import to_html
 from companion_tui.export.markdown import to_markdown
 from companion_tui.export.publication import Publication
@@ -30,4 +30,7 @@ FORMATS = {
     "md": Format("Markdown, with footnotes", ".md", to_markdown),
     "csv": Format("A spreadsheet of turns", ".csv", turns_csv, "utf-8-sig"),
     "flags-csv": Format("A spreadsheet of flags", ".csv", flags_csv, "utf-8-sig"),
+    "claims-csv": Format(
+        "A spreadsheet of sentences and verdicts", ".csv", claims_csv, "utf-8-sig"
+    ),
 }

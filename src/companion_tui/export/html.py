@@ -1,8 +1,9 @@
 """An encounter as one HTML page, with no script and nothing to fetch."""
 
 from companion_tui.audit.findings import Flag
+from companion_tui.audit.verdicts import ALSO, VERDICTS
 from companion_tui.base.pages import render_page
-from companion_tui.export.publication import Block, Note, Publication, flag_standing
+from companion_tui.export.publication import Block, Note, Publication, SentenceNote, flag_standing
 from companion_tui.export.runs import Run, runs
 from companion_tui.export.sources import shown_sources
 from companion_tui.export.timeline import timelines
@@ -21,11 +22,14 @@ def to_html(publication: Publication) -> str:
         timelines=timelines(publication),
         reply_runs=_reply_runs,
         flag_standing=flag_standing,
+        meanings=[meaning for meaning in VERDICTS.values() if meaning.sign],
+        also=ALSO,
     )
 
 
-def _reply_runs(block: Block) -> list[Run[Note | Flag]]:
-    marks: list[tuple[int, int, Note | Flag]] = []
+def _reply_runs(block: Block) -> list[Run[Note | Flag | SentenceNote]]:
+    marks: list[tuple[int, int, Note | Flag | SentenceNote]] = []
     marks += [(note.citation.start, note.citation.end, note) for note in block.notes]
-    marks += [(flag.start, flag.end, flag) for flag in block.flags]
+    marks += [(flag.start, flag.end, flag) for flag in block.other_flags]
+    marks += [(note.sentence.start, note.sentence.end, note) for note in block.sentences]
     return list(runs(block.turn.reply, marks))

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from companion_tui.audit.findings import Flag
+from companion_tui.audit.verdicts import ALSO
 from companion_tui.base.escaping import markdown_line, markdown_text
-from companion_tui.export.publication import Block, Note, Publication, flag_standing
+from companion_tui.export.publication import Block, Note, Publication, SentenceNote, flag_standing
 from companion_tui.export.runs import runs
 
 
@@ -19,11 +20,12 @@ def to_markdown(publication: Publication) -> str:
     for block in publication.blocks:
         paragraphs += map(_footnote, block.notes)
         paragraphs += (f"[^{label}]: {_flag(flag)}" for label, flag in _labelled_flags(block))
+        paragraphs += map(_sentence, block.sentences)
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def _labelled_flags(block: Block) -> list[tuple[str, Flag]]:
-    return [(f"flag-{block.turn.number}-{n}", flag) for n, flag in enumerate(block.flags, 1)]
+    return [(f"flag-{block.turn.number}-{n}", flag) for n, flag in enumerate(block.other_flags, 1)]
 
 
 def _block(block: Block) -> Iterator[str]:
@@ -35,6 +37,7 @@ def _block(block: Block) -> Iterator[str]:
         (n.citation.start, n.citation.end, (str(n.number), n.is_verified)) for n in block.notes
     ]
     marks += [(flag.start, flag.end, (label, False)) for label, flag in _labelled_flags(block)]
+    marks += [(n.sentence.start, n.sentence.end, (n.name, False)) for n in block.sentences]
     pieces = []
     for run in runs(turn.reply, marks):
         is_verified = any(verified for _, verified in run.marks)
@@ -42,7 +45,12 @@ def _block(block: Block) -> Iterator[str]:
         pieces += (f"[^{label}]" for label, _ in run.ending)
     pieces += (f"[^{note.number}]" for note in block.notes if not note.citation.end)
     yield "".join(pieces)
-    yield f"*{markdown_line(' '.join([block.notice, *block.circumstances, block.review]))}*"
+    yield markdown_line(block.verdict_sum)
+    if block.passed_over:
+        yield f"{ALSO}:"
+        yield "\n".join(f"- {markdown_line(passage)}" for passage in block.passed_over)
+    about = filter(None, [block.notice, *block.circumstances, block.weighed_by, block.review])
+    yield f"*{markdown_line(' '.join(about))}*"
 
 
 def _bold(text: str) -> str:
@@ -59,6 +67,12 @@ def _footnote(note: Note) -> str:
     return f"[^{note.number}]: " + markdown_line(
         f"{note.verdict}. {note.reference}{reads} {note.citation.note}"
     )
+
+
+def _sentence(note: SentenceNote) -> str:
+    standing = f"({note.standing})" if note.standing else ""
+    words = f"{note.sign} {note.verdict}. {note.reason} {note.passage} {standing}"
+    return f"[^{note.name}]: {markdown_line(words)}"
 
 
 def _flag(flag: Flag) -> str:

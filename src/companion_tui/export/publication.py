@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
-from companion_tui.audit.findings import Citation, Flag
+from companion_tui.audit.findings import Citation, Claim, Evidence, Findings, Flag
+from companion_tui.audit.report import other_flags, verdict_words
+from companion_tui.audit.verdicts import Sentence, decisions, is_weighed, sentences_of, sum_up
 from companion_tui.base.errors import CompanionError, InputError
-from companion_tui.base.text import count
+from companion_tui.base.text import count, one_line
 from companion_tui.encounter.branches import question_askers
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.encounter.recheck import rechecked
-from companion_tui.encounter.seal import is_as_recorded
+from companion_tui.encounter.recheck import findings_today, rechecked
+from companion_tui.encounter.seal import EDITED_VERDICTS, is_as_recorded, verdicts_are_ours
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.export.notice import notice
 from companion_tui.persona.earlier_texts import text_as_it_was
 
-VERDICTS = {
+_STATUS_WORDS = {
     "exact": "Verified quotation",
     "altered": "Altered quotation",
     "later": "Quoted from a document withheld at this anchor",
@@ -39,7 +42,7 @@ class Note:
 
     @property
     def verdict(self) -> str:
-        return VERDICTS[self.citation.status]
+        return _STATUS_WORDS[self.citation.status]
 
     @property
     def reference(self) -> str:
@@ -51,12 +54,95 @@ class Note:
 
 
 @dataclass(frozen=True)
+class SentenceNote:
+    """A sentence's verdict. One that a person dismissed keeps its passage back, as a flag does."""
+
+    name: str  # unique within the publication
+    sentence: Sentence
+    reference: str
+
+    @property
+    def sign(self) -> str:
+        return "–" if self.sentence.is_dismissed else self.sentence.meaning.sign
+
+    @property
+    def tone(self) -> str:
+        return "open" if self.sentence.is_dismissed else self.sentence.meaning.tone
+
+    @property
+    def verdict(self) -> str:
+        words = (
+            "doubt dismissed" if self.sentence.is_dismissed else verdict_words(self.sentence.claim)
+        )
+        return words[:1].upper() + words[1:]
+
+    @property
+    def reason(self) -> str:
+        return "" if self.sentence.is_dismissed else self.sentence.claim.reason
+
+    @property
+    def passage(self) -> str:
+        claim, lead = self.sentence.claim, self.sentence.meaning.passage
+        if self.sentence.is_dismissed or not claim.quote:
+            return ""
+        return f"{lead or 'See'}: {self.reference}: “{one_line(claim.quote)}”"
+
+    @property
+    def standing(self) -> str:
+        is_waiting = any(flag.status == "suggested" for flag in self.sentence.flags)
+        return "; ".join([*decisions(self.sentence), *["not yet reviewed"] * is_waiting])
+
+
+@dataclass(frozen=True)
 class Block:
     turn: Turn
     shows_question: bool
     notice: str
     circumstances: list[str]  # branches, exceptions and failures that a reader should know of
     notes: list[Note]
+    findings: Findings
+    receipts: dict[str, DocumentReceipt]
+
+    def reference(self, passage: Claim | Evidence) -> str:
+        receipt = self.receipts.get(passage.document)
+        if receipt is None:
+            return passage.document
+        return receipt.label + f" ({receipt.role})" * (receipt.role != "primary")
+
+    @cached_property
+    def sentences(self) -> list[SentenceNote]:
+        """Excerpts have their notes already, and a sentence that was never weighed has none."""
+        is_judged = self.turn.voice != "excerpts" and is_weighed(self.findings)
+        return [
+            SentenceNote(f"sentence-{self.turn.number}-{number}", s, self.reference(s.claim))
+            for number, s in enumerate(sentences_of(self.findings), 1)
+            if s.claim.judge == "human" or (is_judged and s.meaning.sign)
+        ]
+
+    @property
+    def other_flags(self) -> list[Flag]:
+        """Those that no sentence's note tells of."""
+        if not self.sentences:
+            return self.flags
+        return [flag for flag in other_flags(self.findings) if flag.status != "dismissed"]
+
+    @property
+    def passed_over(self) -> list[str]:
+        return [f"{self.reference(p)}: “{one_line(p.quote)}”" for p in self.findings.passed_over]
+
+    @property
+    def verdict_sum(self) -> str:
+        if self.turn.voice == "excerpts" or not self.turn.reply.strip():
+            return ""
+        words = sum_up(self.findings)
+        return f"{words[:1].upper()}{words[1:]}."
+
+    @property
+    def weighed_by(self) -> str:
+        models = self.findings.models
+        return (
+            models and f"The verdicts are a machine's guesses, unless they name a person: {models}."
+        )
 
     @property
     def flags(self) -> list[Flag]:
@@ -113,6 +199,8 @@ class Publication:
                         Note(number, *cited)
                         for number, cited in enumerate(rechecked(encounter, turn), notes + 1)
                     ],
+                    findings_today(encounter, turn),
+                    self.transcript.receipts(turn),
                 )
             )
             notes += len(turn.citations)
@@ -134,6 +222,7 @@ class Publication:
         for block in self.blocks:
             turn, receipts = block.turn, self.transcript.receipts(block.turn)
             used = [c.document for c in turn.citations] + [flag.document for flag in turn.flags]
+            used += (passage.document for passage in turn.passages)
             if turn.voice != "excerpts":
                 used += turn.sent
             shown = [*map(receipts.get, used), *(note.receipt for note in block.notes)]
@@ -182,6 +271,8 @@ class Publication:
             lines.append("This turn was written or edited by hand.")
         elif turn.voice != "excerpts" and not turn.sent:
             lines.append("The model was given no documents.")
+        if not verdicts_are_ours(turn):
+            lines.append(EDITED_VERDICTS)
         if turn.prompt_cut:
             lines.append("The server probably cut the sources short.")
         return [*lines, turn.problem] if turn.problem else lines

@@ -1,10 +1,12 @@
 """The exported timeline: documents by date, each anchor upon it, and the future dimmed."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from math import sqrt
 
+from companion_tui.audit.verdicts import VERDICTS
 from companion_tui.base.errors import CompanionError
 from companion_tui.dates.day import NEVER, Day, year_words
 from companion_tui.encounter.transcript import Turn
@@ -12,6 +14,7 @@ from companion_tui.export.publication import Publication
 from companion_tui.persona.admission import admit
 
 _COLUMNS = 120
+_PIN_PLACES = 70
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,22 @@ class Bar:
 
 
 @dataclass(frozen=True)
+class Pin:
+    """A sentence's sign, at the date of its passage."""
+
+    left: float
+    sign: str
+    tone: str
+
+
+@dataclass(frozen=True)
 class Timeline:
     caption: str
     first: str
     last: str
     anchor_at: float
     bars: list[Bar]
+    pins: list[Pin]
 
 
 def timelines(publication: Publication) -> list[Timeline]:
@@ -65,9 +78,35 @@ def timelines(publication: Publication) -> list[Timeline]:
                     )
                     for (column, shown), n in sorted(columns.items())
                 ],
+                _pins(publication, turn, share),
             )
         )
     return drawn
+
+
+def _pins(publication: Publication, turn: Turn, share: Callable[[Day], float]) -> list[Pin]:
+    """Of all the replies at this turn's anchor. Signs that would overlap stand side by side."""
+    blocks = (
+        b
+        for b in publication.blocks
+        if (b.turn.persona, b.turn.anchor) == (turn.persona, turn.anchor)
+    )
+    wanted = {
+        (min(max(round(share(date.latest) * _PIN_PLACES), 0), _PIN_PLACES), note.sign, note.tone)
+        for block in blocks
+        for note in block.sentences
+        if (date := note.sentence.claim.date)
+        and note.sentence.meaning.is_source
+        and not note.sentence.is_dismissed
+    }
+    today = share(turn.as_anchor().day) * _PIN_PLACES
+    pins: dict[int, Pin] = {}
+    for place, sign, tone in sorted(wanted, key=lambda pin: (abs(pin[0] - today), pin)):
+        step = 1 if sign == VERDICTS["later"].sign else -1  # away from the anchor, on its own side
+        while place in pins or (place - today) * step < 0:
+            place += step
+        pins[place] = Pin(round(100 * place / _PIN_PLACES, 2), sign, tone)
+    return [pin for place, pin in pins.items() if -1 <= place <= _PIN_PLACES + 1]
 
 
 def _days(publication: Publication, turn: Turn) -> list[tuple[Day, bool]]:

@@ -83,6 +83,7 @@ def _check_each(
                 setting = admit(persona, case.anchor) if persona else case.anchor
                 read = await second_reading(model, setting, case.text, case.question, private=False)
                 findings.flags[:] = sorted(findings.flags + read.flags, key=lambda flag: flag.start)
+                findings.second_reading.extend(read.claims)
                 (failures if read.failed else findings.remarks).append(read.problem)
             show(case, findings)
             waiting.popleft()

@@ -11,8 +11,9 @@ from companion_tui.cli.output import can_prompt, remark, say
 @options.transcript_argument
 @click.option(
     "--to",
-    type=click.Choice(["html", "md", "csv", "flags-csv"]),
-    help="csv has a row for each turn, and flags-csv for each flag. By default, as --out ends.",
+    type=click.Choice(["html", "md", "csv", "flags-csv", "claims-csv"]),
+    help="csv has a row for each turn, flags-csv for each flag, and claims-csv for each verdict. "
+    "By default, as --out ends.",
 )
 @click.option("--out", type=options.FILE, metavar="FILE", help="Write here instead of to stdout.")
 @click.option("--turns", default="", metavar="1,3-5", help="Only these turns.")
@@ -39,7 +40,7 @@ def command(
     to = to or (out.suffix[1:].lower() if out else "")
     if to not in FORMATS:
         raise InputError(
-            "The kind of export is not named.", "Give --to html, md, csv or flags-csv."
+            "The kind of export is not named.", "Give --to html, md, csv, flags-csv or claims-csv."
         )
     encounter = options.open_transcript(path, persona)
     publication = Publication(encounter, choose_turns(encounter.transcript, turns))

@@ -1,6 +1,7 @@
 """Paste any text, give a date, and see what could not have been said then."""
 
 import asyncio
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -10,11 +11,12 @@ from textual.message import Message
 from textual.widgets import Static, TextArea
 
 from companion_tui.audit import report
-from companion_tui.audit.auditor import audit
-from companion_tui.audit.findings import Flag
+from companion_tui.audit.auditor import audit, with_claims
+from companion_tui.audit.findings import Findings
 from companion_tui.audit.rules import keep_rule
-from companion_tui.base.errors import InputError
-from companion_tui.base.text import clean, count, for_display
+from companion_tui.audit.verdicts import is_weighed
+from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.text import clean, for_display
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.typed import parse_anchor
 from companion_tui.encounter.flagging import add_suggestions
@@ -22,19 +24,21 @@ from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona, persona_references
 from companion_tui.tui.base_app import BaseApp
-from companion_tui.tui.check.result import Result, is_curated
+from companion_tui.tui.check.result import EvidencePane, Result, is_curated
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.encounter.weigher import WEIGHING
 from companion_tui.tui.keys import key_for
+from companion_tui.tui.models.offer import offer_models
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.reply_view import ReplyView
-from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.workers import flow
+from companion_tui.tui.widgets.verdict_marks import sums
+from companion_tui.tui.workers import flow, restart
 
-_NEED_A_RESULT = ("edit", "copy", "second_reader")
+_NEED_A_RESULT = ("edit", "copy", "second_reader", "weigh")
 
 
 class PasteBox(TextArea):
@@ -52,19 +56,28 @@ class PasteBox(TextArea):
 
 class CheckScreen(CompanionScreen):
     HELP = f"""
-    Looks for words, names and knowledge later than a date. With a persona, it also checks
-    quotations, names and numbers against their documents. Nothing here is saved: copy the report,
+    Looks for words, names and knowledge later than a date. With a persona, it also weighs each
+    sentence, and checks quotations, names and numbers, against their documents.
+    Nothing here is saved: copy the report,
     or keep a verdict as a rule. {report.CAUTION}
     """
     CSS_PATH = "screen.tcss"
     AUTO_FOCUS = "PasteBox"
     BINDINGS = [
-        Binding(key, name.replace("-", "_"), label, id=f"check.{name}", tooltip=tooltip)
+        Binding(
+            key, name.replace("-", "_"), label, bool(label), id=f"check.{name}", tooltip=tooltip
+        )
         for key, name, label, tooltip in (
             ("ctrl+s", "check", "check", "Check the text"),
             ("ctrl+s", "edit", "edit text", "Go back to the text, to change or replace it"),
             ("ctrl+t", "date", "date", "Set the date to check against"),
             ("f2", "persona", "persona", "Choose whose documents to check against"),
+            (
+                "f6",
+                "weigh",
+                "",
+                "Weigh the sentences again, fetching the evidence models if need be",
+            ),
             ("c", "copy", "copy", "Copy the report"),
             ("2", "second-reader", "second reader", "Ask the chosen model for a second reading"),
         )
@@ -75,13 +88,15 @@ class CheckScreen(CompanionScreen):
         self.persona, self.at = persona, anchor
         self._box = PasteBox(highlight_cursor_line=False)
         self._box.cursor_blink = False
-        self._result, self._source = Result(), SourceView()
+        self._result, self._evidence = Result(), EvidencePane()
+        self._is_weighing = False
         self._copied = ""
 
     def compose(self) -> ComposeResult:
         yield Static(classes="heading")
         with Horizontal(id="panels"):
-            yield from (self._box, self._result, self._source)
+            yield from (self._box, self._result, self._evidence)
+        yield Static(id="sum", classes="heading")
         yield Static(id="problem", classes="problem")
 
     def on_mount(self) -> None:
@@ -112,17 +127,24 @@ class CheckScreen(CompanionScreen):
         heading = [plain("Check a text", "bold"), *(plain(fact, MUTED) for fact in facts)]
         self.query_one(".heading", Static).update(joined(*heading, between="   "))
         summary = report.summary(self._result.findings)
-        self._result.border_subtitle = plain(summary.partition(";")[0])
+        is_partial = self._is_weighing or not is_weighed(self._result.findings)
+        self._result.border_subtitle = plain(
+            summary.partition(";")[0] + ", not weighed" * is_partial
+        )
+        verdicts = plain(WEIGHING, MUTED) if self._is_weighing else sums(self._result.findings)[0]
+        if self.persona and not (self._is_weighing or is_weighed(self._result.findings)):
+            verdicts += plain(f" · {self._key('weigh')} weighs them", MUTED)
+        self.query_one("#sum", Static).update(verdicts)
         self.refresh_bindings()
 
     def _explain(self) -> None:
         scope = (
-            "Step to a flag or a quotation, and its document opens here."
+            "Step to a sentence, a flag or a quotation, and its document opens here."
             if self.persona
-            else f"Choose a persona with {self._key('persona')} to check quotations, names and "
-            "numbers against their documents."
+            else f"Choose a persona with {self._key('persona')} to check sentences, "
+            "quotations, names and numbers against their documents."
         )
-        self._source.say(f"{scope}\n\n{report.CAUTION}", "Evidence")
+        self._evidence.say(f"{scope}\n\n{report.CAUTION}")
 
     def _complain(self, problem: str) -> None:
         shown = self.query_one("#problem", Static)
@@ -155,10 +177,33 @@ class CheckScreen(CompanionScreen):
         finally:
             self._describe()
         self.add_class("-checked")
-        self._result.show(text, findings, self.persona)
+        admission = admit(self.persona, anchor) if self.persona else None
+        self._is_weighing = admission is not None
+        self._result.show(text, findings, admission)
+        restart(self, "weigh", partial(self._weigh, text, findings, anchor))
         self._result.view.focus(scroll_visible=False)
         self._complain(" ".join(findings.remarks))
         self._explain()
+
+    async def _weigh(self, text: str, findings: Findings, anchor: Anchor) -> None:
+        """The verdicts come after the flags, and a new check drops them."""
+        admission = self._result.admission
+        try:
+            findings = await asyncio.to_thread(with_claims, findings, text, anchor, self.persona)
+        except CompanionError as error:
+            findings.remarks.append(str(error))
+        self._is_weighing = False
+        self._result.show(text, findings, admission)
+        if admission:
+            self._complain(" ".join(findings.remarks))
+
+    @flow
+    async def action_weigh(self) -> None:
+        if self.persona is None:
+            step = f"Choose one with {self._key('persona')}."
+            raise InputError("Without a persona there is no record to weigh them against.", step)
+        await offer_models(self.app)
+        await self._check()
 
     @flow
     async def action_check(self) -> None:
@@ -206,14 +251,17 @@ class CheckScreen(CompanionScreen):
         reading = await self.app.with_consent(
             lambda: self.app.run_async_job(
                 f"{model.name} is reading the text",
-                lambda _: second_reading(model, setting, text, private=False),
+                lambda progress: second_reading(
+                    model, setting, text, private=False, progress=progress
+                ),
             )
         )
         new = add_suggestions(self._result.turn, reading.flags)
+        self._result.turn.second_reading = reading.claims or self._result.turn.second_reading
         self._result.redraw()
         self._complain(reading.problem)
         if not reading.failed:
-            self.app.tell(f"The second reader made {count(len(new), 'new suggestion')}.")
+            self.app.tell(reading.summary(len(new)))
 
     def _report(self) -> str:
         text, findings = self._result.turn.reply, self._result.findings
@@ -225,7 +273,8 @@ class CheckScreen(CompanionScreen):
         self.app.tell("Copied the report.")
 
     async def may_leave(self) -> bool:
-        if not any(map(is_curated, self._result.turn.flags)) or self._copied == self._report():
+        turn = self._result.turn
+        if not (turn.rulings or any(map(is_curated, turn.flags))) or self._copied == self._report():
             return True
         advice = f"They are not saved. To keep them, copy the report with {self._key('copy')}."
         dialog = ConfirmDialog("Leave your verdicts behind?", advice, "Leave", "Stay")
@@ -235,16 +284,8 @@ class CheckScreen(CompanionScreen):
         self._describe()
 
     def on_reply_view_mark_opened(self, event: ReplyView.MarkOpened) -> None:
-        mark = event.mark
         self._describe()
-        if self.persona and self.at and (document := self.persona.document(mark.document)):
-            note = "" if admit(self.persona, self.at).admits(document) else "withheld"
-            self._source.show(self.persona, document, (mark.source_start, mark.source_end), note)
-        elif isinstance(mark, Flag):
-            lines = [f"“{mark.text}”", report.heading(mark), mark.reason, mark.evidence, mark.note]
-            self._source.say("\n\n".join(filter(None, lines)), "Evidence")
-        else:
-            self._source.say(report.standing(mark, self.persona), "Evidence")
+        self._evidence.open(event, self._result.admission)
 
     def on_reply_view_rule_wanted(self, event: ReplyView.RuleWanted) -> None:
         with self.app.reporting():

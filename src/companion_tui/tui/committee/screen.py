@@ -8,7 +8,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from companion_tui.audit.review import avoiding
+from companion_tui.audit.review import avoiding, instruction_again
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
@@ -26,10 +26,11 @@ from companion_tui.tui.committee.table import change_table
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.encounter.read_only import ReadOnlyScreen
-from companion_tui.tui.encounter.review import Review
+from companion_tui.tui.encounter.review import PRIVATE_WORDS, Review
 from companion_tui.tui.encounter.view import (
     VIEW_COMMANDS,
     VIEW_KEYS,
+    WITHOUT_KEY,
     EncounterView,
     show_encounter,
     stop_keys,
@@ -89,6 +90,7 @@ class CommitteeScreen(CompanionScreen):
     )
     BINDINGS = [
         *VIEW_KEYS,
+        WITHOUT_KEY,
         *stop_keys("Stop them"),
         *(
             Binding(key, action, label, id=f"committee.{name}", tooltip=tooltip)
@@ -114,6 +116,9 @@ class CommitteeScreen(CompanionScreen):
 
     def subject(self) -> tuple[Persona, Anchor]:
         return self.room.subject()
+
+    def on_models_arrived(self) -> None:
+        self.panes.models_arrived()
 
     # Asking
 
@@ -175,6 +180,11 @@ class CommitteeScreen(CompanionScreen):
             self.panes.box.focus()
         else:
             avoid = avoiding(turn.flags) if event.how == "avoiding" else ""
+            speaker = self.room.committee.speakers[place]
+            avoid = instruction_again(avoid, turn.as_anchor(), speaker.anchor)
+            if avoid and speaker.model.service and self.encounter.is_private(turn):
+                avoid = ""
+                self.app.tell(PRIVATE_WORDS)
             self._ask(turn.question, [place], instruction=avoid)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

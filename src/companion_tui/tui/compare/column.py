@@ -9,7 +9,9 @@ from companion_tui.encounter.transcript import Transcript
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.check.result import Result
+from companion_tui.tui.encounter.weigher import WEIGHING
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
+from companion_tui.tui.widgets.verdict_marks import sums
 
 
 class ColumnView(Result):
@@ -19,8 +21,7 @@ class ColumnView(Result):
         super().__init__()
         self.persona, self.column = persona, column
         self._title, self._given = Static(), Static(id="given")
-        documents = persona.chronology.by_id
-        self.view.label = lambda key: documents[key].label if key in documents else key
+        self.admission = admit(persona, column.moment.as_anchor())
 
     def compose(self) -> ComposeResult:
         yield from (self._title, self.view, self._given)
@@ -36,17 +37,20 @@ class ColumnView(Result):
         has = "A name and a date, and no documents" if bare else count(admitted, "document")
         self._given.update(plain(f"{has}.", MUTED))
 
-    def update(self, transcript: Transcript, *, asking: bool) -> None:
+    def update(self, transcript: Transcript, *, asking: bool, is_weighing: bool) -> None:
         turn, finished = self.column.turn, self.column.finished
         if turn is None:
             self.border_subtitle = plain("waiting" if asking else "")
             return
         self.turn, self.view.disabled = turn, not finished
-        self.view.show(turn.reply or "…" * (not finished), turn.citations, turn.flags)
+        is_prose = self.view.has_margin = turn.voice != "excerpts"
+        self.view.show_findings(turn.reply or "…" * (not finished), self.findings)
         voice = f"fiction, {turn.voice}" if self.persona.profile.fiction else turn.voice
         flags = f"⚐ {len(turn.flags)}" if turn.flags else "unreviewed"
         self.border_subtitle = joined(voice, flags if finished else "answering")
         if finished:
             trouble = f"! {turn.status.capitalize()}. " * (turn.status != "complete") + turn.problem
             given = plain(given_words(transcript, turn), MUTED)
-            self._given.update(joined(plain(trouble, "$error"), given, between="\n"))
+            verdicts = plain(WEIGHING, MUTED) if is_weighing else sums(self.findings)[0]
+            verdicts = verdicts if is_prose and turn.reply.strip() else plain("")
+            self._given.update(joined(plain(trouble, "$error"), verdicts, given, between="\n"))

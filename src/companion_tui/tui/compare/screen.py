@@ -8,26 +8,27 @@ from textual.binding import Binding
 from textual.containers import Container, HorizontalScroll
 from textual.widgets import Static
 
-from companion_tui.audit import report
-from companion_tui.audit.findings import Flag
 from companion_tui.audit.rules import keep_rule
 from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.compare import Column, columns_for, compare
 from companion_tui.encounter.encounter import Encounter, new_transcript_path
+from companion_tui.encounter.receipts import add_passage_receipts
 from companion_tui.persona.admission import admit
 from companion_tui.persona.moments import in_order, moment_at, moments_of
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.base_app import BaseApp
+from companion_tui.tui.check.result import EvidencePane
 from companion_tui.tui.compare.column import ColumnView
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.encounter.weigher import Weigher
 from companion_tui.tui.exporting.screen import ExportDialog
 from companion_tui.tui.keys import Command
+from companion_tui.tui.models.offer import offer_models
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.reply_view import ReplyView
-from companion_tui.tui.widgets.source_view import SourceView
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
 from companion_tui.tui.workers import flow
 
@@ -53,7 +54,9 @@ class CompareScreen(CompanionScreen):
         .moment { height: 100%; layout: horizontal; }
         &.-tall .moment { layout: vertical; }
         ColumnView { width: 1fr; height: 1fr; }
-        SourceView { height: 40%; display: none; }
+        EvidencePane { height: 40%; display: none; layout: horizontal; }
+        EvidencePane > Card { width: 34%; height: 100%; max-height: 100%; }
+        EvidencePane > SourceView { width: 1fr; }
     }
     """
     BINDINGS = [
@@ -63,6 +66,7 @@ class CompareScreen(CompanionScreen):
         Binding("ctrl+b", "bare", "bare model", id="compare.bare", tooltip="Bare model on or off"),
         Binding("ctrl+t", "moments", "moments", id="compare.moments", tooltip="Change the moments"),
         Binding("ctrl+l", "model", "model", id="compare.model", tooltip="Choose the model"),
+        Binding("f6", "weigh", show=False, id="compare.weigh", tooltip="Weigh the sentences again"),
         Binding("escape", "back", "back", id="screen.back", tooltip="Go back"),
     ]
     PALETTE = [Command("Export", "export", "These answers, as a web page, Markdown or CSV")]
@@ -76,7 +80,8 @@ class CompareScreen(CompanionScreen):
         self._kept: dict[tuple[str, bool], Column] = {}  # this question's answers, shown or not
         self._views: dict[Column, ColumnView] = {}
         self._asking: asyncio.Task[None] | None = None
-        self._box, self._source = QuestionBox("Ask one question at every moment…"), SourceView()
+        self._box, self._source = QuestionBox("Ask one question at every moment…"), EvidencePane()
+        self._weigher = Weigher(self, self.encounter, lambda _: self.on_result_changed())
 
     def compose(self) -> ComposeResult:
         yield Static(classes="heading")
@@ -125,7 +130,23 @@ class CompareScreen(CompanionScreen):
         self.refresh_bindings()
 
     def _changed(self, column: Column) -> None:
-        self._views[column].update(self.encounter.transcript, asking=self._asking is not None)
+        turn = column.turn
+        self._views[column].update(
+            self.encounter.transcript,
+            asking=self._asking is not None,
+            is_weighing=bool(turn and self._weigher.is_weighing(turn)),
+        )
+
+    def _answered(self, column: Column) -> None:
+        if column.finished and column.turn:
+            self._weigher.begin(column.turn)
+        self._changed(column)
+
+    @flow
+    async def action_weigh(self) -> None:
+        await offer_models(self.app)
+        for column in self._views:
+            self._answered(column)
 
     @flow
     async def on_question_box_submitted(self, event: QuestionBox.Submitted) -> None:
@@ -142,7 +163,7 @@ class CompareScreen(CompanionScreen):
             return
         asked = self.encounter, self.persona, self.app.model(), self.question, waiting
         self._asking = task = asyncio.create_task(
-            self.app.with_consent(lambda: compare(*asked, self._changed))
+            self.app.with_consent(lambda: compare(*asked, self._answered))
         )
         self._redraw()
         try:
@@ -202,6 +223,8 @@ class CompareScreen(CompanionScreen):
         await self._fill()
 
     def on_result_changed(self) -> None:
+        for turn in (turn for turn in self.encounter.transcript.turns if turn.rulings):
+            add_passage_receipts(self.encounter.transcript, turn, self.persona)
         self.encounter.save()
         self._redraw()
 
@@ -209,16 +232,8 @@ class CompareScreen(CompanionScreen):
         return next(c.moment.as_anchor() for c, each in self._views.items() if each.view is view)
 
     def on_reply_view_mark_opened(self, event: ReplyView.MarkOpened) -> None:
-        mark, admission = event.mark, admit(self.persona, self._anchor_of(event.view))
         self._source.display = True
-        if document := self.persona.document(mark.document):
-            note = "" if admission.admits(document) else "withheld"
-            self._source.show(self.persona, document, (mark.source_start, mark.source_end), note)
-        elif isinstance(mark, Flag):
-            lines = [f"“{mark.text}”", mark.reason, mark.evidence, mark.note]
-            self._source.say("\n".join(filter(None, lines)), "Evidence")
-        else:
-            self._source.say(report.standing(mark, self.persona), "Evidence")
+        self._source.open(event, admit(self.persona, self._anchor_of(event.view)))
         self.refresh_bindings()
 
     def on_reply_view_left(self, event: ReplyView.Left) -> None:

@@ -65,7 +65,7 @@ class Asker:
         if (typed := self._box.text.lstrip()).startswith(question):
             self.unsent = question
             self._box.fill(typed.removeprefix(question).lstrip())
-        for topic in ("failure", "branch", "moved"):
+        for topic in ("failure", "branch", "moved", "offer"):
             self._notices.show(topic, "")
         self._box.focus()
         self._stop = asyncio.Event()
@@ -127,6 +127,6 @@ class Asker:
             conversation.wait(event.note)
         elif isinstance(event, Words):
             if not pending.reply and not self._stop.is_set():
-                conversation.wait("Quotations are checked when it ends.")
+                conversation.wait("It is checked when it ends.")
             conversation.add_words(event.text)
         return isinstance(event, Finished)

@@ -4,10 +4,15 @@ from collections.abc import Callable, Sequence
 
 from textual.content import Content
 
+from companion_tui.audit.findings import Findings
+from companion_tui.audit.verdicts import is_weighed, sentences_of
 from companion_tui.base.text import count
 from companion_tui.encounter.flagging import open_flags
+from companion_tui.encounter.seal import verdicts_are_ours
 from companion_tui.encounter.transcript import Turn
+from companion_tui.tui.encounter.weigher import WEIGHING, has_models
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain, tagged
+from companion_tui.tui.widgets.verdict_marks import sum_parts
 
 _UNFINISHED = {
     "incomplete": "Incomplete: the reply was cut short.",
@@ -44,6 +49,29 @@ def _review(turn: Turn) -> Content:
     if waiting := open_flags(turn):
         return tagged(plain(f"⚐ {len(waiting)} to review", "$warning"), action="review")
     return plain("unreviewed" if turn.reply.strip() else "", MUTED)
+
+
+def verdicts(
+    turn: Turn, findings: Findings, key: Callable[[str], str], *, is_weighing: bool
+) -> list[list[Content]]:
+    """Their sum, and what could not be weighed with the key that mends it."""
+    if turn.voice == "excerpts" or not turn.reply.strip():
+        return []
+    if is_weighing:
+        return [[plain(WEIGHING, f"italic {MUTED}")]]
+    parts = [tagged(part, action="sentences") for part in sum_parts(findings) if part]
+    remarks = [plain(remark, MUTED) for remark in findings.remarks]
+    if is_weighed(findings):
+        is_doubted = any(f.status != "dismissed" for s in sentences_of(findings) for f in s.flags)
+        again = plain(key("encounter.without"), "bold $primary") + " ask again without them"
+        is_offered = is_doubted and key("encounter.without")
+        return [
+            [*parts, tagged(again, action="again('avoiding')") if is_offered else plain("")],
+            remarks,
+        ]
+    remedy = plain(key("desk.weigh"), "bold $primary") + " weigh them"
+    is_explained = turn.claims and verdicts_are_ours(turn) and not has_models()  # by the offer
+    return [[*parts, tagged(remedy, action="weigh")], [] if is_explained else remarks]
 
 
 def standing(

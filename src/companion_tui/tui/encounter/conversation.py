@@ -19,6 +19,7 @@ from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import plain, tagged
 
 WINDOW = 10
+_ROWS_OF_NOTES = 3  # shown under a long reply, as a sign that there is more
 _SECONDS_BETWEEN_DRAWS = 1 / 20
 
 
@@ -38,9 +39,9 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
     class Left(Message):
         """The focus ran off the last reply."""
 
-    def __init__(self, encounter: Encounter) -> None:
+    def __init__(self, encounter: Encounter, is_weighing: Callable[[Turn], bool]) -> None:
         super().__init__()
-        self.encounter = encounter
+        self.encounter, self._is_weighing = encounter, is_weighing
         self.current: Turn | None = None  # what a command about "this reply" acts on
         self.turns: list[Turn] = []
         self._views: list[TurnView] = []
@@ -90,7 +91,10 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
         self._start, self._stop = start, stop = max(0, start), min(stop, len(self.turns))
         old = {id(view.turn): view for view in self._views}
         encounter, wanted = self.encounter, self.turns[start:stop]
-        self._views = [old.pop(id(t)) if id(t) in old else TurnView(encounter, t) for t in wanted]
+        self._views = [
+            old.pop(id(t)) if id(t) in old else TurnView(encounter, t, self._is_weighing)
+            for t in wanted
+        ]
         self._rearranging = [self._column.remove_children(old.values())]
         askers = question_askers(self.turns)
         for index, view in enumerate(self._views):
@@ -220,5 +224,17 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
         is_whole = self.current is None or self.current.status == "complete"
         if is_whole and not self._has_streamed:  # it came all at once, and is yet to be read
             self._once_arranged(self._scroll_to_last_turn)
-        elif not (is_whole and has_scrolled_away):
+        elif not is_whole:  # the remedy is at the very end
             self._once_arranged(lambda: self._jump(self.max_scroll_y))
+        elif not has_scrolled_away:
+            self._once_arranged(self._scroll_to_last_words)
+
+    def _scroll_to_last_words(self) -> None:
+        """To the end, unless a long list of notes would push the reply itself out of view."""
+        if self._views:
+            view = self._views[-1]
+            top = (
+                self._column.virtual_region.y + view.virtual_region.y + view.reply.virtual_region.y
+            )
+            last_words = top + view.reply.prose_height - self.size.height + _ROWS_OF_NOTES
+            self._jump(min(self.max_scroll_y, max(top - 1, last_words)))

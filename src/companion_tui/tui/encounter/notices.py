@@ -13,6 +13,9 @@ class Notices(InApp, Static):
         super().__init__(id="notices")
         self._by_topic: dict[str, tuple[str, str]] = {}
 
+    def is_showing(self, topic: str) -> bool:
+        return topic in self._by_topic
+
     def show(self, topic: str, text: str, style: str = "$warning") -> None:
         """Keep one line for a topic, until it is given no text."""
         if text:

@@ -4,8 +4,11 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
+from textual.message import Message
 
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.seal import findings_of
+from companion_tui.encounter.transcript import Turn
 from companion_tui.tui.base_app import InApp
 from companion_tui.tui.encounter import drafts
 from companion_tui.tui.encounter.asker import Asker
@@ -14,11 +17,15 @@ from companion_tui.tui.encounter.notices import Notices
 from companion_tui.tui.encounter.review import Review
 from companion_tui.tui.encounter.saver import Saver
 from companion_tui.tui.encounter.turn_view import TurnView
+from companion_tui.tui.encounter.weigher import Weigher, has_models
+from companion_tui.tui.keys import key_for
+from companion_tui.tui.models.offer import download_models, offer_line, offer_models
 from companion_tui.tui.sources.flags import FlagsTab
 from companion_tui.tui.sources.panel import SourcePanel
 from companion_tui.tui.widgets.question_box import QuestionBox
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import plain
+from companion_tui.tui.workers import flow
 
 
 class Panes(InApp, Horizontal):
@@ -36,10 +43,16 @@ class Panes(InApp, Horizontal):
         )
     ]
 
+    class Followed(Message):
+        """The current turn is another, or its verdicts have changed."""
+
     def __init__(self, encounter: Encounter, title: str = "Encounter") -> None:
         super().__init__()
         self.encounter, self._title = encounter, title
-        self.conversation = Conversation(encounter)
+        self.weigher = Weigher(self, encounter, self._weighed)
+        # Older turns are weighed only on request.
+        self._turns_seen = self._turns_at_first = len(encounter.transcript.turns)
+        self.conversation = Conversation(encounter, self.weigher.is_weighing)
         self.review = Review(self.conversation)
         self.box, self.notices = QuestionBox(), Notices()
         self.sources = SourcePanel(encounter)
@@ -50,9 +63,9 @@ class Panes(InApp, Horizontal):
             self.notices,
             self.saver,
             is_open=self._is_open,
-            after_turn=self.follow_current,
+            after_turn=self._after_turn,
         )
-        self._has_kept_draft = False
+        self._has_kept_draft = self._has_offered = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="talk"):
@@ -79,7 +92,67 @@ class Panes(InApp, Horizontal):
         self.sources.flags.show(self.conversation.turns)
         if turn and (cited := next((c for c in turn.citations if c.document), None)):
             self.sources.open_mark(turn, cited)
+        else:
+            self._open_first_passage(turn)
         self.refresh_bindings()
+        self.post_message(self.Followed())
+
+    def _open_first_passage(self, turn: Turn | None) -> None:
+        claims = findings_of(turn).claims if turn else []
+        if turn and (first := next((c for c in claims if c.verdict == "supported"), None)):
+            self.sources.open_mark(turn, first)
+
+    # Verdicts
+
+    def _after_turn(self) -> None:
+        turns = self.encounter.transcript.turns
+        for turn in turns[self._turns_seen :]:
+            self.weigher.begin(turn)
+            self.conversation.redraw(turn)
+        self._turns_seen = len(turns)
+        self.follow_current()
+
+    def _weighed(self, turn: Turn) -> None:
+        """Nothing that the curator is doing is disturbed."""
+        self.conversation.redraw(turn)
+        self.save()
+        if turn.voice != "excerpts" and not (
+            self._has_offered or turn.evidence_models or has_models()
+        ):
+            self._has_offered = True
+            self.notices.show("offer", offer_line(key_for(self, "desk.weigh")), "$secondary")
+        if turn is self.conversation.current and self.box.has_focus and not turn.citations:
+            self._open_first_passage(turn)
+        self.refresh_bindings()
+
+    @flow
+    async def on_review_weighing_wanted(self, event: Review.WeighingWanted) -> None:
+        await self.app.fetch_sources(self.encounter.persona(event.turn))
+        if self.notices.is_showing("offer"):  # it gives the size, so the key is the consent
+            await download_models(self.app)
+        elif not has_models() or (event.turn.claim_remarks and not event.turn.evidence_models):
+            await offer_models(self.app)  # it also mends a damaged download
+        self.weigher.begin(event.turn)
+        self.conversation.redraw(event.turn)
+        self.post_message(self.Followed())
+
+    def models_arrived(self) -> None:
+        """The replies of this sitting that had to go without are weighed now."""
+        self.notices.show("offer", "")
+        for turn in reversed(self.encounter.transcript.turns[self._turns_at_first :]):
+            if turn.voice != "excerpts" and not turn.evidence_models:
+                self.weigher.begin(turn)
+        self.conversation.redraw()
+        self.post_message(self.Followed())
+
+    def action_sentences(self) -> None:
+        self.review.action_sentences()
+
+    def action_without(self) -> None:
+        self.review.action_again("avoiding")
+
+    def action_weigh(self) -> None:
+        self.review.action_weigh()
 
     def _show_total(self) -> None:
         turns = self.encounter.transcript.turns
@@ -95,6 +168,7 @@ class Panes(InApp, Horizontal):
     def save(self) -> None:
         self.sources.flags.show(self.conversation.turns)
         self.saver.begin()
+        self.post_message(self.Followed())
 
     def action_save(self) -> None:
         self.save()
@@ -119,10 +193,14 @@ class Panes(InApp, Horizontal):
 
     def on_reply_view_mark_opened(self, event: ReplyView.MarkOpened) -> None:
         if isinstance(view := event.view.parent, TurnView):
-            self.sources.open_mark(view.turn, event.mark)
+            self.sources.open_mark(view.turn, event.mark, event.card)
 
     def on_conversation_turn_entered(self, event: Conversation.TurnEntered) -> None:
         self.sources.show_turn(event.turn)
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if event.widget is self.box:
+            self.sources.explain(None)
 
     def on_review_context_wanted(self, event: Review.ContextWanted) -> None:
         self.sources.show_turn(event.turn)
@@ -167,9 +245,17 @@ class Panes(InApp, Horizontal):
         turn = self.conversation.current
         if action == "page":
             return not self.sources.has_focus_within
+        if action == "without":
+            return self.review.check_action("again", ("avoiding",))
         if action == "review":
             return bool(turn) and any(turn.flags for turn in self.conversation.turns)
-        able = {"source": turn and turn.citations, "flag": turn and turn.reply}
+        is_prose = turn and turn.voice != "excerpts" and turn.reply.strip()
+        able = {
+            "source": turn and turn.citations,
+            "flag": turn and turn.reply,
+            "sentences": turn and is_prose and (turn.claims or turn.second_reading),
+            "weigh": turn and is_prose and not self.weigher.is_weighing(turn),
+        }
         return bool(able.get(action, True))
 
     def action_source(self) -> None:

@@ -7,11 +7,13 @@ from textual.containers import Vertical
 from textual.message import Message
 
 from companion_tui.audit.findings import Flag
+from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import count, one_line
 from companion_tui.encounter import flagging
 from companion_tui.encounter.branches import siblings, tip
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.admission import admit
 from companion_tui.tui.base_app import InApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.encounter.conversation import Conversation
@@ -20,7 +22,8 @@ from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
 from companion_tui.tui.workers import flow
 
-_ABOUT_A_TURN = ("copy", "reviewed", "second_reader", "again", "go_on_from_here", "branch")
+PRIVATE_WORDS = "That reply drew on something private, so its words are not sent to be avoided."
+_ABOUT_A_TURN = ("copy", "reviewed", "second_reader", "weigh", "again", "go_on_from_here", "branch")
 
 
 def _turn_of(event: ReplyView.Event) -> Turn:
@@ -50,7 +53,13 @@ class Review(InApp, Vertical):
             ("copy", "c,ctrl+c", "copy", "copy", "Copy the reply, or the picked words"),
             ("reviewed", "m", "reviewed", "reviewed", "Mark the reply as reviewed, or unmark it"),
             ("reword", "w", "again('reword')", "reword", "Edit the question, and ask it again"),
-            ("avoid", "a", "again('avoiding')", "avoid these", "Ask again, avoiding these flags"),
+            (
+                "avoid",
+                "a",
+                "again('avoiding')",
+                "ask without",
+                "Ask again, without the doubtful sentences and flagged words",
+            ),
             ("anchor", "t", "again('anchor')", "", "Ask again at another anchor"),
             ("model", "l", "again('model')", "", "Ask again with another model"),
             ("go-on", "g", "go_on_from_here", "", "Go on from this turn, in a new branch"),
@@ -66,6 +75,10 @@ class Review(InApp, Vertical):
 
     @dataclass
     class ContextWanted(Message):
+        turn: Turn
+
+    @dataclass
+    class WeighingWanted(Message):
         turn: Turn
 
     class BranchShown(Message):
@@ -91,7 +104,7 @@ class Review(InApp, Vertical):
             return True
         if (turn := self.conversation.current) is None:
             return False
-        if action in ("copy", "reviewed", "second_reader"):
+        if action in ("copy", "reviewed", "second_reader", "weigh"):
             return bool(turn.reply)
         if action == "branch":
             return (
@@ -111,8 +124,36 @@ class Review(InApp, Vertical):
 
     def _changed(self, turn: Turn) -> None:
         self.conversation.redraw(turn)
+        if isinstance(reply := self.screen.focused, ReplyView) and reply.sentence:
+            reply.announce()
         self.refresh_bindings()
         self.post_message(self.Changed())
+
+    # Sentences
+
+    def action_sentences(self) -> None:
+        if turn := self.conversation.current:
+            self.conversation.enter(turn, lambda reply: reply.action_step_sentence(1))
+
+    def action_weigh(self) -> None:
+        if turn := self.conversation.current:
+            self.post_message(self.WeighingWanted(turn))
+
+    @flow
+    async def on_reply_view_ruling_wanted(self, event: ReplyView.RulingWanted) -> None:
+        from companion_tui.encounter.receipts import add_passage_receipts
+        from companion_tui.tui.dialogs.ruling import ask_for_ruling
+
+        turn, admission = _turn_of(event), None
+        try:
+            admission = admit(self.encounter.persona(turn), turn.as_anchor())
+        except CompanionError:
+            if event.point:  # a verdict alone needs no papers
+                raise
+        if await ask_for_ruling(self.app, turn, event.sentence, admission, point=event.point):
+            if admission:
+                add_passage_receipts(self.encounter.transcript, turn, admission.persona)
+            self._changed(turn)
 
     # Flags
 
@@ -178,7 +219,7 @@ class Review(InApp, Vertical):
         """Step to the next flag, beginning with those that wait for a verdict."""
         if turn := self.conversation.current:
             reply = self.conversation.view_of(turn).reply
-            if not isinstance(reply.current, Flag) and (waiting := flagging.open_flags(turn)):
+            if not reply.flag and (waiting := flagging.open_flags(turn)):
                 self.show_flag(turn, min(waiting, key=lambda flag: flag.start))
             else:
                 self.conversation.enter(turn, lambda reply: reply.action_step_flag(1))
@@ -191,17 +232,19 @@ class Review(InApp, Vertical):
 
     @flow
     async def action_second_reader(self) -> None:
+        from companion_tui.encounter.verdicts import keep_second_reading
         from companion_tui.tui.encounter.second_reader import read_again
 
         if (turn := self.conversation.current) and (
             reading := await read_again(self.app, self.encounter, turn)
         ):
             new = flagging.add_suggestions(turn, reading.flags)
+            keep_second_reading(self.encounter, turn, reading.claims)
             self._changed(turn)
             if reading.problem:
                 self.app.report(reading.problem)
             if new or not reading.problem:
-                self.app.tell(f"The second reader made {count(len(new), 'new suggestion')}.")
+                self.app.tell(reading.summary(len(new)))
 
     # Copying, and branches
 

@@ -16,8 +16,14 @@ from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.encounter import cost, questions
 from companion_tui.tui.encounter.invitation import Invitation
-from companion_tui.tui.encounter.review import Review
-from companion_tui.tui.encounter.view import VIEW_COMMANDS, VIEW_KEYS, EncounterView, stop_keys
+from companion_tui.tui.encounter.review import PRIVATE_WORDS, Review
+from companion_tui.tui.encounter.view import (
+    VIEW_COMMANDS,
+    VIEW_KEYS,
+    WITHOUT_KEY,
+    EncounterView,
+    stop_keys,
+)
 from companion_tui.tui.keys import Command, key_for
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.sources.context import ContextTab
@@ -43,6 +49,7 @@ class EncounterScreen(CompanionScreen):
     HELP = "The anchor is the persona's today. Every turn and flag is saved as you go."
     BINDINGS = [
         *VIEW_KEYS,
+        WITHOUT_KEY,
         *stop_keys("Stop the reply"),
         Binding("ctrl+t", "anchor", "anchor", id="encounter.anchor", tooltip="Set the anchor"),
         Binding("ctrl+l", "model", "model", id="encounter.model", tooltip="Choose a model"),
@@ -52,6 +59,7 @@ class EncounterScreen(CompanionScreen):
     PALETTE = [
         Command("New encounter", "new", "The same persona and anchor, afresh"),
         Command("Use the specification", "spec", "Off, on or auto"),
+        Command("Careful mode", "careful", "On or off: ask once more when a reply is doubtful"),
         Command("Send everything admitted", "everything", "For one question, after the price"),
         Command("Limit the size of a request", "limit", "And so its cost"),
         Command("Search by meaning", "meaning", "Prepare it for these papers"),
@@ -69,6 +77,7 @@ class EncounterScreen(CompanionScreen):
         )
         self.persona, self.today = persona, anchor
         self.spec: SpecMode = "off"
+        self.is_careful = False
         self._invitation = Invitation()
         self._admission: Admission | None = None
         self._rewording: Turn | None = None  # the turn whose question is being edited in the box
@@ -83,6 +92,9 @@ class EncounterScreen(CompanionScreen):
         self._redraw()
         self.set_timer(questions.PAUSE_IN_TYPING, partial(beside, self, questions.warm_up))
 
+    def on_models_arrived(self) -> None:
+        self.panes.models_arrived()
+
     def on_screen_resume(self) -> None:
         with self.app.reporting():
             self._redraw()
@@ -96,6 +108,7 @@ class EncounterScreen(CompanionScreen):
             self.panes.sources.show(self._admission)
             self.panes.conversation.redraw()  # a correction may have changed their badges
         model = model_words(self.app.choice.name) + f" + spec {self.spec}" * (self.spec != "off")
+        model += " + careful" * self.is_careful
         self.header.show(persona.name, persona.profile.fiction, self._admission, model)
         self._invite()
         self._draft_changed()
@@ -178,9 +191,33 @@ class EncounterScreen(CompanionScreen):
             )
         self._invitation.display, self.panes.box.placeholder = False, "Ask…"
         work = partial(questions.take_turn, self.panes, configuration, question, after, instruction)
-        if await asker.put(question, work) and self._rewording:
+        is_answered = await asker.put(question, work)
+        if is_answered and self._rewording:
             self._rewording = None
             self.panes.box.fill(f"{self._set_aside}{self.panes.box.text}")
+        self._redraw()
+        if is_answered and self.is_careful and not instruction and not everything:
+            await self._take_care(self.encounter.transcript.turns[-1])
+
+    async def _take_care(self, turn: Turn) -> None:
+        """Ask once more if the verdicts call for it, unless the curator has gone on meanwhile."""
+        from companion_tui.audit.review import avoiding
+        from companion_tui.encounter.verdicts import ASKING_AGAIN, needs_second_try
+
+        asked_with = self.today, self.app.choice
+        await self.panes.weigher.wait_for(turn)
+        has_gone_on = self.panes.asker.is_busy or self.encounter.head != turn.number
+        is_same = asked_with == (self.today, self.app.choice) and self.is_current
+        if self.is_careful and is_same and not has_gone_on and needs_second_try(turn):
+            self.app.tell(f"{ASKING_AGAIN} The first reply is kept as a branch.")
+            self.ask(turn.question, turn.parent or 0, avoiding(turn.flags))
+
+    def action_careful(self) -> None:
+        self.is_careful = not self.is_careful
+        on = (
+            "on. A reply with doubtful sentences is asked for once more, which is a second request."
+        )
+        self.app.tell(f"Careful mode is {on if self.is_careful else 'off.'}")
         self._redraw()
 
     @flow
@@ -197,6 +234,9 @@ class EncounterScreen(CompanionScreen):
             return
         instruction = avoiding(turn.flags) if how == "avoiding" else turn.instruction
         instruction = instruction_again(instruction, turn.as_anchor(), self.today)
+        if instruction and self.app.model().service and self.encounter.is_private(turn):
+            instruction = ""
+            self.app.tell(PRIVATE_WORDS)
         self.ask(turn.question, turn.parent or 0, instruction)
 
     @on(ContextTab.EverythingWanted)

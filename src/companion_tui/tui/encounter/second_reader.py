@@ -8,8 +8,8 @@ from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 
 _WHAT_IT_DOES = (
-    "A model reads the reply against the admitted documents, and suggests flags for later ideas "
-    "and unsupported claims. Its suggestions are marked as a model's."
+    "A model reads the reply against the admitted documents, gives each sentence a verdict, and "
+    "looks for later ideas. Its passages are verified, and its work is marked as a model's."
 )
 
 
@@ -31,8 +31,13 @@ async def read_again(app: BaseApp, encounter: Encounter, turn: Turn) -> SecondRe
     return await app.with_consent(
         lambda: app.run_async_job(
             f"{model.name} is reading the reply",
-            lambda _: second_reading(
-                model, admission, turn.reply, turn.question, private=encounter.is_private(turn)
+            lambda progress: second_reading(
+                model,
+                admission,
+                turn.reply,
+                turn.question,
+                private=encounter.is_private(turn),
+                progress=progress,
             ),
         )
     )

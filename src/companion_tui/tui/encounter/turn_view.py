@@ -1,6 +1,6 @@
 """One question and its reply."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from companion_tui.encounter.encounter import Encounter
-from companion_tui.encounter.recheck import as_it_stands
+from companion_tui.encounter.recheck import findings_today
 from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import Turn
 from companion_tui.tui.encounter import captions
@@ -71,10 +71,14 @@ class TurnView(VerticalGroup):
         turn: Turn
         action: str
 
-    def __init__(self, encounter: Encounter, turn: Turn) -> None:
+    def __init__(
+        self, encounter: Encounter, turn: Turn, is_weighing: Callable[[Turn], bool]
+    ) -> None:
         super().__init__()
         self.encounter, self.transcript, self.turn = encounter, encounter.transcript, turn
-        self.reply = ReplyView(label=self._label).add_class("reply")
+        self.reply = ReplyView(label=self._label, has_margin=turn.voice != "excerpts")
+        self.reply.add_class("reply")
+        self._is_weighing = is_weighing
         self._question = Static(classes="question")
         self._standing = Caption(classes="reply standing")
         self._labels: dict[str, str] | None = None
@@ -101,12 +105,17 @@ class TurnView(VerticalGroup):
     def redraw(self) -> None:
         self._labels = None
         self.reply.disabled = self.is_live
-        shown = self.turn if self.is_live else as_it_stands(self.encounter, self.turn)
-        self.reply.show(shown.reply or "…" * self.is_live, shown.citations, shown.flags)
-        if not self.is_live:
-            by_hand = bool(self.turn.citations) and not is_as_recorded(self.transcript, self.turn)
-            key = partial(key_for, self)
-            self._standing.show(*captions.standing(shown, key, by_hand=by_hand))
+        if self.is_live:
+            self.reply.show(self.turn.reply or "…")
+            return
+        turn, key = self.turn, partial(key_for, self)
+        findings = findings_today(self.encounter, turn)
+        self.reply.show_findings(turn.reply, findings)
+        by_hand = bool(turn.citations) and not is_as_recorded(self.transcript, turn)
+        self._standing.show(
+            *captions.verdicts(turn, findings, key, is_weighing=self._is_weighing(turn)),
+            *captions.standing(turn, key, by_hand=by_hand),
+        )
 
     def show_wait(self, note: str) -> None:
         self._standing.show([plain(note, f"italic {MUTED}")])

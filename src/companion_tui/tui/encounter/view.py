@@ -10,11 +10,15 @@ from textual.widgets import TextArea
 
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.tui.base_app import BaseApp
+from companion_tui.tui.encounter.conversation import Conversation
 from companion_tui.tui.encounter.header import Header
 from companion_tui.tui.encounter.panes import Panes
+from companion_tui.tui.encounter.pins import sources_of
 from companion_tui.tui.encounter.saver import Saver
 from companion_tui.tui.keys import Command, key_for
 from companion_tui.tui.screen import Body, CompanionScreen, forwarded
+from companion_tui.tui.widgets.reply_view import ReplyView
+from companion_tui.tui.widgets.source_line import SourceLine
 from companion_tui.tui.widgets.text import MUTED
 from companion_tui.tui.widgets.timeline import Timeline
 from companion_tui.tui.workers import flow
@@ -32,15 +36,32 @@ VIEW_KEYS = [
     )
     for name, key, action, label, tooltip in (
         ("source", "ctrl+g", "in_panes('source')", "source", "Go to the next quotation's source"),
+        (
+            "sentences",
+            "ctrl+e",
+            "in_panes('sentences')",
+            "evidence",
+            "Step through the sentences and their passages",
+        ),
         ("flag", "ctrl+f", "in_panes('flag')", "flag", "Flag words in the reply"),
         ("review", "ctrl+n", "in_panes('review')", "review", "Review the next flag"),
         ("documents", "f2", "tab('Documents')", "", "Browse the documents"),
         ("search", "f3", "tab('Search')", "", "Search the admitted documents"),
         ("flags", "f4", "tab('Flags')", "", "List the flags"),
         ("context", "f5", "tab('Context')", "", "Context: see what is sent to the model"),
+        ("weigh", "f6", "in_panes('weigh')", "", "Weigh the reply's sentences against the record"),
         ("save", "ctrl+s", "in_panes('save')", "", "Save now (every change is saved anyway)"),
     )
 ]
+# For a screen that has a model to ask.
+WITHOUT_KEY = Binding(
+    "f7",
+    forwarded("body", "in_panes('without')"),
+    show=False,
+    priority=True,
+    id="encounter.without",
+    tooltip="Ask again, without the doubtful sentences",
+)
 VIEW_COMMANDS = [
     Command("Export", forwarded("body", "export"), "As a web page, Markdown or CSV"),
     Command("Save as", forwarded("body", "save_as"), "Go on in a file of your choosing"),
@@ -75,18 +96,39 @@ class EncounterView(Body):
         super().__init__()
         self.encounter, self._under_timeline = encounter, under_timeline
         self.header, self.timeline = Header(), Timeline()
+        self.source_line = SourceLine(self.timeline)
         kind = "Committee" if encounter.transcript.seats else "Encounter"
         self.panes = Panes(encounter, encounter.transcript.title or kind)
         self._was_asked_to_leave = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.timeline, *self._under_timeline, self.panes)
+        yield from (self.header, self.timeline, self.source_line, *self._under_timeline, self.panes)
 
     def on_mount(self) -> None:
         self.header.show_state(self.panes.saver.state)
 
     def on_saver_state_changed(self, event: Saver.StateChanged) -> None:
         self.header.show_state(event.state)
+
+    @on(Panes.Followed)
+    @on(Conversation.TurnEntered)
+    def _show_sources(self) -> None:
+        turn = self.panes.conversation.current
+        sources = None
+        if turn is not None:
+            is_weighing = self.panes.weigher.is_weighing(turn)
+            sources = sources_of(self.encounter, turn, is_weighing=is_weighing)
+        self.source_line.show(sources)
+
+    def on_timeline_redrawn(self) -> None:
+        self.source_line.refresh()
+
+    def on_reply_view_mark_opened(self, event: ReplyView.MarkOpened) -> None:
+        self.source_line.light(event.view.current)
+
+    def on_source_line_chosen(self, event: SourceLine.Chosen) -> None:
+        if turn := self.panes.conversation.current:
+            self.panes.conversation.enter(turn, lambda reply: reply.open_like(event.mark))
 
     def palette_widgets(self) -> Iterable[Widget]:
         return self.panes.review, self.panes.sources.view
@@ -113,6 +155,8 @@ class EncounterView(Body):
     @on(events.DescendantFocus)
     def _stay(self) -> None:
         self._was_asked_to_leave = False
+        if self.panes.box.has_focus:
+            self.source_line.light(None)
         self.panes.notices.show("leave", "")
 
     def action_stop(self) -> None:

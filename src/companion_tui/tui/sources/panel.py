@@ -8,10 +8,11 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
+from textual.content import Content
 from textual.message import Message
 
 from companion_tui.archive.catalog import Document
-from companion_tui.audit.findings import Citation, Flag
+from companion_tui.audit.findings import Citation, Claim, Flag
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import Span, digest
 from companion_tui.encounter.encounter import Encounter
@@ -25,23 +26,29 @@ from companion_tui.tui.sources.documents import DocumentsTab
 from companion_tui.tui.sources.flags import FlagsTab
 from companion_tui.tui.sources.search import SearchTab
 from companion_tui.tui.sources.tab import Tab
-from companion_tui.tui.widgets.marks import Mark
-from companion_tui.tui.widgets.source_view import SourceView
+from companion_tui.tui.widgets.reply_view import Pointer
+from companion_tui.tui.widgets.source_view import NO_PASSAGE, SourceView
 from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
+from companion_tui.tui.widgets.verdict_marks import Card
 from companion_tui.tui.workers import restart
 
 _ABSENT = "These words were not found in any document. They must not be quoted as the person's."
 _CHANGED = "Something has changed since, so this is not exactly what was sent."
 
 
-def _locate_mark(mark: Citation | Flag, text: str, receipt: DocumentReceipt | None) -> Span | None:
+def _words(mark: Pointer) -> str:
+    if isinstance(mark, Flag):
+        return mark.text
+    return (mark.source_text if isinstance(mark, Citation) else "") or mark.quote
+
+
+def _locate_mark(mark: Pointer, text: str, receipt: DocumentReceipt | None) -> Span | None:
     """Where a mark's words stand now, in a document that may have been corrected."""
     from companion_tui.audit.quotations import locate
 
     if mark.source_end and receipt and receipt.sha256 == digest(text):
         return mark.source_start, mark.source_end
-    words = mark.text if isinstance(mark, Flag) else mark.source_text or mark.quote
-    return locate(words, text)
+    return locate(_words(mark), text)
 
 
 class _Tabs(Vertical):
@@ -80,7 +87,7 @@ class SourcePanel(InApp, Vertical):
     def __init__(self, encounter: Encounter) -> None:
         super().__init__()
         self.encounter = encounter
-        self.view = SourceView()
+        self.card, self.view = Card(), SourceView()
         self.documents, self.search = DocumentsTab(), SearchTab()
         self.flags, self.context = FlagsTab(), ContextTab()
         self.tabs: dict[str, Tab] = {
@@ -94,7 +101,7 @@ class SourcePanel(InApp, Vertical):
         self._turn: Turn | None = None
 
     def compose(self) -> ComposeResult:
-        yield self.view
+        yield from (self.card, self.view)
         yield _Tabs(*self.tabs.values(), id="tabs", classes="panel")
 
     def on_mount(self) -> None:
@@ -129,6 +136,7 @@ class SourcePanel(InApp, Vertical):
 
     def open_tab(self, name: str) -> None:
         self.tab = name
+        self.explain(None)
         self.on_resize()
         self.tabs[name].take_focus()
         if name == "Context":
@@ -175,15 +183,23 @@ class SourcePanel(InApp, Vertical):
             return self.encounter.persona(turn)
         return None
 
-    def open_mark(self, turn: Turn, mark: Mark) -> None:
-        """Open the document behind a citation or a flag, with the words lit."""
-        if not isinstance(mark, Citation) and mark.kind == "quotation":
+    def explain(self, card: Content | None) -> None:
+        """On a short screen the card takes the room of the tabs."""
+        self.card.show(card)
+        self.set_class(bool(card), "-explaining")
+
+    def open_mark(self, turn: Turn, mark: Pointer, card: Content | None = None) -> None:
+        """Open the document behind a citation, a flag or a verdict, with the words lit."""
+        self.explain(card)
+        if isinstance(mark, Flag) and mark.kind == "quotation":
             span = mark.start, mark.end
             mark = next((c for c in turn.citations if (c.start, c.end) == span), mark)
-        words = (mark.source_text or mark.quote) if isinstance(mark, Citation) else mark.text
+        words = _words(mark)
         if not mark.document:
             if isinstance(mark, Citation):
                 self.view.say(f"“{words}”\n\n{_ABSENT}", "Absent from the record")
+            elif isinstance(mark, Claim):
+                self.view.say(NO_PASSAGE)
             return
         receipt = self.encounter.transcript.receipts(turn).get(mark.document)
         persona, text = self._persona_of(turn), None
@@ -209,6 +225,7 @@ class SourcePanel(InApp, Vertical):
         self.documents.point_at(document)
 
     def _open(self, document: Document, lit: Span | None = None) -> None:
+        self.explain(None)
         if self._admission:
             verdict = self._admission.verdict(document)
             note = "" if verdict.admitted else f"withheld: {verdict.reason}"

@@ -1,4 +1,4 @@
-"""A text drawn with its citations and flags in place, whose words can be picked by mouse."""
+"""A text drawn with its citations, flags and verdicts, whose words can be picked by mouse."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,21 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from companion_tui.audit.findings import Citation, Flag
+from companion_tui.audit.findings import Citation, Findings, Flag
+from companion_tui.audit.verdicts import Sentence, sentences_of
 from companion_tui.base.text import Span
+from companion_tui.tui.widgets import verdict_marks
 from companion_tui.tui.widgets.marks import Labeller, Mark
-from companion_tui.tui.widgets.reply_layout import Row, lay_out
+from companion_tui.tui.widgets.reply_layout import Row, lay_out, margin_width
 from companion_tui.tui.widgets.text import to_strip
+from companion_tui.tui.widgets.verdict_marks import PassedOver
 from companion_tui.tui.widgets.word_cursor import WordCursor
 
 _LIT, _NOTE_LIT = "bold on $primary 20%", "on $primary 10%"
+
+
+def _place(mark: Mark) -> tuple[object, ...]:
+    return type(mark), mark.passage if isinstance(mark, PassedOver) else mark.start
 
 
 class MarkedText(Widget):
@@ -29,14 +36,15 @@ class MarkedText(Widget):
         flags: Sequence[Flag] = (),
         *,
         label: Labeller = str,
+        has_margin: bool = False,
         id: str | None = None,
     ) -> None:
         super().__init__(id=id)
-        self.label = label
+        self.label, self.has_margin = label, has_margin
         self.current: Mark | None = None
         self._cursor = WordCursor("")
         self._dragging = False
-        self._take(text, citations, flags)
+        self._take(text, Findings(list(citations), list(flags)))
 
     @property
     def text(self) -> str:
@@ -46,31 +54,51 @@ class MarkedText(Widget):
     def picked(self) -> Span | None:
         return self._cursor.span
 
-    def _take(self, text: str, citations: Sequence[Citation], flags: Sequence[Flag]) -> None:
-        self._cursor = WordCursor(text)
-        self.citations, self.flags = list(citations), sorted(flags, key=lambda f: (f.start, f.end))
-        marks: list[Mark] = [*self.citations, *self.flags]
+    @property
+    def sentence(self) -> Sentence | None:
+        """The sentence that the curator is on, or whose verdict raised the current flag."""
+        on = self.current
+        return next((s for s in self.sentences if s is on or any(f is on for f in s.flags)), None)
+
+    def _take(self, text: str, findings: Findings) -> None:
+        if text != self.text:  # verdicts may arrive while words are being picked
+            self._cursor = WordCursor(text)
+        self.citations = list(findings.citations)
+        self.flags = sorted(findings.flags, key=lambda flag: (flag.start, flag.end))
+        self.sentences = sentences_of(findings) if self.has_margin else []
+        self.passed_over = [PassedOver(passage) for passage in findings.passed_over]
+        marks: list[Mark] = [*self.citations, *self.flags, *self.sentences, *self.passed_over]
         self._marks = sorted(marks, key=lambda mark: mark.start if mark.end else len(text))
         self._laid_out: dict[int, list[Row]] = {}
 
     def show(
         self, text: str, citations: Sequence[Citation] = (), flags: Sequence[Flag] = ()
     ) -> None:
-        """Cheap enough to call as words stream in. The current mark stays current."""
+        """Cheap enough to call as words stream in."""
+        self.show_findings(text, Findings(list(citations), list(flags)))
+
+    def show_findings(self, text: str, findings: Findings) -> None:
+        """The current mark stays current."""
         height, was = len(self._rows()), self.current
-        self._take(text, citations, flags)
+        self._take(text, findings)
         if was:
-            same = (m for m in self._marks if (type(m), m.start) == (type(was), was.start))
+            same = (m for m in self._marks if _place(m) == _place(was))
             self.current = next((m for m in self._marks if m is was), next(same, None))
+        if was or self.sentences:
             self.refresh_bindings()
         self.refresh(layout=len(self._rows()) != height)
 
     # Drawing
 
+    def _margin(self, width: int = 0) -> int:
+        return margin_width(width or self.size.width or 40) if self.has_margin else 0
+
     def _rows(self, width: int = 0) -> list[Row]:
         width = width or self.size.width or 40
         if width not in self._laid_out:
-            self._laid_out[width] = lay_out(self.text, self._marks, self.label, self.current, width)
+            self._laid_out[width] = lay_out(
+                self.text, self._marks, self.label, self.current, width, self._margin(width)
+            )
         return self._laid_out[width]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -87,11 +115,19 @@ class MarkedText(Widget):
             content = (
                 content.stylize(_NOTE_LIT) if is_its_note else row.lit((mark.start, mark.end), _LIT)
             )
+        if row.offsets and self.has_margin:
+            signs = Content("").join(map(verdict_marks.sign, row.signs))
+            content = signs.pad_right(self._margin() - len(signs)) + content
         return to_strip(self, content, self.size.width)
 
     def _row_of(self, offset: int) -> int:
         rows = enumerate(self._rows())
         return max((y for y, row in rows if row.offsets and row.offsets[0] <= offset), default=0)
+
+    @property
+    def prose_height(self) -> int:
+        """The rows of the text itself, above its notes."""
+        return self._row_of(len(self.text)) + 1
 
     def _changed(self) -> None:
         self._laid_out.clear()
@@ -102,6 +138,8 @@ class MarkedText(Widget):
     def _keep_in_view(self) -> None:
         if self.picked:
             top = bottom = self._row_of(self._cursor.offset)
+        elif sentence := self.sentence:
+            top, bottom = self._row_of(sentence.start), self._row_of(sentence.end - 1)
         elif mark := self.current:
             notes = [y for y, row in enumerate(self._rows()) if row.is_note_of(mark)] or [0]
             top, bottom = self._row_of(mark.start) if mark.end else notes[0], notes[-1]
@@ -121,6 +159,11 @@ class MarkedText(Widget):
         self._cursor.clear()
         self._changed()
 
+    def open_like(self, mark: Mark) -> None:
+        """Open our own mark that stands where this one does."""
+        if own := next((m for m in self._marks if _place(m) == _place(mark)), None):
+            self.open_mark(own)
+
     def let_go(self) -> bool:
         """Forget the picked words and the current mark. False if there were none."""
         had_any = bool(self.picked or self.current)
@@ -132,12 +175,15 @@ class MarkedText(Widget):
     def _under(self, event: events.MouseEvent) -> tuple[Row, int]:
         x, y = event.get_content_offset_capture(self)
         rows = self._rows() or [Row(Content(), [0])]
-        return rows[min(max(y, 0), len(rows) - 1)], max(x, 0)
+        return rows[min(max(y, 0), len(rows) - 1)], max(x - self._margin(), 0)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         row, cell = self._under(event)
         if row.marks:
             self.open_mark(row.marks[0])
+            return
+        if (x := event.get_content_offset_capture(self).x) < self._margin() and row.signs:
+            self.open_mark(row.signs[min(max(x, 0), len(row.signs) - 1)])
             return
         # The current mark stays for now: folding its note would move the words under the pointer.
         self._cursor.held, self._dragging = False, True
@@ -159,7 +205,8 @@ class MarkedText(Widget):
             return
         at = row.offset_at(cell) if row.offsets else self._cursor.offset
         self._cursor.go_to(at, extend=True)
-        under = [mark for mark in self._marks if mark.start <= at < mark.end]
+        under = [m for m in self._marks if m.start <= at < m.end and not isinstance(m, Sentence)]
+        under.sort(key=lambda mark: mark.start - mark.end)  # the narrowest is meant
         if under and self._cursor.is_one_word and event.button == 1:
             self.open_mark(under[-1])
         else:

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from textual.content import Content
 
 from companion_tui.audit.findings import Citation, Flag
+from companion_tui.audit.verdicts import Sentence
 from companion_tui.base.text import one_line
 from companion_tui.tui.widgets.text import MUTED, joined, plain
+from companion_tui.tui.widgets.verdict_marks import PassedOver
 
-Mark = Citation | Flag
+Mark = Citation | Flag | Sentence | PassedOver
 Labeller = Callable[[str], str]
 """From a document's id to its title and date."""
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CITATIONS = {
     "exact": ("✓", "exact", "$success"),
     "altered": ("≈", "altered", "$warning"),
@@ -25,7 +27,7 @@ _SEVERITIES = {"anachronism": "anachronism", "check": "worth a look"}
 _JUDGES = {"audit": "suggested", "model": "suggested by a model", "human": "suggested"}
 
 
-def colour(mark: Mark) -> str:
+def colour(mark: Citation | Flag) -> str:
     if isinstance(mark, Citation):
         return _CITATIONS[mark.status][2]
     if mark.status == "dismissed":
@@ -33,20 +35,20 @@ def colour(mark: Mark) -> str:
     return "$error" if mark.severity == "anachronism" or mark.status == "confirmed" else "$warning"
 
 
-def style_in_place(mark: Mark) -> str:
+def style_in_place(mark: Citation | Flag) -> str:
     if isinstance(mark, Citation):
         return "italic" if mark.status == "exact" else f"italic {colour(mark)}"
     return "" if mark.status == "dismissed" else f"underline {colour(mark)}"
 
 
-def sign(mark: Mark) -> Content:
+def sign(mark: Citation | Flag) -> Content:
     if isinstance(mark, Citation):
         return plain(_CITATIONS[mark.status][0], colour(mark))
     return plain({"suggested": "⚐", "confirmed": "⚑", "dismissed": "–"}[mark.status], colour(mark))
 
 
 def number(citation: Citation, place: int) -> Content:
-    return plain(str(place).translate(_RAISED), f"not italic {colour(citation)}")
+    return plain(str(place).translate(RAISED), f"not italic {colour(citation)}")
 
 
 def raised(citation: Citation, place: int) -> Content:

@@ -1,21 +1,23 @@
-"""Laying out a reply: its words with their marks, and each mark's note under its paragraph."""
+"""Laying out a reply: its words with their marks, its verdicts in the margin, its notes below."""
 
 import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textual.content import Content
 
 from companion_tui.audit.findings import Citation, Flag
+from companion_tui.audit.verdicts import ALSO, Sentence
 from companion_tui.base.text import Span, for_display, one_line, reflow
 from companion_tui.tui.widgets import marks as look
+from companion_tui.tui.widgets import verdict_marks
 from companion_tui.tui.widgets.marks import Labeller, Mark
-from companion_tui.tui.widgets.text import MUTED, joined
+from companion_tui.tui.widgets.text import MUTED, joined, plain
+from companion_tui.tui.widgets.verdict_marks import PassedOver
 from companion_tui.tui.widgets.wrapping import index_at_cell, wrap
 
-_NEAR_ENOUGH = 6  # rows
 _ROOMY = 56  # cells; from here on, notes stand a line apart from the words
 _CLOSING_MARKS = re.compile("""["'”’»]{0,2}""")
 
@@ -25,6 +27,7 @@ class Row:
     content: Content
     offsets: Sequence[int] = ()  # where in the reply each character stands; none in a note
     marks: Sequence[Mark] = ()  # whose note this is
+    signs: Sequence[Sentence] = ()  # in its margin
 
     def is_note_of(self, mark: Mark) -> bool:
         return any(mark is own for own in self.marks)
@@ -38,7 +41,9 @@ class Row:
 
 
 def _is_about(flag: Mark, citation: Mark) -> bool:
-    """The audit flags each doubtful quotation. The two share one note."""
+    """The audit flags each doubtful quotation or sentence. The two share one note."""
+    if isinstance(citation, Sentence):
+        return any(flag is own for own in citation.flags)
     is_pair = isinstance(flag, Flag) and flag.kind == "quotation" and isinstance(citation, Citation)
     return is_pair and (flag.start, flag.end) == (citation.start, citation.end)
 
@@ -56,11 +61,17 @@ def _note_rows(
             for flag in flags:
                 standing = joined(one_line(flag.note), look.flag_standing(flag)).stylize(MUTED)
                 note = joined(note, look.sign(flag) + "\N{NO-BREAK SPACE}" + standing)
-        elif any(_is_about(mark, other) for other, _ in notes):
+        elif isinstance(mark, Sentence):
+            if not mark.flags and mark.claim.judge != "human":
+                continue
+            flags = list(mark.flags)
+            lead, note = verdict_marks.sign(mark).pad_left(1), verdict_marks.note(mark)
+            note = note.truncate(max(1, width - 3), ellipsis=True)
+        elif isinstance(mark, PassedOver) or any(_is_about(mark, other) for other, _ in notes):
             continue
         else:
             lead, note = " " + look.sign(mark), look.flag_note(mark, in_full=mark is current)
-        indent = lead.cell_length + 1
+        indent = max(2, lead.cell_length) + 1
         for start, end in wrap(note.plain, width - indent):
             row = lead.pad_right(indent - lead.cell_length) + note[start:end]
             yield Row(row.pad_right(width - row.cell_length), (), [*flags, mark])
@@ -71,8 +82,16 @@ def _text_rows(
     line: str, start: int, marks: Sequence[tuple[Mark, int]], width: int
 ) -> Iterator[Row]:
     content, offsets = Content(line), list(range(start, start + len(line)))
-    for mark, _ in marks:
-        if style := look.style_in_place(mark):
+    told = {id(flag) for mark, _ in marks if isinstance(mark, Sentence) for flag in mark.flags}
+    for mark, _ in sorted(marks, key=lambda pair: not isinstance(pair[0], Sentence)):
+        if isinstance(mark, PassedOver) or id(mark) in told:
+            continue
+        style = (
+            verdict_marks.style_in_place(mark)
+            if isinstance(mark, Sentence)
+            else look.style_in_place(mark)
+        )
+        if style:
             content = content.stylize(style, max(0, mark.start - start), mark.end - start)
     for mark, number in sorted(marks, key=lambda pair: -pair[0].end):
         if isinstance(mark, Citation) and mark.end - start <= len(line):
@@ -84,20 +103,44 @@ def _text_rows(
         yield Row(content[a:b] if a < b else Content(), offsets[a:b] or [start])
 
 
-def _with_note_beside(rows: list[Row], flag: Flag) -> list[Row]:
-    """In a long paragraph the note moves up, so that a verdict can be given with both in view."""
-    note = [y for y, row in enumerate(rows) if row.is_note_of(flag)]
-    words = [y for y, row in enumerate(rows) if row.offsets and row.offsets[0] < flag.end]
-    if not (note and words) or note[0] - words[-1] <= _NEAR_ENOUGH:
-        return rows
-    below = words[-1] + 1
-    moved = rows[note[0] : note[-1] + 1]
-    return [*rows[:below], *moved, *rows[below : note[0]], *rows[note[-1] + 1 :]]
+def _passed_over_rows(marks: Sequence[Mark], width: int) -> Iterator[Row]:
+    passed_over = [mark for mark in marks if isinstance(mark, PassedOver)]
+    if passed_over:
+        yield Row(plain(f" + {ALSO}", "$secondary"), (), ())
+    for mark in passed_over:
+        note = verdict_marks.passed_over_note(mark).pad_left(3)
+        yield Row(note.truncate(width, ellipsis=True, pad=True), (), [mark])
+
+
+def margin_width(width: int) -> int:
+    """Room for one sign in a narrow panel and two in a wide one, and a space."""
+    return 2 if width < _ROOMY else 3
+
+
+def _with_signs(rows: list[Row], marks: Sequence[Mark], room: int) -> list[Row]:
+    """Each sign stands by its sentence's first row that has room. The gravest come first."""
+    prose = [y for y, row in enumerate(rows) if row.offsets and row.content]
+    ends = [rows[y].offsets[-1] for y in prose]
+    signs: dict[int, list[Sentence]] = defaultdict(list)
+    for sentence in (m for m in marks if isinstance(m, Sentence) and verdict_marks.sign(m)):
+        first, last = (bisect_right(ends, at - 1) for at in (sentence.start, sentence.end - 1))
+        if own := prose[first : last + 1]:
+            signs[next((y for y in own if len(signs[y]) < room), own[0])].append(sentence)
+    for y, here in signs.items():
+        gravest = sorted(here, key=verdict_marks.gravity, reverse=True)[:room]
+        rows[y] = replace(rows[y], signs=[sentence for sentence in here if sentence in gravest])
+    return rows
 
 
 def lay_out(
-    text: str, marks: Sequence[Mark], label: Labeller, current: Mark | None, width: int
+    text: str,
+    marks: Sequence[Mark],
+    label: Labeller,
+    current: Mark | None,
+    width: int,
+    margin: int = 0,
 ) -> list[Row]:
+    """Notes follow the whole reply, apart from an excerpt's, which follows its credit."""
     text = reflow(for_display(text)).rstrip()
     citations = (mark for mark in marks if isinstance(mark, Citation))
     numbers = {id(citation): number for number, citation in enumerate(citations, 1)}
@@ -105,7 +148,8 @@ def lay_out(
     notes_after: dict[int, list[tuple[Mark, int]]] = defaultdict(list)
     for mark, number in numbered:
         paragraph_end = text.find("\n\n", mark.end - 1) if mark.end else -1
-        notes_after[len(text) if paragraph_end < 0 else paragraph_end].append((mark, number))
+        is_credited = not margin and "\n— " in text[mark.end : max(0, paragraph_end)]
+        notes_after[paragraph_end if is_credited else len(text)].append((mark, number))
 
     def label_unless_said(document: str) -> str:
         return "" if f"— {label(document)}" in text else label(document)
@@ -116,10 +160,11 @@ def lay_out(
         end = start + len(line)
         if line or rows:
             here = [pair for pair in numbered if pair[0].start < end and pair[0].end > start]
-            rows += _text_rows(line, start, here, width)
+            rows += _text_rows(line, start, here, width - margin)
         notes = list(_note_rows(notes_after.get(end, ()), label_unless_said, current, width))
+        notes += _passed_over_rows(marks, width) if end == len(text) else ()
         if notes and width >= _ROOMY and not line.startswith("— "):
             rows.append(Row(Content()))
         rows += notes
         start = end + 1
-    return _with_note_beside(rows, current) if isinstance(current, Flag) else rows
+    return _with_signs(rows, marks, margin - 1) if margin else rows

@@ -10,6 +10,8 @@ from companion_tui.tui.base_app import InApp
 from companion_tui.tui.widgets.text import abbreviated, joined, plain
 from companion_tui.tui.widgets.text_view import TextView
 
+NO_PASSAGE = "No passage goes with this sentence."
+
 
 def document_labels(document: Document) -> list[str]:
     """What a reader must know before taking these for the person's own, checked words."""

@@ -1,8 +1,10 @@
 """Documents by date, the anchor upon them, and the future dimmed."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import ceil, sqrt
+from pathlib import Path
 
 from textual import events
 from textual.binding import Binding
@@ -42,6 +44,8 @@ class Timeline(Widget, can_focus=True):
     HELP = """
     The timeline. Bars are documents, ◇ is a named moment, and ● is the persona's today.
     Nothing to the right of it is given to the persona. Click or drag to move it.
+
+    Beneath it, each sentence of the reply has its sign at the date of its passage.
     """
     ALLOW_SELECT = False
     DEFAULT_CSS = """
@@ -66,6 +70,10 @@ class Timeline(Widget, can_focus=True):
     class Moved(Message):
         anchor: Anchor
 
+    class Redrawn(Message):
+        """Its scale or persona may have changed."""
+
+    persona_folder: Path | None = None
     _anchor: Anchor | None = None
     _days: list[Day] = []
     _moments: list[Anchor] = []
@@ -76,7 +84,19 @@ class Timeline(Widget, can_focus=True):
         self._moments = sorted(
             (m.as_anchor() for m in persona.profile.moments), key=lambda a: a.day
         )
+        self.persona_folder = persona.folder
+        self._redraw()
+
+    def _redraw(self) -> None:
         self.refresh()
+        self.post_message(self.Redrawn())
+
+    def cells_of(self, days: Iterable[Day]) -> list[int]:
+        """Where each day is drawn. One beyond the scale is at its end."""
+        assert self._anchor is not None
+        scale = self._scale(self._anchor)
+        ends, left = scale.cell_ends(), len(scale.labels[0])
+        return [left + min(bisect_left(ends, day), len(ends) - 1) for day in days]
 
     def _scale(self, anchor: Anchor) -> _Scale:
         ends = [self._days[0], self._days[-1]] if self._days else []
@@ -168,4 +188,4 @@ class Timeline(Widget, can_focus=True):
     def on_mouse_up(self) -> None:
         self._dragged_on = None
         self.release_mouse()
-        self.refresh()
+        self._redraw()

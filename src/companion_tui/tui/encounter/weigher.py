@@ -1,0 +1,58 @@
+"""Weighing replies beside the screen, one at a time, while every key still answers."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from textual.dom import DOMNode
+
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.transcript import Turn
+from companion_tui.search.models import store
+from companion_tui.search.models.pinned import EVIDENCE
+from companion_tui.tui.workers import beside
+
+WEIGHING = "weighing the sentences…"
+
+
+def has_models() -> bool:
+    return store.is_downloaded(EVIDENCE)
+
+
+class Weigher:
+    def __init__(
+        self, node: DOMNode, encounter: Encounter, changed: Callable[[Turn], None]
+    ) -> None:
+        """`changed` is called when a turn has its verdicts, or has failed to get them."""
+        self._node, self._encounter, self._changed = node, encounter, changed
+        self._waiting: dict[int, asyncio.Event] = {}  # by turn
+        self._one_at_a_time = asyncio.Lock()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._waiting)
+
+    def is_weighing(self, turn: Turn) -> bool:
+        return turn.number in self._waiting
+
+    def begin(self, turn: Turn) -> None:
+        if turn.number and turn.reply.strip() and not self.is_weighing(turn):
+            self._waiting[turn.number] = asyncio.Event()
+            beside(self._node, partial(self._weigh, turn))
+
+    async def wait_for(self, turn: Turn) -> None:
+        if done := self._waiting.get(turn.number):
+            await done.wait()
+
+    async def _weigh(self, turn: Turn) -> None:
+        from companion_tui.encounter.verdicts import keep_verdicts, weigh_turn
+
+        try:
+            async with self._one_at_a_time:
+                check = await asyncio.to_thread(weigh_turn, self._encounter, turn)
+            keep_verdicts(self._encounter, turn, check)
+        finally:
+            self._waiting.pop(turn.number).set()
+            task = asyncio.current_task()
+            if not (task and task.cancelling()):  # the screen is closing
+                self._changed(turn)
