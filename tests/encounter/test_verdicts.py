@@ -198,3 +198,19 @@ def test_the_api_keeps_both_replies_in_careful_mode(writer, judge, monkeypatch):
     with api.Conversation(writer.folder, "1945") as conversation:
         result = conversation.ask("The farm?", careful=True)
     assert (result["reply"], result["first_reply"]["reply"]) == ("The roof stood.", REPLY)
+
+
+@pytest.mark.parametrize("command", ["check", "committee"])
+def test_no_withheld_passage_reaches_a_second_reader_or_a_listener(
+    run, writer, judge, monkeypatch, command
+):
+    model = ScriptedModel(REPLY if command == "committee" else '{"findings": []}')
+    monkeypatch.setattr("companion_tui.cli.model_options.open_model", lambda _: model)
+    seats = [f"--with={writer.folder}@{year}" for year in (1944, 1945)]
+    args = {
+        "check": ["-", "--persona", writer.folder, "--at", "1945"],
+        "committee": ["The farm?", *seats, "--hear", "--rounds", "1"],
+    }[command]
+    assert "Zetland" in run(command, *args, "--model", "openai:scripted", stdin=REPLY).stdout
+    assert "The trees are sold." in model.requests[-1].as_text()
+    assert not any("Zetland" in request.as_text() for request in model.requests)
