@@ -1,5 +1,6 @@
 """A correction reaches earlier turns, and leaves their record as it was."""
 
+import asyncio
 import json
 
 import pytest
@@ -7,7 +8,8 @@ import pytest
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.flagging import add_flag
-from companion_tui.encounter.recheck import as_it_stands
+from companion_tui.encounter.recheck import findings_today
+from companion_tui.encounter.verdicts import weigh
 from companion_tui.persona.editing.editor import Editor
 from companion_tui.persona.editing.metadata import remove, revise_all
 from companion_tui.persona.editing.retype import retype
@@ -16,6 +18,7 @@ from companion_tui.tui.encounter.screen import EncounterScreen
 from tests.support.encounters import converse
 from tests.support.shoebox import LETTER_BOOK, ORCHARD, ROOF, imported
 from tests.support.tui import running, screen_text, until
+from tests.support.verdicts import ScriptedVerdicts
 
 
 @pytest.fixture
@@ -40,7 +43,7 @@ def cut(editor, words, index=0):
 
 def shown(path):
     encounter = Encounter.open(path)
-    return as_it_stands(encounter, encounter.transcript.turns[0]).citations[0]
+    return findings_today(encounter, encounter.transcript.turns[0]).citations[0]
 
 
 def retyped(editor):
@@ -87,6 +90,21 @@ def test_verify_passes_and_says_what_changed(editor, path, run):
     assert result.exit_code == 0
     assert "18 words taken out" in result.stdout
     assert "was exact, and is now not-theirs" in result.stdout
+
+
+def test_a_sentence_loses_the_support_of_cut_words(editor, path, run, monkeypatch):
+    ScriptedVerdicts(monkeypatch, {"roof": ("supported", ROOF)}, passed_over=())
+    encounter = Encounter.open(path)
+    asyncio.run(weigh(encounter, encounter.transcript.turns[0]))
+    cut(editor, ROOF)
+    encounter = Encounter.open(path)
+    turn = encounter.transcript.turns[0]
+    assert turn.claims[0].verdict == "supported"
+    assert findings_today(encounter, turn).claims[0].verdict == "unsure"
+    for form in ("html", "md"):
+        assert "has since been corrected" in run("export", path, "--to", form).stdout
+    result = run("verify", path)
+    assert result.exit_code == 0 and "is now unsure" in result.stdout
 
 
 def test_the_curators_flag_overrules_the_badge(path, run):

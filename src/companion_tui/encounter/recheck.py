@@ -24,11 +24,6 @@ _OVERTAKEN = "It was {}, but that passage has since been corrected, withheld or 
 Cited = tuple[Citation, DocumentReceipt | None]
 
 
-def as_it_stands(encounter: Encounter, turn: Turn) -> Turn:
-    """A copy to show, never to save. It shares the turn's own flags."""
-    return turn.but(citations=[citation for citation, _ in rechecked(encounter, turn)])
-
-
 def findings_today(encounter: Encounter, turn: Turn) -> Findings:
     """All that is shown of a turn. A verdict whose passage no longer bears it out is `unsure`."""
     findings = replace(findings_of(turn), citations=[c for c, _ in rechecked(encounter, turn)])

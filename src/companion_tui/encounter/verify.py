@@ -13,8 +13,8 @@ from companion_tui.base.text import count, digest, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request
-from companion_tui.encounter.recheck import as_it_stands
-from companion_tui.encounter.seal import is_as_recorded, verdicts_are_ours
+from companion_tui.encounter.recheck import findings_today
+from companion_tui.encounter.seal import findings_of, is_as_recorded, verdicts_are_ours
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
 from companion_tui.persona.admission import judge
 from companion_tui.persona.earlier_texts import text_as_it_was
@@ -83,12 +83,17 @@ def corrections(encounter: Encounter) -> list[Fault]:
                 if (receipt.id, receipt.sha256) not in told:
                     told.add((receipt.id, receipt.sha256))
                     causes += _corrected_text(receipt, persona)
-        shown = as_it_stands(encounter, turn)
+        shown = findings_today(encounter, turn)
         for then, now in zip(turn.citations, shown.citations, strict=True):
             if then.status != now.status:
                 causes.append(
                     f"the quotation “{one_line(then.quote, 60)}” was {then.status}, "
                     f"and is now {now.status}. {now.note}".strip()
+                )
+        for was, claim in zip(findings_of(turn).claims, shown.claims, strict=True):
+            if was.verdict != claim.verdict:
+                causes.append(
+                    f"“{one_line(claim.text, 60)}” is now {claim.verdict}. {claim.reason}"
                 )
         found += [Fault(turn.number, cause) for cause in causes]
     return found

@@ -117,6 +117,9 @@ class CommitteeScreen(CompanionScreen):
     def subject(self) -> tuple[Persona, Anchor]:
         return self.room.subject()
 
+    def on_screen_resume(self) -> None:
+        self.room.panes.conversation.redraw()  # a correction may have changed their badges
+
     def on_models_arrived(self) -> None:
         self.panes.models_arrived()
 
