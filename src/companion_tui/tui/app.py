@@ -14,6 +14,7 @@ from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.providers.choice import ModelChoice, connect, remembered_choice
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.keys import Command
+from companion_tui.tui.pictures.in_view import in_view
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.shutdown import close_on_signals, quit_if_all_agree
 from companion_tui.tui.workers import flow
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from companion_tui.encounter.encounter import Encounter
     from companion_tui.persona.persona import Persona
     from companion_tui.providers.model import Model
+    from companion_tui.tui.pictures.viewer import Viewer
 
 T = TypeVar("T")
 
@@ -58,8 +60,25 @@ class CompanionApp(BaseApp):
         ),
         Binding("f1,question_mark", "help", "help", id="app.help", tooltip="Help and keys"),
         Binding("ctrl+q", "quit", "quit", id="app.quit", show=False, priority=True, tooltip="Quit"),
+        Binding(
+            "f3",
+            "picture('toggle')",
+            "picture",
+            id="app.picture",
+            tooltip="Show the picture beside its text",
+        ),
+        Binding(
+            "f4",
+            "picture('turn_page')",
+            show=False,
+            id="app.next_picture",
+            tooltip="Turn to its next picture",
+        ),
     ]
     PALETTE = [
+        Command(
+            "Show the picture in the browser", "picture('open_in_browser')", "To zoom in"
+        ),
         Command("Light or dark", "toggle_theme", "Switch the colours"),
         Command("Your name", "name_curator", "It goes on your flags and reviews"),
         Command("Download the evidence models", "download('evidence')", "To check each sentence"),
@@ -79,6 +98,7 @@ class CompanionApp(BaseApp):
         super().__init__()
         self.choice = choice or remembered_choice()
         self._start, self._has_begun = start, False
+        self.viewer: Viewer | None = None
         self._models: dict[ModelChoice, Model] = {}
 
     def get_default_screen(self) -> Screen[None]:
@@ -109,7 +129,28 @@ class CompanionApp(BaseApp):
             self.push_screen(WelcomeScreen())
 
     async def on_unmount(self) -> None:
+        if self.viewer:
+            self.viewer.close()
         await self.close_models()
+
+    # Pictures
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action != "picture":
+            return True
+        if parameters == ("turn_page",):
+            return bool(self.viewer and self.viewer.shown.pictures[1:])
+        if not self.screen_stack[1:] or not (view := in_view(self.screen_stack)):
+            return False
+        from companion_tui.archive.pictures import has_pictures
+
+        return has_pictures(view.source) or bool(self.viewer and self.viewer.is_in_terminal)
+
+    def action_picture(self, what: str) -> None:
+        from companion_tui.tui.pictures.viewer import Viewer
+
+        self.viewer = self.viewer or Viewer(self)
+        getattr(self.viewer, what)()
 
     # Models
 

@@ -36,10 +36,26 @@ def open_original(path: Path, name: str) -> None:
         viewer = shutil.which("open" if sys.platform == "darwin" else "xdg-open")
         if not viewer:
             raise InputError("No viewer was found on this computer.", f"The original is {path}.")
-        quiet = subprocess.DEVNULL
-        subprocess.Popen(
-            [viewer, copy], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
-        )
+        _start(viewer, copy)
+
+
+def open_address(url: str) -> bool:
+    """Open it in the browser. False where there is no desktop, or no way to ask it."""
+    if sys.platform == "win32":
+        os.startfile(url)
+        return True
+    has_desktop = sys.platform == "darwin" or any(map(os.environ.get, _CLIPBOARD_TOOLS))
+    opener = shutil.which("open" if sys.platform == "darwin" else "xdg-open")
+    if has_desktop and opener:
+        _start(opener, url)
+    return bool(has_desktop and opener)
+
+
+def _start(program: str, argument: Path | str) -> None:
+    quiet = subprocess.DEVNULL
+    subprocess.Popen(
+        [program, argument], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+    )
 
 
 def copy_with_system_tool(text: str) -> None:

@@ -8,7 +8,7 @@ from textual.widget import Widget
 from companion_tui.tui.keys import declared_bindings, key_name
 from companion_tui.tui.widgets.text import MUTED, plain, tagged
 
-_ALWAYS = ("menu", "help")
+_ALWAYS = ("picture", "menu", "help")
 _GAP = "  "
 _ROOM_FOR_WORDS = 108  # cells
 
