@@ -2,6 +2,7 @@ import base64
 import http.client
 import io
 import re
+import shutil
 
 import pytest
 from PIL import Image
@@ -92,9 +93,22 @@ def test_the_page_serves_only_what_is_shown_and_only_at_its_own_address(page, pi
     assert status(f"/{page.secret}/{name}") == 404
 
 
+@pytest.fixture
+def tab():
+    """Chromium, able to reach loopback and nothing else."""
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=chromium, args=[rules])
+        yield browser.new_page()
+        browser.close()
+
+
 @pytest.mark.browser
-def test_the_browser_follows_the_document_in_view(page, pictures, browser_page):
-    tab = browser_page.context.new_page()  # the fixture's own may fetch nothing at all
+def test_the_browser_follows_the_document_in_view(page, pictures, tab):
     fetched = []
     tab.on("request", lambda request: fetched.append(request.url))
 
