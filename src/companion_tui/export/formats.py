@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from companion_tui.base.errors import InputError
@@ -32,5 +33,8 @@ FORMATS = {
     "flags-csv": Format("A spreadsheet of flags", ".csv", flags_csv, "utf-8-sig"),
     "claims-csv": Format(
         "A spreadsheet of sentences and verdicts", ".csv", claims_csv, "utf-8-sig"
+    ),
+    "html-pictures": Format(
+        "A web page, with pictures of the sources", ".html", partial(to_html, pictures=True)
     ),
 }

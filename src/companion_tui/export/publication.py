@@ -255,9 +255,12 @@ class Publication:
         if turn.parent != turn.number - 1:
             after = f"after turn {turn.parent}" if turn.parent else "from the beginning"
             lines.append(f"A new branch, {after}.")
+        if turn.visitor:
+            lines.append(f"The visitor said that they were: {turn.visitor}.")
         lead_ins = {
             "tabled": "Laid on the table by the curator",
             "heard": "Allowed by the curator to hear",
+            "people": "Also given an index of people and places",
             "interpretation": "Also given a model's interpretation",
         }
         lines += [f"{lead_ins[a.kind]}: {a.title}." for a in self.transcript.attached_to(turn)]

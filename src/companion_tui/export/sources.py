@@ -1,7 +1,7 @@
 """The documents that stand beside an exported conversation, with the cited words lit."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from companion_tui.base.text import Span, for_display, reflow
 from companion_tui.encounter.transcript import DocumentReceipt, Turn
@@ -18,6 +18,7 @@ class ShownSource:
     receipt: DocumentReceipt
     stretches: list[list[Run[Note]]]
     remark: str = ""
+    turn: Turn | None = None  # the first to cite it
 
 
 def shown_sources(publication: Publication) -> list[ShownSource]:
@@ -28,7 +29,7 @@ def shown_sources(publication: Publication) -> list[ShownSource]:
                 key = (receipt.persona, receipt.id, receipt.sha256)
                 cited.setdefault(key, (block.turn, receipt, []))[2].append(note)
     return [
-        _show(receipt, publication.document_text(turn, receipt), notes)
+        replace(_show(receipt, publication.document_text(turn, receipt), notes), turn=turn)
         for turn, receipt, notes in cited.values()
     ]
 

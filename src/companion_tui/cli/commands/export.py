@@ -17,6 +17,7 @@ from companion_tui.cli.output import can_prompt, remark, say
 )
 @click.option("--out", type=options.FILE, metavar="FILE", help="Write here instead of to stdout.")
 @click.option("--turns", default="", metavar="1,3-5", help="Only these turns.")
+@click.option("--pictures", is_flag=True, help="Put pictures of the sources in a web page.")
 @click.option("--include-private", is_flag=True, help="Go on although private documents are used.")
 @click.option("--persona", metavar="PERSONA", help="Where the persona is, if it has moved.")
 def command(
@@ -24,6 +25,7 @@ def command(
     to: str | None,
     out: Path | None,
     turns: str,
+    pictures: bool,
     include_private: bool,
     persona: str | None,
 ) -> None:
@@ -42,6 +44,9 @@ def command(
         raise InputError(
             "The kind of export is not named.", "Give --to html, md, csv, flags-csv or claims-csv."
         )
+    if pictures and to != "html":
+        raise InputError("Only a web page can hold pictures.", "Give --to html.")
+    to += "-pictures" * pictures
     encounter = options.open_transcript(path, persona)
     publication = Publication(encounter, choose_turns(encounter.transcript, turns))
     if warning := publication.privacy_warning():

@@ -233,7 +233,10 @@ def _proposed(found: Sequence[_Found]) -> Person:
         evidence = Evidence(document, clue.start, clue.end)
         stated = [("name", clue.person)] if clue.person else []
         if clue.kind in KINDS:
-            stated.append((clue.kind, clue.value))
+            is_short = clue.kind == "nickname" and read_name(clue.value).could_mean(
+                read_name(clue.person)
+            )
+            stated.append(("name" if is_short else clue.kind, clue.value))
         elif clue.kind == "letter":
             person.documents.append(document.id)
         elif clue.kind == "sex":
