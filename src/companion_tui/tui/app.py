@@ -76,9 +76,7 @@ class CompanionApp(BaseApp):
         ),
     ]
     PALETTE = [
-        Command(
-            "Show the picture in the browser", "picture('open_in_browser')", "To zoom in"
-        ),
+        Command("Show the picture in the browser", "picture('open_in_browser')", "To zoom in"),
         Command("Light or dark", "toggle_theme", "Switch the colours"),
         Command("Your name", "name_curator", "It goes on your flags and reviews"),
         Command("Download the evidence models", "download('evidence')", "To check each sentence"),
