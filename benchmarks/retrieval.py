@@ -1,66 +1,118 @@
-"""How often a question's passage is among the first ten results, over a whole book.
+"""How often the archive voice answers a visitor's question, and a model's context has the answer.
 
-Each book goes in by `companion new`, and is searched by `companion search`.
-The questions are the `behavioral_prediction` tier of Beyond Recall's batteries. A result has the
-passage if it holds at least half of the passage's five-word runs that occur in the book.
+The figures are those of ../shared/evaluation/score_questions.py, worked out in one process. They
+are given for that script's questions, and for ours on three of the editions beside it.
 """
 
 import json
+import re
 import sys
-from itertools import product
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from click.testing import CliRunner
-
 from benchmarks.common import SHARED, report, scratch_home
-from companion_tui.cli.root import companion
-from companion_tui.search.vocabulary import words_of
+from companion_tui.base.progress import no_progress
+from companion_tui.base.text import one_line, sentences
+from companion_tui.encounter.composing import compose_turn
+from companion_tui.persona.persona import Persona
+from companion_tui.persona.registry import open_persona
+from companion_tui.prompt.configuration import Configuration
+from companion_tui.providers.archive_voice import ArchiveVoice, spoken
+from companion_tui.search.models.pinned import SEARCH
+from companion_tui.search.models.store import download
 
-TUNED_ON = {"seacole": "Mary Seacole", "sunity_devee": "Sunity Devee"}
-HELD_OUT = {"hamerton": "Philip Gilbert Hamerton"}
-
-
-def _runs(text: str) -> set[tuple[str, ...]]:
-    words = words_of(text)
-    return {tuple(words[i : i + 5]) for i in range(len(words) - 4)}
-
-
-def _run(*arguments: object) -> str:
-    result = CliRunner().invoke(companion, list(map(str, arguments)), catch_exceptions=False)
-    if result.exit_code:
-        sys.exit(result.stderr)
-    return result.stdout
+BOOKS = {"rosher": ("Harold Rosher", SHARED / "corpora/letters/rosher-naval-air-service.txt")}
+UNSEEN = ("grant", "chesnut")  # no weight or rule was fitted to these
+TARGETS = {"answered": 0.52, "time": 0.8, "wrong silence": 0.2, "silent": 0.65, "in context": 0.88}
 
 
-def _hits(home: Path, book: str, name: str, method: str) -> list[bool]:
-    folder, persona = SHARED / "beyond-recall" / book, home / book
-    halves = [folder / "training.txt", folder / "heldout.txt"]
-    if not persona.exists():
-        _run("new", persona, "--name", name, *halves)
-    in_book = _runs(" ".join(half.read_text("utf-8") for half in halves))
-    hits = []
-    for question in json.loads(next(folder.glob("battery*.json")).read_bytes())["questions"]:
-        if question["tier"] == "behavioral_prediction":
-            wanted = _runs(question["held_out_passage"]) & in_book
-            found = _run("search", persona, question["text"], "--limit", 10, "--json", method)
-            texts = [result["text"] for result in json.loads(found)]
-            assert all(len(text.split()) <= 200 for text in texts)
-            hits.append(any(2 * len(wanted & _runs(text)) >= max(1, len(wanted)) for text in texts))
-    return hits
+@dataclass
+class Case:
+    persona: str
+    anchor: str
+    kind: str
+    question: str
+    evidence: list[str]
+    period: str = ""
+    id: str = ""
+
+
+def runs(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"[^\W_]+", text.lower())
+    return set(zip(*(words[n:] for n in range(5)), strict=False))
+
+
+def _our_cases() -> Iterator[Case]:
+    for line in (Path(__file__).parent / "data/questions.txt").read_text("utf-8").splitlines():
+        parts = [part.strip() for part in line.strip("[]").split("|")]
+        if line.startswith("["):
+            book, name, anchor = parts
+            BOOKS[book] = name, SHARED / f"evaluation/editions/{book}.txt"
+            text = one_line(re.sub(r"\[\d+\]", "", BOOKS[book][1].read_text("utf-8", "replace")))
+            prose = [text[start:end] for start, end in sentences(text)]
+        elif line and not line.startswith("#"):
+            kind, question, period, cues = [*parts, "", ""][:4]
+            found = [[s for s in prose if cue in s] for cue in cues.split("; ") if cue]
+            assert all(found), line
+            yield Case(book, anchor, kind, question, [s for some in found for s in some], period)
+
+
+def cases() -> list[Case]:
+    lines = (SHARED / "evaluation/questions.jsonl").read_text("utf-8").splitlines()
+    return [*(Case(**json.loads(line)) for line in lines), *_our_cases()]
+
+
+def persona_for(name: str, folder: Path) -> Persona:
+    from click.testing import CliRunner
+
+    from companion_tui.cli.root import companion
+
+    if name in BOOKS and not (folder / name).exists():
+        writer, book = BOOKS[name]
+        CliRunner().invoke(companion, ["new", str(folder / name), "--name", writer, str(book)])
+    persona = open_persona(str(folder / name) if name in BOOKS else name)
+    persona.texts.fetch()
+    return persona
+
+
+def outcome(case: Case, persona: Persona) -> dict[str, bool]:
+    voice = Configuration(persona, persona.anchor(case.anchor), ArchiveVoice())
+    made = compose_turn(voice, case.question, 32_000)
+    says = bool(made.answered)
+    if not case.evidence:
+        return {"silent": not says}
+    gold = set().union(*map(runs, case.evidence))
+    has = bool(gold & runs(" ".join(spoken(made.request).split()[:250])))
+    first, _, last = case.period.partition("/")
+    dates = [passage.document.date for passage in made.request.passages[:3]]
+    has |= any(first <= re.sub("[~?%]", "", str(date).split("/")[-1]) <= last for date in dates)
+    sent = compose_turn(voice, case.question, 8_000).request.as_text()
+    figures = {"answered": says and has, "wrong silence": not says}
+    figures["in context"] = bool(gold & runs(sent))
+    return figures | ({"time": says and has} if case.kind == "time" else {})
+
+
+def shares(outcomes: list[dict[str, bool]]) -> dict[str, str]:
+    columns = {name: [o[name] for o in outcomes if name in o] for name in TARGETS}
+    return {name: f"{sum(c) / len(c):.2f} ({sum(c)} of {len(c)})" for name, c in columns.items()}
 
 
 def main() -> None:
-    methods = {"--words": "words alone"}
-    if "--words" not in sys.argv:
-        methods["--meaning"] = "words and meaning"
+    from companion_tui.search.reading import read_for_meaning
+
+    every = cases()
     with scratch_home() as home:
-        for method, books in product(methods, (TUNED_ON, HELD_OUT)):
-            hits = [hit for book, name in books.items() for hit in _hits(home, book, name, method)]
-            report(
-                f"Passage in the first ten, by {methods[method]}: {' and '.join(books.values())}",
-                f"{sum(hits) / len(hits):.2f} ({sum(hits)} of {len(hits)})",
-                "0.50" if method == "--meaning" and books is TUNED_ON else "",
-            )
+        if "--words" not in sys.argv:
+            download(SEARCH, no_progress)
+        personas = {name: persona_for(name, home) for name in {case.persona for case in every}}
+        for persona in personas.values():
+            read_for_meaning(persona)
+        for label, is_unseen in (("Fitted to", False), ("Unseen", True)):
+            chosen = [case for case in every if (case.persona in UNSEEN) == is_unseen]
+            figures = shares([outcome(case, personas[case.persona]) for case in chosen])
+            for name, figure in figures.items():
+                report(f"{label}: {name}", figure, f"{TARGETS[name]:.2f}")
 
 
 if __name__ == "__main__":

@@ -13,10 +13,12 @@ from companion_tui.audit.report import as_json
 from companion_tui.encounter.resume import start_or_resume
 from companion_tui.encounter.verdicts import ask_and_weigh
 from companion_tui.export.json import answer_json
+from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.choice import ModelChoice, connect
+from companion_tui.search.reading import read_for_meaning
 
 T = TypeVar("T")
 
@@ -67,6 +69,8 @@ class Conversation:
         turns = self._encounter.transcript.turns
         before = len(turns)
         self._anchor = self._persona.anchor(at) if at else self._anchor
+        admitted = admit(self._persona, self._anchor).documents
+        read_for_meaning(self._persona, admitted, question=question)
 
         async def take_turn() -> None:
             configuration = Configuration(

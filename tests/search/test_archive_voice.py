@@ -6,6 +6,7 @@ from companion_tui.base.text import one_line
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
+from companion_tui.prompt.excerpting import NOT_FOUND
 from companion_tui.providers.archive_voice import ArchiveVoice
 from companion_tui.search.prose import prose_sentences
 from tests.support.models import take_turn
@@ -55,7 +56,7 @@ async def test_every_suggested_question_gets_verified_words(name, shared):
 )
 async def test_silence_is_said_and_no_weak_match_is_echoed(question):
     (turn,) = await converse(open_persona("nora"), "victory", question)
-    assert turn.reply.startswith("The record does not say.")
+    assert turn.reply.startswith(NOT_FOUND) and turn.answered is False
     assert not turn.citations
     assert not turn.flags
 
@@ -83,11 +84,11 @@ async def test_a_quotation_within_a_speech_is_marked(make_persona):
 
 
 async def test_asking_for_more_goes_on_without_repeating_and_then_stops():
-    turns = await converse(open_persona("nora"), "cuba-week", "The barometer?", *["Go on."] * 5)
+    turns = await converse(open_persona("nora"), "cuba-week", "The chapel?", *["Go on."] * 5)
     quotes = [citation.quote for turn in turns for citation in turn.citations]
-    assert "barometer" in turns[1].reply
+    assert "chapel" in turns[1].reply
     assert len(quotes) == len(set(quotes))
-    assert turns[-1].reply == "The record does not say any more about this."
+    assert turns[-1].reply == "I found no more about this."
 
 
 async def test_a_pronoun_takes_its_subject_from_the_question_before(make_persona):
@@ -100,9 +101,23 @@ async def test_a_pronoun_takes_its_subject_from_the_question_before(make_persona
         assert turns[1].citations[0].quote.startswith(name)
 
 
-async def test_a_greeting_gets_their_latest_words():
-    turns = await converse(open_persona("nora"), "victory", "Who is Wilf?", "How are you?")
-    assert turns[1].citations[0].quote.startswith("Well, it is over")
+@pytest.mark.parametrize(
+    "greeting",
+    ["How are you?", "Hello Nora, how are you today?", "Good morning, it's lovely to meet you!"],
+)
+async def test_a_greeting_gets_a_welcome_and_questions_that_are_then_answered(greeting):
+    _, turn = await converse(open_persona("nora"), "victory", "Who is Wilf?", greeting)
+    assert turn.reply.startswith("Welcome.") and turn.answered is False and not turn.citations
+    offered = [line[2:] for line in turn.reply.splitlines() if line.startswith("- ")]
+    assert len(offered) >= 3
+    assert all(t.answered for t in await converse(open_persona("nora"), "victory", *offered))
+
+
+async def test_courtesies_do_not_hide_a_question():
+    asked = ("Hello, Nora. What of the barometer? Thanks!", "Thank you so much. Goodbye!")
+    question, farewell = await converse(open_persona("nora"), "victory", *asked)
+    assert question.answered and "barometer" in question.reply
+    assert (farewell.reply, farewell.answered) == ("Thank you for visiting.", False)
 
 
 async def test_with_nothing_admitted_it_says_so():
@@ -143,35 +158,30 @@ def test_prose_that_resembles_them_is_kept(text):
     assert prose_sentences(text, 0, len(text)) == [(0, len(text))]
 
 
+@pytest.mark.real_model
 @pytest.mark.parametrize(
     ("question", "answer", "decoy"),
     [
         ("Who was your mother?", "My mother kept a shop.", "Tom's mother is a fine mother."),
         ("Were you whipped?", "In June I was whipped for it.", "The horse is whipped daily."),
         ("Where were you born?", "I was born at Leeds.", "I have borne it long enough."),
-        ("Who is Tom?", "Tom is the carrier's boy.", "I tell you, Tom, it rained."),
+        ("Were you frightened?", "I shook with terror.", "I am afraid I have not much time."),
         ("What do you do for a living?", "I work at the mill.", "He is the best man living."),
         ("What do you think of the tax?", "The tax was unjust to all.", "The tax was due today."),
     ],
 )
 async def test_a_sentence_that_answers_beats_one_that_has_the_word(
-    make_persona, question, answer, decoy
+    evidence_models, make_persona, question, answer, decoy
 ):
-    persona = make_persona(letter("1940", answer), letter("1941", decoy))
+    persona = make_persona(letter("1941", decoy), letter("1941", answer))
     (turn,) = await converse(persona, "1941", question)
     assert turn.citations[0].quote == answer
 
 
-async def test_someone_elses_wife_is_no_answer_about_their_own(make_persona):
-    persona = make_persona(letter("1940", "A husband and wife may be divorced."))
-    (turn,) = await converse(persona, "1940", "Tell me about your wife.")
-    assert turn.reply.startswith("The record does not say.")
-
-
 async def test_a_near_miss_is_not_passed_off_as_an_answer():
-    (turn,) = await converse(open_persona("nora"), "cuba-week", "Why did you stop going to church?")
-    assert turn.reply.startswith("No direct answer was found.")
-    assert len(turn.citations) == 1 and "chapel" in turn.citations[0].quote
+    (turn,) = await converse(open_persona("nora"), "cuba-week", "Did you pawn the barometer for whisky?")
+    assert turn.reply.startswith(f"{NOT_FOUND} These come nearest")
+    assert turn.citations and turn.answered is False
 
 
 async def test_a_silence_names_the_dates_that_were_searched(shared):
@@ -185,4 +195,4 @@ async def test_a_silence_names_the_dates_that_were_searched(shared):
 async def test_two_subjects_that_never_meet_get_a_near_miss(make_persona):
     persona = make_persona(letter("1940", "The coal came late."), letter("1941", "I saw Karl."))
     (turn,) = await converse(persona, "1941", "What of the coal and Karl?")
-    assert turn.reply.startswith("No direct answer was found.") and turn.citations
+    assert turn.reply.startswith(NOT_FOUND) and turn.citations

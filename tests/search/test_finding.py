@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from companion_tui.persona.admission import admit
 from companion_tui.persona.registry import open_persona
 from companion_tui.search.chunks import chunks_of
-from companion_tui.search.find import find_passages, knowable, search
+from companion_tui.search.find import find_passages, search
 from companion_tui.search.language import language_of
 from companion_tui.search.query import read_query
+from companion_tui.search.reading import knowable
 from tests.support.personas import letter
 
 
@@ -58,7 +59,7 @@ def test_a_corrected_catalog_is_searched_as_corrected(make_persona):
         ("Self-government is right.", "what's self-government?"),
         ("Grüße aus Köln.", "Koln"),
         ("我们昨天到了东京，天气很好。", "东京"),
-        ("The aeroplane came over.", "airplanes"),
+        ("Wir haben die Briefe und das Paket von dir.", "Briefen"),
         ("To be or not to be.", "to be"),
         ("The mill is NEAR us.", 'NEAR( "mill* AND'),
     ],
@@ -96,9 +97,11 @@ def test_chunks_are_short_and_lose_nothing(text):
 @pytest.mark.parametrize(
     ("question", "sentence"),
     [
-        ("Does Lincoln trust his generals?", "Does I trust my generals?"),
+        ("Does Lincoln trust his generals?", "Do I trust my generals?"),
         ("Who was the author's partner?", "Who was my partner?"),
         ("Do you trust your generals?", "Do I trust my generals?"),
+        ("Were you afraid, Lincoln?", "Was I afraid?"),
+        ("Hello! Tell me about your dog.", "my dog."),
         ("Is Mary Lincoln with her sons?", "Is Mary Lincoln with her sons?"),
     ],
 )

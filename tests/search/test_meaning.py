@@ -7,9 +7,11 @@ from companion_tui.archive import downloads
 from companion_tui.base.home import cache_dir
 from companion_tui.base.progress import Cancelled
 from companion_tui.persona.registry import open_persona
-from companion_tui.search import find, retrieve
-from companion_tui.search.find import knowable, prepare_meaning, search
+from companion_tui.search import reading
+from companion_tui.search.find import search
+from companion_tui.search.models import meaning
 from companion_tui.search.models.embedding import Embedder
+from companion_tui.search.reading import knowable, read_for_meaning
 from companion_tui.search.vectors import Meaning
 from tests.support.personas import letter
 
@@ -28,8 +30,8 @@ class FruitEmbedder(Embedder):
 @pytest.fixture
 def embedder(monkeypatch):
     embedder = FruitEmbedder()
-    for module in (find, retrieve):
-        monkeypatch.setattr(module, "open_meaning", lambda download=None: Meaning(embedder))
+    for module in (reading, meaning):
+        monkeypatch.setattr(module, "open_meaning", lambda *_, **__: Meaning(embedder))
     return embedder
 
 
@@ -76,8 +78,8 @@ def test_a_large_corpus_is_never_embedded_unannounced(embedder, make_persona):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        prepare_meaning(persona, knowable(persona), stop_midway)
-    prepare_meaning(persona, knowable(persona))
+        read_for_meaning(persona, knowable(persona), stop_midway)
+    read_for_meaning(persona, knowable(persona))
     assert len(embedder.read) == len(set(embedder.read))
     assert search(persona, knowable(persona), "fruit").passages
 

@@ -2,11 +2,10 @@
 
 import os
 import platform
-import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
@@ -80,13 +79,10 @@ def _this_computer() -> Iterator[Check]:
 
 def _word_search() -> str:
     try:
-        with closing(sqlite3.connect(":memory:")) as database:
-            database.execute("CREATE VIRTUAL TABLE trial USING fts5(words)")
-    except sqlite3.Error:
-        raise InputError(
-            "This Python's SQLite has no full-text search.", "Use a Python from python.org, or uv."
-        ) from None
-    return f"SQLite {sqlite3.sqlite_version}"
+        import_module("companion_tui.search.index")
+    except ImportError as error:
+        raise InputError(f"Search cannot start: {error}.", "Install Companion again.") from None
+    return "ready"
 
 
 def _meaning() -> str:

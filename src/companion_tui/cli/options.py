@@ -8,6 +8,7 @@ import click
 from companion_tui.cli.output import progress_bar, remark
 
 if TYPE_CHECKING:
+    from companion_tui.dates.anchor import Anchor
     from companion_tui.encounter.encounter import Encounter
     from companion_tui.persona.persona import Persona
 
@@ -45,6 +46,16 @@ def ready_persona(reference: str) -> "Persona":
         with progress_bar() as progress:
             persona.texts.fetch(progress)
     return persona
+
+
+def ready_to_search(persona: "Persona", anchor: "Anchor | None" = None, question: str = "") -> None:
+    """Read for search by meaning whatever the anchor admits, or any could, that has not been."""
+    from companion_tui.persona.admission import admit
+    from companion_tui.search.reading import read_for_meaning
+
+    documents = admit(persona, anchor).documents if anchor else None
+    with progress_bar() as progress:
+        read_for_meaning(persona, documents, progress, question=question)
 
 
 FILE = click.Path(path_type=Path)

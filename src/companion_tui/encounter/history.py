@@ -204,6 +204,13 @@ def withdrawn(
     return reasons
 
 
+def _found_nothing(turn: Turn) -> bool:
+    """A model that took such a turn for its own would learn to refuse, or that it had."""
+    if turn.voice != "excerpts" or turn.answered is not None:
+        return turn.answered is False
+    return turn.reply.startswith(("The record does not say", "No direct answer"))  # as first saved
+
+
 def recall(encounter: "Encounter", head: int, speaker: "Configuration") -> History:
     """What `speaker` may be reminded of, out of the turns that lead to turn `head`."""
     thread = encounter.transcript.thread(head)
@@ -221,6 +228,8 @@ def recall(encounter: "Encounter", head: int, speaker: "Configuration") -> Histo
             history.left_out[reasons[turn.number]] += 1
         elif not turn.reply.strip() or turn.status == "refused":
             history.left_out["that got no answer"] += 1
+        elif speaker.model.generates and _found_nothing(turn):
+            history.left_out["in which the archive voice found no answer"] += 1
         else:
             history.turns.append(turn)
     return history

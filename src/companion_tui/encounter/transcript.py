@@ -93,6 +93,7 @@ class Turn(Record, kw_only=True):
     question: str
     reply: str = ""
     status: Status = "complete"
+    answered: bool | None = None  # whether the archive voice offered its excerpts as an answer
     problem: str = ""
     prompt_cut: bool = False
     model: str = ""

@@ -46,6 +46,7 @@ def open_turn(configuration: Configuration, composition: Composition) -> Turn:
         visitor=one_line(clean(configuration.visitor)),
         question=contents.question,
         status="stopped",
+        answered=composition.answered,
         model=configuration.model.name,
         service=configuration.model.service,
         asked_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),

@@ -24,6 +24,7 @@ def turn_json(turn: Turn) -> dict[str, Any]:
         "question": turn.question,
         "reply": turn.reply,
         "status": turn.status,
+        "answered": turn.answered,
         "problem": turn.problem,
         "prompt_cut": turn.prompt_cut,
         **as_json(findings),

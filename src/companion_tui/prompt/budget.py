@@ -11,14 +11,15 @@ from companion_tui.dates.day import Day
 from companion_tui.persona.persona import Persona
 from companion_tui.prompt.contents import EarlierTurn, describe
 from companion_tui.providers.request import DocumentBlock
-from companion_tui.search.find import search
+from companion_tui.search.find import SearchResult, search
 
+MOST_PASSAGES = 200
 _TOKENS_A_PASSAGE = 300
-_MOST_PASSAGES = 200
 _TOKENS_A_MESSAGE = 8
 _LEAST_EXCERPT_TOKENS = 40
 _FILLERS_TRIED = 12
-_PASSAGES_ASSURED = 6
+_CHUNKS_ASSURED = 50
+_SHARE_OF_THE_BEST, _SHARE_FOR_WIDENING = 0.25, 0.05
 _MOST_CHARACTERS_A_TOKEN = 4  # a bound, so that a text far too long is never measured
 
 
@@ -41,10 +42,6 @@ def block_tokens(block: DocumentBlock) -> int:
 
 def turn_tokens(turn: EarlierTurn) -> int:
     return estimate_tokens(turn.question) + estimate_tokens(turn.reply) + 2 * _TOKENS_A_MESSAGE
-
-
-def passages_wanted(budget_tokens: int) -> int:
-    return min(_MOST_PASSAGES, 10 + max(0, budget_tokens) // _TOKENS_A_PASSAGE)
 
 
 def fit_history(turns: Sequence[EarlierTurn], budget_tokens: int) -> Sequence[EarlierTurn]:
@@ -167,25 +164,34 @@ def fit_nearest(
     return [*reversed(packing.whole.values()), *chain(*reversed(packing.excerpts.values()))]
 
 
-def fit_passages(
+def fit_found(
     persona: Persona,
     documents: Sequence[Document],
-    passages: Sequence[Passage],
+    found: SearchResult,
     budget_tokens: int,
     standing: Sequence[DocumentBlock] = (),
+    first: Sequence[Passage] = (),
 ) -> Fit:
-    """Beside `standing`: the most relevant documents whole, then excerpts, then the latest."""
+    """Beside `standing`: the passages to go `first`, the best sentences, their documents whole or
+    in longer excerpts, and then the latest documents."""
     packing = _Packing(persona, budget_tokens, standing)
-    # One long document must not take the room of the other passages that answer.
-    for passage in passages[: min(_PASSAGES_ASSURED, budget_tokens // (2 * _TOKENS_A_PASSAGE))]:
+    for passage in first:
         packing.add_excerpt(passage.document, passage.start, passage.end)
+    passages = found.passages[: 10 + max(0, budget_tokens) // _TOKENS_A_PASSAGE]
+    if passages:
+        packing.add_whole(passages[0].document, share=_SHARE_OF_THE_BEST)
+    # Long documents must not take the room of the other sentences that may answer.
+    chunks = found.chunks(_CHUNKS_ASSURED)
+    for chunk in chunks:
+        if packing.room > budget_tokens * _SHARE_FOR_WIDENING:
+            packing.add_excerpt(chunk.document, chunk.start, chunk.end)
     for place, passage in enumerate(passages):
         # Past the best, no one document may crowd out the passages that come after it.
         if packing.add_whole(passage.document, share=0.5 if place else 1.0):
             continue
         if not packing.add_excerpt(passage.document, passage.start, passage.end) and place == 0:
             packing.add_opening(passage.document, passage.start)
-    relevant = {passage.document.id: passage.document for passage in passages}
+    relevant = {passage.document.id: passage.document for passage in (*first, *passages)}
     for document in relevant.values():
         packing.add_whole(document)
     # The latest go whole, until several have proved too long.
@@ -208,7 +214,7 @@ def fit_documents(
     """Fit any documents, admitted or not, as a turn would: for comparing with a biography."""
     if whole := fit_whole(persona, documents, budget_tokens):
         return whole
-    found = search(persona, documents, question, passages_wanted(budget_tokens), asked_before=())
+    found = search(persona, documents, question, MOST_PASSAGES, asked_before=())
     pinned = fit_pinned(persona, documents, budget_tokens)
     room = budget_tokens - sum(map(block_tokens, pinned))
-    return fit_passages(persona, documents, found.passages, room, pinned)
+    return fit_found(persona, documents, found, room, pinned)

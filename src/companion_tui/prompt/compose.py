@@ -5,30 +5,29 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from companion_tui.archive.catalog import Document
-from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count, estimate_tokens
 from companion_tui.persona.admission import Admission, admit
+from companion_tui.persona.people import understand, whos_who
 from companion_tui.prompt.budget import (
+    MOST_PASSAGES,
     Fit,
     block_tokens,
+    fit_found,
     fit_history,
     fit_nearest,
-    fit_passages,
     fit_pinned,
     fit_whole,
-    passages_wanted,
     turn_tokens,
 )
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.contents import Attachment, Contents, EarlierTurn, reminder_in
-from companion_tui.prompt.excerpting import caution, excerpts_in_reply, is_beyond_the_record
+from companion_tui.prompt.excerpting import Answer, Inquiry, archive_answer
 from companion_tui.prompt.limit import request_limit
 from companion_tui.prompt.request import make_request
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import DocumentBlock, Origin, Request
-from companion_tui.search.excerpts import PASSAGES_READ, choose_quotations
-from companion_tui.search.find import search
+from companion_tui.search.find import LOOKED_BACK, search
 
 _USABLE = 0.95  # of the context, since tokens are only estimated
 _LEAST_REPLY_TOKENS = 64
@@ -54,6 +53,7 @@ class Composition:
     limit: int = 0  # on the prompt and reply together
     standing_tokens: int = 0  # the room for the stable prefix; 0 when none was needed
     turns_left_out: int = 0  # the remarks say why
+    answered: bool | None = None  # whether the archive voice offers its excerpts as an answer
 
     @property
     def is_limited(self) -> bool:
@@ -149,6 +149,29 @@ def _cuts(documents: Sequence[Document], fit: Fit, turns_dropped: int, why: str)
     return remarks
 
 
+def _inquire(
+    configuration: Configuration,
+    admission: Admission,
+    documents: Sequence[Document],
+    question: str,
+    earlier: Sequence[EarlierTurn],
+    later_words: Sequence[str],
+) -> Inquiry:
+    who = whos_who(admission, private=not configuration.keeps_private_back)
+    understanding = understand(who, question, configuration.visitor)
+    before = [understand(who, t.question, configuration.visitor) for t in earlier[-LOOKED_BACK:]]
+    found = search(
+        admission.persona,
+        documents,
+        understanding.question,
+        MOST_PASSAGES,
+        asked_before=[each.question for each in before],
+        today=admission.anchor.day,
+        other_names=understanding.other_names,
+    )
+    return Inquiry(question, found, who, understanding, later_words)
+
+
 def compose(
     configuration: Configuration,
     question: str,
@@ -172,10 +195,11 @@ def compose(
     if kept_back := len(admission.documents) - len(documents):
         remarks.append(f"Left out as private: {count(kept_back, 'document')}.")
 
-    asked_before = [turn.question for turn in earlier]
-    find = cache(partial(search, persona, documents, question, asked_before=asked_before))
+    inquire = cache(
+        partial(_inquire, configuration, admission, documents, question, earlier, later_words)
+    )
     if model.profile.is_small and not instruction:
-        instruction = caution(later_words, find(PASSAGES_READ))
+        instruction = inquire().caution()
     bare = Contents(
         question,
         attachments=attachments,
@@ -203,26 +227,22 @@ def compose(
         free = min(free, max(free * 2 // 3, room.framing + _tokens(standing) - room.question - 20))
     history = fit_history(earlier, free if fit else max(last_turn, free // 3))
 
-    preface, method = "", ""
-    quotations: list[Passage] = []
+    answer, method = Answer(), ""
     if fit is None or not model.generates:
         free -= sum(map(turn_tokens, history))
         fresh = min(free, _SLOW_BESIDE_TOKENS) if model.profile.runs_on_cpu else free
-        wanted = max(PASSAGES_READ, passages_wanted(fresh + budget) * model.generates)
-        found = find(wanted)
-        method = found.method
-        remarks += filter(None, [found.warning])
+        inquiry = inquire()
+        method = inquiry.found.method
+        remarks += filter(None, [inquiry.found.warning])
         if not model.generates:
-            preface, quotations = excerpts_in_reply(
-                admission, documents, question, found, earlier, later_words
-            )
-        elif model.profile.runs_on_cpu and is_beyond_the_record(later_words, found):
+            answer = archive_answer(admission, documents, inquiry, earlier, private=not guarded)
+            if not inquiry.found.ranking.by_meaning and not inquiry.found.warning:
+                remarks += filter(None, [method])
+        elif model.profile.runs_on_cpu and inquiry.is_beyond_the_record:
             fresh = 0  # it would spend a minute on passages that only mislead it
-        else:
-            # The very sentences that answer must not be lost.
-            quotations = choose_quotations(persona, found).quotations
-        passages = [*quotations, *found.passages]
-        fit = fit or fit_passages(persona, documents, passages, fresh, standing)
+        elif fit is None:
+            answer = inquiry.answer()  # the very sentences that answer must not be lost
+        fit = fit or fit_found(persona, documents, inquiry.found, fresh, standing, answer.passages)
     if model.generates:
         why = "This model reads slowly" if is_hurried else _why_cut(model, limit, context_tokens)
         cuts = _cuts(documents, fit, len(earlier) - len(history), why)
@@ -232,13 +252,12 @@ def compose(
                 f"The context size, {context_tokens:,} tokens, is only a guess. "
                 "If you know it, give it with --context-tokens or in the model's settings."
             )
-    elif not quotations and method and not found.meaning:
-        remarks.append(method)
 
     contents = replace(bare, standing=fit.standing, history=history, beside=fit.beside)
     ids = {block.document for block in (*fit.standing, *fit.beside)}
     sent = tuple(document for document in documents if document.id in ids)
     private = any(d.private for d in sent) or _holds_private(contents)
+    quoted = [passage for passage in answer.passages if passage.document.id in ids]
     is_tabled = any(a.kind in ("tabled", "heard") for a in contents.attachments)
     request = make_request(
         configuration.framing(),
@@ -248,8 +267,8 @@ def compose(
         standing_parts=len(fit.standing),
         admission=admission,
         exemption="committee-table" if is_tabled else "",
-        preface=preface,
-        passages=tuple(p for p in quotations if p.document.id in ids and not model.generates),
+        preface="" if model.generates else answer.preface,
+        passages=() if model.generates else quoted,
     )
     left_out = [document for document in admission.documents if document.id not in ids]
     return Composition(
@@ -263,4 +282,5 @@ def compose(
         method,
         limit,
         budget,
+        answered=None if model.generates else answer.answered and bool(quoted),
     )

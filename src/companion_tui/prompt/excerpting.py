@@ -2,82 +2,203 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.text import count
 from companion_tui.persona.admission import Admission
+from companion_tui.persona.people import Understanding, WhosWho, understand
 from companion_tui.prompt.contents import EarlierTurn
 from companion_tui.providers.request import as_data
-from companion_tui.search.excerpts import Answer, choose_quotations, latest_words, subject_is_absent
+from companion_tui.search.excerpts import choose_quotations, digest
 from companion_tui.search.find import SearchResult
+from companion_tui.search.period import Period
 from companion_tui.search.query import read_query
-from companion_tui.search.vocabulary import searchable
-from companion_tui.search.words import WordTable
+from companion_tui.search.suggestions import suggest_questions
+from companion_tui.search.translations import with_translations
 
+NOT_FOUND = "I found no passage that answers this."
 _TURNS_NOT_REPEATED = 6
+_NEAR_MISSES = 2
+_FOR_AN_ABSENCE = 1.5  # of confidence, lost if the documents never use a name in the question
+_FOR_ITS_TIME = 1.5  # and gained by a passage from the very time that was asked about
+_HOPELESS = -3.0
 # Matched against the question once it has been put in the first person.
 _OWN_DEATH = re.compile(
-    r"(?i)\b(?:did I die|(?:were|was) I (?:killed|assassinated|murdered)"
-    r"|who (?:killed|assassinated|murdered) I|my (?:assassination|murder))\b"
+    r"(?i)\b(?:did I die|was I (?:killed|assassinated|murdered)"
+    r"|who (?:killed|assassinated|murdered) (?:I|me)|my (?:assassination|murder))\b"
 )
 
 
-def _unrecorded(later: Sequence[str], found: SearchResult) -> list[str]:
-    """The question's words for things of a later day, where the passages found lack them too."""
-    passages = WordTable(enumerate(passage.text for passage in found.passages if later))
-    return [words for words in later if not passages.having([searchable(words)])]
+@dataclass(frozen=True)
+class Answer:
+    preface: str = ""
+    passages: list[Passage] = field(default_factory=list)
+    answered: bool = False  # the passages are offered as an answer, and not as the nearest
 
 
-def is_beyond_the_record(later_words: Sequence[str], found: SearchResult) -> bool:
-    """Whether it turns on their own death, or on something that the documents never name."""
-    asks_of_death = _OWN_DEATH.search(found.query.sentence)
-    return bool(subject_is_absent(found) or asks_of_death or _unrecorded(later_words, found))
+@dataclass(frozen=True)
+class Inquiry:
+    """A question, and all that was found for it."""
+
+    question: str
+    found: SearchResult
+    who: WhosWho
+    understanding: Understanding
+    later_words: Sequence[str] = ()  # its words for things of a later day than the anchor
+
+    @property
+    def unrecorded(self) -> list[str]:
+        """Those of the later words that the documents lack too."""
+        return list(filter(self.found.never_mention, self.later_words))
+
+    @property
+    def strangers(self) -> list[str]:
+        """The names in it that neither the documents nor the who's who have."""
+        names = (term for term in self.found.query.subjects if term.is_name)
+        return [t.text for t in names if all(map(self.found.never_mention, [t.text, *t.also]))]
+
+    @property
+    def asks_of_own_death(self) -> bool:
+        return bool(_OWN_DEATH.search(self.found.query.sentence))
+
+    @property
+    def confidence(self) -> float:
+        """Above 0 if the best passages probably answer it."""
+        ranking = self.found.ranking
+        if self.asks_of_own_death:
+            return _HOPELESS
+        confidence = ranking.confidence - _FOR_AN_ABSENCE * bool(self.unrecorded or self.strangers)
+        period = self.found.query.period
+        if period is None or ranking.timely is None:
+            return confidence
+        if ranking.timely[ranking.order[:2]].any():
+            return confidence + _FOR_ITS_TIME
+        return confidence if period.is_present else min(confidence, -0.1)
+
+    @property
+    def is_beyond_the_record(self) -> bool:
+        """Whether it turns on their own death, or on something that the documents never name."""
+        found = self.found
+        absent = [found.never_mention(term.text) for term in found.query.subjects]
+        is_unmatched = absent and all(absent) and not found.ranking.by_meaning
+        is_unknown = self.unrecorded or self.strangers or is_unmatched or not found.ranking.order
+        return self.asks_of_own_death or bool(is_unknown and self.confidence <= 0)
+
+    def caution(self) -> str:
+        """For a small model, which takes a premise on trust and answers from hindsight."""
+        if self.asks_of_own_death:
+            return "(You are alive today. Say so, and that you cannot know the future.)"
+        if later := self.unrecorded:
+            words = " or ".join(f"“{as_data(words)}”" for words in later[:3])
+            return f"(Your documents say nothing of {words}. Say only that you know nothing of it.)"
+        return ""
+
+    def answer(self, said: str = "") -> Answer:
+        """The passages that answer it or come nearest, leaving out what has been `said`."""
+        query = self.found.query
+        if not said and (answer := self._from_the_whos_who()):
+            return answer
+        if query.period and not query.names_a_subject:
+            return self._digest(query.period, said)
+        if self.confidence > 0 and (quotations := choose_quotations(self.found, said)):
+            return Answer(f"{_excerpts(quotations)}, word for word:", quotations, True)
+        if self.is_beyond_the_record or self.confidence <= _HOPELESS:
+            return Answer()
+        nearest = choose_quotations(self.found, said, _NEAR_MISSES)
+        return Answer(f"{NOT_FOUND} {_nearest(nearest)}, word for word:", nearest)
+
+    def _from_the_whos_who(self) -> Answer | None:
+        query, known = self.found.query, self.understanding
+        passages, lead = known.passages, known.lead
+        if query.period and understand(self.who, query.asked).asks == "where":
+            first, last = query.period.first, query.period.last
+            places = "; ".join(fact.value for fact in self.who.whereabouts(first, last)[:3])
+            if found := self.who.where(first, last)[:3]:
+                passages, lead = found, f"Written from {places}."
+            elif not query.period.is_present:
+                return None
+        if not passages:
+            return None
+        opening = f"From the who's who: {lead}\n\n" if lead else ""
+        if known.asks == "who" or self.confidence > 0:
+            passages = choose_quotations(self.found, most=5, after=passages[:2])
+        return Answer(f"{opening}{_excerpts(passages)}, word for word:", passages, True)
+
+    def _digest(self, period: Period, said: str) -> Answer:
+        when = "the latest that was written" if period.is_present else period.words()
+        if passages := digest(self.found, said):
+            dates = [passage.document.date for passage in passages]
+            is_within = all(date and date.earliest <= period.last for date in dates)
+            when += "" if is_within or period.is_present else ", or written of it later"
+            return Answer(f"From {when}, word for word:", passages, True)
+        return Answer()
 
 
-def caution(later_words: Sequence[str], found: SearchResult) -> str:
-    """For a small model, which takes a question's premise on trust and answers from hindsight."""
-    if _OWN_DEATH.search(found.query.sentence):
-        return "(You are alive today. Say so, and that you cannot know the future.)"
-    if later := _unrecorded(later_words, found):
-        words = " or ".join(f"“{as_data(words)}”" for words in later[:3])
-        return f"(Your documents say nothing of {words}. Say only that you know nothing of it.)"
-    return ""
+def _excerpts(passages: Sequence[Passage]) -> str:
+    return "Excerpts" if passages[1:] else "An excerpt"
 
 
-def _introduction(answer: Answer) -> str:
-    if not answer.is_direct:
-        return "No direct answer was found. This excerpt comes nearest, word for word:"
-    return f"{'Excerpts' if answer.quotations[1:] else 'An excerpt'}, word for word:"
+def _nearest(passages: Sequence[Passage]) -> str:
+    return "These come nearest" if passages[1:] else "This comes nearest"
 
 
-def excerpts_in_reply(
+def _offer(admission: Admission, *, private: bool) -> str:
+    questions = suggest_questions(admission, private=private)
+    return "\n\nYou might ask:" * bool(questions) + "".join(f"\n- {q}" for q in questions)
+
+
+def _admitted(admission: Admission, documents: Sequence[Document]) -> str:
+    day, since = admission.anchor.words(), admission.anchor.since
+    span = f"from {since.words()} to {day}" if since else f"at {day}"
+    return f"{count(len(documents), 'document')} admitted {span}"
+
+
+def _nothing_found(admission: Admission, documents: Sequence[Document], inquiry: Inquiry) -> str:
+    period, today = inquiry.found.query.period, admission.anchor.day
+    searched = f"{NOT_FOUND} I searched the {_admitted(admission, documents)}"
+    if period and period.first > today:
+        return f"{NOT_FOUND} At {today.words()}, {period.words()} is still to come."
+    if period and not inquiry.found.query.names_a_subject:
+        days = [d.date for d in documents if d.date and d.date.latest <= today]
+        nearest = min(days, key=lambda d: abs(d.latest.ordinal - period.last.ordinal), default=None)
+        when = "lately" if period.is_present else f"about {period.words()}"
+        advice = f" The nearest is dated {nearest.words()}." if nearest else ""
+        return f"{searched}, and none seems to have been written {when}.{advice}"
+    if inquiry.found.warning:
+        return f"{searched}, but only by their words, and not all are in your language."
+    if unknown := [*inquiry.unrecorded, *map(str.title, inquiry.strangers)]:
+        return f"{searched}, and found no mention of {unknown[0]}."
+    return f"{searched}. Try other words, or another date."
+
+
+def archive_answer(
     admission: Admission,
     documents: Sequence[Document],
-    question: str,
-    found: SearchResult,
+    inquiry: Inquiry,
     history: Sequence[EarlierTurn],
-    later_words: Sequence[str],
-) -> tuple[str, list[Passage]]:
-    persona, day = admission.persona, admission.anchor.words()
+    *,
+    private: bool,
+) -> Answer:
+    """`documents` are those that were searched. With `private` off, they hold nothing private."""
+    persona, query, day = admission.persona, inquiry.found.query, admission.anchor.words()
     if not documents:
-        return f"The record does not say. No document is admitted at {day}. Try a later date.", []
-    wants_more = not read_query(question).names_a_subject
+        return Answer(f"{NOT_FOUND} No document is admitted at {day}. Try a later date.")
+    if query.courtesy == "farewell":
+        return Answer("Thank you for visiting.")
+    if query.courtesy or not (query.terms or query.period or inquiry.found.ranking.order):
+        name = persona.name_at(admission.anchor)
+        welcome = "Welcome." if query.courtesy else "I could not tell what to look for."
+        about = f"I answer with excerpts from the papers of {name}, as they stood on {day}."
+        return Answer(f"{welcome} {about}{_offer(admission, private=private)}")
+    own = read_query(inquiry.question, today=admission.anchor.day)
+    wants_more = own.leans_back and not (own.names_a_subject or own.period)
     said = " ".join(turn.reply for turn in history[-_TURNS_NOT_REPEATED:]) if wants_more else ""
-    if not found.query.terms and (latest := latest_words(persona, documents, said)):
-        return "The question names no subject. Here is a recent excerpt, word for word:", latest
-    if not is_beyond_the_record(later_words, found):
-        answer = choose_quotations(persona, found, said)
-        if answer.quotations:
-            return _introduction(answer), answer.quotations
-        if said and choose_quotations(persona, found).quotations:
-            return "The record does not say any more about this.", []
-    if found.warning:
-        return "The record does not say, or not in this language. Try the documents' own.", []
-    since = admission.anchor.since
-    span = f"from {since.words()} to {day}" if since else f"at {day}"
-    return (
-        f"The record does not say. The {count(len(documents), 'document')} admitted {span} "
-        f"{'seem' if documents[1:] else 'seems'} to be silent on this. "
-        "Try other words, or another date."
-    ), []
+    answer = inquiry.answer(said)
+    if answer.passages:
+        passages = with_translations(persona, documents, answer.passages)
+        return Answer(answer.preface, passages, answer.answered)
+    if said and inquiry.answer().passages:
+        return Answer("I found no more about this.")
+    return Answer(_nothing_found(admission, documents, inquiry))

@@ -1,79 +1,75 @@
 """Searching a persona's documents, by words and, where it can be had, by meaning."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
-from companion_tui.base.progress import Progress, no_progress
+from companion_tui.dates.day import Day
 from companion_tui.persona.admission import Admission
-from companion_tui.persona.chronology import KNOWABLE_ROLES
 from companion_tui.persona.persona import Persona
 from companion_tui.search.index import Index, index_of
-from companion_tui.search.language import language_of
-from companion_tui.search.models.meaning import open_meaning
-from companion_tui.search.passages import rank
+from companion_tui.search.passages import passages_of
 from companion_tui.search.query import Query, literal_query, read_query
-from companion_tui.search.retrieve import ready_meaning
+from companion_tui.search.rank import Ranking, rank
+from companion_tui.search.reading import foreign_places
 
-if TYPE_CHECKING:
-    from companion_tui.search.vectors import Meaning
-
-_QUESTIONS_LOOKED_BACK = 6
+LOOKED_BACK = 6  # earlier questions that a follow-up may lean on
 
 
 @dataclass(frozen=True)
 class SearchResult:
-    passages: list[Passage]  # best first
+    index: Index
     query: Query
-    rarity: dict[str, float]  # of each term with its kin; 1 if the documents never use them
-    meaning: "Meaning | None" = None
+    limit: int
+    ranking: Ranking = field(default_factory=Ranking)
     method: str = ""  # how the search was made, and why, for the curator
     warning: str = ""  # why it may have failed
 
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """Of up to 200 words each, best first."""
+        return passages_of(self.index, self.ranking, self.limit)
 
-def knowable(persona: Persona) -> list[Document]:
-    """Everything written by or to them, or in their day, whatever its date."""
-    return [d for d in persona.chronology.documents if d.role in KNOWABLE_ROLES or d.exception]
+    def chunks(self, limit: int) -> list[Passage]:
+        """The few sentences at the heart of each, best first."""
+        scores = self.ranking.scores
+        return [self.index.passage(n, score=float(scores[n])) for n in self.ranking.order[:limit]]
 
-
-def prepare_meaning(
-    persona: Persona,
-    documents: Sequence[Document],
-    progress: Progress = no_progress,
-    *,
-    most_words: int | None = None,
-) -> None:
-    """Embed the documents, unless over `most_words` are still to do. With no limit, download too.
-
-    Raises a `CompanionError` if search by meaning cannot be had. Searches may go on meanwhile.
-    """
-    meaning = open_meaning(progress if most_words is None else None)
-    index = index_of(persona, documents)
-    if meaning.can_read(index, math.inf if most_words is None else most_words):
-        meaning.read(index, progress)
+    def never_mention(self, words: str) -> bool:
+        return self.index.rarity(words) == 1
 
 
-def _word_scores(index: Index, query: Query) -> dict[int, float]:
-    weights = {kin: 0.4 * term.weight for term in query.terms for kin in term.kin}
-    weights |= dict.fromkeys(query.phrases, 0.3) | {t.text: t.weight for t in query.terms}
-    scores = index.words.scores(weights)
-    scores += (scores > 0) * index.words.scores(dict.fromkeys(query.cues, 0.3))
-    titles = index.titles.scores({t.text: 0.5 for t in query.terms if t.weight > 0.5})
-    is_opening = index.firsts[index.places] == range(len(index))
-    scores += ((scores > 0) | is_opening) * titles[index.places]
-    return {chunk: score for chunk, score in enumerate(scores.tolist()) if score}
-
-
-def _understand(persona: Persona, questions: Sequence[str], language: str) -> Query:
+def _understand(
+    persona: Persona, questions: Sequence[str], language: str, today: Day | None
+) -> Query:
     """The last question, helped out by those before it if it leans on them."""
-    query = read_query(questions[-1], [persona.name, *persona.profile.aliases], language)
-    if query.leans_back and len(questions) > 1:
-        earlier = _understand(persona, questions[:-1], language)
-        return query.following(earlier) if earlier.terms else query
+    profile, query = persona.profile, None
+    born = profile.born.earliest if profile.born else None
+    born = born if profile.born and profile.born.latest == born else None
+    for question in questions:
+        earlier = query
+        period = earlier.period if earlier else None
+        query = read_query(
+            question, profile.all_names, language, today=today, born=born, earlier=period
+        )
+        if query.leans_back and earlier and (earlier.terms or earlier.period):
+            query = query.following(earlier)
+    assert query is not None
     return query
+
+
+def _language_warning(index: Index, query: Query, ranking: Ranking) -> str:
+    asked_in = query.language or "English"
+    languages = {index.languages[place] for place in foreign_places(index, query.language)}
+    if not ranking.unread or not (others := sorted(languages - {"", asked_in})):
+        return ""
+    which = "the" if index.language != asked_in else "some"
+    return (
+        f"The question seems to be in {asked_in}, and {which} documents in {' and '.join(others)}, "
+        f"so search may miss the answer. {ranking.unread}"
+    )
 
 
 def search(
@@ -84,35 +80,27 @@ def search(
     *,
     asked_before: Sequence[str] | None = None,
     by_meaning: bool = True,
+    today: Day | None = None,
+    other_names: Sequence[str] = (),
 ) -> SearchResult:
     """Search just these documents. What is admitted is for the caller to have decided.
 
     In a conversation give `asked_before`, even if empty: "Why?" is then not a word to look up.
+    Given `today`, a time that is named selects by date, and the present weighs more than the past.
     """
     index = index_of(persona, documents)
-    questions = [*(asked_before or ())[-_QUESTIONS_LOOKED_BACK:], question]
-    query = _understand(persona, questions, index.language)
-    if not query.terms and asked_before is None:
+    questions = [*(asked_before or ())[-LOOKED_BACK:], question]
+    query = _understand(persona, questions, index.language, today).knowing(other_names)
+    if not (query.terms or query.period) and asked_before is None:
         query = literal_query(question)
-    if not query.terms or not len(index):
-        return SearchResult([], query, {})
-    meaning, why = ready_meaning(index) if by_meaning else (None, "")
-    method = (
-        "Searched by words and by meaning."
-        if meaning
-        else f"Searched by words alone. {why}".strip()
-    )
-    likeness = meaning.likeness(query.sentence, index).tolist() if meaning else None
-    passages = rank(index, _word_scores(index, query), likeness, limit)
-    rarity = {term.text: min(map(index.rarity, [term.text, *term.kin])) for term in query.terms}
-    asked_in, written_in = language_of(question), index.language
-    warning = ""
-    if asked_in and written_in and asked_in != written_in:
-        warning = (
-            f"The question seems to be in {asked_in}, and the documents in {written_in}, so search "
-            "may miss the answer. Ask in their language, or choose a multilingual embedding model."
-        )
-    return SearchResult(passages, query, rarity, meaning, method, warning)
+    is_empty = not (query.terms or query.period) and (query.leans_back or not query.sentence)
+    if is_empty or not len(index):
+        return SearchResult(index, query, limit)
+    ranking = rank(persona, index, query, today, by_meaning=by_meaning)
+    method = f"Searched by words alone. {ranking.why_not}".strip()
+    method = "Searched by words and by meaning." if ranking.by_meaning else method
+    warning = _language_warning(index, query, ranking)
+    return SearchResult(index, query, limit, ranking, method, warning)
 
 
 def find_passages(

@@ -10,7 +10,7 @@ import threading
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from companion_tui.archive.catalog import Document, Source
 from companion_tui.archive.passage import Passage
 from companion_tui.archive.texts import TextStore
+from companion_tui.dates.day import DAWN, NEVER
 from companion_tui.persona.persona import Persona
 from companion_tui.search.chunks import chunks_of
 from companion_tui.search.language import language_of
@@ -29,7 +30,8 @@ from companion_tui.search.words import stemmed_as, stems
 Scores = NDArray[np.float64]
 Numbers = NDArray[np.int64]
 
-_INDEXES_KEPT = 4
+_INDEXES_KEPT = 6
+_EVER = DAWN, NEVER
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
 
 
@@ -140,6 +142,21 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    @cached_property
+    def days(self) -> tuple[Numbers, Numbers]:
+        """Each document's first and last possible day, as ordinals. Undated ones span all time."""
+        bounds = [(d.date.earliest, d.date.latest) if d.date else _EVER for d in self.documents]
+        ordinals = {day: day.ordinal for day in {day for pair in bounds for day in pair}}
+        days = np.array([(ordinals[a], ordinals[b]) for a, b in bounds], np.int64).reshape(-1, 2)
+        return days[:, 0], days[:, 1]
+
+    def having_any(self, *phrases: str) -> Scores:
+        """1 for each chunk that has one of the words or phrases, and 0 for the rest."""
+        has = np.zeros(len(self))
+        for phrase in phrases:
+            has[self.words.having(phrase)] = 1
+        return has
 
     def keys_in_use(self) -> set[bytes]:
         """Those of the whole catalog, so that what is kept for other anchors outlives a save."""

@@ -76,3 +76,18 @@ def prose_sentences(text: str, start: int, end: int) -> list[Span]:
     return [
         (a, b) for a, b in spans if not (text[b - 1] == "," and _CLOSING.match(one_line(text[a:b])))
     ]
+
+
+def is_quoted_within(text: str, start: int, end: int) -> bool:
+    """Whether most of a stretch stands inside quotation marks, and so may be another's words."""
+    paragraph = max(text.rfind("\n\n", 0, start), start - 3_000, 0)
+    inside, opened = 0, None
+    for mark in re.compile('["“”]').finditer(text, paragraph, end):
+        at = mark.start()
+        opens = mark[0] == "“" or (mark[0] == '"' and (at == 0 or text[at - 1] in " \n\t([-—"))
+        if not opens and opened is not None:
+            inside += max(0, at - max(opened, start))
+        opened = at if opens else None
+    if opened is not None:
+        inside += end - max(opened, start)
+    return inside > 0.6 * (end - start)

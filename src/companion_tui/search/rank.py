@@ -1,207 +1,235 @@
-"""How well each sentence of the passages found would answer the question."""
+"""How well each chunk would answer a question, and whether the best of them do.
 
-import heapq
-import math
+Every chunk gets a score from its words, its vector and its date. The reranker then reads the best.
+The weights are those of logistic models, fitted as docs/benchmarks.md says, and then rounded.
+"""
+
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from companion_tui.archive.catalog import Document
-from companion_tui.archive.passage import Passage
-from companion_tui.persona.chronology import latest_day
-from companion_tui.search.find import SearchResult
+import numpy as np
+
+from companion_tui.base.errors import CompanionError
+from companion_tui.base.text import one_line
+from companion_tui.dates.day import Day
+from companion_tui.persona.persona import Persona
+from companion_tui.search.index import Index, Numbers, Scores, index_of
+from companion_tui.search.models.evidence import evidence_ready, open_evidence
+from companion_tui.search.models.pinned import RERANKER, SEARCH
 from companion_tui.search.query import Query, Term
-from companion_tui.search.vocabulary import searchable
-from companion_tui.search.words import WordTable
+from companion_tui.search.reading import foreign_places, ready_meaning
+from companion_tui.search.related import related_words
+from companion_tui.search.timeliness import timeliness
+from companion_tui.search.vocabulary import named_lists, words_of
 
-LONG_SENTENCE_WORDS = 120
-_SENTENCES_EMBEDDED = 25
-# What a term is worth when it is not in the sentence itself.
-_AS_KIN, _NEXT_DOOR, _IN_TITLE, _IN_PASSAGE = 0.8, 0.6, 0.75, 0.35
-# And when the writer's own was asked for, but the sentence may be, or is, about another's.
-_PERHAPS_OWN, _NOT_OWN = 0.8, 0.55
-_FIRST_PERSON = re.compile(r"\b(?:I|(?i:me|my|myself|mine|we|us|our))\b")
-_ADDRESS = re.compile(r"(?i)^(?:letter )?(?:to|from) [^,]+")
-_TAKES_A_STAND = re.compile(
-    r"(?i)\b(?:I (?:do not |did not |still )?(?:believe|think|hold|prefer|hate|oppose|love|regard)"
-    r"|my (?:own )?opinion|I am (?:\w+ )?(?:opposed|against|in favou?r|convinced|persuaded))\b"
+_RERANKED = 28
+_MOST_QUESTION_LETTERS = 300
+_MOST_TERMS_WIDENED = 8
+_NEIGHBOURS = 4  # chunks on each side: a subject runs on for longer than it is named
+_LEAST_COSINE = 0.2  # below this, a chunk with none of the question's words is no result at all
+# "I am afraid I shall be late" has no fear in it, but no model of this size can tell.
+_HEDGE = re.compile(
+    r"(?i)\b(?:I(?:\s+am|['’]m)\s+(?:\w+\s+)?afraid|I\s+fear)\b(?!\s+(?:of|to|for|and|when)\b|\.)"
 )
-_REPORTS_ANOTHER = re.compile(
-    r"\b(?:(?:[Hh]e|[Tt]hey|[Yy]ou|[A-Z]\w+) (?:ha[sd] |have )?"
-    r"(?:sa(?:ys?|id)|tells? us|asks?|assumes?|declare[sd]?|charge[sd]?|thinks?"
-    r"|insists?|alleges?|means)"
-    r"|(?i:your|his|their) (?:position|argument|view)s?|says (?:[A-Z]\w+|the))\b"
-)
-_FORMULA = re.compile(
-    r"\bI, [A-Z]\w+ [A-Z]|(?i:\b(?:hereby|whereof|aforesaid)\b|^\W*(?:whereas\b|art\.|sec\.))"
-)
+_FEAR = {"afraid", "fear"}
+_UNRELATED, _BORDERLINE = -11.5, -8.0  # logits of the reranker
 
 
-@dataclass(eq=False)
-class Sentence:
-    passage: Passage  # that it was found in
-    start: int
-    end: int
-    text: str
-    before: "Sentence | None" = field(default=None, repr=False)  # within its paragraph
-    after: "Sentence | None" = field(default=None, repr=False)
-    is_pointed: bool = False  # it has a term itself, or opens a document whose title does
-    cover: float = 0.0  # the share of the question's weight that it has
-    likeness: float = 0.0
-    score: float = 0.0
-
-    @property
-    def size(self) -> int:
-        return len(self.text.split())
+@dataclass
+class Ranking:
+    order: list[int] = field(default_factory=list)  # the chunks that are results, best first
+    scores: Scores = field(default_factory=lambda: np.zeros(0))  # of every chunk
+    timely: Scores | None = None  # of every chunk, if a period was asked about
+    confidence: float = -9.0  # above 0, the best probably answer the question
+    by_meaning: bool = False
+    why_not: str = ""  # why it was by words alone
+    unread: str = ""  # why documents in another language were not read for their meaning
 
 
-def is_quoted_within(text: str, start: int, end: int) -> bool:
-    """Whether most of a stretch stands inside quotation marks, and so may be another's words."""
-    paragraph = max(text.rfind("\n\n", 0, start), start - 3_000, 0)
-    inside, opened = 0, None
-    for mark in re.compile('["“”]').finditer(text, paragraph, end):
-        at = mark.start()
-        opens = mark[0] == "“" or (mark[0] == '"' and (at == 0 or text[at - 1] in " \n\t([-—"))
-        if not opens and opened is not None:
-            inside += max(0, at - max(opened, start))
-        opened = at if opens else None
-    if opened is not None:
-        inside += end - max(opened, start)
-    return inside > 0.6 * (end - start)
+@dataclass
+class _Reading:
+    """What the models make of each chunk."""
+
+    cosines: Scores
+    is_foreign: Numbers  # 1 where the English models cannot read it
+    is_read: Numbers  # 1 where some model could
 
 
-def _any_form(term: Term) -> str:
-    """A loose pattern, for finding the term in a sentence that is known to have it."""
-    stems = (re.escape(word[: max(4, len(word) - 3)]) for word in (term.text, *term.kin))
-    return rf"\b(?i:{'|'.join(stems)})\w*"
+def _hedged(index: Index) -> Numbers:
+    """The chunks in which "afraid" or "fear" only softens what follows."""
+    maybe = np.flatnonzero(index.having_any("am afraid", "m afraid", "i fear"))
+    return maybe[[bool(_HEDGE.search(index.passage(chunk).text)) for chunk in maybe]]
 
 
-def _inflections(word: str) -> str:
-    """The index also takes "lone" for "lonely" and "borne" for "born". This pattern does not."""
-    stem = re.sub(r"(?<=\w{3})(?:ies|ied|ing|ed|e?s|e|y)$", "", word)
-    stem = re.sub(r"(\w)\1$", r"\1", stem)
-    ending = "e?s|e?d|ing|ie[sd]" + ("|e|y" if stem != word else "")
-    return rf"(?<!\w-)\b(?i:{re.escape(stem)}{re.escape(stem[-1])}?(?:{ending})?)\b"
+def _near_words(term: Term) -> dict[str, float]:
+    """Words that may stand for it, each with its worth from 0 to 1."""
+    if term.weight < 1 or term.is_name or not evidence_ready((RERANKER,)):
+        return {}
+    small = named_lists("grammar")["English"]
+    try:
+        cosines = related_words(term.text)
+    except CompanionError:
+        return {}
+    return {word: min(1, (cosines[word] - 0.25) / 0.45) for word in cosines if word not in small}
 
 
-def _sense(term: Term, form: str, sentence: Sentence) -> float:
-    """How surely the sentence uses the word for the thing that was asked about."""
-    text = sentence.text
-    if term.is_name:
-        is_addressed = re.search(rf"(?:^|, ){form}[,.!?]", text)
-        return 0.5 if is_addressed or not re.search(rf"(?![a-z]){form}", text) else 1.0
-    # A chapel is not Chapel Street, nor is a baker Mrs Baker.
-    in_a_name = rf"\w (?:(?=[A-Z][a-z]){form} [A-Z][a-z]|(?:Mrs?\.?|Dr\.?) {form})"
-    if re.search(in_a_name, text):
-        return 0.5
-    if not term.whose:
-        return 1.0
-    if sentence.passage.document.role != "primary":
-        return _PERHAPS_OWN if re.search(r"(?i)\byour?\b", text) else _NOT_OWN
-    if term.whose == "I":
-        own = rf"\b(?:I|(?i:me|my|we|our))\W+(?:\w+\W+){{0,5}}{form}|{form} (?:me|my)\b"
-    else:  # with a capital and no article, as in "We buried Mother"
-        own = rf"\b(?i:my|our) (?:\w+,? ){{0,2}}{form}|(?<![Tt]he )(?=[A-Z][a-z]){form}"
-    if re.search(own, text):
-        return 1.0
-    anothers = rf"(?:\b(?i:an?|his|her|their|your)|['’]s) (?:\w+ ){{0,2}}{form}"
-    if term.whose == "my" and re.search(anothers, text):
-        return _NOT_OWN
-    return _PERHAPS_OWN if _FIRST_PERSON.search(text) else _NOT_OWN
+def _presence(index: Index, term: Term, near: dict[str, float]) -> tuple[Scores, Scores]:
+    """How nearly each chunk has the term; and the same, weighted by the rarity of what it has."""
+    likeness = near | dict.fromkeys([*term.also, term.text], 1.0)
+    has, telling = np.zeros(len(index)), np.zeros(len(index))
+    for word, worth in likeness.items():
+        chunks = index.words.having(word)
+        if word.startswith(tuple(_FEAR)):
+            chunks = np.setdiff1d(chunks, _hedged(index))
+        if len(chunks):
+            has[chunks] = np.maximum(has[chunks], worth)
+            telling[chunks] = np.maximum(telling[chunks], worth * (0.15 + index.rarity(word)))
+    return has, telling
 
 
-def _presence(term: Term, sentences: Sequence[Sentence], table: WordTable) -> Iterator[float]:
-    """How fully each sentence has the term, from 0 to 1."""
-    form, inflected = _any_form(term), re.compile(_inflections(term.text))
-    as_kin = 0.95 if term.is_name else _AS_KIN  # the Mexican war is the war with Mexico
-    has = {sentences[row]: as_kin for row in table.having(term.kin)}
-    for row in table.having([term.text]):
-        is_same = not term.text.isascii() or inflected.search(searchable(sentences[row].text))
-        has[sentences[row]] = 1.0 if is_same or " " in term.text else _AS_KIN
-    has = {s: worth * _sense(term, form, s) for s, worth in has.items()}
-    passages = {id(sentence.passage) for sentence in has}
-    for sentence in sentences:
-        beside = max(has.get(s, 0.0) if s else 0.0 for s in (sentence.before, sentence.after))
-        in_passage = id(sentence.passage) in passages
-        yield max(has.get(sentence, 0.0), _NEXT_DOOR * beside, _IN_PASSAGE * in_passage)
+def _of_neighbours(index: Index, values: Scores) -> Scores:
+    total, count = np.zeros(len(values)), np.zeros(len(values))
+    for step in range(1, _NEIGHBOURS + 1):
+        is_same = index.places[step:] == index.places[:-step]
+        total[step:] += is_same * values[:-step]
+        total[:-step] += is_same * values[step:]
+        count[step:] += is_same
+        count[:-step] += is_same
+    return total / np.maximum(count, _NEIGHBOURS)
 
 
-def _subject_line(document: Document, query: Query) -> str:
-    """A letter to someone is not about them."""
-    return document.label if query.asks_of_a_letter else _ADDRESS.sub("", document.label)
+def _scaled(scores: Scores) -> Scores:
+    return scores / (scores.max(initial=0) + 2)
 
 
-def _weigh_words(found: SearchResult, sentences: Sequence[Sentence]) -> None:
-    query = found.query
-    table = WordTable(enumerate(sentence.text for sentence in sentences))
-    labels = WordTable(enumerate(_subject_line(s.passage.document, query) for s in sentences))
-    weights = {term: term.weight * (0.3 + found.rarity[term.text]) for term in query.terms}
-    # An answer may well lack a general word, and need not have what an earlier question asked.
-    needed = {
-        t: 0 if t.carried else weight * min(1, 0.1 + t.weight) for t, weight in weights.items()
-    }
-    lacking: set[Sentence] = set()  # one of the question's subjects
-    for term, weight in weights.items():
-        titled = labels.having([term.text, *(term.kin if term.is_name else ())])
-        share = weight / sum(weights.values())
-        in_title = _IN_TITLE if term.is_name or share > 0.4 else _IN_PASSAGE
-        names_one = len({sentences[row].passage.document.id for row in titled}) == 1
-        is_described = re.compile(
-            rf"{_any_form(term)},? (?:is|was|are|were|has|had|must|ought|who|my)\b"
-        )
-        for row, has in enumerate(_presence(term, sentences, table)):
-            sentence, worth = sentences[row], max(has, in_title * (row in titled))
-            sentence.cover += worth * needed[term] / sum(needed.values())
-            opens_titled = row in titled and sentence.start < 400 and sentence.before is None
-            sentence.is_pointed |= has > _NEXT_DOOR or opens_titled
-            credit = worth**2 + 0.1 * (row in titled) + (0.6 if names_one else 0.2) * opens_titled
-            if has > _NEXT_DOOR:
-                credit += 0.12 * bool(is_described.search(sentence.text))
-                credit += 0.1 * min(1.0, 5 * len(weights) / sentence.size) * (share < 1)
-            elif term.weight == 1:
-                lacking.add(sentence)
-            sentence.score += share * credit
-    for sentence in set(sentences) - lacking:
-        sentence.score += 0.15 * sentence.cover
-    for phrase in query.phrases:
-        for row in table.having([phrase]):
-            sentences[row].score += 0.15 / len(query.phrases)
-    for row in table.having(query.cues):
-        sentences[row].score += 0.2 * sentences[row].cover
+def _read(persona: Persona, index: Index, query: Query, ranking: Ranking) -> _Reading:
+    cosines, is_read = np.zeros(len(index)), np.zeros(len(index), np.int64)
+    places = foreign_places(index, query.language)
+    is_foreign = np.isin(index.places, places)
+    for chunks, multilingual in ((~is_foreign, False), (is_foreign, True)):
+        if not chunks.any():
+            continue
+        part = index_of(persona, [index.documents[p] for p in places]) if multilingual else index
+        meaning, why = ready_meaning(part, multilingual=multilingual)
+        if meaning is None:
+            ranking.why_not = ranking.why_not or why
+            ranking.unread = why * multilingual
+            continue
+        forms = dict.fromkeys([query.sentence, query.asked or query.sentence])
+        found = meaning.cosines(np.mean([meaning.embedder.embed(f) for f in forms], axis=0), part)
+        if not query.terms or not query.names_a_subject:
+            of_period = None if ranking.timely is None else ranking.timely[chunks] > 0.5
+            if of_period is not None and not multilingual and of_period.any():
+                found = found / 2 + meaning.typicality(np.flatnonzero(chunks)[of_period], part) / 4
+        cosines[chunks], is_read[chunks] = found if multilingual else found[chunks], 1
+        ranking.by_meaning = True
+    return _Reading(cosines, is_foreign.astype(np.int64), is_read)
 
 
-def _fitness(sentence: Sentence, text: str) -> float:
-    """A plain statement of the writer's own mind is the best kind of answer."""
-    marks = (
-        (sentence.size < 50 and _TAKES_A_STAND.search(sentence.text), 1.12),
-        (_REPORTS_ANOTHER.search(sentence.text), 0.8),
-        (_FORMULA.search(sentence.text), 0.8),
-        (not sentence.passage.document.is_own_words, 0.78),
-        (is_quoted_within(text, sentence.start, sentence.end), 0.75),
-        (sentence.text.endswith(("?", ":", ":--", ":—", ",")), 0.85),
-        (sentence.size < 15 and not (sentence.before or sentence.after), 0.8),
-        (sentence.size < 5, 0.85),
-        (sentence.size > 50, 0.96),
-        (sentence.size > 75, 0.93),
-        (sentence.size > LONG_SENTENCE_WORDS, 0.85),
-    )
-    return math.prod(factor for applies, factor in marks if applies)
+def _standing(index: Index, query: Query, today: Day | None) -> Scores:
+    """What tells for a chunk whatever it says: that it is recent, their own, and of themselves."""
+    names = {term.text for term in query.terms if term.is_name}
+    is_wanted = [  # another's letter is what was asked for, if the question names its writer
+        1.0 if d.role == "primary" else 2.0 * bool(names and names & set(words_of(d.writer)))
+        for d in index.documents
+    ]
+    of_document = 1.5 * np.array(is_wanted)
+    if today:
+        of_document += 2 / (1 + np.abs(today.ordinal - index.days[1]) / 365)
+    says_i = index.having_any("i", "my", "me", "we", "our")
+    standing: Scores = of_document[index.places] + 0.6 * says_i + np.log1p(index.sizes)
+    return standing
 
 
-def weigh(found: SearchResult, sentences: Sequence[Sentence], texts: dict[str, str]) -> None:
-    """Fill in each sentence's cover, likeness and score."""
-    _weigh_words(found, sentences)
-    if found.meaning:
-        likely = heapq.nlargest(_SENTENCES_EMBEDDED, sentences, key=lambda s: s.score)
-        likely = list(dict.fromkeys([*likely, *sentences[:_SENTENCES_EMBEDDED]]))
-        cosines = found.meaning.compare(found.query.sentence, [s.text for s in likely])
-        for sentence, cosine in zip(likely, cosines, strict=True):
-            sentence.likeness = cosine
-            sentence.score += cosine
-    days = sorted({latest_day(sentence.passage.document) for sentence in sentences})
-    best = max(found.passages[0].score, 1e-9)
-    for sentence in sentences:
-        document = sentence.passage.document
-        sentence.score += 0.25 * sentence.passage.score / best  # no mention in passing
-        sentence.score += 0.05 * days.index(latest_day(document)) / len(days)  # views change
-        sentence.score *= _fitness(sentence, texts[document.id])
+def _rerank(index: Index, query: Query, chunks: Numbers, reading: _Reading) -> Scores | None:
+    """The reranker's logits. For another language, they are guessed from the multilingual model."""
+    logits: Scores = np.maximum(_UNRELATED, _BORDERLINE + 20 * (reading.cosines[chunks] - 0.33))
+    is_english = reading.is_foreign[chunks] == 0
+    if is_english.any():
+        texts = [_HEDGE.sub("", one_line(index.passage(n).text)) for n in chunks[is_english]]
+        question = query.sentence[-_MOST_QUESTION_LETTERS:]
+        try:
+            logits[is_english] = open_evidence(SEARCH).rerank(question, texts)
+        except CompanionError:
+            return None
+    return logits
+
+
+def _best_and_next(values: Scores) -> float:
+    """Halfway between the best and the mean of three: one good passage may be all there is."""
+    best = np.sort(values)[::-1][:3]
+    return float(best[0] + best.mean()) / 2
+
+
+def rank(
+    persona: Persona, index: Index, query: Query, today: Day | None, *, by_meaning: bool = True
+) -> Ranking:
+    """`today` is the anchor's day, from which the present is reckoned."""
+    ranking = Ranking(timely=timeliness(index, query.period) if query.period else None)
+    nothing = np.zeros(len(index), np.int64)
+    reading = _Reading(nothing * 0.0, nothing, nothing)
+    if by_meaning:
+        reading = _read(persona, index, query, ranking)
+    widened = ranking.by_meaning and len(query.subjects) <= _MOST_TERMS_WIDENED
+    near = {term: _near_words(term) if widened else {} for term in query.terms}
+    has, telling = {}, np.zeros(len(index))
+    for term in query.terms:
+        has[term], found = _presence(index, term, near[term])
+        telling += found * term.weight / max(1, sum(t.weight for t in query.terms))
+    weights = {t.text: t.weight for t in query.terms} | dict.fromkeys(query.phrases, 0.3)
+    matched = _scaled(index.words.scores(weights))
+    titled = _scaled(index.titles.scores({t.text: 1 for t in query.subjects}))[index.places]
+    opens = index.firsts[index.places] == np.arange(len(index))
+    likeness = reading.is_read * (reading.cosines - 0.15)
+    by_words = np.where(reading.is_read, 0.5, 5.0) * (matched + _of_neighbours(index, matched))
+    scores = 14 * likeness + 5 * _of_neighbours(index, likeness) + 2.7 * telling + by_words
+    scores += titled * (1.5 + 1.5 * opens) + _standing(index, query, today)
+    if any(_FEAR & {term.text, *near[term]} for term in query.subjects):
+        scores[_hedged(index)] -= 4
+    is_result = (titled * opens > 0) | (reading.cosines >= _LEAST_COSINE)
+    for term in query.subjects or query.terms:
+        is_result |= has[term] > 0
+    if ranking.timely is not None and query.period:
+        is_soft = query.period.is_present and query.names_a_subject
+        scores += (2.5 if is_soft else 7) * ranking.timely
+        if not query.names_a_subject:  # the business of writing letters is no news
+            scores -= 1.5 * index.having_any("letter", "write", "written", "wrote", "enclose")
+            is_result[:] = False
+        is_result |= ranking.timely > 0
+    results = np.flatnonzero(is_result)
+    results = results[np.argsort(-scores[results], kind="stable")]
+    best, logits = results[:_RERANKED], None
+    is_digest = query.period and not query.names_a_subject and not query.period.is_feast
+    if len(best) and ranking.by_meaning and not is_digest:
+        logits = _rerank(index, query, best, reading)
+    if logits is not None:
+        scores[best] += 0.3 * (np.maximum(logits, _UNRELATED) - _UNRELATED)
+        results[:_RERANKED] = best[order := np.argsort(-scores[best], kind="stable")]
+        logits = logits[order]
+    ranking.order, ranking.scores = results.tolist(), scores
+    if len(results):
+        ranking.confidence = _confidence(index, query, results, has, titled, reading, logits)
+    return ranking
+
+
+def _confidence(
+    index: Index,
+    query: Query,
+    results: Numbers,
+    has: dict[Term, Scores],
+    titled: Scores,
+    reading: _Reading,
+    logits: Scores | None,
+) -> float:
+    shown, subjects = results[:4], query.subjects or list(query.terms)
+    if logits is None or not reading.is_read[shown[0]]:
+        # By words alone, one of the best chunks must have most of what was asked, by its rarity.
+        weights = {term: 0.3 + index.rarity(term.text) for term in subjects}
+        cover = sum(weight * has[term][shown] for term, weight in weights.items()) + 0 * shown
+        share = np.maximum(cover / (sum(weights.values()) or 1), 0.7 * titled[shown] ** 0.5)
+        return 4 * (float(np.max(share)) - 0.5)
+    in_title = {t: np.isin(index.places[shown], index.titles.having(t.text)) for t in subjects}
+    cover = min((max(has[t][shown].max(), in_title[t].max()) for t in subjects), default=0.5)
+    cover = 0.5 if reading.is_foreign[shown[0]] else cover
+    cosine = _best_and_next(reading.cosines[results[:_RERANKED]])
+    return 0.36 * _best_and_next(logits) + 3.4 * cosine + 1.75 * float(cover) + 1.2

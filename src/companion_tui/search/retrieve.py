@@ -8,15 +8,13 @@ import numpy as np
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
-from companion_tui.base.errors import CompanionError
-from companion_tui.base.progress import Progress, no_progress
+from companion_tui.base.progress import Progress
 from companion_tui.persona.persona import Persona
 from companion_tui.search.index import Index, Scores, index_of
-from companion_tui.search.models.meaning import open_meaning
+from companion_tui.search.reading import ready_meaning
 from companion_tui.search.vectors import Meaning
 from companion_tui.search.vocabulary import named_lists, words_of
 
-WORDS_READ_UNANNOUNCED = 10_000  # a second or two
 _MOST_WORDS = 200
 
 
@@ -34,18 +32,6 @@ def best_of(scores: Scores, limit: int, least: float = 0.0) -> list[int]:
         least = max(least, np.nextafter(np.partition(scores, -limit)[-limit], -math.inf))
     places = np.flatnonzero(scores > least)
     return list(places[np.argsort(-scores[places], kind="stable")][:limit].tolist())
-
-
-def ready_meaning(index: Index, wait: Progress | None = None) -> tuple[Meaning | None, str]:
-    """The model, with the documents embedded; or else why not. It never uses the network."""
-    try:
-        meaning = open_meaning()
-    except CompanionError as error:
-        return None, str(error)
-    if wait is None and not meaning.can_read(index, WORDS_READ_UNANNOUNCED):
-        return None, "These documents have not all been read for search by meaning yet."
-    meaning.read(index, wait or no_progress)
-    return meaning, ""
 
 
 def retrieve(

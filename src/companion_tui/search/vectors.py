@@ -1,7 +1,7 @@
 """Search by meaning: each chunk's vector, made once and kept in the cache."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from companion_tui.base.cache import CacheEntry
 from companion_tui.base.progress import Progress
 from companion_tui.base.text import digest
-from companion_tui.search.index import Index, Scores
+from companion_tui.search.index import Index, Numbers, Scores
 from companion_tui.search.models.embedding import SCALE, Embedder
+from companion_tui.search.models.weights import Floats
 from companion_tui.search.store import Store
 
 _BLOCK = 64  # chunks to a cache file, which is the most that stopping can lose
@@ -76,10 +77,15 @@ class Meaning:
 
     def likeness(self, sentence: str, index: Index) -> Scores:
         """The cosine of the sentence with every chunk, in order. `read` comes first."""
-        wanted = self.embedder.embed(sentence) / np.float32(SCALE)
+        return self.cosines(self.embedder.embed(sentence), index)
+
+    def cosines(self, vector: Floats, index: Index) -> Scores:
+        wanted = vector / np.float32(SCALE)
         cosines: Scores = np.einsum("ij,j->i", index.vectors[self.embedder.key], wanted)
         return cosines.astype(np.float64)
 
-    def compare(self, sentence: str, texts: Sequence[str]) -> list[float]:
-        wanted = self.embedder.embed(sentence)
-        return [float(self.embedder.embed(text) @ wanted) for text in texts]
+    def typicality(self, chunks: Numbers, index: Index) -> Scores:
+        """How much nearer each of all the chunks is to these than to the rest."""
+        vectors = index.vectors[self.embedder.key]
+        lean = vectors[chunks].mean(axis=0, dtype=np.float32) - vectors.mean(0, dtype=np.float32)
+        return self.cosines(lean / (np.linalg.norm(lean) or np.float32(1)), index)

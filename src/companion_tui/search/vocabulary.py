@@ -37,21 +37,3 @@ def named_lists(name: str) -> dict[str, frozenset[str]]:
     """The lines of a file that read `heading: word word word`."""
     pairs = (line.split(":") for line in _lines(name))
     return {heading: frozenset(words_of(words)) for heading, words in pairs}
-
-
-@cache
-def _families() -> dict[str, list[str]]:
-    families: dict[str, list[str]] = {}
-    for line in _lines("kindred"):
-        for word in line.partition(":")[0].split():
-            families.setdefault(word, []).extend(line.replace(":", "").split())
-    return families
-
-
-def kin_of(word: str) -> tuple[str, ...]:
-    """Other words for the same thing."""
-    endings = ("", "s", "es", "d", "ed", "ing", "ly")
-    forms = [word.removesuffix(ending) for ending in endings]
-    forms += [re.sub("ies$", "y", word), re.sub("ing$", "e", word)]
-    known = next((form for form in forms if form in _families()), "")
-    return tuple(dict.fromkeys(kin for kin in _families().get(known, ()) if kin != known))

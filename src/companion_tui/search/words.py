@@ -2,7 +2,6 @@
 
 import threading
 import unicodedata
-from collections.abc import Iterable
 from functools import cache
 from zlib import crc32
 
@@ -49,16 +48,3 @@ def has_phrase(text: str, phrase: str, language: str = "") -> bool:
     words, wanted = stems(text, language), stems(phrase, language)
     starts = (n for n, word in enumerate(words) if wanted and word == wanted[0])
     return any(words[n : n + len(wanted)] == wanted for n in starts)
-
-
-class WordTable:
-    def __init__(self, rows: Iterable[tuple[int, str]]) -> None:
-        self._rows = [(row, _spaced(text)) for row, text in rows]
-
-    def having(self, phrases: Iterable[str]) -> set[int]:
-        wanted = list(map(_spaced, phrases))
-        return {row for row, text in self._rows if any(phrase in text for phrase in wanted)}
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(map(str, stems(text)))} "

@@ -51,6 +51,7 @@ def command(
 
     persona = options.ready_persona(reference)
     encounter, anchor = start_or_resume(persona, when, save)
+    options.ready_to_search(persona, anchor, question)
     asker = encounter.visitor if visitor is None else visitor
     before = len(encounter.transcript.turns)
 

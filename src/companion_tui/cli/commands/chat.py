@@ -44,4 +44,5 @@ def command(
     persona = options.ready_persona(reference)
     path = save or new_transcript_path(persona, persona.anchor(when))
     encounter, anchor = start_or_resume(persona, when, path)
+    options.ready_to_search(persona)  # at any anchor, since it can be moved
     with_model(choice, PlainConversation(encounter, anchor, spec, careful, visitor).converse)

@@ -54,6 +54,7 @@ def command(
     persona = options.ready_persona(reference)
     columns = columns_for(moments_of(persona, whens), bare=bare)
     encounter, _ = start_or_resume(persona, str(columns[0].moment.anchor), save)
+    options.ready_to_search(persona, question=question)
 
     async def ask(model: "Model") -> None:
         with progress_bar() as progress:

@@ -6,7 +6,13 @@ import click
 
 from companion_tui.base.text import clean, count
 from companion_tui.cli.model_options import model_options, with_model
-from companion_tui.cli.options import at_option, json_option, persona_argument, ready_persona
+from companion_tui.cli.options import (
+    at_option,
+    json_option,
+    persona_argument,
+    ready_persona,
+    ready_to_search,
+)
 from companion_tui.cli.output import remark, say, say_json
 
 if TYPE_CHECKING:
@@ -62,6 +68,7 @@ def command(
 
     persona = ready_persona(reference)
     anchor = persona.anchor(when)
+    ready_to_search(persona, anchor, question)
 
     async def preview(model: "Model") -> "tuple[Model, Composition]":
         size = await model.context_tokens()

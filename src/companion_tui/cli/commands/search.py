@@ -8,14 +8,18 @@ import click
 
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.text import count, one_line
-from companion_tui.cli.options import at_option, json_option, persona_argument, ready_persona
+from companion_tui.cli.options import (
+    at_option,
+    json_option,
+    persona_argument,
+    ready_persona,
+    ready_to_search,
+)
 from companion_tui.cli.output import progress_bar, remark, say, say_json
 
 if TYPE_CHECKING:
     from companion_tui.archive.catalog import Document
     from companion_tui.persona.persona import Persona
-
-_WORDS_READ_UNASKED = 400_000  # about a minute
 
 
 def _choose_embedding_model(chosen: str) -> None:
@@ -29,20 +33,18 @@ def _choose_embedding_model(chosen: str) -> None:
         settings.embedding_model = "" if chosen == "default" else chosen
 
 
-def _prepare(persona: "Persona", documents: list["Document"], *, insist: bool) -> bool:
-    """Whether search by meaning is worth trying. If not, say why."""
-    from companion_tui.search.find import prepare_meaning
+def _download(persona: "Persona", documents: list["Document"]) -> None:
+    """Fetch the models for search by meaning. Raises a `CompanionError` if they cannot be had."""
+    from companion_tui.search.models.meaning import open_meaning
+    from companion_tui.search.reading import other_languages
 
-    most_words = None if insist else _WORDS_READ_UNASKED
-    try:
-        with progress_bar() as progress:
-            prepare_meaning(persona, documents, progress, most_words=most_words)
-    except CompanionError as error:
-        if insist:
-            raise
-        remark(f"Searched by words alone. {error}")
-        return False
-    return True
+    with progress_bar() as progress:
+        open_meaning(progress)
+    if languages := other_languages(persona, documents):
+        try:
+            open_meaning(multilingual=True)
+        except CompanionError as error:
+            remark(f"Some of these documents are in {' and '.join(languages)}. {error}")
 
 
 @click.command()
@@ -53,7 +55,7 @@ def _prepare(persona: "Persona", documents: list["Document"], *, insist: bool) -
 @click.option(
     "--meaning/--words",
     default=None,
-    help="Insist on search by meaning, however long the first reading takes; or do without it.",
+    help="Search by meaning, downloading its models if need be; or by words alone.",
 )
 @click.option(
     "--embedding-model",
@@ -81,24 +83,32 @@ def command(
       companion search nora "the pear tree"
       companion search lincoln "Who may declare war?" --at 1848-03-01 --limit 3
       companion search lincoln '"house divided"' --words --json
+      companion search nora "Christmas 1940"
       companion search lincoln --meaning
     """
     from companion_tui.persona.admission import admit
-    from companion_tui.search.find import knowable, search
+    from companion_tui.search.find import search
+    from companion_tui.search.index import index_of
+    from companion_tui.search.reading import knowable, ready_meaning
 
     if not (query.strip() or meaning or embedding_model):
         raise InputError("The query is empty.", "Give some words to look for.")
     if embedding_model:
         _choose_embedding_model(embedding_model)
     persona = ready_persona(reference)
-    documents = admit(persona, persona.anchor(when)).documents if when else knowable(persona)
-    by_meaning = meaning is not False and _prepare(persona, documents, insist=bool(meaning))
+    anchor = persona.anchor(when) if when else None
+    documents = admit(persona, anchor).documents if anchor else knowable(persona)
+    if meaning:
+        _download(persona, documents)
+    if meaning is not False:
+        ready_to_search(persona, anchor, query)
     if not query.strip():
-        if by_meaning:
-            remark(f"Ready to search {count(len(documents), 'document')} by meaning.")
+        why_not = ready_meaning(index_of(persona, documents))[1]
+        remark(why_not or f"Ready to search {count(len(documents), 'document')} by meaning.")
         return
-    found = search(persona, documents, query, limit, by_meaning=by_meaning)
-    if by_meaning and found.method and not found.meaning:
+    today = anchor.day if anchor else max(persona.days_in_life(), default=None)
+    found = search(persona, documents, query, limit, by_meaning=meaning is not False, today=today)
+    if meaning is not False and found.method and not (found.ranking.by_meaning or found.warning):
         remark(found.method)
     if found.warning:
         remark(found.warning)

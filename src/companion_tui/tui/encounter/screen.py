@@ -314,9 +314,9 @@ class EncounterScreen(CompanionScreen):
 
     @flow
     async def action_meaning(self) -> None:
-        from companion_tui.search.find import knowable, prepare_meaning
+        from companion_tui.search.reading import read_for_meaning
 
-        job = partial(prepare_meaning, self.persona, knowable(self.persona))
+        job = partial(read_for_meaning, self.persona, None)
         await self.app.run_job("Preparing search by meaning", job)
         self.app.tell("These papers are now searched by meaning as well as by words.")
 

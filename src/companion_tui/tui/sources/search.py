@@ -23,7 +23,7 @@ def _find(admission: Admission, query: str) -> tuple[list[Passage], str]:
     """The passages, and any reason why the search may have failed."""
     from companion_tui.search.find import search
 
-    found = search(admission.persona, admission.documents, query, 30)
+    found = search(admission.persona, admission.documents, query, 30, today=admission.anchor.day)
     return found.passages, found.warning
 
 
