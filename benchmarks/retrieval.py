@@ -5,22 +5,25 @@ are given for that script's questions, and for ours on three of the editions bes
 """
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from click.testing import CliRunner
+
 from benchmarks.common import SHARED, report, scratch_home
-from companion_tui.base.progress import no_progress
+from benchmarks.evidence import use_downloaded_models
 from companion_tui.base.text import one_line, sentences
+from companion_tui.cli.root import companion
 from companion_tui.encounter.composing import compose_turn
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.archive_voice import ArchiveVoice, spoken
-from companion_tui.search.models.pinned import SEARCH
-from companion_tui.search.models.store import download
+from companion_tui.search.reading import read_for_meaning
 
 BOOKS = {"rosher": ("Harold Rosher", SHARED / "corpora/letters/rosher-naval-air-service.txt")}
 UNSEEN = ("grant", "chesnut")  # no weight or rule was fitted to these
@@ -64,10 +67,6 @@ def cases() -> list[Case]:
 
 
 def persona_for(name: str, folder: Path) -> Persona:
-    from click.testing import CliRunner
-
-    from companion_tui.cli.root import companion
-
     if name in BOOKS and not (folder / name).exists():
         writer, book = BOOKS[name]
         CliRunner().invoke(companion, ["new", str(folder / name), "--name", writer, str(book)])
@@ -99,12 +98,13 @@ def shares(outcomes: list[dict[str, bool]]) -> dict[str, str]:
 
 
 def main() -> None:
-    from companion_tui.search.reading import read_for_meaning
 
     every = cases()
+    if "--words" not in sys.argv:
+        use_downloaded_models()
     with scratch_home() as home:
-        if "--words" not in sys.argv:
-            download(SEARCH, no_progress)
+        if "--words" in sys.argv:
+            os.environ["COMPANION_MODELS"] = str(home / "none")
         personas = {name: persona_for(name, home) for name in {case.persona for case in every}}
         for persona in personas.values():
             read_for_meaning(persona)

@@ -1,58 +1,78 @@
-"""Search by words at size: all of Lincoln's papers, and ten times as much."""
+"""Search at size, and the time that an answer takes beside the reranker's own."""
 
+import os
+import resource
+import subprocess
+import sys
 from pathlib import Path
 
 from benchmarks.common import SHARED, report, scratch_home, seconds
-from companion_tui.encounter.composing import compose_turn
-from companion_tui.persona.admission import admit
-from companion_tui.persona.persona import Persona
-from companion_tui.prompt.configuration import Configuration
-from companion_tui.providers.archive_voice import ArchiveVoice
-from companion_tui.search.find import find_passages
-from companion_tui.search.words import WordTable
+from benchmarks.evidence import plain_pass, use_downloaded_models
+from companion_tui import Conversation
+from companion_tui.persona.registry import open_persona
+from companion_tui.search.models.pinned import RERANKER
+from companion_tui.search.reading import read_for_meaning
 from tests.support.personas import build_persona, letter
 
-QUESTION = "May a President make war on another nation without Congress?"
-_PARAGRAPHS_A_DOCUMENT = 8
+QUESTIONS = (
+    "May a President make war on another nation without Congress?",
+    "Were you ever afraid of losing?",
+    "What happened in the summer of 1858?",
+    "Who is Douglas?",
+)
+_WORDS_A_DOCUMENT = 120
 
 
-def _persona(folder: Path, paragraphs: list[str]) -> Persona:
-    starts = range(0, len(paragraphs), _PARAGRAPHS_A_DOCUMENT)
-    texts = ("\n\n".join(paragraphs[at : at + _PARAGRAPHS_A_DOCUMENT]) for at in starts)
-    letters = [letter(str(1800 + number % 100), text) for number, text in enumerate(texts)]
-    persona = build_persona(folder, letters)
-    for document in persona.catalog.documents:
-        persona.text(document)
-    return persona
+def _papers(folder: Path, size: int) -> Path:
+    volumes = sorted((SHARED / "corpora" / "lincoln").glob("papers-vol*.txt"))
+    words = [word for path in volumes for word in path.read_text("utf-8").split()]
+    step = (len(words) - _WORDS_A_DOCUMENT) // size
+    texts = (" ".join(words[n * step :][:_WORDS_A_DOCUMENT]) for n in range(size))
+    letters = [letter(f"{1800 + n % 60}-{n % 12 + 1:02}", text) for n, text in enumerate(texts)]
+    return build_persona(folder, letters).folder
 
 
-def _measure(persona: Persona) -> dict[str, float]:
-    late, earlier = (admit(persona, persona.anchor(year)) for year in ("1899", "1898"))
-    voice = Configuration(persona, late.anchor, ArchiveVoice())
-    return {
-        "indexing": seconds(lambda: find_passages(late, QUESTION), repeats=1),
-        "a search": seconds(lambda: find_passages(late, QUESTION)),
-        "moving the anchor and searching": seconds(
-            lambda: [find_passages(admission, QUESTION) for admission in (earlier, late)]
-        )
-        / 2,
-        "composing an archive answer": seconds(lambda: compose_turn(voice, QUESTION, 32_000)),
-    }
+def _warm_ask(folder: Path) -> float:
+    """The least CPU time of a whole `companion ask`, after a first one has filled the cache."""
+    times = []
+    for _ in range(4):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        command = [sys.executable, "-m", "companion_tui", "ask", str(folder), QUESTIONS[0]]
+        subprocess.run(command, check=True, capture_output=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return min(times[1:])
+
+
+def _at_size(home: Path, how: str) -> None:
+    small, large = (_warm_ask(home / str(size)) for size in (500, 5_000))
+    figure = f"{large / small:.1f}x ({large:.2f} s)"
+    report(f"A warm `ask` on 5,000 documents against 500, {how}", figure, "2x")
+
+
+def _slowest_answer() -> float:
+    lincoln = open_persona("lincoln")
+    lincoln.texts.fetch()
+    read_for_meaning(lincoln)
+
+    def answer(question: str) -> float:
+        with Conversation("lincoln", "1865-04-12") as talk:
+            return seconds(lambda: talk.ask(question), repeats=3)
+
+    return max(map(answer, QUESTIONS))
 
 
 def main() -> None:
+    use_downloaded_models()
     with scratch_home() as home:
-        volumes = sorted((SHARED / "corpora" / "lincoln").glob("papers-vol*.txt"))
-        paragraphs = [p for path in volumes for p in path.read_text("utf-8").split("\n\n") if p]
-        table = WordTable(enumerate(paragraphs))
-        baseline = seconds(lambda: table.scores(QUESTION.rstrip("?").split()))
-        once, tenfold = (_measure(_persona(home / str(n), paragraphs * n)) for n in (1, 10))
-    words = sum(len(paragraph.split()) for paragraph in paragraphs)
-    for what in ("a search", "composing an archive answer"):
-        figure = f"{once[what] / baseline:.1f}x ({once[what] * 1000:.0f} ms)"
-        report(f"{what.capitalize()} in {words:,} words, against one FTS5 query", figure)
-    for what, time in tenfold.items():
-        report(f"Ten times the corpus: {what}", f"{time / once[what]:.1f}x ({time:.2f} s)", "12x")
+        for size in (500, 5_000):
+            _papers(home / str(size), size)
+        answer, one_pass = _slowest_answer(), plain_pass(RERANKER, optimize=True)
+        figure = f"{answer / one_pass:.0f} ({answer:.2f} s)"
+        report("The slowest of four warm answers, in plain reranker passes", figure, "60")
+        _at_size(home, "with the models")
+        os.environ["COMPANION_MODELS"] = str(home / "none")
+        _at_size(home, "by words alone")
 
 
 if __name__ == "__main__":

@@ -179,7 +179,9 @@ async def test_a_sentence_that_answers_beats_one_that_has_the_word(
 
 
 async def test_a_near_miss_is_not_passed_off_as_an_answer():
-    (turn,) = await converse(open_persona("nora"), "cuba-week", "Did you pawn the barometer for whisky?")
+    (turn,) = await converse(
+        open_persona("nora"), "cuba-week", "Did you pawn the barometer for whisky?"
+    )
     assert turn.reply.startswith(f"{NOT_FOUND} These come nearest")
     assert turn.citations and turn.answered is False
 

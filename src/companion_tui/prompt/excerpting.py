@@ -187,7 +187,7 @@ def archive_answer(
         return Answer(f"{NOT_FOUND} No document is admitted at {day}. Try a later date.")
     if query.courtesy == "farewell":
         return Answer("Thank you for visiting.")
-    if query.courtesy or not (query.terms or query.period or inquiry.found.ranking.order):
+    if query.is_empty:
         name = persona.name_at(admission.anchor)
         welcome = "Welcome." if query.courtesy else "I could not tell what to look for."
         about = f"I answer with excerpts from the papers of {name}, as they stood on {day}."

@@ -93,8 +93,8 @@ def search(
     query = _understand(persona, questions, index.language, today).knowing(other_names)
     if not (query.terms or query.period) and asked_before is None:
         query = literal_query(question)
-    is_empty = not (query.terms or query.period) and (query.leans_back or not query.sentence)
-    if is_empty or not len(index):
+        asked_before = None if query.terms else ()
+    if (query.is_empty and asked_before is not None) or not len(index):
         return SearchResult(index, query, limit)
     ranking = rank(persona, index, query, today, by_meaning=by_meaning)
     method = f"Searched by words alone. {ranking.why_not}".strip()

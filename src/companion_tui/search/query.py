@@ -70,7 +70,6 @@ _LEANS_BACK = re.compile(
     r"|^(?:(?!my )\S+ )*?(?:he|she|him|her|his|they|them|their|else"  # not "my aunt and her dog"
     r"|(?:it|that|this|those|there|then)(?=\W*$))\b"
 )
-_ASKS_WHO = re.compile(r"(?i)^\W*who(?: is| was|['’]s| are| were)\b")
 
 
 @dataclass(frozen=True)
@@ -102,8 +101,10 @@ class Query:
         return bool(self.subjects)
 
     @property
-    def asks_who(self) -> bool:
-        return bool(_ASKS_WHO.match(self.sentence))
+    def is_empty(self) -> bool:
+        """True for "Why?" or "Go on", which give nothing to look for by themselves."""
+        is_slight = not self.terms or (not self.subjects and len(self.sentence.split()) < 4)
+        return is_slight and not self.period
 
     def following(self, earlier: "Query") -> "Query":
         """This question, with the subject of the one before."""
