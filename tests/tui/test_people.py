@@ -1,5 +1,6 @@
 from companion_tui.persona.people import everything
 from companion_tui.tui.people.screen import open_place
+from tests.support.desk import ask, at_desk
 from tests.support.family import LETTERS, TREE
 from tests.support.tui import running, screen_text, type_in, until
 
@@ -37,3 +38,16 @@ async def test_the_curator_reads_the_evidence_and_corrects_the_list(make_persona
         await fill_in(pilot, "g", str(tree))
         await until(pilot, "○ Jean Whitlock")
     assert everything(nora).find("Jean")[0].relation == "daughter"
+
+
+async def test_the_visitor_says_who_they_are_and_the_turn_records_it(make_persona):
+    async with at_desk(make_persona(*LETTERS, name="Nora Whitlock")) as pilot:
+        await pilot.app.screen.run_action("visitor")
+        await until(pilot, "Say who you are")
+        await type_in(pilot, "Susan")
+        await until(pilot, "You ask as their grandchild")
+        await pilot.press("enter")
+        await until(pilot, "as Susan")
+        await ask(pilot, "Who is Grandad?")
+        (turn,) = pilot.app.screen.encounter.transcript.turns
+        assert turn.visitor == "Susan"

@@ -9,6 +9,7 @@ from textual.binding import Binding
 from textual.widgets import TextArea
 
 from companion_tui.base.errors import CompanionError
+from companion_tui.base.text import one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
@@ -58,6 +59,7 @@ class EncounterScreen(CompanionScreen):
     ]
     PALETTE = [
         Command("New encounter", "new", "The same persona and anchor, afresh"),
+        Command("Say who you are", "visitor", "So that “me” and “Grandad” mean somebody"),
         Command("Use the specification", "spec", "Off, on or auto"),
         Command("Careful mode", "careful", "On or off: ask once more when a reply is doubtful"),
         Command("Send everything admitted", "everything", "For one question, after the price"),
@@ -77,6 +79,7 @@ class EncounterScreen(CompanionScreen):
         )
         self.persona, self.today = persona, anchor
         self.spec: SpecMode = "off"
+        self.visitor = encounter.visitor
         self.is_careful = False
         self._invitation = Invitation()
         self._admission: Admission | None = None
@@ -109,6 +112,7 @@ class EncounterScreen(CompanionScreen):
             self.panes.conversation.redraw()  # a correction may have changed their badges
         model = model_words(self.app.choice.name) + f" + spec {self.spec}" * (self.spec != "off")
         model += " + careful" * self.is_careful
+        model += f" · as {one_line(self.visitor, 14)}" * bool(self.visitor)
         self.header.show(persona.name, persona.profile.fiction, self._admission, model)
         self._invite()
         self._draft_changed()
@@ -127,7 +131,9 @@ class EncounterScreen(CompanionScreen):
     def _configuration(self) -> "Configuration":
         from companion_tui.prompt.configuration import Configuration
 
-        return Configuration(self.persona, self.today, self.app.model(), spec=self.spec)
+        return Configuration(
+            self.persona, self.today, self.app.model(), spec=self.spec, visitor=self.visitor
+        )
 
     @on(TextArea.Changed)
     @on(SourcePanel.ContextOpened)
@@ -298,6 +304,13 @@ class EncounterScreen(CompanionScreen):
     @flow
     async def action_model(self) -> None:
         await self.app.choose_model()
+        self._redraw()
+
+    @flow
+    async def action_visitor(self) -> None:
+        from companion_tui.tui.people.visitor import ask_visitor
+
+        self.visitor = await ask_visitor(self.app, admit(*self.subject()), self.visitor)
         self._redraw()
 
     @flow
