@@ -90,6 +90,7 @@ def test_pictures_find_a_transcript_whose_name_is_alike(desk, transcript, pictur
         ["1943-05-02 edith.txt", "1943-05-02 tom.png"],
         ["1943-05-02 a.txt", "1943-05-02 b.txt", "430502.png"],
         ["1941/card.txt", "1942/card.png"],
+        ["1941 typed/card.txt", "1942 scans/card.png"],
         ["letter 1.txt", "letter 2.png"],
     ],
 )

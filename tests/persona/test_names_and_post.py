@@ -78,6 +78,15 @@ def test_earlier_names_are_proposed_from_signatures(make_persona):
     assert earlier_names.from_typed(typed, nora.profile) == proposed
 
 
+def test_an_earlier_name_lasts_until_the_later_is_seen_if_that_is_never_signed(make_persona):
+    nora = make_persona(
+        letter("1938-05-01", "Rain.\n\nNora Hartley"),
+        letter("1941-05-02", "Dear Mrs Whitlock, it rains.", role="received"),
+        name="Nora Whitlock",
+    )
+    assert str(earlier_names.from_signatures(nora)[0].until) == "1941-05-01"
+
+
 @pytest.mark.parametrize(
     ("post_days", "anchor", "admitted"),
     [

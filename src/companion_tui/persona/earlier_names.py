@@ -9,6 +9,7 @@ from companion_tui.dates.day import NEVER, Day
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.typed import parse_date
 from companion_tui.dates.vocabulary import fold
+from companion_tui.persona.chronology import latest_day
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import EarlierName, Profile
 
@@ -38,8 +39,8 @@ def as_typed(names: Sequence[EarlierName]) -> str:
 def from_signatures(persona: Persona) -> list[EarlierName]:
     """Their given name with other surnames, signed before they first sign with their own.
 
-    Each lasts until the day before the next surname is first signed. Nothing is proposed once
-    the curator has given earlier names.
+    Each lasts until the day before the next surname is first signed, or failing that, seen.
+    Nothing is proposed once the curator has given earlier names.
     """
     profile = persona.profile
     if profile.earlier_names or len(words := fold(profile.name.partition(",")[0]).split()) < 2:
@@ -61,6 +62,10 @@ def from_signatures(persona: Persona) -> list[EarlierName]:
         first_signed.setdefault(surname, (name.title() if name.isupper() else name, last_day))
     if not first_signed:
         return []
+    if next_day == NEVER:
+        later = (d for d in persona.chronology.dated if latest_day(d) > last_day)
+        seen = (latest_day(d) for d in later if words[-1] in fold(persona.text(d)))
+        next_day = next(seen, NEVER)
     names, starts = zip(*first_signed.values(), strict=True)
     ends = [day.plus(-1) for day in starts[1:]]
     ends.append(last_day if next_day == NEVER else next_day.plus(-1))

@@ -21,10 +21,11 @@ _STATES = {
 
 def notice(persona: Persona, spec: CorrectedSpec) -> str:
     models = " and ".join(dict.fromkeys(spec.stored.models.values())) or "a model"
+    name = persona.name_at(spec.anchor)
     return (
         f"An interpretation by {models} of {count(len(spec.readings), 'document')} written by "
-        f"{spec.anchor.words()}. These are not the words of {persona.name}."
-        + f" {persona.name} is fiction."
+        f"{spec.anchor.words()}. These are not the words of {name}."
+        + f" {name} is fiction."
         * persona.profile.fiction
     )
 
@@ -112,7 +113,7 @@ def as_json(persona: Persona, spec: CorrectedSpec) -> dict[str, Any]:
 
 
 def _markdown(persona: Persona, spec: CorrectedSpec, *, evidence: bool) -> Iterator[str]:
-    yield f"# How {markdown_line(persona.name)} reasons, at {spec.anchor.words()}"
+    yield f"# How {markdown_line(persona.name_at(spec.anchor))} reasons, at {spec.anchor.words()}"
     yield f"> {markdown_line(notice(persona, spec))}"
     for layer in LAYERS:
         lines = []

@@ -54,6 +54,8 @@ def unsupported(name: str) -> InputError:
     suffix = suffix_of(name)
     if suffix == PACK_SUFFIX:
         return InputError("It is a packed persona.", "Open it with `companion unpack`.")
+    if suffix == ".ged":
+        return InputError("It is a family tree.", "Bring it in with `companion people --gedcom`.")
     return InputError(
         f"Companion does not read {suffix or 'such'} files.",
         f"If it holds letters, save it as {_SAVE_AS.get(suffix, 'DOCX, PDF or text')}.",

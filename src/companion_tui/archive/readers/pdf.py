@@ -115,6 +115,8 @@ def _read_page(page: Any, options: ReadOptions) -> Page:
         len(text) < _FEW_CHARACTERS and (pictured > _SCAN or _is_drawn(page, text))
     ):
         scanned = scans.read_scan(lambda: _rendered(page, annotations=False), options)
+        if scanned.unread and not is_scrambled:
+            scanned = Page(text, unread=True)
         return replace(scanned, apart=stamp, is_scrambled=is_scrambled, passed_over=notes)
     # Invisible text is another program's reading of the picture under it.
     pictures = ("pictures",) * (pictured > _ORNAMENT and not is_invisible)

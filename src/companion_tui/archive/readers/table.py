@@ -55,7 +55,8 @@ def stated_in(rows: Iterable[Row]) -> list[Section]:
     """What each row says, with one `date` however it was given. The sections have no extent."""
     parts = []
     for origin, cells in rows:
-        stated = {field: cell for field, cell in cells.items() if cell.lower() not in _NO_VALUE}
+        unpadded = {field: cell.strip("\0") for field, cell in cells.items()}
+        stated = {field: cell for field, cell in unpadded.items() if cell.lower() not in _NO_VALUE}
         parts.append(Section(0, 0, _with_one_date(stated), origin))
     _settle_day_order(parts)
     return parts

@@ -31,7 +31,8 @@ _TRANSLATION = re.compile(
 )
 _LANGUAGE = re.compile(r"(?i)(.+?)(?:\.(?:en|de|fr|es)|[-_ .(]+(?:en|english)\)?)")
 _OF_A_KIND = re.compile(
-    r"(?i)scan|photo|foto|image|picture|bilder|original|transcri|typed|\b(?:te?xts?|page|alto|jpe?gs?|xml|word)$"
+    r"(?:scan|photo|foto|image|picture|bild|original|transcri|typed)\w*|te?xts?|page|alto|jpe?gs?"
+    r"|xml|word"
 )
 PAIRED = "Paired by a likeness of name or date with"
 _MOST_OPENED = 12
@@ -177,8 +178,11 @@ def _paired(groups: list[Group], transcripts: set[InputFile]) -> list[Group]:
 
 
 def _are_near(a: str, b: str) -> bool:
-    """The same folder but for steps that name a kind of file: `1941/scans`, never `1942`."""
-    first, second = ([s for s in re.split(r"[\\/]", f) if not _OF_A_KIND.search(s)] for f in (a, b))
+    """The same folder but for words that name a kind of file: `1941 scans` and `1941/typed`."""
+    first, second = (
+        [word for word in re.findall(r"[^\W_]+", folder.lower()) if not _OF_A_KIND.fullmatch(word)]
+        for folder in (a, b)
+    )
     return first == second
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from companion_tui.archive.readers.extract import Extract, Section
-from companion_tui.archive.readers.pages import folio
+from companion_tui.archive.readers.pages import folio, page_list
 
 _COUNTED = re.compile(r"(.*?)([0-9]+)([^0-9]*)")
 
@@ -32,6 +32,7 @@ def joined(pages: list[Extract]) -> Extract:
     if len(pages) == 1:
         return pages[0]
     whole = Extract()
+    numbers: dict[str, list[int]] = {}  # the pages of which each remark is made
     for page in pages:
         start, end = _body(page, len(whole.pages) + 1)
         if whole.text:
@@ -44,13 +45,13 @@ def joined(pages: list[Extract]) -> Extract:
         cuts = [(0, start), *inner, (end, len(page.text))]
         whole.cuts += [(shift + a, shift + b) for a, b in cuts if a < b]
         whole.machine_read += [(shift + a, shift + b) for a, b in page.machine_read]
-        number = f"page {len(whole.pages)}."
-        whole.remarks += [remark.replace("page 1.", number) for remark in page.remarks]
+        for remark in page.remarks:
+            numbers.setdefault(remark, []).append(len(whole.pages))
         whole.unread += page.unread
         whole.queries += page.queries
     first = pages[0].parts[0] if pages[0].parts else Section(0, 0, single=False)
     whole.parts = [replace(first, start=0, end=len(whole.text))]
-    whole.remarks = list(dict.fromkeys(whole.remarks))
+    whole.remarks = [r.replace("page 1.", f"{page_list(on)}.") for r, on in numbers.items()]
     return whole
 
 
