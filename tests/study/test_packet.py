@@ -8,6 +8,7 @@ import pytest
 
 from companion_tui.experiments.study.scoring import blind_items, blind_text
 from tests.support.studies import answered_study, edit, standing_of, succeed
+from tests.support.verdicts import ScriptedVerdicts
 
 AWKWARD = "東京 🕊️ Mu\u0308ller sent a telegram </script><img src=x onerror=alert(1)> [sic]"
 
@@ -158,3 +159,12 @@ def test_on_a_phone_that_keeps_nothing_the_score_file_keeps_the_place(packet, br
     page.wait_for_selector("#status:text('not a score file')")
     page.set_input_files("#load", path)
     page.wait_for_selector("#tally:text('1 of 6')")
+
+
+def test_no_verdict_or_withheld_passage_is_in_a_packet(run, persona, serve, tmp_path, monkeypatch):
+    ScriptedVerdicts(monkeypatch, {"mill": ("later", "I have sold the mill")}, passed_over=())
+    folder = answered_study(run, tmp_path / "study", persona, serve(lambda _: "The mill is gone."))
+    succeed(run, "packet", folder)
+    items = json.dumps(data_in((folder / "packet.html").read_text("utf-8"))["items"])
+    assert "The mill is gone." in items
+    assert not re.search("verdict|claim|later|hindsight|sold the mill", items)

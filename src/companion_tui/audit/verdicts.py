@@ -46,7 +46,7 @@ VERDICTS: dict[Verdict, Meaning] = {
         "○", "unrecorded", "It is specific, and nothing was found for it.", "doubt", "Nearest",
         flag_kind="invented",
     ),
-    "unsure": Meaning("?", "unsure", "It could not be settled either way.", "open", "To read"),
+    "unsure": Meaning("?", "unsure", "The evidence is mixed, or not weighed.", "open", "To read"),
     "no-claim": Meaning("", "no claim", "A courtesy, a question, or “I cannot say”.", "open"),
 }  # fmt: skip
 _FLAG_KINDS = {meaning.flag_kind for meaning in VERDICTS.values() if meaning.flag_kind}
