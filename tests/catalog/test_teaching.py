@@ -117,6 +117,8 @@ def test_splitting_at_lines_like_one_dates_each_entry(tmp_path):
         ("\nP.S. We lost the barn in 1953.", {}, "later", "1953"),
         ("\nP.S. I read it on the internet.", {}, "later", "internet"),
         (f"\n_Leeds, April 1946._\n\n{BODIES[1]}", {}, "later", "may begin there"),
+        ("\nTom d. 1944", {}, "editor", "a later year"),
+        ("\nBest of luck. Cecil", {}, "writer", "signed “Cecil”"),
         ("", {"title": "Before the Suez Crisis"}, "later", "Its title"),
         ("", {"recipient": "Edith (died 1977)"}, "later", "Its recipient"),
         ("", {"writer": "Cecil Penrose"}, "writer", "Cecil"),
@@ -133,6 +135,12 @@ def test_an_editors_chapter_is_doubted_whole_though_it_says_i(tmp_path):
     )
     editor = as_catalogued(tmp_path, [f"1941\n\n{first}\n\nThe spring brought better news."])
     assert len(like(editor, "That year")) == 2
+
+
+def test_a_note_is_doubted_under_a_pet_name_that_is_not_known(tmp_path):
+    letter = f"2 March 1941\n\nDear Edith,\n\n{ROOF}\n\n{'':40}Yr Sis\n{'':45}BUNTY.\n\n"
+    found = problems(as_catalogued(tmp_path, [f"{letter}     {NOTES[2]}"]))
+    assert [problem.about for problem in found if problem.kind == "editor"] == [NOTES[2]]
 
 
 def test_a_postscript_and_a_plan_are_their_own(tmp_path):

@@ -67,7 +67,8 @@ _GREETING = re.compile(
     r"|liebe[rs]?|ch[eè]re?|querid[oa])\b"
 )
 _CLOSING = re.compile(
-    r"(?i)\b(?:yours?|ever|love|affectionate\w*|truly|faithfully|sincerely|deine?|ihre?|votre)\b"
+    r"(?i)\b(?:yours?|ever|love|affectionate\w*|truly|faithfully|sincerely|luck|wishes|regards"
+    r"|deine?|ihre?|votre)\b"
 )
 _POSTSCRIPT = re.compile(
     r"(?i)[\W_]*(?:P\.? ?(?:P\.? ?)?S(?![a-z])|N\. ?B(?![a-z])|post-?script|nachschrift)"
@@ -76,8 +77,10 @@ _NO_NAME = re.compile(
     r"(?i)\b(?:friend|servant|admirer|husband|wife|father|mother|papa|mamm?a|mum|dad|son|daughter"
     r"|brother|sister|uncle|aunt|cousin|nephew|niece|president|captain|a\. d\. c|sir|madam)\b"
 )
+_KISSES = re.compile(r"\b[Xx]{2,}\b")
 _SHORT = 12  # words in a heading, dateline or signature
 _LONG = 600  # characters: more than a lead-in such as "Mr. Lincoln said:"
+_RIGHT_HAND = 20  # columns
 _HEAD = 6  # paragraphs, among which a letter begins
 
 
@@ -92,6 +95,7 @@ class Paragraph:
     is_cut: bool
     layout: frozenset[str]  # how it is printed
     signs: set[str] = field(default_factory=set)
+    indent: int = 0
 
     @property
     def span(self) -> Span:
@@ -116,6 +120,8 @@ class Paragraph:
     @property
     def is_doubtful(self) -> bool:
         """Whatever follows a signature is doubtful, unless it speaks to the recipient."""
+        if {AFTER, LATER_YEAR} <= self.signs:  # however short: "Tom d. 1944"
+            return True
         is_outside = AFTER in self.signs and not self.signs & {FRAME, SAYS_YOU, _VERSE}
         return self.words.count(" ") > 2 and (self.odds > 0 or is_outside)
 
@@ -173,6 +179,8 @@ def _read(editor: EditableCatalog, document: Document) -> list[Paragraph]:
     every = [each for whole in found for each in (whole, *_asides(whole, text))]
     for paragraph in every:
         paragraph.signs.update(_voice(paragraph, writer))
+        if {AFTER, LATER_YEAR} <= paragraph.signs and not paragraph.is_later_dateline:
+            paragraph.signs.discard(FRAME)
     _mark_narrative(found)
     return [paragraph for paragraph in every if paragraph.words]
 
@@ -208,7 +216,7 @@ def _paragraph(document: Document, text: str, start: int, end: int) -> Paragraph
     paragraph = Paragraph(
         document, start, end, words, not kept, frozenset(k for k, v in layout.items() if v)
     )
-    paragraph.signs = set(paragraph.layout & _WEIGHTS.keys())
+    paragraph.signs, paragraph.indent = set(paragraph.layout & _WEIGHTS.keys()), indent
     if len(lines) > 1 and sum(not line.lstrip(' "“_')[:1].islower() for line in lines) == len(
         lines
     ):
@@ -236,7 +244,9 @@ def _asides(whole: Paragraph, text: str) -> Iterator[Paragraph]:
 
 def _signature_in(words: str) -> str:
     """The name that closes a short paragraph, as in "Your loving sister, Nora"."""
-    name = re.split(r"[,;:!]|--|—|\b[a-z]{4,}\b\.?", words.strip("_*[]() "))[-1].strip(' _"”')
+    name = re.split(r"[,;:!]|--|—|\b[a-z]{4,}\b\.?", _KISSES.sub("", words).strip("_*[]() "))[
+        -1
+    ].strip(' _"”')
     parts = name.split()
     is_name = 0 < len(parts) <= 5 and parts[0][0].isupper() and parts[-1][0].isupper()
     return name if is_name and not re.search(r"[\d?]", name) else ""
@@ -273,7 +283,9 @@ def _place(found: list[Paragraph], document: Document, writer: _Writer) -> None:
         greets, name = _GREETING.match(words), _signature_in(words[-80:])
         signs = bool(name) and writer.names.is_named(name)
         signs = signs and (is_short or bool(_CLOSING.search(words[-80:])))
-        if is_short and index < _HEAD:
+        # A pet name that we do not know is still a signature, by where it stands.
+        signs |= bool(name) and words.count(" ") < 6 and paragraph.indent >= _RIGHT_HAND
+        if is_short and index < _HEAD and closing is None:
             is_dateline |= "in italics" in paragraph.layout or any(
                 date.has_year for date in find_dates(words[:20])
             )
