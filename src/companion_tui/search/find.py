@@ -14,6 +14,7 @@ from companion_tui.search.passages import passages_of
 from companion_tui.search.query import Query, literal_query, read_query
 from companion_tui.search.rank import Ranking, rank
 from companion_tui.search.reading import foreign_places
+from companion_tui.search.reading import knowable as knowable
 
 LOOKED_BACK = 6  # earlier questions that a follow-up may lean on
 
@@ -45,11 +46,12 @@ def _understand(
     persona: Persona, questions: Sequence[str], language: str, today: Day | None
 ) -> Query:
     """The last question, helped out by those before it if it leans on them."""
-    profile, query = persona.profile, None
+    profile = persona.profile
+    query: Query | None = None
     born = profile.born.earliest if profile.born else None
     born = born if profile.born and profile.born.latest == born else None
     for question in questions:
-        earlier = query
+        earlier: Query | None = query
         period = earlier.period if earlier else None
         query = read_query(
             question, profile.all_names, language, today=today, born=born, earlier=period

@@ -1,5 +1,7 @@
 """How likely each chunk is to tell of a period. A letter often tells of the days before it."""
 
+from functools import reduce
+
 import numpy as np
 
 from companion_tui.search.index import Index, Scores
@@ -41,7 +43,7 @@ def _in_span(index: Index, span: Span, period: Period) -> Scores:
 def timeliness(index: Index, period: Period) -> Scores:
     """For each chunk: 0 if it has nothing to do with the period, and about 1 if it is of it."""
     if not period.is_present:
-        return np.max([_in_span(index, span, period) for span in period.spans], axis=0)
+        return reduce(np.maximum, (_in_span(index, span, period) for span in period.spans))
     ago = period.last.ordinal - index.days[1][index.places]
     is_recent = (ago >= 0) & (ago <= _DAYS_OF_LATELY)
     behind = ago - ago[is_recent].min(initial=_DAYS_OF_LATELY)  # the latest that there is

@@ -63,7 +63,8 @@ def with_translations(
         if any(p.start < passage.end and passage.start < p.end for p in shown):
             continue
         other = by_id.get(document.translation_of) or translations.get(document.id)
-        pair = [passage, *filter(None, [other and counterpart(persona, passage, other)])]
+        beside = counterpart(persona, passage, other) if other else None
+        pair = [passage, beside] if beside else [passage]
         paired += pair[::-1] if document.translation_of else pair
     return paired
 
