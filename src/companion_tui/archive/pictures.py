@@ -60,7 +60,7 @@ class PagePicture:
     def jpeg(self, longest_side: int) -> bytes:
         image, content = self.load(), io.BytesIO()
         image.thumbnail((longest_side, longest_side))
-        image.save(content, "JPEG", quality=82)
+        image.save(content, "JPEG", quality=85)
         return content.getvalue()
 
 

@@ -1,16 +1,10 @@
 """Asks a model that can see to read handwriting. What it reads is marked unchecked."""
 
 import asyncio
-import io
-from bisect import bisect_right
-from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
 
 from companion_tui.archive.catalog import Document
-from companion_tui.archive.readers import formats
-from companion_tui.base.errors import CompanionError, InputError, ServiceError
-from companion_tui.base.files import read_bytes
+from companion_tui.archive.pictures import PagePicture, pictures_of, source_pictures
+from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.persona.persona import Persona
 from companion_tui.prompt.request import make_request
@@ -18,10 +12,6 @@ from companion_tui.prompt.templates import template
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import Message, Origin, Picture
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-T = TypeVar("T")
 _LONGEST_SIDE = 2000
 _BLANK = "[blank]"
 
@@ -31,57 +21,21 @@ def can_see(model: Model) -> bool:
     return model.generates and model.name.partition(":")[0] not in ("paste", "local")
 
 
-def pages_of(persona: Persona, document: Document) -> "list[Callable[[], Image]]":
+def pages_of(persona: Persona, document: Document) -> list[PagePicture]:
     """The pictures of this document. A page that it shares with another is never sent."""
-    from companion_tui.archive.readers import pdf, picture
-
     source = persona.texts.sources[document.source]
-    pages: list[Callable[[], Image]] = []
-    for path in persona.texts.originals(source):
-        reader = {"picture": picture, "pdf": pdf}.get(
-            formats.READERS.get(formats.suffix_of(path.name), "")
-        )
-        if reader:
-            content = read_bytes(path)
-            total = _explained(partial(reader.page_count, content), path.name)
-            pages += [partial(reader.page_picture, content, index) for index in range(total)]
+    pages = source_pictures(source, persona.texts.originals(source))
     if not pages:
         raise InputError(f"“{document.title}” has no picture to read.", "Type its text instead.")
     others = [d for d in persona.catalog.documents if d.source == source.id and d.id != document.id]
     if not others:
         return pages
-
-    def covered(each: Document) -> set[int]:
-        first, last = (bisect_right(source.pages, at) - 1 for at in (each.start, each.end - 1))
-        return set(range(first, last + 1))
-
-    own = covered(document)
-    if len(source.pages) != len(pages) or any(own & covered(other) for other in others):
+    own = pictures_of(document, source, pages)
+    if any(set(own).intersection(pictures_of(other, source, pages)) for other in others):
         raise InputError(
             f"“{document.title}” shares a page with another document.", "Type its text instead."
         )
-    return [pages[index] for index in sorted(own)]
-
-
-def _explained(work: Callable[[], T], name: str) -> T:
-    try:
-        return work()
-    except CompanionError:
-        raise
-    except Exception as error:  # each library has its own ways to fail on a broken file
-        raise InputError(
-            f"{name} is damaged or locked, so its pictures cannot be read.",
-            "Type its text instead.",
-        ) from error
-
-
-def _as_sent(page: "Callable[[], Image]") -> Picture:
-    """Drawn afresh, so that a camera's record of time and place stays behind."""
-    image, buffer = page(), io.BytesIO()
-    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    image.info.clear()
-    image.save(buffer, "JPEG", quality=88)
-    return Picture("image/jpeg", buffer.getvalue())
+    return own
 
 
 async def transcribe(
@@ -98,7 +52,7 @@ async def transcribe(
     pages, readings = await asyncio.to_thread(pages_of, persona, document), []
     for index, page in enumerate(pages):
         progress(f"Reading {document.title}", index, len(pages))
-        sent = await asyncio.to_thread(_explained, partial(_as_sent, page), document.title)
+        sent = Picture("image/jpeg", await asyncio.to_thread(page.jpeg, _LONGEST_SIDE))
         message = Message("user", (sent, "Transcribe this page."))
         reply = await model.complete(
             make_request(prompt, [message], origins, 3000, exemption="transcription")
