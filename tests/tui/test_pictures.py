@@ -14,6 +14,7 @@ from companion_tui.tui.catalog.screen import open_place
 from companion_tui.tui.pictures import graphics, viewer
 from companion_tui.tui.pictures.live_page import LivePage, Shown
 from companion_tui.tui.pictures.pane import PicturePane
+from tests.support.desk import ask, at_desk
 from tests.support.personas import letter
 from tests.support.pictures import BLUE, RED, colour_of, with_pictures
 from tests.support.tui import running, screen_text, type_in, until
@@ -141,10 +142,10 @@ async def test_the_pane_follows_the_catalog_and_the_transcript(writer, monkeypat
         return colour_of(base64.b64decode(data)) if data else None
 
     async with running(lambda app: open_place(app, writer, None)) as pilot:
-        await until(pilot, "F3 picture")
-        await pilot.press("f3")
+        await until(pilot, "F8 picture")
+        await pilot.press("f8")
         await until(pilot, lambda: drawn() == RED)
-        await pilot.press("f4")
+        await pilot.press("f9")
         await until(pilot, lambda: drawn() == BLUE and "2 of 2" in screen_text(pilot.app))
         await pilot.press("f1")
         await until(pilot, lambda: written[-1] == graphics.KITTY_HIDE)
@@ -162,12 +163,24 @@ async def test_without_graphics_the_browser_is_given_what_is_being_typed(writer,
     monkeypatch.setenv("COMPANION_PICTURES", "browser")
     monkeypatch.setattr(viewer, "open_address", lambda url: opened.append(url) or True)
     async with running(lambda app: open_place(app, writer, None)) as pilot:
-        await until(pilot, "F3 picture")
+        await until(pilot, "F8 picture")
         await pilot.press("t")
         await until(pilot, "Transcript")
-        await pilot.press("f3")
+        await pilot.press("f8")
         await type_in(pilot, "Dear Edith, ")
         page = pilot.app.viewer.page
         await until(pilot, lambda: page.shown.text == "Dear Edith, The roof held.")
         assert opened == [page.url] and len(page.shown.pictures) == 2
     assert page.socket.fileno() == -1
+
+
+async def test_the_source_panel_shows_the_picture_of_what_is_cited(writer, monkeypatch):
+    written = []
+    monkeypatch.setenv("COMPANION_PICTURES", "sixel")
+    monkeypatch.setattr(PicturePane, "_write", lambda _, sequence: written.append(sequence))
+    async with at_desk(writer, when="1941", size=(160, 48)) as pilot:
+        await ask(pilot, "Did the roof hold?")
+        await until(pilot, "F8 picture", 15)
+        await pilot.press("f8")
+        await until(pilot, lambda: written and "Picture 1 of 2" in screen_text(pilot.app), 15)
+        assert "\x1bP" in written[-1]

@@ -61,14 +61,14 @@ class CompanionApp(BaseApp):
         Binding("f1,question_mark", "help", "help", id="app.help", tooltip="Help and keys"),
         Binding("ctrl+q", "quit", "quit", id="app.quit", show=False, priority=True, tooltip="Quit"),
         Binding(
-            "f3",
+            "f8",
             "picture('toggle')",
             "picture",
             id="app.picture",
             tooltip="Show the picture beside its text",
         ),
         Binding(
-            "f4",
+            "f9",
             "picture('turn_page')",
             show=False,
             id="app.next_picture",
