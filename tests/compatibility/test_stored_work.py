@@ -14,6 +14,7 @@ from companion_tui.base.bookmarks import Bookmark
 from companion_tui.base.records import Record
 from companion_tui.base.settings import Settings
 from companion_tui.base.stored import StoredFile
+from companion_tui.encounter.review.gold import GoldSet
 from companion_tui.encounter.transcript import Transcript
 from companion_tui.experiments.batches import Batch
 from companion_tui.experiments.heldout.records import Trial
@@ -51,7 +52,8 @@ KINDS = {
     Batch: "batches/*.toml",
     Scorecard: "scores/*.toml",
 }
-LATER_KINDS = {PeopleFile: "people.toml"}  # that the first release did not have
+# Those that the first release did not have.
+LATER_KINDS = {PeopleFile: "people.toml", GoldSet: "gold.toml"}
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)

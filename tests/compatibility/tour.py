@@ -4,6 +4,9 @@ import csv
 import json
 from pathlib import Path
 
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.review import gold, judging
+from companion_tui.encounter.transcript import Review
 from tests.support import specs, studies
 from tests.support.personas import build_persona, letter
 
@@ -37,6 +40,12 @@ def take_tour(run, serve):
     yield printed("check", "reply.txt", *at, "--persona", "writer")
     case = json.dumps({"id": "1", "anchor": "1848", "text": REPLY})
     yield "check --jsonl", json.loads(run("check", "-", "--jsonl", stdin=case).stdout)
+
+    Path("log.txt").write_text(f"Q: {QUESTION}\nA: {REPLY}\n")
+    yield printed("check", "log.txt", *at, "--persona", "writer")
+    yield printed("review", "log.txt", "--persona", "writer", *at)
+    _accept(Path("log-review.toml"))
+    yield printed("gold", "writer", "log.txt", "--out", "gold-check.toml")
 
     yield printed("spec build", "writer", *at, *reader)
     yield printed("spec build", "writer", "--at", "1949", *reader)
@@ -75,6 +84,14 @@ def take_tour(run, serve):
     yield printed("models list")
     yield printed("models consent")
     yield printed("doctor")
+
+
+def _accept(path):
+    review = Encounter.open(path)
+    (turn,) = review.transcript.turns
+    judging.set_review(turn, Review(by="A script", decision="accepted", note="It will do."))
+    review.save()
+    gold.keep(review, [turn])
 
 
 def _scored(sheet):

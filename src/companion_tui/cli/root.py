@@ -27,7 +27,7 @@ SECTIONS = {
         "pack",
         "unpack",
     ],
-    "Check and publish": ["check", "verify", "replay", "diff", "merge", "export"],
+    "Check and publish": ["check", "review", "gold", "verify", "replay", "diff", "merge", "export"],
     "Instruments": ["study", "spec"],
     "Set up": ["doctor", "models", "completion"],
 }

@@ -53,7 +53,8 @@ def verify(encounter: Encounter) -> list[Fault]:
             if turn.prompt_source not in ("", "given", prompt_source(persona)):
                 causes.append("the persona's framing prompt has changed")
             # Any cause above would also spoil the hash, and says more.
-            if not causes and rebuild_request(encounter, turn).sha256() != turn.request_sha256:
+            is_ours = not (causes or turn.elsewhere)
+            if is_ours and rebuild_request(encounter, turn).sha256() != turn.request_sha256:
                 causes.append(
                     "the request does not match its hash: the question, an earlier turn "
                     "or the list of what was sent has changed"
@@ -111,8 +112,10 @@ def _corrected_text(receipt: DocumentReceipt, persona: Persona) -> Iterator[str]
 
 def _within_transcript(transcript: Transcript, turn: Turn) -> Iterator[str]:
     prompt = next((p for p in transcript.prompts if p.sha256 == turn.prompt_sha256), None)
-    if not (turn.request_sha256 and turn.reply_sha256 and turn.record_sha256):
+    if not ((turn.request_sha256 or turn.elsewhere) and turn.reply_sha256 and turn.record_sha256):
         yield "it has no full receipt, so it was written or edited by hand"
+    elif turn.elsewhere:
+        pass  # it has no prompt of ours to check
     elif prompt is None or digest(prompt.text) != prompt.sha256:
         yield "the prompt has changed"
     elif turn.prompt_source == "built-in" and turn.as_anchor().words() not in prompt.text:

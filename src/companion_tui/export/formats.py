@@ -11,6 +11,7 @@ from companion_tui.export.csv import claims_csv, flags_csv, turns_csv
 from companion_tui.export.html import to_html
 from companion_tui.export.markdown import to_markdown
 from companion_tui.export.publication import Publication
+from companion_tui.export.review import review_page
 
 
 @dataclass(frozen=True)
@@ -37,4 +38,5 @@ FORMATS = {
     "html-pictures": Format(
         "A web page, with pictures of the sources", ".html", partial(to_html, pictures=True)
     ),
+    "review": Format("A reviewer's report, for printing", ".html", review_page),
 }

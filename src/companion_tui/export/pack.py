@@ -28,7 +28,7 @@ from companion_tui.version import __version__
 MANIFEST = "pack.toml"
 _SHA256 = re.compile(rb"[0-9a-f]{64}")
 _SETTINGS = ("persona.toml", "prompt.md", "lexicon.toml", earlier_texts.BOUNDS_FILE)
-_DRAWN_FROM_DOCUMENTS = ("spec", "studies")
+_DRAWN_FROM_DOCUMENTS = ("spec", "studies", "gold")
 
 
 class Manifest(Record, kw_only=True):

@@ -150,6 +150,12 @@ class Block:
 
     @property
     def review(self) -> str:
+        if said := [
+            f"{r.decision.capitalize() or 'Noted'} by {r.by}. {r.note}".strip()
+            + f" A better answer, in their words: {r.better}" * bool(r.better)
+            for r in self.turn.reviews
+        ]:
+            return " ".join(said)
         reviewer = self.turn.reviewed_by
         return f"Reviewed by {reviewer}." if reviewer else "Not reviewed by a person."
 
@@ -252,7 +258,7 @@ class Publication:
 
     def _circumstances(self, turn: Turn) -> list[str]:
         lines = []
-        if turn.parent != turn.number - 1:
+        if turn.parent != turn.number - 1 and not self.transcript.for_review:
             after = f"after turn {turn.parent}" if turn.parent else "from the beginning"
             lines.append(f"A new branch, {after}.")
         if turn.visitor:
@@ -272,7 +278,7 @@ class Publication:
         ]
         if not is_as_recorded(self.transcript, turn):
             lines.append("This turn was written or edited by hand.")
-        elif turn.voice != "excerpts" and not turn.sent:
+        elif turn.voice != "excerpts" and not (turn.sent or turn.elsewhere):
             lines.append("The model was given no documents.")
         if not verdicts_are_ours(turn):
             lines.append(EDITED_VERDICTS)

@@ -61,6 +61,11 @@ async def resume(app: BaseApp, saved: Encounter | Path, anchor: Anchor | None) -
         why = str(error) or "Its papers were not downloaded."
         await show_encounter(app, ReadOnlyScreen(encounter, why))
         return
+    if transcript.for_review and transcript.turns:
+        from companion_tui.tui.review.screen import ReviewScreen
+
+        await show_encounter(app, ReviewScreen(encounter))
+        return
     turns = encounter.thread()
     last = turns[-1].as_anchor() if turns else Anchor(transcript.persona.anchor.latest)
     await show_encounter(app, EncounterScreen(encounter, persona, anchor or last))

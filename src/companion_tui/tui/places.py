@@ -19,6 +19,7 @@ PLACES = {
         Place("catalog", "Catalog", "Correct dates, roles and titles; name moments"),
         Place("people", "Who's who", "People and places; correct them, or bring a family tree"),
         Place("check", "Check a text", "Look for anachronisms in any pasted text", False),
+        Place("review", "Review answers", "Judge a chatbot's answers; check the gold set", False),
         Place("compare", "Compare moments", "Ask one question at every moment"),
         Place("committee", "Committee", "Several personas in one room", False),
         Place("library", "Library", "Find, rename and compare saved encounters", False),

@@ -10,6 +10,7 @@ import click
 
 from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.text import count
+from companion_tui.cli.logs import log_options
 from companion_tui.cli.model_options import model_options, with_model
 from companion_tui.cli.options import at_option, json_option, ready_persona
 from companion_tui.cli.output import remark, say, say_json
@@ -17,6 +18,7 @@ from companion_tui.cli.output import remark, say, say_json
 if TYPE_CHECKING:
     from companion_tui.audit.batch import BadLine, Case
     from companion_tui.audit.findings import Findings
+    from companion_tui.encounter.review.answers import Choices
     from companion_tui.persona.persona import Persona
     from companion_tui.providers.choice import ModelChoice
     from companion_tui.providers.model import Model
@@ -24,12 +26,15 @@ if TYPE_CHECKING:
 _NEED_A_READER = (".pdf", ".docx", ".odt", ".rtf", ".epub", ".html", ".htm")
 
 
-def _read(file: str, encoding: str) -> str:
+def _content(file: str) -> bytes:
     from companion_tui.base.files import read_bytes
 
     if file == "-" and sys.stdin.isatty():
         remark("Paste the text, then press Ctrl+D (on Windows, Ctrl+Z and Enter).")
-    content = sys.stdin.buffer.read() if file == "-" else read_bytes(Path(file))
+    return sys.stdin.buffer.read() if file == "-" else read_bytes(Path(file))
+
+
+def _read(file: str, content: bytes, encoding: str) -> str:
     try:
         if Path(file).suffix.lower() in _NEED_A_READER:
             from companion_tui.archive.readers.extract import ReadOptions
@@ -112,7 +117,8 @@ def _check_each(
     "--persona", "reference", metavar="PERSONA", help="Check against their documents as well."
 )
 @click.option("--question", metavar="Q", default="", help="The question that the text answers.")
-@click.option("--encoding", metavar="NAME", default="", help="The file's encoding, if misjudged.")
+@click.option("--whole", is_flag=True, help="Check it as one text, even if it seems to be a log.")
+@log_options
 @json_option
 @click.option(
     "--jsonl", is_flag=True, help="Read lines of id, anchor, text and question; answer each."
@@ -123,7 +129,8 @@ def command(
     when: str | None,
     reference: str | None,
     question: str,
-    encoding: str,
+    whole: bool,
+    choices: "Choices",
     as_json: bool,
     jsonl: bool,
     choice: "ModelChoice",
@@ -132,6 +139,7 @@ def command(
 
     FILE is any text, from Companion or from elsewhere; - is stdin. With a persona, each sentence
     gets a verdict, and quotations, names and numbers are checked against their documents.
+    In a spreadsheet or a chat log, such as `review` reads, each answer is checked by itself.
     With --model, that model gives a second reading.
     Flags are suggestions, so the exit code is 0 whatever is found.
 
@@ -144,6 +152,7 @@ def command(
     """
     from companion_tui.audit import report
     from companion_tui.audit.batch import Case, anchor_for, read_cases
+    from companion_tui.cli.check_log import LogCheck, recognised
 
     if not (when or reference or jsonl):
         raise InputError("There is no date to check against.", "Give one, as in --at 1848-03-01.")
@@ -160,8 +169,17 @@ def command(
                 remark("Give --persona to check sentences, quotations, names and numbers too.")
             remark(report.CAUTION)
 
+    content = _content(file)
+    if not (whole or jsonl or question) and (log := recognised(content, file, choices, persona)):
+        is_packed = content.startswith(b"PK\x03\x04")
+        text = "" if is_packed else _read(file, content, choices.encoding)
+        each = LogCheck(log, text, when, persona)
+        _check_each(list(each.cases), persona, choice, each.gather if as_json else each.show)
+        say_json(each.json) if as_json else remark(report.CAUTION)
+        return
+    text = _read(file, content, choices.encoding)
     if jsonl:
-        lines = list(read_cases(_read(file, encoding), when, persona, question))
+        lines = list(read_cases(text, when, persona, question))
     else:
-        lines = [Case(file, anchor_for(when, persona), _read(file, encoding), question)]
+        lines = [Case(file, anchor_for(when, persona), text, question)]
     _check_each(lines, persona, choice, show)

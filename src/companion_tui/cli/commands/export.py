@@ -11,9 +11,9 @@ from companion_tui.cli.output import can_prompt, remark, say
 @options.transcript_argument
 @click.option(
     "--to",
-    type=click.Choice(["html", "md", "csv", "flags-csv", "claims-csv"]),
+    type=click.Choice(["html", "md", "csv", "flags-csv", "claims-csv", "review"]),
     help="csv has a row for each turn, flags-csv for each flag, and claims-csv for each verdict. "
-    "By default, as --out ends.",
+    "review is the page that a reviewer hands back. By default, as --out ends.",
 )
 @click.option("--out", type=options.FILE, metavar="FILE", help="Write here instead of to stdout.")
 @click.option("--turns", default="", metavar="1,3-5", help="Only these turns.")
@@ -42,7 +42,8 @@ def command(
     to = to or (out.suffix[1:].lower() if out else "")
     if to not in FORMATS:
         raise InputError(
-            "The kind of export is not named.", "Give --to html, md, csv, flags-csv or claims-csv."
+            "The kind of export is not named.",
+            "Give --to html, md, csv, flags-csv, claims-csv or review.",
         )
     if pictures and to != "html":
         raise InputError("Only a web page can hold pictures.", "Give --to html.")

@@ -38,6 +38,22 @@ def _start_with_papers(path: Path) -> "Start":
     return start
 
 
+def _start_with_file(path: Path, when: str | None) -> "Start":
+    """It may be papers, or a chatbot's answers."""
+    from companion_tui.encounter.review.logs import might_be_a_log
+
+    if not might_be_a_log(path):
+        return _start_with_papers(path)
+
+    def start(app: "CompanionApp") -> None:
+        from companion_tui.tui.review.start import open_file
+        from companion_tui.tui.workers import beside
+
+        beside(app, lambda: open_file(app, path.absolute(), when))
+
+    return start
+
+
 def _start_with_study(folder: Path) -> "Start":
     from companion_tui.base import bookmarks
     from companion_tui.cli.studies import open_study
@@ -70,7 +86,7 @@ def _start_with(target: str | None, when: str | None) -> "Start | None":
         if path.suffix.lower() == ".toml":
             return _start_with_transcript(path, when)
         if path.exists():
-            return _start_with_papers(path)
+            return _start_with_file(path, when) if path.is_file() else _start_with_papers(path)
     persona = open_persona(target)
     _ = persona.catalog
     anchor = persona.anchor(when) if when else None
@@ -93,6 +109,7 @@ def command(
       companion lincoln --at 1848-03-01  a new encounter
       companion encounter.toml           go on with a saved one
       companion ~/letters                make a persona from a folder of letters
+      companion answers.csv              review another chatbot's answers
       companion my-study                 go on with a study
     """
     gc.set_threshold(50_000)  # starting makes many objects and next to no garbage

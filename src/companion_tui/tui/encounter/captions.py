@@ -24,7 +24,7 @@ _BY_HAND = "! Written or edited by hand, so its quotations are unverified."
 
 
 def question(turn: Turn, siblings: Sequence[Turn]) -> Content:
-    asker = plain("You", "bold $secondary")
+    asker = plain("Asked" if turn.elsewhere else "You", "bold $secondary")
     if len(siblings) > 1:
         place = next(number for number, other in enumerate(siblings, 1) if other is turn)
         asker += Content.assemble(

@@ -44,6 +44,7 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
         self.encounter, self._is_weighing = encounter, is_weighing
         self.current: Turn | None = None  # what a command about "this reply" acts on
         self.turns: list[Turn] = []
+        self.shows_one_turn = False  # the head alone, as at the review desk
         self._views: list[TurnView] = []
         self._start = self._stop = 0
         self._live: TurnView | None = None
@@ -65,7 +66,7 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
 
     def _take_thread(self) -> None:
         self._live = None
-        self.turns = self.encounter.thread()
+        self.turns = self.encounter.thread()[-1 if self.shows_one_turn else 0 :]
         self.current = self.turns[-1] if self.turns else None
         self._show(len(self.turns) - WINDOW, len(self.turns))
 
@@ -102,7 +103,8 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
                 after = self._views[index - 1] if index else None
                 mounted = self._column.mount(view, after=after, before=None if after else 0)
                 self._rearranging.append(mounted)
-            others = [] if view.is_live else siblings(encounter.transcript, view.turn)
+            is_alone = view.is_live or self.shows_one_turn
+            others = [] if is_alone else siblings(encounter.transcript, view.turn)
             view.show_question(others, shown=not index or view.turn.number in askers)
         for link, number, words, step in (
             (self._earlier, start, "↑ {} earlier", -1),

@@ -97,6 +97,8 @@ class Review(InApp, Vertical):
         self.can_ask_again = True  # false on a screen that has no model to ask
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("branches", "branch", "reviewed") and self.conversation.shows_one_turn:
+            return False
         if action == "branches":
             turns = self.encounter.transcript.turns
             return not self.conversation.is_live and len(turns) > len(self.conversation.turns)

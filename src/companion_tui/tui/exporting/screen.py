@@ -48,7 +48,10 @@ class ExportDialog(Dialog[Path]):
     def __init__(self, encounter: Encounter) -> None:
         super().__init__("Export", "tab to move · enter to export · esc to cancel")
         self._encounter = encounter
-        self._chosen = {turn.number for turn in encounter.thread()}
+        turns = (
+            encounter.transcript.turns if encounter.transcript.for_review else encounter.thread()
+        )
+        self._chosen = {turn.number for turn in turns}
 
     def _row(self, turn: Turn) -> Content:
         sign = "●" if turn.number in self._chosen else "○"

@@ -64,6 +64,7 @@ class WelcomeScreen(CompanionScreen):
     BINDINGS = [
         Binding("n", "new", "new persona", id="welcome.new", tooltip="New persona"),
         Binding("c", "app.go('check')", "check a text", id="welcome.check", tooltip="Check a text"),
+        Binding("r", "app.go('review')", "review", id="welcome.review", tooltip="Review answers"),
         Binding("l", "app.go('library')", "library", id="welcome.library", tooltip="Library"),
         Binding(
             "m", "app.go('committee')", "committee", id="welcome.committee", tooltip="Committee"

@@ -1,0 +1,166 @@
+"""The page that a reviewer hands back: their judgements first, and the machine's apart."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from companion_tui.audit.findings import Claim, Evidence, Flag
+from companion_tui.audit.verdicts import CLAIM_CHECK, VERDICTS, is_about, is_weighed
+from companion_tui.base.errors import CompanionError
+from companion_tui.base.pages import render_page
+from companion_tui.base.text import count, one_line
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.encounter.review.judging import doubt_of, name_of, outcome
+from companion_tui.export.publication import Block, Publication
+
+
+@dataclass(frozen=True)
+class Point:
+    """One thing said of some words of an answer."""
+
+    verdict: str
+    words: str  # empty when they are the whole answer
+    reason: str = ""
+    by: str = ""
+    lead: str = ""
+    quote: str = ""
+    citation: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    block: Block
+    theirs: list[Point]  # people's
+    machines: list[Point]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.block.turn)
+
+    @property
+    def outcome(self) -> str:
+        return outcome(self.block.turn)
+
+    @property
+    def machine_sum(self) -> str:
+        return doubt_of(self.block.turn).words
+
+
+def _citation(block: Block, passage: Claim | Evidence | Flag) -> str:
+    receipt = block.receipts.get(passage.document)
+    edition = f" {receipt.edition.rstrip('.')}." if receipt and receipt.edition else ""
+    reference = block.reference(Evidence(document=passage.document))
+    return f"{reference}.{edition}" if reference else ""
+
+
+def _words(block: Block, text: str) -> str:
+    return "" if text.strip() == block.turn.reply.strip() else text
+
+
+def _of_claim(block: Block, claim: Claim, by: str) -> Point:
+    meaning = VERDICTS[claim.verdict]
+    is_repeat = bool(claim.quote) and claim.judge == "audit"  # its reason only names the passage
+    return Point(
+        meaning.words,
+        _words(block, claim.text),
+        "" if is_repeat else claim.reason,
+        by,
+        meaning.passage,
+        one_line(claim.quote),
+        _citation(block, claim),
+    )
+
+
+def _of_flag(block: Block, flag: Flag, by: str) -> Point:
+    reason = " ".join(filter(None, [flag.reason, flag.evidence]))
+    words = _words(block, flag.text)
+    return Point(flag.kind.replace("-", " "), words, reason, by, citation=_citation(block, flag))
+
+
+def _decided(flags: list[Flag]) -> str:
+    said = (
+        f"{flag.status} by {flag.decided_by or 'the reviewer'}" + f": {flag.note}" * bool(flag.note)
+        for flag in flags
+        if flag.status != "suggested"
+    )
+    return "; ".join(dict.fromkeys(said))
+
+
+def _entry(block: Block) -> Entry:
+    findings, flags = block.findings, block.turn.flags
+    theirs = [_of_claim(block, ruling, ruling.by) for ruling in findings.rulings]
+    theirs += [
+        _of_flag(block, flag, flag.by)
+        for flag in flags
+        if flag.judge == "human" and not any(is_about(flag, r) for r in findings.rulings)
+    ]
+    claims = [*findings.claims, *findings.second_reading]
+    shown = [claim for claim in claims if VERDICTS[claim.verdict].flag_kind]
+    if not (shown or findings.rulings) and outcome(block.turn) in ("rejected", "disputed"):
+        shown = [claim for claim in claims if claim.quote][:2]  # it saw no fault, but found these
+    machines = [
+        _of_claim(block, c, _decided([f for f in flags if f.judge == c.judge and is_about(f, c)]))
+        for c in shown
+    ]
+    machines += [
+        _of_flag(block, flag, _decided([flag]))
+        for flag in flags
+        if flag.judge != "human"
+        and flag.by != CLAIM_CHECK
+        and not any(is_about(flag, claim) for claim in shown)
+    ]
+    return Entry(block, theirs, machines)
+
+
+def _finding(groups: dict[str, list[Entry]], reviewers: list[str]) -> str:
+    total, left = sum(map(len, groups.values())), len(groups[""])
+    if left == total:
+        return f"No person has yet reviewed any of the {count(total, 'answer')}."
+    who = " and ".join(reviewers)
+    many = f"all {total:,} answers" if total > 1 else "the one answer"
+    many = f"{total - left:,} of the {total:,} answers" if left else many
+    did = f"rejected {len(groups['rejected']) or 'none'}, and accepted "
+    did += str(len(groups["accepted"]) or "none")
+    if disputed := len(groups["disputed"]):
+        did += f"; they disagree about {disputed:,}"
+    return f"{who} reviewed {many}, {did}."
+
+
+def review_page(publication: Publication) -> str:
+    entries = [_entry(block) for block in publication.blocks]
+    turns = [block.turn for block in publication.blocks]
+    groups = {
+        name: [entry for entry in entries if entry.outcome == name]
+        for name in ("rejected", "disputed", "accepted", "")
+    }
+    reviews = [review for turn in turns for review in turn.reviews if review.decision]
+    reviewers = list(dict.fromkeys(review.by for review in reviews))
+    anchors = list(dict.fromkeys(turn.as_anchor().words() for turn in turns))
+    return render_page(
+        "companion_tui.export",
+        "review.html",
+        transcript=publication.transcript,
+        title=publication.title,
+        finding=_finding(groups, reviewers),
+        groups=groups,
+        total=len(entries),
+        left_out=len(publication.transcript.turns) - len(entries),
+        has_one_anchor=len(anchors) == 1,
+        anchors=anchors,
+        reviewed_on=_last_day([review.at for review in reviews]),
+        origins=list(dict.fromkeys(turn.elsewhere or turn.model for turn in turns)),
+        is_from_elsewhere=any(turn.elsewhere for turn in turns),
+        pointed_out={
+            name: sum(doubt_of(entry.block.turn).is_pointed_out for entry in group)
+            for name, group in groups.items()
+        },
+        unweighed=sum(not is_weighed(block.findings) for block in publication.blocks),
+        models=list(dict.fromkeys(filter(None, (b.findings.models for b in publication.blocks)))),
+    )
+
+
+def _last_day(times: list[str]) -> str:
+    days = [time[:10] for time in times if re.match(r"\d{4}-\d\d-\d\dT", time)]
+    with suppress(ValueError, CompanionError):  # none, or one spoiled by hand
+        return HistoricalDate(max(days)).words()
+    return ""
