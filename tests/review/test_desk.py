@@ -1,5 +1,7 @@
 """The desk, by its keys."""
 
+from textual import events
+
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.review import gold, judging
 from companion_tui.tui.review import start
@@ -85,3 +87,19 @@ async def test_the_gold_set_is_asked_again_and_looked_at(reviewed, persona, run)
         await pilot.press("a")
         await until(pilot, "Nothing is left to decide")
     assert len(gold.load_gold(persona).questions[0].approved) == 2
+
+
+async def test_letters_typed_ahead_of_a_note_or_a_search_decide_nothing(reviewed):
+    def type_at_once(app, keys):
+        for key in keys:
+            app.post_message(events.Key(key, key if len(key) == 1 else "/"))
+
+    async with running(lambda app: app.open_encounter(reviewed)) as pilot:
+        await on_answer(pilot, "bees")
+        type_at_once(pilot.app, "wrare")
+        await until(pilot, lambda: getattr(pilot.app.focused, "value", "") == "rare")
+        await pilot.press("escape")
+        await on_answer(pilot, "bees")
+        type_at_once(pilot.app, ["slash", *"harrow"])
+        await until(pilot, lambda: getattr(pilot.app.focused, "value", "") == "harrow")
+    assert outcomes(reviewed) == ["", "", ""]

@@ -55,6 +55,7 @@ class CompanionScreen(InApp, Screen[None]):
         Binding("escape", "back", "back", id="screen.back", tooltip="Go back")
     ]
     PALETTE: ClassVar[list[Command]] = []
+    KEYS_LEAD: ClassVar[bool] = False  # its keys come before the focused widget's in the bar
     body: Body | None = None
 
     def compose(self) -> ComposeResult:

@@ -24,7 +24,9 @@ _BY_HAND = "! Written or edited by hand, so its quotations are unverified."
 
 
 def question(turn: Turn, siblings: Sequence[Turn]) -> Content:
-    asker = plain("Asked" if turn.elsewhere else "You", "bold $secondary")
+    if turn.elsewhere:  # somebody else asked it
+        return plain(turn.question or "(No question)", "bold $secondary")
+    asker = plain("You", "bold $secondary")
     if len(siblings) > 1:
         place = next(number for number, other in enumerate(siblings, 1) if other is turn)
         asker += Content.assemble(
@@ -39,6 +41,7 @@ def question(turn: Turn, siblings: Sequence[Turn]) -> Content:
 def speaker(turn: Turn, *, fiction: bool) -> Content:
     """On a committee one person may sit twice, so the year is part of the name."""
     name = f"{turn.speaker}, {turn.as_anchor().day.year}" if turn.seat else turn.speaker
+    name = "The chatbot" if turn.elsewhere else name
     facts = ["fiction" * fiction, turn.voice, f"round {turn.round}" * bool(turn.round)]
     return plain(name, "bold $primary") + plain(f" ({', '.join(filter(None, facts))})", MUTED)
 

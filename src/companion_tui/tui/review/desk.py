@@ -1,13 +1,13 @@
 """One answer at a time beside its sources, with the keys that decide it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
-from companion_tui.audit.verdicts import sentences_of
+from companion_tui.audit.verdicts import Sentence, sentences_of
 from companion_tui.base.text import one_line
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.flagging import curator_name
@@ -25,10 +25,13 @@ from companion_tui.tui.review.queue import OUTCOMES, ProgressLine, Queue
 from companion_tui.tui.widgets.reply_view import Pointer, ReplyView
 from companion_tui.tui.widgets.row_list import RowList
 from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.workers import flow
 
 _WORST_FIRST = ("contradicted", "later", "unrecorded", "unsure", "supported", "no-claim")
 _GOLD_ORDER = {"conflict": 0, "look": 1, "unanswered": 1, "approved": 2}
+
+
+def _worst(sentences: Sequence[Sentence]) -> Sentence | None:
+    return min(sentences, key=lambda s: _WORST_FIRST.index(s.claim.verdict), default=None)
 
 
 class Desk(EncounterView):
@@ -107,6 +110,8 @@ class Desk(EncounterView):
 
     def show(self, turn: Turn, *, enter: bool = True) -> None:
         panes, self.turn = self.panes, turn
+        if enter:  # or a quick key might land in the search box while the answer is changed
+            self.screen.set_focus(None)
         self.encounter.head = turn.number
         panes.conversation.show_thread()
         if (anchor := turn.as_anchor()) != self._anchor_shown:
@@ -117,17 +122,22 @@ class Desk(EncounterView):
         panes.sources.flags.show([turn])
         self._open_evidence()
         if enter:
-            panes.conversation.enter(turn)
+            panes.conversation.enter(turn, self._open_worst)
         self._redraw()
 
+    def _open_worst(self, reply: ReplyView) -> None:
+        """So that the keys for a verdict or a passage act at once on the doubtful sentence."""
+        worst = _worst(reply.sentences)
+        if worst and worst.claim.document:
+            reply.open_mark(worst)
+
     def _open_evidence(self) -> None:
-        """The passage behind its most doubtful sentence."""
         turn, sources = self.turn, self.panes.sources
         self._was_weighed = not self.panes.weigher.is_weighing(turn)
         findings = findings_today(self.encounter, turn)
-        claims = [sentence.claim for sentence in sentences_of(findings)]
-        claims.sort(key=lambda claim: _WORST_FIRST.index(claim.verdict))
-        marks: list[Pointer] = [*claims, *turn.flags, *findings.citations, *findings.passed_over]
+        worst = _worst(sentences_of(findings))
+        marks: list[Pointer] = [worst.claim] if worst else []
+        marks += [*turn.flags, *findings.citations, *findings.claims, *findings.passed_over]
         if mark := next((mark for mark in marks if mark.document), None):
             sources.open_mark(turn, mark)
         else:
@@ -142,8 +152,12 @@ class Desk(EncounterView):
         self._progress.show(self._order, weighing)
         self.queue.show_turns(self._order, self.turn, self._compared)
         self._decisions.update(joined(*self._about(self.turn), between="\n"))
-        self.panes.query_one("#page").border_title = plain(judging.name_of(self.turn).capitalize())
+        self.panes.query_one("#page").border_title = plain(self._title())
         self.refresh_bindings()
+
+    def _title(self) -> str:
+        place = next(at for at, turn in enumerate(self._order, 1) if turn is self.turn)
+        return f"{place:,} of {len(self._order):,} · {judging.name_of(self.turn)}"
 
     def _about(self, turn: Turn) -> Iterator[Content]:
         if before := self.encounter.transcript.turn(turn.parent or 0):
@@ -170,6 +184,8 @@ class Desk(EncounterView):
         is_weighed = not self.panes.weigher.is_weighing(self.turn)
         if is_weighed and not self._was_weighed and not self.panes.sources.has_focus_within:
             self._open_evidence()
+            if isinstance(reply := self.screen.focused, ReplyView) and not reply.picked:
+                self._open_worst(reply)
         for turn in [t for t in self._kept_early if not self.panes.weigher.is_weighing(t)]:
             self._keep(turn)  # it has its passages now
         self._redraw()
@@ -212,7 +228,12 @@ class Desk(EncounterView):
         self._record(turn, review)
         self.show(turn)
 
-    @flow
+    # A key that leads to typing takes the focus at once, or the letters would be commands.
+
+    def action_search(self) -> None:
+        self.panes.sources.open_tab("Search")
+        self.screen.set_focus(self.panes.sources.search.query_one(Input))
+
     async def action_note(self) -> None:
         turn, review = self.turn, judging.own_review(self.turn)
         fields = [
@@ -227,14 +248,22 @@ class Desk(EncounterView):
             lambda typed: review.but(**typed),
             text=one_line(turn.reply, 280),
         )
-        if written := await self.app.push_screen_wait(dialog):
-            self._change(turn, written)
-            self.show(turn)
+
+        def closed(written: Review | None) -> None:
+            if written:
+                self._change(turn, written)
+                self._redraw()
+
+        await self.app.push_screen(dialog, closed)
+        dialog.set_focus(dialog.query(Input).first())
 
     def action_step(self, step: int) -> None:
         self._passed.add(self.turn.number)
         at = next(at for at, turn in enumerate(self._order) if turn is self.turn)
         self.show(self._order[(at + step) % len(self._order)])
+
+    def action_list(self) -> None:
+        self.queue.take_focus()
 
     def action_leave_out(self) -> None:
         if question := self._gold.find(self.turn):

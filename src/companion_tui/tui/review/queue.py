@@ -26,9 +26,11 @@ class Queue(RowList):
     ≠ reviewers disagree, · not reviewed. On the right is the machine's guess.
     """
     DEFAULT_CLASSES = "panel"
+    SCOPED_CSS = False
     DEFAULT_CSS = """
     Queue { height: 14; max-height: 35%; }
-    .-short Queue { height: 5; }
+    .-short Queue { display: none; }
+    .-short Queue.-wanted { display: block; max-height: 50%; }
     """
 
     turns: Sequence[Turn] = ()
@@ -40,6 +42,13 @@ class Queue(RowList):
         self.turns, self._gold = turns, gold
         self.show(len(turns), self._row)
         self.go_to(next((at for at, turn in enumerate(turns) if turn is current), 0), centre=True)
+
+    def take_focus(self) -> None:
+        """A short screen has room for it only while it is in use."""
+        self.screen.set_focus(self.add_class("-wanted"))
+
+    def on_blur(self) -> None:
+        self.remove_class("-wanted")
 
     def _row(self, index: int, width: int) -> Content:
         turn = self.turns[index]

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from textual.binding import Binding
@@ -21,6 +22,20 @@ from companion_tui.tui.review.desk import Desk
 from companion_tui.tui.screen import CompanionScreen, forwarded
 from companion_tui.tui.workers import beside, flow
 
+_desk = partial(forwarded, "body")
+_KEYS = (
+    ("accept", "a", _desk("decide('accepted')"), "accept", "Accept this answer"),
+    ("reject", "r", _desk("decide('rejected')"), "reject", "Reject this answer"),
+    ("note", "w", _desk("note"), "note", "Write a note, or a better answer"),
+    ("search", "slash", _desk("search"), "search", "Search the papers"),
+    ("undo", "z", _desk("undo"), "undo", "Take back your last decision or note"),
+    ("next", "full_stop", _desk("step(1)"), "next", "Next answer, without deciding"),
+    ("previous", "comma", _desk("step(-1)"), "", "Previous answer"),
+    ("list", "l", _desk("list"), "list", "Go to the list of answers"),
+    ("page", "h", "hand_back", "hand back", "Write the page to hand back"),
+    ("gold", "g", _desk("leave_out"), "", "Leave this question out of the gold set, or not"),
+)
+
 
 def open_place(app: BaseApp, persona: Persona | None, anchor: Anchor | None) -> None:
     beside(app, lambda: start.choose_work(app, persona, anchor))
@@ -34,60 +49,16 @@ class ReviewScreen(CompanionScreen):
     Your decisions also join this persona's gold set, against which later answers can be checked.
     """
     AUTO_FOCUS = ""
+    KEYS_LEAD = True
     BINDINGS = [
         *(
             Binding(
                 key, action, label, bool(label), priority=True, id=f"review.{name}", tooltip=tip
             )
-            for name, key, action, label, tip in (
-                (
-                    "accept",
-                    "a",
-                    forwarded("body", "decide('accepted')"),
-                    "accept",
-                    "Accept this answer",
-                ),
-                (
-                    "reject",
-                    "r",
-                    forwarded("body", "decide('rejected')"),
-                    "reject",
-                    "Reject this answer",
-                ),
-                (
-                    "note",
-                    "w",
-                    forwarded("body", "note"),
-                    "note",
-                    "Write a note, or a better answer",
-                ),
-                ("next", "full_stop", forwarded("body", "step(1)"), "next", "Next answer"),
-                ("previous", "comma", forwarded("body", "step(-1)"), "", "Previous answer"),
-                (
-                    "search",
-                    "slash",
-                    forwarded("body", "tab('Search')"),
-                    "search",
-                    "Search the papers",
-                ),
-                (
-                    "undo",
-                    "z",
-                    forwarded("body", "undo"),
-                    "undo",
-                    "Take back your last decision or note",
-                ),
-                ("page", "h", "hand_back", "hand back", "Write the page to hand back"),
-                (
-                    "gold",
-                    "g",
-                    forwarded("body", "leave_out"),
-                    "",
-                    "Leave this question out of the gold set, or put it back",
-                ),
-            )
+            for name, key, action, label, tip in _KEYS
         ),
         *(replace(binding, show=False) for binding in VIEW_KEYS),
+        Binding("escape", "back", "back", False, id="screen.back", tooltip="Go back"),
     ]
     PALETTE = VIEW_COMMANDS
     body: Desk
@@ -104,11 +75,7 @@ class ReviewScreen(CompanionScreen):
     def on_models_arrived(self) -> None:
         self.body.weigh_the_rest()
 
-    @flow
     async def action_hand_back(self) -> None:
-        from companion_tui.export.formats import FORMATS
-        from companion_tui.export.publication import Publication
-
         transcript = self.encounter.transcript
         usual = (self.encounter.path or Path("review")).absolute().with_suffix(".html")
 
@@ -124,8 +91,16 @@ class ReviewScreen(CompanionScreen):
             Field("file", "File", str(usual), "A web page, which prints well."),
         ]
         dialog = FormDialog("The page to hand back", fields, accept, verb="Write")
-        if not (path := await self.app.push_screen_wait(dialog)):
+        await self.app.push_screen(dialog, self._write_page)
+
+    @flow
+    async def _write_page(self, path: Path | None) -> None:
+        from companion_tui.export.formats import FORMATS
+        from companion_tui.export.publication import Publication
+
+        if path is None:
             return
+        transcript = self.encounter.transcript
         self.panes.save()
         publication = await asyncio.to_thread(Publication, self.encounter, transcript.turns)
         doubts = [publication.privacy_warning(), f"{path} will be replaced." * path.exists()]

@@ -27,7 +27,9 @@ class KeyBar(Widget):
     def _in_declared_order(self) -> list[ActiveBinding]:
         """Textual lists a rebound key last, where it would be the first not to fit."""
         active = list(self.screen.active_bindings.values())
-        nodes = dict.fromkeys(each.node for each in active)
+        nodes = list(dict.fromkeys(each.node for each in active))
+        if getattr(self.screen, "KEYS_LEAD", False):
+            nodes.sort(key=lambda node: node is not self.screen)
         ids = [(node, b.id) for node in nodes for b in declared_bindings(node)]
         places = {pair: place for place, pair in enumerate(ids)}
         return sorted(active, key=lambda each: places.get((each.node, each.binding.id), len(ids)))
