@@ -10,10 +10,12 @@ and the answers are model-labelled. In those files:
     <own> <short> <ed>             the writer's paragraph or sentence, and an editor's paragraph
 """
 
+import random
 import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from pathlib import Path
 
 EDITORS_MARK = "1923"
@@ -71,6 +73,8 @@ class Imitation:
     what: str
     text: str = ""
     wanted: list[Wanted] = field(default_factory=list)
+    voices: dict[int, str] = field(default_factory=dict)  # by line: `t` theirs, `e` the editor's
+    weight: float = 4.0  # in fitting, against a stretch of a real book
 
 
 def imitations() -> Iterator[Imitation]:
@@ -86,12 +90,16 @@ def _set_in_type(header: str, *lines: str) -> Imitation:
     for line in lines:
         match = _LINE.fullmatch(line)
         assert match
-        gap, words, or_above, date, role = match.groups()
+        gap, words, or_above, when, role = match.groups()
         book.text += "\n" * int(gap or 1)
         number = book.text.count("\n") + 1
-        if date:
+        if when:
             starts = [number, above] if or_above else [number]
-            book.wanted.append(Wanted(starts, date.replace("none", ""), role or "primary"))
+            book.wanted.append(Wanted(starts, when.replace("none", ""), role or "primary"))
+        if words.count("<own>") + words.count("<short>") >= max(1, words.count("<ed>")):
+            book.voices[number] = "t" if book.wanted else "e"
+        elif "<ed>" in words:
+            book.voices[number] = "e"
         indent = words[: len(words) - len(words.lstrip())]
         filled = words.replace("<own>", own).replace("<short>", short)
         filled = filled.replace("<ed>", editors.format(name.split()[-1]))
@@ -100,3 +108,79 @@ def _set_in_type(header: str, *lines: str) -> Imitation:
         book.text += filled + "\n"
         above = number
     return book
+
+
+_SENTENCES = (
+    "<own>", "<own>", "<short>", "Snow.", "Frost again.", "Church twice. Wilf came to tea.",
+    "I have had a cold since Sunday, and can do nothing but sit by the fire and darn stockings.",
+    "We walked over to the mill after dinner, and I came home by the canal with wet feet.",
+    "The parcel came on Friday. Mother was pleased with the wool, and has begun a scarf.",
+    "He says the hay will be late, and that the mare is lame.",
+)  # fmt: skip
+_DATES = ("{d} {m} {y}", "{m} {d}, {y}", "Leeds, {d} {m} {y}", "{w}, {d} {m} {y}", "{d}.{n}.{y}")
+
+
+def typed_collections() -> Iterator[Imitation]:
+    """Short diaries and letter books as a family types them, with no editor. For fitting only."""
+    pick = random.Random(0)
+    for number in range(240):
+        lines = _typed_diary(pick) if number % 3 == 0 else _typed_letters(pick)
+        if pick.random() < 0.25:
+            lines = [re.sub(r"^(\d>)?", "0>", line) for line in lines]
+        book = _set_in_type("Nora Whitlock | en | typed", *lines)
+        book.weight = 1.5
+        first = book.wanted[0].lines[0]
+        book.voices = {n: "t" if n >= first else "e" for n in range(book.text.count("\n") + 1)}
+        yield book
+
+
+def _days(pick: random.Random, steps: tuple[int, ...]) -> Iterator[dict[str, object]]:
+    day = date(pick.randint(1900, 1960), pick.randint(1, 12), pick.randint(1, 28))
+    while True:
+        day += timedelta(pick.choice(steps))
+        yield {"d": day.day, "m": f"{day:%B}", "n": day.month, "y": day.year, "w": f"{day:%A}"}
+
+
+def _typed_diary(pick: random.Random) -> list[str]:
+    lines = pick.choice(
+        [[], [], ["My diary"], ["# Diary"], ["JANUARY 1900 @ x", pick.choice(_SENTENCES[6:8])]]
+    )
+    form = pick.choice(["{}", "{}", "## {}", "**{}**", "{}: ", "{}.--"])
+    first, later = pick.choice(_DATES), pick.choice(["", "{d} {m}", "{m} {d}", "{w}, {d} {m}"])
+    days, gap = _days(pick, (1, 1, 1, 2, 3, 9)), pick.choice(["", "0>"])
+    for count in range(pick.randint(2, 8)):
+        when = form.format((later if count and later else first).format(**next(days)))
+        words = pick.choice(_SENTENCES)
+        lines += [f"{when}{words} @ x"] if form[-1] in " -" else [f"{when} @ x", gap + words]
+        lines += pick.sample(_SENTENCES, pick.choice([0, 0, 0, 1, 2]))
+    return lines
+
+
+def _typed_letters(pick: random.Random) -> list[str]:
+    heading = pick.choice(
+        ["", "", "", "TO EDITH.", "Letter to Edith", "NEWS\nTO EDITH", "{}.", "## Letter {}"]
+    )
+    form, at_foot, quote = (
+        pick.choice(_DATES),
+        pick.random() < 0.25,
+        pick.choice(["", "", "", "", "'"]),
+    )
+    ending = pick.choice(
+        [["Yours ever,", "0>Nora"], ["Your loving Nora"], ["Love,", "Nora"], ["NORA."], []]
+    )
+    days, lines, gap = _days(pick, (1, 4, 7, 20, 90)), [], pick.choice(["", "", "2>", "3>"])
+    for count in range(1, pick.randint(2, 5)):
+        when, body = form.format(**next(days)), pick.sample(_SENTENCES, pick.randint(1, 3))
+        if ending and not at_foot and pick.random() < 0.3:
+            body += [pick.choice(["{d} {m}", "{w}", "{d} {m} {y}"]).format(**next(days)), "<own>"]
+        letter = [
+            *heading.format(count).split("\n"),
+            when * (not at_foot),
+            "Dear Edith,",
+            *body,
+            *ending,
+        ]
+        letter += [when * at_foot, "P.S. <short>" * (pick.random() < 0.15)]
+        letter = [re.sub(r"^(0>)?", rf"\1{quote}", line) for line in letter if line]
+        lines += [f"{gap}{letter[0]} @ x", *letter[1:]]
+    return lines

@@ -87,7 +87,8 @@ def test_a_printed_layout_is_split_dated_and_attributed_with_its_editor_left_out
 
 def test_a_memoir_keeps_the_text_that_follows_a_letter_it_quotes(shared):
     text = read_text(shared / "corpora/contemporaries/douglass-my-bondage-and-my-freedom.txt")
-    memoir = next(p for p in propose(text, Hints("Frederick Douglass")) if p.role == "primary")
+    memoir = max(propose(text, Hints("Frederick Douglass")), key=lambda p: p.end - p.start)
+    assert (memoir.role, memoir.date) == ("primary", None)
     assert memoir.end - memoir.start > 500_000
     assert sum(last - first for first, last in memoir.cuts) < 2000
 

@@ -1,20 +1,27 @@
 """Whose words a document is: writer, recipient and role."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from companion_tui.archive.splitting import cues
-from companion_tui.archive.splitting.apparatus import byline
 from companion_tui.archive.splitting.headings import Parties, in_mixed_case, is_ditto
 from companion_tui.archive.splitting.names import Self, looks_like_name, name_parts, words_of
+from companion_tui.archive.splitting.narrative import Introduction, introduction
 from companion_tui.archive.splitting.proposal import Proposal
 from companion_tui.archive.splitting.sections import Section
-from companion_tui.dates.vocabulary import fold
+from companion_tui.dates.vocabulary import fold, words
 
 _SPEAKER = re.compile(
     r"\W?(?:Speech|Address|Remarks) (?:of|by) (.+?)(?:,| (?:at|before|in|on|to) )"
 )
+_BY = re.compile(
+    r"(?:^|, |(?i:essay|address|memoir|introduction) )(?:BY|By|by) (?i:the )?([A-Z].{3,60})"
+)
+_MEN = words("mr sir lord professor prof dr rev general colonel captain herr monsieur")
+_WOMEN = words("mrs miss lady madame mme frau mlle")
+_OFFICES = words("highness majesty president chairman master")
+_SOMEBODY = "Another writer"
 NOT_THEIRS = "neither by the persona nor written to them, so they may never have seen it"
 
 
@@ -26,12 +33,20 @@ class Attribution:
         self.previous = Parties()
         headings = [headed for section in found if (headed := section.parties)]
         self.names_both = 2 * sum(map(self._is_party, headings)) > len(headings)
-        self.pen_name = self._pen_name(found)
+        self.pen_names = self._pen_names(found)
         self.married_name = self._married_name(headings)
         names = [_heading_name(section) for section in found]
         self.names_writers = 4 * sum(map(me.is_named, names)) >= max(len(found), 5)
         self.is_anthology = 2 * len(set(map(_named_above, found))) > max(len(found), 6)
         self.is_exchange = len({name_parts(name) for name in names if name}) == 2
+        self.introductions = {section: introduction(section) for section in found}
+        self.subjects = {section: said.subject for section, said in self.introductions.items()}
+        called = Counter(subject for subject in self.subjects.values() if subject)
+        self.pronoun = (
+            "she" if called["she"] + called["She"] > called["he"] + called["He"] else "he"
+        )
+        self.byname = self._byname(called)
+        self.quoted = ""  # the other person whom the narrator last quoted
 
     def attribute(self, section: Section, proposal: Proposal) -> None:
         headed = self._headed(section)
@@ -47,7 +62,12 @@ class Attribution:
             proposal.queries += [] if writer else ["It names no writer. Is it the persona's?"]
         if self.names_writers and not writer and (writer := _heading_name(section)):
             is_to_me = is_to_me or (self.is_exchange and section.is_numbered)
-        signatures = _signatures(section)
+        signatures = section.signatures
+        said = self.introductions[section]
+        if not (writer or signatures or headed.recipient or is_to_me):
+            writer = self._quoted(section, said)
+            is_to_me = bool(writer) and self._is_called(said.addressee)
+        self.quoted = writer if not (signatures or self._is_mine(writer) or headed.writer) else ""
         if not writer and not any(map(self._is_mine, signatures)):
             writer = self._signer(section, proposal, signatures[-1:], is_to_me)
             is_to_kin = headed.recipient and not headed.writer and _is_formal(headed.recipient)
@@ -62,6 +82,49 @@ class Attribution:
         else:
             proposal.role, proposal.writer, proposal.hold = "context", _spelt(writer), NOT_THEIRS
 
+    def _quoted(self, section: Section, said: Introduction) -> str:
+        """The other person whose words a narrator gives here, if it is not the persona."""
+        subject = self.subjects[section]
+        if not said.text:  # a journal goes on until the narrator speaks again
+            is_going_on = not any(p.is_body for p in section.above) and not section.is_letter
+            return self.quoted if is_going_on and section.body[0].kind == "entry" else ""
+        if subject.lower() in ("", self.pronoun):
+            is_aside = len(said.text) < 120 and not self.me.is_mentioned(said.text)
+            return self.quoted if is_aside and section.is_extract else ""
+        if subject.lower() in ("he", "she"):
+            return self.quoted or _SOMEBODY
+        return "" if self._is_called(subject) else subject
+
+    def _is_called(self, name: str) -> bool:
+        """Whether a narrator means the persona, as by `Miss Austen`, `the Prince` or `him`."""
+        folded = [fold(word) for word in words_of(name)]
+        if not folded or name.casefold() == self.byname:
+            return bool(folded)
+        if name in ("him", "her"):
+            return (name == "her") == (self.pronoun == "she")
+        if (_WOMEN if self.pronoun == "he" else _MEN).intersection(folded):
+            return False
+        if self.me.titles:  # a prince is also "the President" and "His Royal Highness"
+            return folded[-1] in self.me.titles | _OFFICES
+        return self.me.is_named(name, addressed=True) or not name_parts(name)
+
+    def _byname(self, called: Counter[str]) -> str:
+        """What the narrator mostly calls the persona, if not by name: `my father`, `Miss Evans`."""
+        names = Counter(
+            name.casefold() for name in called.elements() if name.lower() not in ("he", "she")
+        )
+        by_name = sum(
+            count for name, count in names.items() if self.me.is_named(name, addressed=True)
+        )
+        others = [(n, c) for n, c in names.most_common() if not self.me.is_named(n, addressed=True)]
+        for name, count in others[:1]:
+            is_parent = name.startswith("my ") and name.endswith(
+                "father" if self.pronoun == "he" else "mother"
+            )
+            if is_parent or count > max(3, by_name):
+                return name
+        return "my father" if self.pronoun == "he" else "my mother"
+
     def _signer(self, section: Section, proposal: Proposal, last: list[str], is_to_me: bool) -> str:
         """The other person who signed it, if the signature shows one."""
         if not last or is_to_me:
@@ -71,6 +134,8 @@ class Attribution:
             return ""  # initials and "Mother" could be the persona's
         # "To X" is how editions head the persona's own letters, which pet names often sign.
         is_headed_as_mine = section.parties is not None and len(parts) == 1
+        if is_headed_as_mine and self.me.resembles(last[0]):
+            return ""
         if is_headed_as_mine or self.me.resembles(last[0]):
             proposal.queries.append(f"It is signed {_spelt(last[0])}. Is that the persona?")
             return ""
@@ -95,7 +160,7 @@ class Attribution:
         """Tell "Jay to Madison" from "Invitation to Henry Clay"."""
         if self._is_party(headed) or is_ditto(headed.writer):
             return True
-        signatures = _signatures(section)
+        signatures = section.signatures
         if any(map(self._is_mine, signatures)):
             return False
         words = [fold(word) for word in words_of(headed.writer)] or ["-"]
@@ -109,7 +174,7 @@ class Attribution:
         return bool(headed.writer) and is_named
 
     def _is_mine(self, name: str) -> bool:
-        is_pen_name = name_parts(name)[:1] == (self.pen_name,)
+        is_pen_name = not self.pen_names.isdisjoint(name_parts(name)[:1])
         return self.me.is_named(name) or is_pen_name or name.casefold() == self.married_name
 
     def _married_name(self, headings: list[Parties]) -> str | None:
@@ -119,21 +184,30 @@ class Attribution:
         plain = sum(map(self.me.is_named, writers))
         return Counter(titled).most_common(1)[0][0] if len(titled) > 2 * plain + 1 else None
 
-    def _pen_name(self, found: Sequence[Section]) -> str | None:
-        """The first word of a signature that runs through a collection of the persona's papers."""
-        signed = [(name_parts(name), section) for section in found for name in _signatures(section)]
-        for name, count in Counter(parts[0] for parts, _ in signed if parts).most_common(1):
-            theirs = [section for parts, section in signed if parts[:1] == (name,)]
-            if count >= 5 and count > 0.6 * len(signed):
-                is_to_me = any(
-                    self._is_to_me(s, (s.parties or Parties()).recipient) for s in theirs
-                )
-                return None if is_to_me else name
-        return None
+    def _pen_names(self, found: Sequence[Section]) -> set[str]:
+        """The first words of signatures that run through a collection of the persona's papers."""
+        signed: defaultdict[str, list[Section]] = defaultdict(list)
+        for section in found:
+            for parts in filter(None, map(name_parts, section.signatures)):
+                signed[parts[0]].append(section)
+        total, names = sum(map(len, signed.values())), set()
+        is_edition = len(found) > 50 + 20 * sum(map(self._is_anothers, found))
+        for name, theirs in signed.items():
+            is_usual = len(theirs) > max(4, 0.6 * total) or (is_edition and len(theirs) > 9)
+            if is_usual and not any(map(self._is_anothers, theirs)):
+                names.add(name)
+        return names
+
+    def _is_anothers(self, section: Section) -> bool:
+        """Whether its heading or greeting shows that the persona did not write it."""
+        headed = section.parties or Parties()
+        is_named = headed.is_certain and headed.writer and not self.me.is_named(headed.writer)
+        return bool(is_named) or self._is_to_me(section, headed.recipient)
 
 
-def _signatures(section: Section) -> list[str]:
-    return [piece.signature for piece in section.body if piece.signature]
+def _byline(section: Section) -> str:
+    names = (_BY.search(piece.plain) for piece in section.head if piece.kind in ("title", "label"))
+    return next((match[1].rstrip(".") for match in names if match), "")
 
 
 def _is_formal(name: str) -> bool:
@@ -151,7 +225,7 @@ def _heading_name(section: Section) -> str:
 
 def _named_above(section: Section) -> str:
     """A byline, or a speaker's name set over the speech with their dates."""
-    if writer := byline(section):
+    if writer := _byline(section):
         return writer if looks_like_name(writer.partition(",")[0]) else ""
     for piece in section.head:
         match = _SPEAKER.match(piece.plain) if piece.kind == "note" else None
@@ -167,14 +241,16 @@ def _named_above(section: Section) -> str:
     dated_at = next((i for i, piece in enumerate(section.head) if piece.date), len(section.head))
     below = section.head[dated_at + 1 : dated_at + 2]
     is_lone = below and below[0].plain in names and below[0].plain.isalpha() and below[0].gap
-    is_essay = not _signatures(section) and section.head and section.head[0].kind != "address"
+    is_essay = not section.signatures and section.head and section.head[0].kind != "address"
     return below[0].plain if is_lone and is_essay else ""
 
 
 def _greeted(greeting: str) -> str:
     """`Edith` from `My dear Edith`; nothing from `Dear Sir`."""
     match = cues.GREETING.match(greeting)
-    name = greeting[match.end() :].strip(" ,.") if match else ""
+    name = greeting[match.end() :].strip(" ,.") if match else greeting
+    if not match and (cues.FORM_OF_ADDRESS.match(greeting) or not _is_formal(greeting)):
+        return ""
     while again := cues.GREETING.match(name):
         name = name[again.end() :].strip(" ,")
     is_name = name[:1].isupper() and fold(name) not in ("sir", "sirs", "madam", "friend", "all")

@@ -23,16 +23,20 @@ FORM_OF_ADDRESS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 CLOSING = re.compile(
-    r"""\b(?:your['’]?s|(?:your|thy|dein|deine|ihr|ihre|euer|eure|votre|ton|ta|tu|su)\ [^.]{0,45}?
+    r"""\b(?:your['’]?s|yrs|(?:your|yr|thy|dein|deine|ihr|ihre|euer|eure|votre|ton|ta|tu|su)\ [^.]{0,45}?
     (?:serv\w*|serv['’]t|friend\w*|son|daughter|father|mother|brother|sister|husband|wife|nephew
-    |niece|grand\w+|freund\w*|sohn|tochter|amie?|fils|fille|frère|amig[oa]|hij[oa])
+    |niece|bro|grand\w+|freund\w*|sohn|tochter|amie?|fils|fille|frère|amig[oa]|hij[oa])
     |your\ (?:ever\ )?(?:loving|aff\w*|own|devoted)|sincerely|faithfully|respectfully
-    |affectionately|cheerio|regards|best\ wishes|good-?bye?|adieu
-    |farewell|love(?:\ from|,|\.|\ to\ all)|ever\ thine|gr[üu](?:ß|ss)\w*
+    |affectionately|cheerio
+    |best\ of\ luck|god\ bless|as\ ever|regards|best\ wishes|good-?bye?|adieu
+    |farewell|love(?:\ from|,|\.|\ to\ (?:you\ )?all)|(?:with|much|best|fondest|of|my)\ love$
+    |ever\ thine|gr[üu](?:ß|ss)\w*
     |hochachtungsvoll|amitiés|embrasse|abrazos?|atentamente|(?:ihr|dein)ige|à\ (?:vous|toi)|suy[oa])
     (?![^\W\d_])|^(?:dein|ihr|euer|eure)e?\b|^(?:your|thy)(?:\ [a-z]+){0,3},?$""",
     re.IGNORECASE | re.VERBOSE,
 )
+LETTER = ("let", "bri", "car")  # as in "Letter 12", "Brief 12" and "Carta 12"
+KISSES = re.compile(r"(?i)(?<!\w)(?:[xo] ?){2,}(?!\w)")
 POSTSCRIPT = _opening(r"P\.?\ ?(?:P\.?\ ?)?[SD]\.?|N\.\ ?B\.?|post-?script\w*|nachschrift")
 RESUMED = _opening(
     r"""continued|cont(?:['’]?d)?|resumed|finished|added|later|fortsetzung|fortgesetzt|nachtrag
@@ -58,6 +62,7 @@ APPARATUS = _opening(
     |editorial|prefatory|introductory)(?:['’]s|s['’])?\ )*
     (?:preface|foreword|introduction|introductory|(?:table\ of\ )?contents|index|dedication|errata
     |(?:list\ of\ )?(?:illustrations|portraits)|bibliography|glossary|chronolog(?:y|ical)|afterword
+    |appendix
     |acknowledge?ments|the\ end\W*$|finis|end\ of\ vol\w*|advertisements?\W*$|notes?\W*$|notes\ to
     |biographical\ (?:sketch|notice)|memoir\ of|vorwort|vorrede|einleitung|inhalt\w*|nachwort
     |anmerkungen|register\W*$|vorbemerkung|vorbericht|préface|avant-propos|avertissement
@@ -75,9 +80,17 @@ TRANSCRIBED = _opening(
 )
 REMARK = re.compile(r"(?i)(?:notes?|anmerkung|anm\.|nota|remarque) ?:")
 FOOTNOTES = _opening(r"foot-?notes?|end-?notes?|fu(?:ß|ss)noten")
-# What follows such a heading belongs to the document above it.
-SEQUEL = re.compile(
-    r"(?i)\b(?:rejoinder|postscript|[ei]ndorse\w+|[ei]nclosure|continued)\b|:$|^(?:article|sec)"
+WRITES = re.compile(
+    r"(?i)\b(?:writes?|wrote|writing|written|letters?|diary|journal|entry|note-?book|postscript"
+    r"|schr[ei]{2}bt?|briefe?|tagebuch|écri(?:t|vait|vit)|lettre|escrib\w+|carta)\b"
+)
+SAYS = re.compile(
+    r"(?i)\b(?:says|said|saying|adds|added|continue[sd]|repl(?:y|ie[sd])|spoke|speaks|tells|told"
+    r"|remark(?:s|ed)|conclude[sd]|describe[sd]|record(?:s|ed)|follow(?:s|ing)|again|extracts?"
+    r"|sagte?|dit|dice)\b"
+)
+SEQUEL = re.compile(  # what follows such a heading belongs to the document above it
+    r"(?i)\b(?:rejoinder|postscript|[ei]ndorse\w+|[ei]nclosure|continued)\b|^(?:article|sec)"
 )
 GENRES = words("""
     letter letters telegram despatch dispatch note message memorandum order orders proclamation

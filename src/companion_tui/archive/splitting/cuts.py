@@ -1,44 +1,100 @@
-"""What an editor added inside a document."""
+"""What an editor or a relative added inside a document."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from companion_tui.archive.splitting import cues
-from companion_tui.archive.splitting.apparatus import brackets, speaks_of
-from companion_tui.archive.splitting.names import Self
-from companion_tui.archive.splitting.pieces import QUOTES, Piece
+from companion_tui.archive.splitting.apparatus import brackets
+from companion_tui.archive.splitting.names import Self, words_of
+from companion_tui.archive.splitting.pieces import CLOSE_CALL, EDITORS, Label, Piece
 from companion_tui.archive.splitting.sections import Section
-from companion_tui.archive.splitting.wording import names_a_genre, speaks
-from companion_tui.base.text import Span
+from companion_tui.archive.splitting.wording import is_sentence, names_a_genre, speaks
+from companion_tui.base.text import Span, one_line
 
 _LONGEST_LABEL = 10  # paragraphs above a lone letter's greeting
-_FOOTNOTE_MARK = re.compile(r"\[(?:\d{1,3}|[A-Z*†])\]")
+_FOOTNOTE_MARK = re.compile(r"\[(?:\d{1,3}[a-z]?|[A-Z*†])\]")
 _EDITORS_HAND = re.compile(
     r"(?i)\b(?:1[0-9]{3}|20\d\d|(?:foot|side)?note|illustration|eds?\.|editor|later|afterwards"
     r"|died|killed|anm\.|anmerkung|hrsg|nota)(?!\w)"
 )
 _SIGNED_ASIDE = re.compile(r"\([^()]{0,600}[ -](?:Eds?|Editor|Tr|Hrsg)\.?\)")
+_PARENTHESIS = re.compile(r"\([A-Z'\"](?:[^()]|\([^()]{0,200}\)){8,3000}?[.'\"]\)")
+_CITING = re.compile(r"\b(?:pages?|pp?\.|vol\w*\.?) [\divx]|\b1[5-9]\d\d\b")
+_YOU = re.compile(r"(?i)\b(?:you|your|we|du|dich|dir|vous|tu)\b")
+_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 
 
-def cuts(
-    section: Section, text: str, me: Self, *, is_edition: bool, is_narrated: bool
-) -> list[Span]:
-    """The editor's words inside a document. In a lone letter, brackets may be the writer's own."""
+class Cuts(NamedTuple):
+    spans: list[Span]
+    queries: list[str]
+
+
+def notes_in_parentheses(text: str) -> bool:
+    """True for an edition that prints its footnotes in the text, in round brackets."""
+    asides = _PARENTHESIS.findall(text)
+    return sum(bool(_CITING.search(a)) and not speaks(a) for a in asides) > max(9, len(asides) / 6)
+
+
+def cuts_in_edition(
+    section: Section, text: str, me: Self, year: int, *, in_parentheses: bool = False
+) -> Cuts:
+    """`year` is the document's own, since only a later hand can look back on a later one."""
+    cut = [p for p in section.head if _is_heading(p, section)]
+    cut += [p for p in section.pieces if p.is_left_out or (p.kind == "rule" and p.raw[0] == "<")]
+    doubtful = [p for p in section.body if CLOSE_CALL < p.editors < 1 - CLOSE_CALL and p.is_body]
+    for piece in _under_the_signature(section, me, year):
+        is_theirs = speaks(piece.raw) or _YOU.search(piece.raw) or not piece.is_body
+        if _betrays_a_later_hand(piece, me, year) or not (is_theirs or piece.editors < 0.05):
+            doubtful += [piece] * (piece.editors <= CLOSE_CALL)
+    spans = [(p.start, p.end) for p in cut + doubtful] + _inline(section, text, is_edition=True)
+    if in_parentheses:
+        asides = _PARENTHESIS.finditer(text, section.body[0].start, section.body[-1].end)
+        spans += [
+            m.span()
+            for m in asides
+            if _CITING.search(m[0]) or not (speaks(m[0]) or _YOU.search(m[0]))
+        ]
+    return Cuts(spans, _query(doubtful, "may be the editor's"))
+
+
+def cuts_in_lone_letter(section: Section, text: str, me: Self, year: int) -> Cuts:
+    """In a file that is one document, brackets may be the writer's own."""
+    doubtful = list(_under_the_signature(section, me, year))
+    cut = labelling(section) + list(_notes(section)) + doubtful
+    spans = [(p.start, p.end) for p in cut] + _inline(section, text, is_edition=False)
+    return Cuts(spans, _query(doubtful, "follows the signature, and may be in a later hand"))
+
+
+def _query(pieces: list[Piece], why: str) -> list[str]:
+    if not pieces:
+        return []
+    more = f", with {len(pieces) - 1} more" if pieces[1:] else ""
+    return [
+        f"“{one_line(pieces[0].plain, 60)}” {why}. It is left out{more}: restore what is theirs."
+    ]
+
+
+def _is_heading(piece: Piece, section: Section) -> bool:
+    """The writer's own place, date and greeting stay."""
+    if piece.kind in ("dateline", "marker", "salutation"):
+        return False
+    if piece.kind == "label":
+        is_remark = piece.plain.startswith("(") or len(piece.plain) > 70
+        return is_remark or not (section.is_letter or len(section.head) < 3)
+    return piece.label != Label.DATELINE or piece.kind != "title"
+
+
+def _inline(section: Section, text: str, *, is_edition: bool) -> list[Span]:
     start, end = section.pieces[0].start, section.pieces[-1].end
+    datelines = [p for p in section.head if p.kind in ("dateline", "marker") and p.is_short]
     spans = [
         span
         for span in brackets(text, start, end)
         if _is_editors(text[span[0] : span[1]], is_edition)
+        and not any(_is_supplied(text, span, dateline) for dateline in datelines)
     ]
-    datelines = [p for p in section.head if p.kind in ("dateline", "marker") and p.is_short]
-    spans = [s for s in spans if not any(_is_supplied(text, s, p) for p in datelines)]
-    spans += [match.span() for match in _SIGNED_ASIDE.finditer(text, start, end)]
-    if is_edition:
-        added = _headings(section) + _headnotes(section) + _commentary(section, me, is_narrated)
-    else:
-        added = labelling(section)
-    spans += [(piece.start, piece.end) for piece in added]
-    spans += _notes(section, me, is_edition, is_narrated)
-    return tidied(spans, text, end)
+    return spans + [match.span() for match in _SIGNED_ASIDE.finditer(text, start, end)]
 
 
 def _is_supplied(text: str, span: Span, dateline: Piece) -> bool:
@@ -54,19 +110,6 @@ def _is_editors(bracket: str, is_edition: bool) -> bool:
     return bool(_EDITORS_HAND.search(bracket)) or (is_edition and not is_supplied_word)
 
 
-def _headings(section: Section) -> list[Piece]:
-    """What stands above the writer's own dateline or greeting is the editor's."""
-    headings = []
-    for piece in section.head:
-        if piece.kind == "salutation" or (piece.kind == "dateline" and section.is_letter):
-            break
-        is_place = piece.kind == "label" and (section.is_letter or len(section.head) < 3)
-        is_remark = piece.plain.startswith("(") or len(piece.plain) > 70
-        if is_remark or not (is_place or piece.kind == "dateline"):
-            headings.append(piece)
-    return headings
-
-
 def labelling(section: Section) -> list[Piece]:
     """The title or note that whoever typed a lone letter put above it."""
     row = section.pieces[:_LONGEST_LABEL]
@@ -78,93 +121,49 @@ def labelling(section: Section) -> list[Piece]:
     return titles + [piece for piece in section.head if cues.TRANSCRIBED.match(piece.plain)]
 
 
-def _headnotes(section: Section) -> list[Piece]:
-    """An editor's paragraph, in italics or above the greeting, before the document begins."""
-    notes = []
-    is_greeted_below = not any(p.greeting for p in section.head) and any(
-        p.greeting for p in section.body[:5]
-    )
-    is_greeted_below = is_greeted_below or section.headnote_length() > 0
-    for piece in section.body[: section.headnote_length() or 3]:
-        is_italic = piece.raw.startswith("_") and piece.raw.rstrip(". ").endswith("_")
-        is_apart = piece.kind == "prose" and len(piece.raw) > 80 and (is_italic or is_greeted_below)
-        if is_apart and not piece.greeting and not speaks(piece.raw) and len(section.body) > 1:
-            notes.append(piece)
-        elif piece.kind != "note":
-            break
-    return notes
-
-
-def _commentary(section: Section, me: Self, is_a_life: bool) -> list[Piece]:
-    """What an editor goes on to say after a document that has no signature to end it."""
-    body = section.body
-    is_quoted = any(piece.is_quoted_dateline for piece in section.head)
-    is_set_in = "\n  " in body[0].raw and min(body[0].indent, section.pieces[0].indent) > 1
-    if is_quoted or (
-        is_set_in and (section.is_letter or section.has_dateline or body[0].kind == "entry")
-    ):
-        # The letter is marked off, so it ends where the narrator's plain paragraphs begin again.
-        plain = (
-            index
-            for index, p in enumerate(body)
-            if index and p.is_body and p.indent < 2 and not (is_quoted and p.raw.startswith(QUOTES))
-        )
-        return body[next(plain, len(body)) :]
-    start = len(body)
-    for index in range(len(body) - 1, 0, -1):
-        piece = body[index]
-        if piece.signature or piece.date or piece.kind == "closing":
-            break
-        if piece.kind != "prose":
-            continue
-        if speaks(piece.raw) or cues.POSTSCRIPT.match(piece.plain):
-            break
-        is_parted = piece.gap > 1 or body[index - 1].kind in ("rule", "closing")
-        is_inset = piece.is_inset and not body[0].is_inset
-        is_about = len(piece.raw) > 100 and me.is_mentioned(piece.raw)
-        is_lead_in = piece is body[-1] and piece.raw.rstrip("-— ").endswith(":")
-        if ((is_parted or is_inset or is_a_life) and is_about) or is_lead_in:
-            start = index
-    return body[start:]
-
-
-def _notes(section: Section, me: Self, is_edition: bool, is_narrated: bool) -> list[Span]:
-    """Footnotes wherever they fall, and whatever an editor adds under the signature."""
-    spans: list[Span] = []
-    if not section.body:
-        return spans
-    signed_at = max((i for i, p in enumerate(section.body) if p.signature), default=None)
-    signed_at = None if section.is_chapter else signed_at  # a memoir goes on after a quoted letter
-    is_flush = not section.body[0].is_inset
+def _notes(section: Section) -> Iterator[Piece]:
+    """Footnotes, with the lines that hang from them, and all that stands under their heading."""
     note: Piece | None = None
-    is_rest_cut = in_postscript = False
-    for index, piece in enumerate(section.body):
-        is_below = signed_at is not None and index > signed_at
-        if cues.POSTSCRIPT.match(piece.plain) or (
-            piece.date and piece.kind != "title" and not note
-        ):
-            is_rest_cut, in_postscript, note = False, True, None
-        elif _opens_the_notes(piece) or (is_below and cues.REMARK.match(piece.plain)):
-            is_rest_cut = True
-        elif is_below and piece.kind == "prose" and is_edition:
-            is_set_apart = piece.raw.startswith(("_", "* ")) or (is_narrated and not in_postscript)
-            is_told = speaks_of(me, piece.raw) and not (in_postscript and speaks(piece.raw))
-            is_rest_cut |= is_set_apart or bool(note) or is_told or (is_flush and piece.is_inset)
-        if piece.kind == "note":
-            if not piece.raw.rstrip("._ ").endswith("]") or piece.raw.count("[") > 1:
-                note = piece
-                spans.append((piece.start, piece.end))
-        elif is_rest_cut or (note and (piece.gap == 0 or piece.indent > note.indent)):
-            spans.append((piece.start, piece.end))
-        else:
+    is_listed = False
+    for piece in section.body:
+        is_listed = is_listed or (not piece.is_body and bool(cues.FOOTNOTES.match(piece.plain)))
+        if piece.kind == "note" and not piece.raw.rstrip("._ ").endswith("]"):
+            note = piece
+        elif not (note and (piece.gap == 0 or piece.indent > note.indent)):
             note = None
-    return spans
+        if note or is_listed:
+            yield piece
 
 
-def _opens_the_notes(piece: Piece) -> bool:
-    if piece.kind == "note":
-        return bool(cues.NOTE_ON_A_LETTER.match(piece.plain))
-    return piece.kind in ("title", "label") and bool(cues.FOOTNOTES.match(piece.plain))
+def _under_the_signature(section: Section, me: Self, year: int) -> Iterator[Piece]:
+    """All that follows the last signature, but for its date, kisses and their postscript."""
+    body = section.body
+    signed = [i for i, p in enumerate(body) if p.signature and p.label not in EDITORS]
+    if not signed or section.is_memoir:
+        return
+    in_postscript = False
+    for piece in body[signed[-1] + 1 :]:
+        is_later = _betrays_a_later_hand(piece, me, year)
+        is_redated = piece.date and (piece.date.month or not piece.date.year) and _is_a_date(piece)
+        if cues.POSTSCRIPT.match(piece.plain) or (is_redated and not is_later):
+            in_postscript = True
+        elif piece.kind == "rule" or cues.KISSES.fullmatch(piece.plain):
+            continue
+        elif is_later or not in_postscript:
+            in_postscript = False
+            yield piece
+
+
+def _is_a_date(piece: Piece) -> bool:
+    assert piece.date
+    return piece.kind == "entry" or not is_sentence(piece.plain[: piece.date.start], 1)
+
+
+def _betrays_a_later_hand(piece: Piece, me: Self, year: int) -> bool:
+    is_marked = piece.raw.startswith(("*", "†")) and not piece.raw.rstrip(".").endswith("*")
+    is_about = piece.is_body and me.is_mentioned(piece.raw) and len(words_of(piece.plain)) > 3
+    is_later = any(int(named) > year + 1 for named in _YEAR.findall(piece.raw))
+    return is_marked or is_about or is_later or bool(cues.REMARK.match(piece.plain))
 
 
 def tidied(spans: list[Span], text: str, end: int) -> list[Span]:

@@ -21,6 +21,12 @@ _GOVERNED = re.compile(r"(?i)\b(?:of|on|since|until|by|before|after)(?: the)?$")
 _REFERENCE = re.compile(
     r"(?i)(?:(?:our|your|my) )?(?:re|ref|reference|subject|betr|betreff|objet|asunto)\.? ?:"
 )
+_LABELLED = re.compile(  # "Date of birth: 4 March 1915" and "Your letter of 3 May"
+    r"(?i)\b(?:birth|death|marriage|d\.?o\.?b|married|baptised|baptized|buried|enlisted|killed"
+    r"|expires|(?:your (?:letter|favou?r)|yours) (?:of|dated)|geboren|gestorben|née?)"
+    r"(?: (?:on|the|am|le))*[ .:,-]*$"
+)
+_MEASURE = re.compile(r"(?i) ?(?:feet|ft|yards|yds|miles|met(?:re|er)s|men|pounds|francs|tons)\b")
 _OF_A_BOOK_OR_LIFE = re.compile(r"(?i)\b(?:born|died|copyright|published|printed)\b")
 
 
@@ -29,7 +35,9 @@ def own_date(text: str, offset: int) -> WrittenDate | None:
     best: WrittenDate | None = None
     for date in find_dates(text):
         is_a_count = 0 < (date.year or 0) < 1000 and not (date.month or date.short_year)
-        if date.start < offset or is_a_count:
+        if date.start < offset or is_a_count or _MEASURE.match(text, date.end):
+            continue
+        if _LABELLED.search(text, 0, date.start):
             continue
         before = text[offset : date.start].strip("([ ")
         before = "" if fold(before) in _ARTICLES and date.wording[0].isdigit() else before
@@ -79,18 +87,17 @@ def opening_date(text: str, *, is_loose: bool = False) -> WrittenDate | None:
     before, after = opening[: date.start], opening[date.end :]
     is_first = all(fold(word) in _ARTICLES for word in words_of(before)) and len(before) < 6
     is_misspelt_day = bool(date.day) and _SOME_DAY.fullmatch(before)
-    if not (is_first and (date.day or date.weekday)) and not (
-        is_misspelt_day or _is_place(before, date)
-    ):
+    if not (is_first or is_misspelt_day or _is_place(before, date)):
         return None
     dash = _DASH.search(after, 0, 50)
-    is_ended = date.wording.endswith(".") or _END_OF_DATE.match(after)
+    is_ended = bool(date.wording.endswith(".") or _END_OF_DATE.match(after))
     # An hour or a place may follow it: `August 20th, 5 P.M., Havre.--We got in`.
     is_led = dash and after[: dash.start()].rstrip().endswith(".") and (
         not is_sentence(after[: dash.start()], 0)
     )  # fmt: skip
     is_unstopped = is_loose and date.names_a_day and re.match(r",? \W?[A-ZÀ-Ý]", after)
     is_greeted = date.names_a_day and date.has_year and cues.GREETING.match(after.lstrip(", "))
+    is_ended = is_ended or bool(is_first and date.weekday and date.day and after.startswith(","))
     return date if is_ended or is_led or is_unstopped or is_greeted else None
 
 

@@ -13,7 +13,8 @@ from companion_tui.dates.vocabulary import MONTH, fold
 from companion_tui.dates.written import WrittenDate, find_dates
 
 _EARLY_DIGIT = re.compile(r"\D{0,23}\d")
-_BARE_DAY = re.compile(r"([1-9]|[12]\d|3[01])(?:st|nd|rd|th|d)?(?=\.(?: |--|—))")
+_DAY = r"([1-9]|[12]\d|3[01])(?:st|nd|rd|th|d)?"
+_BARE_DAY = re.compile(rf"{_DAY}(?:[.,] {_DAY})?(?=\.(?: |--|—))")
 _FEWEST_BARE_DAYS = 3
 _LEAD = re.compile(r"_[^_]{2,90}_|.{2,90}?[.,:)\]_] ?(?:--|—)", re.DOTALL)
 _LONGEST_DATELINE = 60
@@ -33,32 +34,44 @@ def find_unstopped_entries(row: list[Piece]) -> None:
             piece.kind, piece.date = "entry", date
 
 
+def find_lists(row: list[Piece]) -> None:
+    """In a letter, `1st.` and `2d.` number the writer's points, unless its month has just ended."""
+    listed: int | None = None
+    day = 0
+    for piece in row:
+        date = piece.date
+        is_bare = date and piece.kind == "entry" and not (date.month or date.weekday)
+        if date and is_bare and listed is not None and date.day in (1, listed + 1) and day < 28:
+            piece.kind, piece.date, listed = "prose", None, date.day
+            continue
+        if date and date.day:
+            day, listed = date.day, None if piece.kind == "entry" else listed
+        listed = 0 if piece.greeting else listed
+
+
 def find_bare_days(row: list[Piece]) -> None:
     """`10.` is a day when it carries on from the date above. A list would begin with `1.`"""
     found: list[tuple[Piece, WrittenDate]] = []
-    numbered = month = day = dated_at = 0
+    numbered = listed = dated_at = 0
+    day: int | None = None
     is_running = False
     for index, piece in enumerate(row):
-        if piece.date and 0 < piece.date.month <= 12:
-            dated_at = index
-            is_known = piece.date.day or piece.kind == "marker"
-            month, day, is_running = piece.date.month if is_known else 0, piece.date.day, False
+        if piece.date and piece.kind != "note" and (piece.date.day or piece.kind == "marker"):
+            is_running = is_running and piece.kind == "entry"
+            day, dated_at, listed = (piece.date.until or piece.date).day, index, 0
         elif piece.is_body and (match := _BARE_DAY.match(piece.plain)):
-            numbered, number = numbered + 1, int(match[1])
-            if is_running and number <= 3 and day >= 26:
-                month, day = month % 12 + 1, 0
-            is_near = is_running or (index - dated_at < 9 and (not day or number <= day + 7))
-            if month and day < number and is_near:
-                found.append(
-                    (piece, WrittenDate(0, match.end(), match[0], month=month, day=number))
-                )
-                day, is_running = number, True
+            numbered, number = numbered + 1, int(match[2] or match[1])
+            is_near = day is not None and index - dated_at < (40 if is_running else 9)
+            is_next_month = is_running and number + 12 < (day or 0) > (25 if number == 1 else 0)
+            is_listed = listed > 0 and number == listed + 1
+            if is_near and not is_listed and (number > (day or 0) or is_next_month):
+                found.append((piece, WrittenDate(0, match.end(), match[0], day=number)))
+                day, dated_at, is_running = number, index, True
             else:
-                month = 0
+                listed = number
     are_days = len(found) >= _FEWEST_BARE_DAYS and 2 * len(found) > numbered
-    for piece, date in found:
-        if are_days or (piece.kind == "entry" and date.day > 2):
-            piece.kind, piece.date = "entry", date
+    for piece, date in found if are_days else []:
+        piece.kind, piece.date = "entry", date
 
 
 def find_curt_entries(row: list[Piece]) -> None:

@@ -101,7 +101,8 @@ def _name(text: str) -> str:
 
 def _is_surname(text: str, stop: re.Match[str]) -> bool:
     parts = name_parts(text[: stop.start()])
-    return len(parts) > 1 and len(parts[-1]) == 3
+    last = fold(words_of(text[: stop.start()])[-1]) if parts else ""
+    return len(parts) > 1 and len(parts[-1]) == 3 and last == parts[-1]
 
 
 @lru_cache(maxsize=4096)

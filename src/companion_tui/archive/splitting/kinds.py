@@ -18,6 +18,7 @@ _FOOTNOTE = re.compile(
     r"|\(\d{1,3}/\d{1,2}\. "
     r"|\(\d{1,3}\)\s+[A-Z\"'].{0,400}\b1\d{3}\b"
 )
+_MARKUP = re.compile(r"(?:</?[a-z][^<>]*> ?)+")
 _GREETING_END = re.compile(r"[:;!—]|--| - |,(?!\s*(?i:dear|my|darling))|\.\s*$|$")
 _ADDRESSED = re.compile(
     r"To (?:his|her|the same|a friend|my|[A-Z])|An (?:sein|ihr|d)\w+ |À |Aux? |Al |A la "
@@ -34,7 +35,7 @@ _AT_A_PLACE = re.compile(r"(?:À|Aux?) .*[a-z]")
 def kind_of(piece: Piece) -> Kind:
     """Also fills in the piece's date and greeting."""
     text = piece.plain
-    if not any(map(str.isalnum, text)):
+    if not any(map(str.isalnum, text)) or _MARKUP.fullmatch(text):
         return "rule"
     if _FOOTNOTE.match(piece.raw) or (not piece.is_short and cues.NOTE_ON_A_LETTER.match(text)):
         return "note"
@@ -110,7 +111,7 @@ def _short_kind(piece: Piece) -> Kind | None:
     if number and not rest:
         return "number"
     before = text[len(text) - len(rest) : date.start if date else None].rstrip(" ,([")
-    if date and (_is_table_row(piece) or (text[:1] in '"“' and not is_capitals(text))):
+    if date and _is_table_row(piece):
         return None
     before = re.sub(r"^\([^)]*\)\W*", "", before) if date else before
     after = text[date.end :] if date else ""
@@ -118,10 +119,8 @@ def _short_kind(piece: Piece) -> Kind | None:
         return None
     is_caps = is_capitals(before)
     allowed = 1 if not date else 2 + 2 * _ends_in_full_date(date, before, text)
-    if not is_marked and (is_sentence(before, allowed) or is_sentence(after, 2)):
-        if not (number or _is_addressed(before)):
-            return None
-    elif not is_marked and text.startswith(('"', "“")) and not is_caps:
+    is_wordy = not is_marked and (is_sentence(before, allowed) or is_sentence(after, 2))
+    if is_wordy and not (number or _is_addressed(before)):
         return None
     piece.date = date
     found = None if date and not number and _AT_A_PLACE.match(before) else parties(before)

@@ -48,6 +48,10 @@ def _abbreviates(short: str, full: str) -> bool:
     return short[0] == full[0] and (full.startswith(short) or is_contraction)
 
 
+def _is_short_for(pet: str, full: str) -> bool:
+    return pet[:3] == full[:3] or _abbreviates(pet, full)
+
+
 class Self:
     """The names under which the persona writes and is written to."""
 
@@ -56,9 +60,11 @@ class Self:
         self._aliases = {tuple(map(fold, words_of(n))) for n in (hints.name, *hints.aliases) if n}
         self._names = [parts for n in (hints.name, *hints.aliases) if (parts := name_parts(n))]
         own = words_of(hints.name.partition(",")[0])
-        self._surname = re.compile(rf"\b{re.escape(own[-1])}\b" if own else "(?!)", re.IGNORECASE)
-        given = [*own[:1], *(alias for alias in hints.aliases if alias.isalpha())]
-        self._given_name = re.compile("|".join(rf"\b{re.escape(n)}\b" for n in given) or "(?!)")
+        titled = [word for word in words_of(hints.name.partition(",")[2]) if word.istitle()]
+        called = [*own[:1], *own[-1:], *titled, *(a for a in hints.aliases if a.isalpha())]
+        forms = {form for word in called if len(word) > 1 for form in (word, word.upper())}
+        self._called = re.compile(rf"(?:{'|'.join(map(re.escape, forms)) or '(?!)'})\b")
+        self.titles = frozenset(map(fold, titled))  # "Prince" and "Wales"
         self._answers: dict[tuple[str, bool], bool] = {}
 
     def is_named(self, name: str, *, addressed: bool = False) -> bool:
@@ -87,16 +93,13 @@ class Self:
         """A pet name or a maiden name, perhaps: it begins as the persona's given name does."""
         parts = name_parts(name)
         return bool(parts) and any(
-            parts[0] == known[0] if parts[1:] else parts[0][0] == known[0][0]
+            parts[0] == known[0] if parts[1:] else _is_short_for(parts[0], known[0])
             for known in self._names
         )
 
     def is_mentioned(self, text: str) -> bool:
-        """By surname, or by given name as a fond editor would."""
-        return bool(self._surname.search(text) or self._given_name.search(text))
-
-    def mentions(self, text: str) -> int:
-        return len(self._surname.findall(text))
+        """By surname or title, or by given name as a fond editor would."""
+        return bool(self._called.search(text))
 
     @staticmethod
     def _fits(parts: tuple[str, ...], known: tuple[str, ...]) -> bool:

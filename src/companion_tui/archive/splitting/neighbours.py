@@ -1,39 +1,49 @@
 """Saying what each piece is, where that depends on the pieces around it."""
 
 import re
+from itertools import pairwise
 
 from companion_tui.archive.splitting import cues
+from companion_tui.archive.splitting.apparatus import between_licences, brackets
+from companion_tui.archive.splitting.datelines import own_date
 from companion_tui.archive.splitting.entries import (
     find_bare_days,
     find_curt_entries,
+    find_lists,
     find_missed_entries,
     find_unstopped_entries,
 )
+from companion_tui.archive.splitting.headings import parties
 from companion_tui.archive.splitting.kinds import kind_of
-from companion_tui.archive.splitting.margins import find_chronology, find_side_headings
 from companion_tui.archive.splitting.names import Self, looks_like_name, words_of
-from companion_tui.archive.splitting.occasions import find_occasions
-from companion_tui.archive.splitting.pieces import HEADINGS, Piece
-from companion_tui.archive.splitting.printing import Printer
-from companion_tui.archive.splitting.wording import names_a_genre, speaks
+from companion_tui.archive.splitting.pieces import HEADINGS, Piece, pieces
+from companion_tui.archive.splitting.wording import is_capitals, names_a_genre, speaks
 from companion_tui.base.text import Span
 
 _REMARK = re.compile(r"(?i)note|illustr|\b(?:born|died|see|from)\b")
 _POSTMARK = re.compile(r"(?i)\[(?:postmark|poststempel|cachet|matasellos)")
-_NAME_IN_CLOSING = re.compile(r"(?:[,.]|^(?i:deine?|ihre?|euer|eure)|from) ([^,a-z][^,]{1,40})$")
-_NAME_AFTER_PROSE = re.compile(r"(?<=[a-z][,.]) +([A-Z][A-Z. ]{3,30})$")
+_NAME_IN_CLOSING = re.compile(
+    r"(?:[,.]|^(?i:deine?|ihre?|euer|eure)|from|loving(?: [a-z]+)?) +([^,a-z ][^,]{1,40})$"
+)
+_NAME_AFTER_PROSE = re.compile(r"(?<=[a-z][,.])\s+([A-Z][\w.]*(?:\s[A-Z][\w.]*){0,3})[\"”]?$")
+_MARKED = re.compile(r"#|\*[^*]*$")  # a heading, or a starred note
+_BARE_A = re.compile(r"(?<![^ -])(?:[AÁ] |A\.(?=M))")
+_SIDE_NOTE = re.compile(r"\[Sidenote: (.{3,120}?)\.?\]")
 
 
-def classify(row: list[Piece], brackets: list[Span], me: Self) -> None:
-    """Fill in each piece's kind, date, greeting and signature."""
-    spans = iter(brackets)
+def read_pieces(text: str, me: Self) -> list[Piece]:
+    """The pieces between a text's licences, each with its kind, date, greeting and signature."""
+    start, end = between_licences(text)
+    row, spans = pieces(text, start, end), iter(brackets(text, start, end))
     bracket: Span | None = (-1, -1)
     above: Piece | None = None
-    is_in_body, printer = False, Printer(row, me)
+    is_in_body = False
+    sample = " ".join(piece.plain for piece in row[:: 1 + len(row) // 200])
+    is_romance = sample.count(" que ") + sample.count(" la ") > 2 * sample.count(" the ")
     for piece in row:
         while bracket and bracket[1] <= piece.start:
             bracket = next(spans, None)
-        printer.undo_habits(piece, above)
+        _restore_accent(piece, me, is_romance=is_romance)
         piece.kind = kind_of(piece)
         first = piece.start + piece.indent
         is_inside = bracket and bracket[0] <= first + 1 and (
@@ -49,13 +59,43 @@ def classify(row: list[Piece], brackets: list[Span], me: Self) -> None:
     for three in zip(row, row[1:], row[2:], strict=False):
         _reconsider(*three)
     _find_repeated_signatures(row)
-    find_side_headings(row)
-    find_chronology(row)
-    find_occasions(row)
+    _find_side_headings(row)
+    find_lists(row)
     find_unstopped_entries(row)
     find_curt_entries(row)
     find_bare_days(row)
     find_missed_entries(row)
+    return row
+
+
+def _restore_accent(piece: Piece, me: Self, *, is_romance: bool) -> None:
+    """Printers leave the accent off a capital, which hides the `À` of an address."""
+    text = piece.plain
+    link = _BARE_A.search(text) if len(text) < 120 else None
+    if link and ((is_romance and is_capitals(text)) or me.is_named(text[link.end() :])):
+        piece.plain = f"{text[: link.start()]}À {text[link.end() :]}"
+
+
+def _find_side_headings(row: list[Piece]) -> None:
+    """Some editions give each document's addressee or date in the margin."""
+    notes = [
+        (piece, match[1], below)
+        for piece, below in pairwise(row)
+        if piece.kind == "note" and (match := _SIDE_NOTE.fullmatch(piece.plain))
+    ]
+    dates = [own_date(words, 0) if below.is_body else None for _, words, below in notes]
+    if 2 * sum(bool(date and date.names_a_day) for date in dates) > len(notes):
+        for (piece, words, _), date in zip(notes, dates, strict=True):
+            is_addressed = parties(words[: date.start if date else None].rstrip(" ,"))
+            if date or is_addressed:
+                piece.kind = "address" if is_addressed else "title"
+                piece.plain, piece.date = words, date
+        return
+    heading = [note for note in notes if note[2].kind in ("dateline", "salutation", "label")]
+    if 2 * len(heading) > len(notes) and any(piece.greeting for piece in row):
+        for piece, name, below in notes:
+            if below.kind != "prose" or below.greeting:
+                piece.kind, piece.plain = "address", f"To {name}"
 
 
 def _is_supplied_dateline(piece: Piece, above: Piece | None) -> bool:
@@ -71,13 +111,15 @@ def _is_supplied_dateline(piece: Piece, above: Piece | None) -> bool:
 def _find_signature(piece: Piece, above: Piece | None, me: Self) -> None:
     text = piece.plain
     if piece.kind == "closing":
-        match = _NAME_IN_CLOSING.search(text)
+        match = _NAME_IN_CLOSING.search(cues.KISSES.sub("", text).rstrip())
         if match and looks_like_name(match[1]) and not cues.CLOSING.search(match[1]):
             piece.signature = match[1]
         return
     if piece.kind == "prose" and not piece.greeting:
         ending = _NAME_AFTER_PROSE.search(piece.raw[-40:].rstrip())
-        piece.signature = ending[1] if ending and me.is_named(ending[1]) else ""
+        name = ending[1] if ending else ""
+        is_set_off = len(name) > 3 and (name.isupper() or len(words_of(name)) > 1)
+        piece.signature = name if is_set_off and me.is_named(name) else ""
     if not above or piece.gap > 2:
         return
     if piece.kind == "marker" and above.kind == "closing" and text.strip(".").isalpha():
@@ -87,7 +129,8 @@ def _find_signature(piece: Piece, above: Piece | None, me: Self) -> None:
     if piece.kind not in ("title", "label", "dateline"):
         return
     name = text[: piece.date.start].rstrip(" ,") if piece.date else text
-    if looks_like_name(name) and not piece.raw.startswith("#"):
+    name = cues.KISSES.sub("", name).strip(" -—")
+    if looks_like_name(name) and not _MARKED.match(piece.raw):
         is_expected = (above.kind == "closing" or _is_farewell(above)) and not (
             above.signature or piece.date or cues.APPARATUS.match(name)
         )

@@ -3,13 +3,16 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from companion_tui.archive.splitting import apparatus
+from companion_tui.archive.splitting.features import look_at
 from companion_tui.archive.splitting.names import Self
-from companion_tui.archive.splitting.neighbours import classify
-from companion_tui.archive.splitting.pieces import QUOTES, Piece, pieces
+from companion_tui.archive.splitting.neighbours import read_pieces
 from companion_tui.archive.splitting.proposal import Hints
-from companion_tui.archive.splitting.splitter import propose
-from companion_tui.archive.splitting.wording import is_capitals, speaks
+from companion_tui.archive.splitting.splitter import propose_from
+
+_SHOWN = (
+    "names the writer", "says I", "says you", "says he or she", "looks back", "names a year",
+    "speaks of the papers", "cites a page", "introduces a quotation", "starred", "numbered",
+)  # fmt: skip
 
 
 class Paragraph(NamedTuple):
@@ -30,42 +33,38 @@ class Doubt(NamedTuple):
 def describe_paragraphs(text: str, hints: Hints) -> list[Paragraph]:
     """Every paragraph of a source, in order, with its features named in plain words."""
     me, described, is_signed = Self(hints), [], False
-    for piece in _row(text, me):
+    for piece in read_pieces(text, me):
+        look = look_at(piece, me)
         is_signed = is_signed and not (piece.date or piece.greeting)
-        setting = {
-            f"indented by {piece.indent}": piece.indent > 0,
-            "in quotation marks": piece.raw.startswith(QUOTES),
-            "in brackets": piece.raw.startswith("["),
-            "in italics": piece.raw.startswith("_") and piece.raw.rstrip(". ").endswith("_"),
-            "in capitals": is_capitals(piece.plain),
-        }
-        signs = {
-            "names the writer": me.is_mentioned(piece.raw),
-            "never says I": not speaks(piece.raw),
-            "after a signature": is_signed,
-        }
+        setting = {way for way in look.setting if not way.startswith("indented")}
+        setting |= {f"indented by {piece.indent}"} if piece.indent else set()
+        signs = {sign for sign in look.signs if sign in _SHOWN}
+        signs |= {"after a signature"} if is_signed else set()
+        signs |= {"never says I"} if "says I" not in signs else set()
         form = "signature" if piece.signature and not piece.is_body else piece.kind
-        named = (frozenset(k for k, holds in each.items() if holds) for each in (setting, signs))
-        described.append(Paragraph(piece.start, piece.end, form, *named))
+        described.append(
+            Paragraph(piece.start, piece.end, form, frozenset(setting), frozenset(signs))
+        )
         is_signed = is_signed or bool(piece.signature)
     return described
 
 
 def doubt_paragraphs(text: str, hints: Hints) -> list[Doubt]:
-    """For the same paragraphs, how likely each is not to be the persona's own words."""
-    proposals = propose(text, hints)
+    """For the same paragraphs, how likely each is not to be the persona's own words.
+
+    What a fresh import would leave out counts as at least even odds.
+    """
+    row = read_pieces(text, Self(hints))
+    proposals = propose_from(row, text, hints, split=True)
     starts, doubts = [proposal.start for proposal in proposals], []
-    for piece in _row(text, Self(hints)):
+    for piece in row:
         holder = proposals[max(0, bisect_right(starts, piece.start) - 1)]
         is_cut = any(a <= piece.start + piece.indent and piece.end <= b for a, b in holder.cuts)
-        is_editors = is_cut or holder.role in ("editorial", "biography")
-        is_anothers = not is_editors and holder.role != "primary"
-        doubts.append(Doubt(piece.start, piece.end, float(is_editors), float(is_anothers)))
+        is_out = is_cut or holder.role in ("editorial", "biography")
+        believed = (
+            piece.editors if len(proposals) > 1 else 0.9 * is_out
+        )  # a lone letter goes by rule
+        editors = max(believed, 0.5 * is_out)
+        is_anothers = holder.role in ("received", "context")
+        doubts.append(Doubt(piece.start, piece.end, editors, (1 - editors) * is_anothers))
     return doubts
-
-
-def _row(text: str, me: Self) -> list[Piece]:
-    start, end = apparatus.between_licences(text)
-    row = pieces(text, start, end)
-    classify(row, apparatus.brackets(text, start, end), me)
-    return row

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal
 
+from companion_tui.archive.splitting import cues
 from companion_tui.base.text import Span
 from companion_tui.dates.vocabulary import MONTH, fold
 from companion_tui.dates.written import WrittenDate
@@ -25,43 +27,80 @@ Kind = Literal[
     "rule",
 ]
 HEADINGS = ("number", "chapter", "title", "address")
-QUOTES = ('"', "“", "'", "‘")
+QUOTES = ('"', "“", "'", "‘", "«", "„", "»")
+_CLOSING_QUOTES = "\"”'’»«“"
 _BLOCK = re.compile(r"(?m)(?:^[^\S\n]*+\S.*\n?)++")
-_DECORATION = re.compile(r"\[\w{1,3}\]|[_*]|^#+ |(?<!\w)[{}]|^=|=$")
-_DECORATING = re.compile(r"[\[_*#{}=]")
+_DECORATION = re.compile(r"\[\w{1,3}\]|[_*]|^#+ |(?<!\w)[{}]|^=|=$|\^(?=[a-z'])|</?p>")
+_DECORATING = re.compile(r"[\[_*#{}=^<]")
 _FULL_LINE = range(50, 101)  # a line of this length was broken by the margin, not by the writer
-_OWN_LINE = re.compile(r"(?:Dear|My dear|Yours?|Love|With love)\b[^.]*,?$|.{0,30}\d(?:[^.]*)$")
+_OWN_LINE = re.compile(
+    r"(?:Dear|My dear|Yours?|Love|With love|[Xx]{2,})\b[^.]*,?$|.{0,30}\d[^.]*$"
+    r"|[A-Z]\w+(?: [A-Z]\w+)?$"
+)
 _YEAR_ALONE = re.compile(r"_?[12]\d{3}[._]*")
 _PEEK = 240
+_RUN_IN = re.compile(r"[:,](?:--|—)?\]?\s+(?=[\"“])")
+_SHORTEST_RUN_IN = 400  # less than this is a phrase that the narrator quotes, and not an extract
 
 
-@dataclass(slots=True)
+class Label(IntEnum):
+    """What a piece does in its book. Three of these open a document."""
+
+    EDITOR = 0  # between documents
+    NOTE = 1  # the editor's, inside a document that goes on below
+    HEADNOTE = 2  # the editor's, between a document's heading and its text
+    FIRST_HEADING = 3
+    HEADING = 4
+    FIRST_DATELINE = 5
+    DATELINE = 6  # the writer's own place, date or greeting
+    FIRST_TEXT = 7
+    TEXT = 8
+
+
+CLOSE_CALL = 0.3  # likelier than this to be the editor's, a piece is held back
+OPENING = (Label.FIRST_HEADING, Label.FIRST_DATELINE, Label.FIRST_TEXT)
+EDITORS = (Label.EDITOR, Label.NOTE, Label.HEADNOTE)
+TEXT = (Label.FIRST_TEXT, Label.TEXT)
+
+
+@dataclass(slots=True, eq=False)
 class Piece:
     start: int
     end: int
     gap: int  # blank lines above it
     indent: int
     raw: str
-    plain: str  # its opening, on one line and without emphasis or footnote marks
+    plain: str  # its opening, on one line, without emphasis, footnote marks or an opening quote
+    is_run_in: bool = False  # a quotation that shares a paragraph with its introduction
     kind: Kind = "prose"
     date: WrittenDate | None = None
     greeting: str = ""  # the salutation, on a line of its own or run into the prose
     signature: str = ""
+    label: Label = Label.TEXT
+    editors: float = 0.0  # how likely it is to be the editor's
+    opens: float = 0.0  # and to open a document
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.label in EDITORS or self.editors > CLOSE_CALL
 
     @property
     def is_short(self) -> bool:
         return len(self.plain) < _PEEK - 60 and len(self.raw) < 2 * _PEEK
 
     @property
-    def is_inset(self) -> bool:
-        """A paragraph set in from the margin as a whole."""
-        return self.indent > 1 and "\n  " in self.raw and self.kind == "prose"
+    def is_quoted(self) -> bool:
+        return self.raw.lstrip("_").startswith(QUOTES)
 
     @property
-    def is_quoted_dateline(self) -> bool:
-        """The first line of a letter that a narrator gives whole, in quotation marks."""
-        is_unquoted = self.raw.startswith(QUOTES) and not self.plain.startswith(QUOTES)
-        return self.kind == "dateline" and is_unquoted
+    def closes_a_quotation(self) -> bool:
+        return self.raw.rstrip("._-—) \n").endswith(tuple(_CLOSING_QUOTES))
+
+    @property
+    def margin(self) -> int:
+        """How far the whole paragraph is set in, whatever its first line does."""
+        _, found, last = self.raw.rpartition("\n")
+        return min(self.indent, len(last) - len(last.lstrip())) if found else self.indent
 
     @property
     def is_body(self) -> bool:
@@ -74,14 +113,37 @@ def pieces(text: str, start: int, end: int) -> list[Piece]:
     for block in _BLOCK.finditer(text, start, end):
         gap = text.count("\n", position, block.start()) if found else 9
         for first, last in _logical_lines(block[0], block.start()):
-            raw = text[first:last].lstrip()
-            plain = " ".join(raw[: 2 * _PEEK].split())[:_PEEK]
-            if _DECORATING.search(plain):
-                plain = _DECORATION.sub("", plain).strip()
-            found.append(Piece(first, last, gap, last - first - len(raw), raw, plain))
+            piece = _piece(text, first, last, gap)
+            if at := _run_in_quotation(piece):
+                at += first + piece.indent
+                found.append(_piece(text, first, first + len(text[first:at].rstrip()), gap))
+                piece = _piece(text, at, last, gap)
+                piece.is_run_in = True
+            found.append(piece)
             gap = 0
         position = block.end()
     return found
+
+
+def _piece(text: str, first: int, last: int, gap: int) -> Piece:
+    raw = text[first:last].lstrip()
+    plain = " ".join(raw[: 2 * _PEEK].split())[:_PEEK]
+    if _DECORATING.search(plain):
+        plain = _DECORATION.sub("", re.sub(r"(?<=[a-z])_(?=\d)", " ", plain)).strip()
+    if plain.startswith(QUOTES):
+        plain = plain.lstrip("".join(QUOTES)).rstrip(_CLOSING_QUOTES).strip()
+    return Piece(first, last, gap, last - first - len(raw), raw, plain)
+
+
+def _run_in_quotation(piece: Piece) -> int:
+    """Where an extract begins in `On May 22 she writes: "To-day we…`, or 0."""
+    raw = piece.raw
+    match = _RUN_IN.search(raw) if len(raw) > _SHORTEST_RUN_IN and not piece.is_quoted else None
+    if not match or not cues.WRITES.search(raw[max(0, match.start() - 120) : match.start()]):
+        return 0
+    quoted = raw[match.end() + 1 :].rstrip('"”. ')
+    is_to_the_end = not re.search('["”]', quoted) and len(quoted) > _SHORTEST_RUN_IN
+    return match.end() if is_to_the_end else 0
 
 
 def _logical_lines(block: str, offset: int) -> Iterator[Span]:

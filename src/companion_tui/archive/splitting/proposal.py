@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from companion_tui.archive.catalog import Role
 from companion_tui.base.text import Span
 from companion_tui.dates.historical import HistoricalDate
+from companion_tui.dates.interpret import InterpretedDate
 
 
 @dataclass(frozen=True)
@@ -37,3 +38,7 @@ class Proposal:
     queries: list[str] = field(default_factory=list)
     hold: str = ""
     note: str = ""
+
+    def take(self, reading: InterpretedDate) -> None:
+        self.date, self.date_wording, self.date_reason = reading[:3]
+        self.queries[:0] = filter(None, [reading.query])

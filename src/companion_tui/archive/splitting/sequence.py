@@ -6,11 +6,12 @@ from contextlib import suppress
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from companion_tui.archive.splitting.dating import CARRIED, NEXT_WEEKDAY
 from companion_tui.archive.splitting.proposal import Proposal
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.interpret import Life, covering, outside_life
 
+CARRIED = "the year carried from the entry before"
+NEXT_WEEKDAY = "the first such weekday after the entry before"
 _FEWEST_FOR_AN_ORDER = 4
 _SHARE_IN_ORDER = 0.8
 _WITHIN_A_YEAR = re.compile(r"(\d{4})-\d\d(-\d\d)?(/\1-[-\d]+)?")
@@ -19,7 +20,9 @@ _WEEK, _MONTH, _YEAR = 7, 31, 366
 
 class Clues(NamedTuple):
     heading: int | None = None  # the year heading that a document stands under
-    latest_mentioned: int = 0  # the latest year in its text
+    latest_mentioned: int = 0  # the latest year in its text, or the words that introduce it
+    is_in_turn: bool = False  # an entry or a narrator's extract, which comes in its turn
+    looks_back: bool = False  # the narrator says that it was written long after
 
 
 def check_sequence(documents: Sequence[Proposal], clues: Sequence[Clues], life: Life) -> None:
@@ -100,7 +103,8 @@ def _widen_carried(documents: Sequence[Proposal]) -> None:
     """A few letters with no year, followed by a long silence, could belong anywhere in it."""
     runs = [list(run) for _, run in groupby(documents, lambda d: CARRIED in d.date_reason)]
     for run, following in pairwise(runs):
-        last, after = run[-1].date, following[0].date
+        last = run[-1].date  # a single far date may be a narrator's digression
+        after = min((d.date for d in following[:3] if d.date), key=lambda date: date.earliest)
         if CARRIED not in run[0].date_reason or len(run) > 3 or not last or not after:
             continue
         if after.earliest.ordinal - last.latest.ordinal > _YEAR:
@@ -137,15 +141,31 @@ def _place_undated(documents: Sequence[Proposal], clues: Sequence[Clues], is_ord
         if document.date or document.date_wording:
             before = document.date or before
             continue
-        year, reason = 0, ""
-        if is_ordered and before and after and before.earliest <= after.latest:
+        if clue.looks_back:
+            document.queries.append("It is undated, and seems to have been written long after.")
+            continue
+        date, reason = None, ""
+        if (is_ordered or clue.is_in_turn) and before and after:
             reason = f"it stands between {before.words()} and {after.words()}"
-            year = after.latest.year if before.latest.year == after.latest.year else 0
-        if clue.heading and (before is None or before.latest.year <= clue.heading):
-            year, reason = clue.heading, f"it stands under the heading {clue.heading}"
-        if max(1, clue.latest_mentioned) <= year < 10_000:
-            document.date = HistoricalDate(f"{year:04}")
-            document.date_reason = f"undated; {reason}"
-            document.queries.append(f"It is undated, and is given the year {year}: {reason}.")
+            date = _between(before, after, in_turn=clue.is_in_turn)
+        is_headed = clue.heading and (before is None or before.latest.year <= clue.heading)
+        if is_headed and not (date and clue.is_in_turn and date.latest.year == clue.heading):
+            date = HistoricalDate(f"{clue.heading:04}")
+            reason = f"it stands under the heading {clue.heading}"
+        if date and clue.latest_mentioned <= date.latest.year:
+            document.date, document.date_reason = date, f"undated; {reason}"
+            document.queries.append(f"It is undated, and is given {date.words()}: {reason}.")
         elif reason:
             document.queries.append(f"It is undated; {reason}.")
+
+
+def _between(
+    before: HistoricalDate, after: HistoricalDate, *, in_turn: bool
+) -> HistoricalDate | None:
+    days = after.latest.ordinal - before.earliest.ordinal
+    if in_turn and 0 <= days <= _YEAR:
+        return covering(before, after)
+    years = sorted((before.latest.year, after.latest.year))
+    if days < -_YEAR * in_turn or not 0 < years[0] <= years[1] <= min(years[0] + 2, 9999):
+        return None
+    return covering(*(HistoricalDate(f"{year:04}") for year in years))

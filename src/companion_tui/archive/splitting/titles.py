@@ -18,9 +18,9 @@ _LOOSE_ENDS = " ,.;:([-"
 _SERIES = re.compile(r"[\w ]{3,30},? N[Oo]\.? ?\d+\.?")
 
 
-def heading(section: Section) -> str:
+def heading(row: list[Piece]) -> str:
     """The editor's own title, for the curator."""
-    titles = [piece for piece in section.head if piece.kind in ("title", "chapter", "address")]
+    titles = [piece for piece in row if piece.kind in ("title", "chapter", "address")]
     return one_line(in_mixed_case(" ".join(piece.plain for piece in titles[:3])), 160).rstrip(" .,")
 
 
@@ -35,6 +35,8 @@ def title(
     """Who it was to or from; else what kind of thing it is; else its own first words."""
     is_correspondence = section.is_letter or proposal.role != "primary" or section.is_signed
     titles = [piece for piece in section.head if piece.kind in ("title", "address")]
+    if any(piece.kind == "chapter" for piece in [*section.above[-1:], *section.head]):
+        titles = [piece for piece in titles if piece.kind == "address"]
     if not is_edition:
         labels = labelling(section)
         titles = [piece for piece in titles if piece.kind == "address" or piece not in labels]
@@ -49,20 +51,35 @@ def title(
     if proposal.recipient and (is_addressed or not described):
         genre = section.parties.genre if section.parties else ""
         opening = proposal.writer if proposal.role == "context" else genre
-        return (
-            one_line(f"{opening} to" if opening else "To")
-            + " "
-            + one_line(proposal.recipient, _WIDTH)
-        )
+        return one_line(f"{opening} to" if opening else "To") + " " + one_line(proposal.recipient)
     if described:
         return described
     if not is_edition:
         return _undated(titles[0]) if titles else ""
-    if is_diary and not is_correspondence and proposal.date:
-        return "Diary entry"
+    first = section.body[0]
+    if first.kind == "entry" and first.date:
+        kept_text = _after_date(kept_text, first.date.wording)
     kept_text = re.sub(r"^[^a-z]{3,80}?:(?:--|—)?|^.{3,24}?:(?:--|—)", "", kept_text.lstrip())
-    first_words = " ".join(kept_text[:400].replace("_", "").split()[:8]).rstrip(",;:.")
-    return f"“{first_words}…”" if first_words else ""
+    first_words = _first_words(kept_text)
+    is_entry = is_diary and not is_correspondence and proposal.date
+    return f"Diary: {first_words}" if is_entry and first_words else first_words
+
+
+def _after_date(text: str, wording: str) -> str:
+    opening = " ".join(text[:600].replace("_", "").replace("^", "").split())
+    return opening.partition(wording)[2] or opening
+
+
+def _first_words(text: str) -> str:
+    """About eight, and more where that would part a name."""
+    words = re.sub(r"^\W+", "", text[:400].replace("_", "")).split()
+    count = 8
+    while (
+        count < min(len(words), 14) and words[count][0].isupper() and words[count - 1][0].isupper()
+    ):
+        count += 1
+    opening = " ".join(words[:count]).rstrip(',;:."”')
+    return f"“{opening}{'…' * (count < len(words))}”" if opening else ""
 
 
 def _whole_headings(titles: list[Piece]) -> Iterator[str]:

@@ -54,3 +54,8 @@ def first_persons(text: str) -> int:
 def speaks(text: str) -> bool:
     """Whether anyone says "I" outside quotation marks."""
     return bool(_FIRST_PERSON.search(_QUOTED.sub("", text)))
+
+
+def unquoted(text: str) -> str:
+    """The text without what it quotes."""
+    return _QUOTED.sub(" ", text)
