@@ -23,7 +23,8 @@ FORM_OF_ADDRESS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 CLOSING = re.compile(
-    r"""\b(?:your['’]?s|yrs|(?:your|yr|thy|dein|deine|ihr|ihre|euer|eure|votre|ton|ta|tu|su)\ [^.]{0,45}?
+    r"""\b(?:your['’]?s|yrs|(?:your|yr|thy|dein|deine|ihr|ihre|euer|eure|votre|ton|ta|tu|su)
+    \ [^.]{0,45}?
     (?:serv\w*|serv['’]t|friend\w*|son|daughter|father|mother|brother|sister|husband|wife|nephew
     |niece|bro|grand\w+|freund\w*|sohn|tochter|amie?|fils|fille|frère|amig[oa]|hij[oa])
     |your\ (?:ever\ )?(?:loving|aff\w*|own|devoted)|sincerely|faithfully|respectfully

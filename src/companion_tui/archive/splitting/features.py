@@ -290,13 +290,6 @@ def _landmarks(found: list[list[str]], row: Sequence[Piece], looks: Sequence[Loo
     habit = "mostly signed" if signed > 0.6 else "seldom signed"
     headed = (marks.count("address") + marks.count("number")) / (1 + marks.count("greeting"))
     style = "headed" if headed > 0.6 and len(row) > 12 else "unheaded"
-    forms = [
-        look.form
-        for look in looks
-        if look.form in (*PROSE, "dateline", "salutation") and look.form != "postscript"
-    ]
-    if forms[:1] != ["dateline"] and forms[-1:] == ["dateline"] and "greeting" in marks[:6]:
-        style = "dated at the foot"
     columns = [_nearest(each, step) for each in (marks, finer) for step in (1, -1)]
     for index, (names, look, *near) in enumerate(zip(found, looks, *columns, strict=True)):
         (after, _), (before, _), (since, distance), (until, ahead) = near

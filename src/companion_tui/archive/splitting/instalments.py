@@ -36,7 +36,8 @@ def resumed_on(piece: Piece, last: Day) -> WrittenDate | None:
         return WrittenDate(0, match.end(), match[0], month=int(match[2]), day=int(match[1]))
     match = cues.POSTSCRIPT.match(text) or cues.RESUMED.match(text)
     if match is None:
-        return opening_date(text, is_loose=True) if text[:1].isdigit() else None
+        date = opening_date(text, is_loose=True) if text[:1].isdigit() else None
+        return date if date and date.names_a_day else None
     rest = text[match.end() : match.end() + 40]
     date = next(iter(find_dates(rest)), None)
     between = {fold(word) for word in words_of(rest[: date.start])} if date else set()

@@ -7,7 +7,7 @@ book as it would any other. The second also uses likeness to what the first was 
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from companion_tui.archive.splitting.features import Look, features
 from companion_tui.archive.splitting.likeness import Numbers, likeness
 from companion_tui.archive.splitting.pieces import EDITORS, OPENING, TEXT, Label, Piece
+from companion_tui.archive.splitting.wording import speaks
 
 NEVER = -40.0
 _HEAD = (Label.HEADING, Label.HEADNOTE, Label.DATELINE)
@@ -61,12 +62,23 @@ def fitted() -> tuple[Weights, Weights]:
 
 
 def limits(row: Sequence[Piece]) -> Numbers:
-    """What no score can overrule: a bracketed note is the editor's, and a rule opens nothing."""
+    """What no score can overrule, such as that a bracketed note is the editor's."""
     barred = np.zeros((len(row), len(Label)))
     kinds = np.array([piece.kind for piece in row])
     barred[np.ix_(kinds == "note", [label for label in Label if label not in EDITORS])] = NEVER
     barred[np.ix_(kinds == "rule", OPENING)] = NEVER
     barred[kinds == "dateline", Label.HEADNOTE] = barred[kinds == "address", Label.NOTE] = NEVER
+    forms = [p.kind for p in row if p.is_body or p.kind in ("dateline", "salutation")]
+    is_dated_at_foot = forms[:1] == ["salutation"] and forms[-1] == "dateline"
+    for index, (piece, below) in enumerate(pairwise(row)):
+        if (
+            piece.kind == below.kind == "address" and piece.date and below.date
+        ):  # a list of contents
+            barred[index : index + 2, Label.EDITOR + 1 :] = NEVER
+        elif piece.kind == below.kind == "entry" and speaks(piece.raw):
+            barred[index, EDITORS] = NEVER
+        elif is_dated_at_foot and piece.signature and below.kind == "dateline":
+            barred[index + 1, OPENING] = NEVER
     barred[0] += BARRED[Label.EDITOR]
     barred[-1, [label for label in Label if Label.EDITOR not in _MAY_FOLLOW[label]]] = NEVER
     return barred
