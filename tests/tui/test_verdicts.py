@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 from hypothesis import given
@@ -206,3 +207,23 @@ def test_every_sign_is_drawn_on_its_own_side_of_the_anchor(wanted, today):
         assert (
             side.count(sign) == line.count(sign) == sum(pin.sign.plain == sign for _, pin in pins)
         )
+
+
+async def test_a_long_first_reading_shows_its_progress_and_ends_with_the_app(writer, monkeypatch):
+    ended = threading.Event()
+
+    def read(persona, progress):
+        try:
+            while not ended.wait(0.05):
+                progress("Reading", 2, 5)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr("companion_tui.encounter.verdicts.read_papers", read)
+    try:
+        async with at_desk(writer, ScriptedModel(REPLY), size=(160, 48)) as pilot:
+            await ask(pilot, "The farm?")
+            await until(pilot, "first verdicts: 40%")
+        assert await asyncio.to_thread(ended.wait, 20)
+    finally:
+        ended.set()

@@ -18,6 +18,7 @@ from companion_tui.audit.verdicts import evidence_in, flags_for, with_passage
 from companion_tui.audit.word_index import index_of
 from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.base.errors import InputError
+from companion_tui.base.progress import Progress
 from companion_tui.base.text import Span, sentences
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
@@ -61,6 +62,16 @@ def audit(
     found = [f for f in found if f.by != "own-future" or not _is_within(f, withheld, reply)]
     kept = [flag for flag in found if flag.by == "rule" or not _is_within(flag, settled, reply)]
     return Findings(quoted.citations, _one_to_a_span(kept, text), remarks)
+
+
+def read_papers(persona: Persona, progress: Progress) -> None:
+    """Embed what a check will search. The first time, a large archive takes minutes."""
+    from companion_tui.search.find import knowable
+    from companion_tui.search.models.evidence import evidence_ready
+    from companion_tui.search.retrieve import retrieve
+
+    if evidence_ready():
+        retrieve(persona, knowable(persona), [], 1, wait=progress)
 
 
 def with_claims(

@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
+from functools import partial
 from typing import TypeVar
 
 from companion_tui.audit import claims
-from companion_tui.audit.auditor import excerpt_claims
+from companion_tui.audit.auditor import excerpt_claims, read_papers
 from companion_tui.audit.findings import Claim
 from companion_tui.audit.review import avoiding
 from companion_tui.audit.verdicts import CLAIM_CHECK, flags_for
 from companion_tui.base.errors import CompanionError
+from companion_tui.base.progress import Progress, in_thread, no_progress
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.flagging import add_suggestions
 from companion_tui.encounter.receipts import add_passage_receipts
@@ -26,13 +28,16 @@ ASKING_AGAIN = "Careful mode: asking once more, without the doubtful sentences."
 _TURNS_RECALLED = 2  # enough to tell who "she" is
 
 
-def weigh_turn(encounter: Encounter, turn: Turn) -> claims.ClaimCheck:
+def weigh_turn(
+    encounter: Encounter, turn: Turn, progress: Progress = no_progress
+) -> claims.ClaimCheck:
     """It changes nothing and may take seconds, so run it in a thread. A failure is a remark."""
     try:
         persona = encounter.persona(turn).snapshot()
         persona.texts.fetch_nearby()
         if turn.voice == "excerpts":
             return claims.ClaimCheck(excerpt_claims(turn.reply, turn.citations, persona))
+        read_papers(persona, progress)
         before = encounter.transcript.thread(turn.parent or 0)[-_TURNS_RECALLED:]
         return claims.check_claims(
             turn.reply,
@@ -78,7 +83,7 @@ def _seal(encounter: Encounter, turn: Turn) -> None:
 async def weigh(encounter: Encounter, turn: Turn) -> None:
     """Give a turn of the encounter its verdicts, and save it."""
     if turn.reply.strip():
-        keep_verdicts(encounter, turn, await asyncio.to_thread(weigh_turn, encounter, turn))
+        keep_verdicts(encounter, turn, await in_thread(partial(weigh_turn, encounter, turn)))
         notice = encounter.save_notice
         await asyncio.to_thread(encounter.save)
         encounter.save_notice = encounter.save_notice or notice

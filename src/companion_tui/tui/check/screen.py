@@ -11,11 +11,12 @@ from textual.message import Message
 from textual.widgets import Static, TextArea
 
 from companion_tui.audit import report
-from companion_tui.audit.auditor import audit, with_claims
+from companion_tui.audit.auditor import audit, read_papers, with_claims
 from companion_tui.audit.findings import Findings
 from companion_tui.audit.rules import keep_rule
 from companion_tui.audit.verdicts import is_weighed
 from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.progress import in_thread
 from companion_tui.base.text import clean, for_display
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.typed import parse_anchor
@@ -189,6 +190,8 @@ class CheckScreen(CompanionScreen):
         """The verdicts come after the flags, and a new check drops them."""
         admission = self._result.admission
         try:
+            if self.persona:
+                await in_thread(partial(read_papers, self.persona))
             findings = await asyncio.to_thread(with_claims, findings, text, anchor, self.persona)
         except CompanionError as error:
             findings.remarks.append(str(error))

@@ -49,7 +49,7 @@ class Panes(InApp, Horizontal):
     def __init__(self, encounter: Encounter, title: str = "Encounter") -> None:
         super().__init__()
         self.encounter, self._title = encounter, title
-        self.weigher = Weigher(self, encounter, self._weighed)
+        self.weigher = Weigher(self, encounter, self._weighed, self._say_of_reading)
         # Older turns are weighed only on request.
         self._turns_seen = self._turns_at_first = len(encounter.transcript.turns)
         self.conversation = Conversation(encounter, self.weigher.is_weighing)
@@ -111,6 +111,10 @@ class Panes(InApp, Horizontal):
             self.conversation.redraw(turn)
         self._turns_seen = len(turns)
         self.follow_current()
+
+    def _say_of_reading(self, words: str) -> None:
+        if self._is_open():
+            self.notices.show("reading", words, "$secondary")
 
     def _weighed(self, turn: Turn) -> None:
         """Nothing that the curator is doing is disturbed."""

@@ -6,6 +6,7 @@ from functools import partial
 
 from textual.dom import DOMNode
 
+from companion_tui.base.progress import in_thread
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.search.models import store
@@ -21,9 +22,17 @@ def has_models() -> bool:
 
 class Weigher:
     def __init__(
-        self, node: DOMNode, encounter: Encounter, changed: Callable[[Turn], None]
+        self,
+        node: DOMNode,
+        encounter: Encounter,
+        changed: Callable[[Turn], None],
+        say: Callable[[str], object] = str,
     ) -> None:
-        """`changed` is called when a turn has its verdicts, or has failed to get them."""
+        """`changed` is called when a turn has its verdicts, or has failed to get them.
+
+        `say` is told how a long first reading of the papers goes, and then is given no words.
+        """
+        self._say = say
         self._node, self._encounter, self._changed = node, encounter, changed
         self._waiting: dict[int, asyncio.Event] = {}  # by turn
         self._one_at_a_time = asyncio.Lock()
@@ -47,12 +56,20 @@ class Weigher:
     async def _weigh(self, turn: Turn) -> None:
         from companion_tui.encounter.verdicts import keep_verdicts, weigh_turn
 
+        loop = asyncio.get_running_loop()
+
+        def report(label: str, done: int, total: int) -> None:
+            if total:
+                words = f"Reading the papers before the first verdicts: {done / total:.0%}"
+                loop.call_soon_threadsafe(self._say, words)
+
         try:
             async with self._one_at_a_time:
-                check = await asyncio.to_thread(weigh_turn, self._encounter, turn)
+                check = await in_thread(partial(weigh_turn, self._encounter, turn), report)
             keep_verdicts(self._encounter, turn, check)
         finally:
             self._waiting.pop(turn.number).set()
             task = asyncio.current_task()
             if not (task and task.cancelling()):  # the screen is closing
+                self._say("")
                 self._changed(turn)
