@@ -66,8 +66,8 @@ def audit(
 
 def read_papers(persona: Persona, progress: Progress) -> None:
     """Embed what a check will search. The first time, a large archive takes minutes."""
-    from companion_tui.search.find import knowable
     from companion_tui.search.models.evidence import evidence_ready
+    from companion_tui.search.reading import knowable
     from companion_tui.search.retrieve import retrieve
 
     if evidence_ready():

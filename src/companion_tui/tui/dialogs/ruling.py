@@ -82,7 +82,8 @@ class RulingDialog(Dialog[RulingForm]):
 
 def passages_for(admission: Admission, words: str) -> list[Evidence]:
     """The best sentence of each passage found. Withheld papers are searched too."""
-    from companion_tui.search.find import knowable, search
+    from companion_tui.search.find import search
+    from companion_tui.search.reading import knowable
 
     persona, wanted = admission.persona, set(re.findall(r"\w{3,}", words.casefold()))
     found = []
