@@ -98,6 +98,8 @@ def _entry(block: Block) -> Entry:
     shown = [claim for claim in claims if VERDICTS[claim.verdict].flag_kind]
     if not (shown or findings.rulings) and outcome(block.turn) in ("rejected", "disputed"):
         shown = [claim for claim in claims if claim.quote][:2]  # it saw no fault, but found these
+    ruled = {(ruling.start, ruling.quote) for ruling in findings.rulings}
+    shown = [c.but(quote="", document="") if (c.start, c.quote) in ruled else c for c in shown]
     machines = [
         _of_claim(block, c, _decided([f for f in flags if f.judge == c.judge and is_about(f, c)]))
         for c in shown

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import msgspec
 
@@ -71,6 +72,7 @@ class GoldSet(Record, kw_only=True):
         return next(found, None)
 
 
+@lru_cache(maxsize=10_000)
 def wording(text: str) -> str:
     """The same for texts that differ only in case, spacing and punctuation."""
     return " ".join(re.findall(r"\w+", text.casefold()))
