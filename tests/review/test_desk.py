@@ -43,8 +43,12 @@ async def test_one_key_decides_and_saves_and_the_worst_comes_first(reviewed, per
         await on_answer(pilot, "bishop")
         await pilot.press("h")
         await until(pilot, "The page to hand back")
+        await until(pilot, lambda: getattr(pilot.app.focused, "name", "") == "name")
+        pilot.app.focused.value = "A Historian"
         await pilot.press("enter")
         await until(pilot, reviewed.with_suffix(".html").exists)
+    assert "A Historian reviewed 1 of the 3" in reviewed.with_suffix(".html").read_text("utf-8")
+    assert [a.by for a in gold.load_gold(persona).questions[0].answers] == ["A Historian"]
     assert outcomes(reviewed) == ["", "", "rejected"]
     assert [q.question for q in gold.load_gold(persona).questions] == ["What do you keep [b]?"]
     async with running(lambda app: app.open_encounter(reviewed)) as pilot:

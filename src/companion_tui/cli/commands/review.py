@@ -18,13 +18,17 @@ if TYPE_CHECKING:
 
 
 def _list_doubts(encounter: "Encounter") -> None:
+    from companion_tui.audit.verdicts import is_weighed
     from companion_tui.encounter.review import judging
+    from companion_tui.encounter.seal import findings_of
 
     turns = encounter.transcript.turns
     doubted = [t for t in judging.most_doubtful_first(turns) if judging.doubt_of(t).is_pointed_out]
     for turn in doubted:
         doubt = judging.doubt_of(turn)
         say(f"{doubt.sign} {doubt.words:<12} {judging.name_of(turn)}: {one_line(turn.reply, 56)}")
+    if unweighed := sum(not is_weighed(findings_of(turn)) for turn in turns):
+        say(f"The sentences of {count(unweighed, 'answer')} were not weighed against the record.")
     say(
         f"The machine points out {len(doubted):,} of {count(len(turns), 'answer')}. "
         f"By a person, {judging.standing(turns)}."

@@ -128,9 +128,9 @@ def compare(question: GoldQuestion, turn: Turn, admission: Admission) -> Compari
     if not reply or turn.status != "complete":
         return found("unanswered", turn.problem or f"The reply is marked {turn.status}.")
     same = [answer for answer in question.answers if wording(answer.text) == reply]
-    if rejected := next((answer for answer in same if not answer.approved), None):
-        reason = f"{rejected.by} rejected this answer. {rejected.note}".strip()
-        return found("conflict", reason, next(iter(rejected.passages), None))
+    if same and not (last := max(same, key=lambda answer: answer.at)).approved:
+        reason = f"{last.by} rejected this answer. {last.note}".strip()
+        return found("conflict", reason, next(iter(last.passages), None))
     seen = {doubt for answer in same for doubt in answer.doubts_seen}
     doubts = [doubt for key, doubt in doubts_in(turn).items() if key not in seen]
     if same or any(wording(answer.better) == reply for answer in question.answers):

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
+from companion_tui.audit.findings import Claim, Flag
 from companion_tui.audit.verdicts import CLAIM_CHECK, VERDICTS, is_weighed
+from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean
 from companion_tui.encounter.flagging import curator_name
 from companion_tui.encounter.seal import findings_of
@@ -69,6 +71,20 @@ def set_review(turn: Turn, review: Review) -> None:
         turn.reviews.append(review)
     names = [name for name in turn.reviewed_by.split("; ") if name and name != review.by]
     turn.reviewed_by = "; ".join(names + [review.by] * bool(review.decision))
+
+
+def sign_again(turns: Sequence[Turn], old: str, new: str) -> None:
+    """Put a reviewer's corrected name on all that they did. It must be nobody else's."""
+    if any(review.by == new for turn in turns for review in turn.reviews):
+        raise InputError(f"{new} has decisions of their own here.", "Give another name.")
+    for turn in turns:
+        own = [flag for flag in turn.flags if flag.judge == "human"]
+        signed: list[Review | Claim | Flag] = [*turn.reviews, *turn.rulings, *own]
+        for each in signed:
+            each.by = new if each.by == old else each.by
+        for flag in turn.flags:
+            flag.decided_by = new if flag.decided_by == old else flag.decided_by
+        turn.reviewed_by = "; ".join(new if n == old else n for n in turn.reviewed_by.split("; "))
 
 
 def outcome(turn: Turn) -> str:

@@ -223,6 +223,16 @@ class Desk(EncounterView):
         self._change(self.turn, judging.own_review(self.turn).but(decision=decision))
         self.show(self._next_undecided() or self.turn)
 
+    def sign_as(self, name: str) -> None:
+        if name and name != (old := curator_name()):
+            turns = self.encounter.transcript.turns
+            judging.sign_again(turns, old, name)
+            self.app.remember(curator=name)
+            self._undoings.clear()
+            signed = [turn for turn in turns if any(r.by == name for r in turn.reviews)]
+            self._gold = gold.keep(self.encounter, signed, withdrawn_by=old)
+            self.panes.conversation.redraw()
+
     def action_undo(self) -> None:
         turn, review = self._undoings.pop()
         self._record(turn, review)

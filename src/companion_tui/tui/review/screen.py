@@ -12,6 +12,7 @@ from companion_tui.base.paths import typed_path
 from companion_tui.base.text import one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.flagging import curator_name
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
@@ -82,10 +83,12 @@ class ReviewScreen(CompanionScreen):
         def accept(typed: dict[str, str]) -> Path:
             if not typed["file"].strip():
                 raise InputError("The page needs a file name.")
+            self.body.sign_as(one_line(typed["name"]))
             transcript.title, transcript.notes = one_line(typed["title"]), typed["summary"].strip()
             return typed_path(typed["file"]).absolute()
 
         fields = [
+            Field("name", "Your name", curator_name(), "It goes on all your decisions here."),
             Field("title", "Title", transcript.title),
             Field("summary", "Summary", transcript.notes, "Your own words, beneath the finding."),
             Field("file", "File", str(usual), "A web page, which prints well."),
