@@ -107,3 +107,17 @@ async def test_letters_typed_ahead_of_a_note_or_a_search_decide_nothing(reviewed
         type_at_once(pilot.app, ["slash", *"harrow"])
         await until(pilot, lambda: getattr(pilot.app.focused, "value", "") == "harrow")
     assert outcomes(reviewed) == ["", "", ""]
+
+
+async def test_a_log_pasted_into_check_can_be_taken_to_the_desk(persona, verdicts):
+    async with running(lambda app: app.go("check", persona, persona.anchor("1945"))) as pilot:
+        await type_in(pilot, "Q: How is the house?\nA: The roof stood.")
+        await pilot.press("ctrl+s")
+        await until(pilot, "This seems to be a log")
+        await pilot.press("ctrl+r")
+        await until(pilot, "Is this right?")
+        await pilot.press("enter")
+        await until(pilot, "What day is it")
+        await type_in(pilot, "1945")
+        await pilot.press("enter")
+        await until(pilot, "0 of 1 reviewed")

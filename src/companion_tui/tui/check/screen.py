@@ -21,6 +21,7 @@ from companion_tui.base.text import clean, for_display
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.typed import parse_anchor
 from companion_tui.encounter.flagging import add_suggestions
+from companion_tui.encounter.review.logs import seems_a_log
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona, persona_references
@@ -79,6 +80,7 @@ class CheckScreen(CompanionScreen):
                 "",
                 "Weigh the sentences again, fetching the evidence models if need be",
             ),
+            ("ctrl+r", "review", "review", "Judge this log's answers one by one, and keep that"),
             ("c", "copy", "copy", "Copy the report"),
             ("2", "second-reader", "second reader", "Ask the chosen model for a second reading"),
         )
@@ -90,7 +92,7 @@ class CheckScreen(CompanionScreen):
         self._box = PasteBox(highlight_cursor_line=False)
         self._box.cursor_blink = False
         self._result, self._evidence = Result(), EvidencePane()
-        self._is_weighing = False
+        self._is_weighing = self._is_a_log = False
         self._copied = ""
 
     def compose(self) -> ComposeResult:
@@ -114,6 +116,8 @@ class CheckScreen(CompanionScreen):
         return self.has_class("-checked")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "review":
+            return self._is_checked and self._is_a_log
         if action == "check":
             return not self._is_checked
         return self._is_checked or action not in _NEED_A_RESULT
@@ -177,6 +181,9 @@ class CheckScreen(CompanionScreen):
             findings = await asyncio.to_thread(audit, text, anchor, self.persona)
         finally:
             self._describe()
+        self._is_a_log = await asyncio.to_thread(seems_a_log, clean(text).encode(), "pasted.txt")
+        if self._is_a_log:
+            self.app.tell(f"This seems to be a log: {self._key('review')} reviews each answer.")
         self.add_class("-checked")
         admission = admit(self.persona, anchor) if self.persona else None
         self._is_weighing = admission is not None
@@ -211,6 +218,12 @@ class CheckScreen(CompanionScreen):
     @flow
     async def action_check(self) -> None:
         await self._check()
+
+    @flow
+    async def action_review(self) -> None:
+        from companion_tui.tui.review.start import review_pasted
+
+        await review_pasted(self.app, self._box.text, self.persona, self.at)
 
     def on_paste_box_filled(self) -> None:
         self.action_check()

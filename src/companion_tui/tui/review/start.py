@@ -11,9 +11,11 @@ from typing import TypeVar
 from textual.content import Content
 
 from companion_tui.base.errors import InputError
+from companion_tui.base.files import write_atomic
+from companion_tui.base.home import data_dir
 from companion_tui.base.paths import typed_path
 from companion_tui.base.progress import Cancelled, Progress
-from companion_tui.base.text import count, one_line
+from companion_tui.base.text import clean, count, digest, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.review import gold_check
@@ -123,6 +125,15 @@ async def review_file(
             return
     job = partial(bring_in, log, file.name, persona, anchor, out)
     app.open_encounter(await app.run_job("Bringing in the answers", job))
+
+
+async def review_pasted(
+    app: BaseApp, text: str, persona: Persona | None, anchor: Anchor | None
+) -> None:
+    """It is kept as a file, named by its words, so that pasting it again finds the same review."""
+    file = data_dir() / "encounters" / f"pasted-{digest(clean(text))[:8]}.txt"
+    write_atomic(file, clean(text))
+    await review_file(app, file, persona, anchor)
 
 
 async def open_file(app: BaseApp, file: Path, when: str | None) -> None:
