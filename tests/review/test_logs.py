@@ -156,13 +156,14 @@ def test_rows_without_an_answer_are_named():
     [
         ("a.csv", "", "It is empty"),
         ("a.txt", "Dear Tom,\n\nThe roof held.\nP.S.: so did we.", "No questions and answers"),
+        ("a.txt", "You ask: what of it?\nI answer: nothing.", "No questions and answers"),
         ("a.jsonl", '{"question": "a", "answer": "b"}\n{"question": ', "Line 2 is not sound"),
         ("a.json", "[1, 2]", "holds no messages"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", '[{"mapping": {"a": {"parent": "a"}}, "current_node": "a"}]', "No answers"),
         ("a.zip", zipped({"letter.txt": "Dear Tom"}), "no conversations.json"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_is_no_log_is_refused_with_its_cause(name, content, cause):
     with pytest.raises(InputError, match=f"Cannot review {name}.*{cause}"):

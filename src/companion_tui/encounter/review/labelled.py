@@ -33,6 +33,12 @@ def _name(match: re.Match[str]) -> str:
     return match["name"] or match["letter"] or match["heading"]
 
 
+def _is_a_phrase(label: str, choices: Choices) -> bool:
+    """As in `You ask: …`, which is prose."""
+    is_chosen = label.casefold() == choices.speaker.casefold()
+    return " " in label and label.split()[-1].islower() and not is_chosen
+
+
 def _speakers(found: list[re.Match[str]], text: str, chosen: str) -> set[str]:
     """The labels that are speakers, and not words such as `Note:` within a message."""
     names = [_name(match) for match in found]
@@ -47,13 +53,14 @@ def _speakers(found: list[re.Match[str]], text: str, chosen: str) -> set[str]:
         return known | following
     times = Counter(names)
     for match, after in pairwise(found):
-        if text[match.end() : after.start()].rstrip().endswith("?") and times[_name(after)] > 1:
+        is_answered = times[_name(after)] > 1 or _name(after) in known
+        if is_answered and text[match.end() : after.start()].rstrip().endswith("?"):
             known |= {_name(match), _name(after)}
     return known if len(known) > 1 else known | {name for name in times if times[name] > 1}
 
 
 def read_labelled(text: str, choices: Choices, name: str) -> Log:
-    found = list(_LABEL.finditer(text))
+    found = [match for match in _LABEL.finditer(text) if not _is_a_phrase(_name(match), choices)]
     speakers = _speakers(found, text, choices.speaker)
     found = [match for match in found if _name(match) in speakers]
     if len({_name(match) for match in found}) < 2:
@@ -67,4 +74,5 @@ def read_labelled(text: str, choices: Choices, name: str) -> Log:
     if before := len(text[: found[0].start()].split()):
         log.guesses.append(f"Left out: what stands before the first speaker ({before:,} words).")
     roles = {role_of(message.speaker) for message in messages}
-    return replace(log, is_certain=roles >= {"asks", "answers"})
+    is_named = "asks" in roles and all("?" in answer.question for answer in log.answers)
+    return replace(log, is_certain=is_named or roles >= {"asks", "answers"})

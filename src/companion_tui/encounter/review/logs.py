@@ -80,7 +80,7 @@ def seems_a_log(content: bytes, file_name: str, choices: Choices | None = None) 
     except InputError:
         return False
     asked = sum("?" in answer.question for answer in log.answers)
-    return log.is_certain or asked * 2 >= len(log.answers)
+    return log.is_certain or asked >= max(3, len(log.answers) / 2)
 
 
 def _read(content: bytes, file_name: str, choices: Choices, name: str) -> Log:
