@@ -74,5 +74,5 @@ def read_labelled(text: str, choices: Choices, name: str) -> Log:
     if before := len(text[: found[0].start()].split()):
         log.guesses.append(f"Left out: what stands before the first speaker ({before:,} words).")
     roles = {role_of(message.speaker) for message in messages}
-    is_named = "asks" in roles and all("?" in answer.question for answer in log.answers)
+    is_named = "asks" in roles and any("?" in answer.question for answer in log.answers)
     return replace(log, is_certain=is_named or roles >= {"asks", "answers"})
