@@ -1,11 +1,11 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from tests.support.browsers import chromium, watched
 from tests.support.personas import build_persona
 
 pytest_plugins = ["tests.support.servers", "tests.support.downloaded"]
@@ -68,22 +68,5 @@ def run():
 @pytest.fixture
 def browser_page():
     """A page in real Chromium. The test fails if it fetches anything, or a script breaks."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    trouble = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium,
-            args=["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"],
-        )
-        page = browser.new_context(accept_downloads=True).new_page()
-        local = ("file:", "blob:", "data:")
-        page.on("request", lambda r: r.url.startswith(local) or trouble.append(r.url))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda d: (d.type == "alert" and trouble.append(d.message), d.accept()))
-        yield page
-        browser.close()
-    assert not trouble
+    with chromium() as browser, watched(browser) as context:
+        yield context.new_page()

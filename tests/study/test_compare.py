@@ -30,7 +30,11 @@ def test_the_bare_model_has_no_documents_and_all_is_saved(run, persona, serve, t
     assert [flag["text"] for flag in rows[0]["flags"]] == ["internet"]
     assert sum(b"all I have" in request.content for request in server.requests) == 2
     assert run("verify", saved).exit_code == 0
-    text = run(*asked, *server.options()).stdout
+    bare = [r.body["messages"] for r in server.requests if b"all I have" not in r.content]
+    assert all(len(system["content"].split()) < 15 for system, _ in bare) and len(bare) == 2
+    result = run(*asked, *server.options())
+    assert "none of our instructions" in result.stderr
+    text = result.stdout
     assert "Given 1 document:\n· Letter 1" in text and "not the words of A Writer" in text
     assert run(*asked, *serve(Fail(400)).options()).exit_code == 3
     assert run("compare", persona.folder, " ").exit_code == 2

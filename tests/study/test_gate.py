@@ -122,5 +122,5 @@ def test_a_new_prompt_for_the_persona_needs_new_answers(run, answered, persona, 
     assert "persona's prompt: changed" in gate(run, answered)["changes"]
     succeed(run, "seal", answered, "--amend", "A prompt of her own")
     succeed(run, "run", answered)
-    assert sum(b"Be brief" in request.content for request in server.requests) == 18
-    assert json.loads(succeed(run, "score", answered, "--json").stdout)["queued"] == 18
+    assert sum(b"Be brief" in request.content for request in server.requests) == 12  # not bare
+    assert json.loads(succeed(run, "score", answered, "--json").stdout)["queued"] == 12

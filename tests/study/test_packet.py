@@ -1,16 +1,12 @@
-"""Nothing betrays a condition, and a historian can score in a real browser."""
+"""Nothing betrays a condition."""
 
 import json
 import re
 from collections import Counter
 
-import pytest
-
-from companion_tui.experiments.study.scoring import blind_items, blind_text
+from companion_tui.experiments.study.masking import blind_text, labels_sent
+from companion_tui.experiments.study.scoring import blind_items
 from tests.support.studies import answered_study, edit, standing_of, succeed
-from tests.support.verdicts import ScriptedVerdicts
-
-AWKWARD = "東京 🕊️ Mu\u0308ller sent a telegram </script><img src=x onerror=alert(1)> [sic]"
 
 
 def data_in(page):
@@ -80,91 +76,38 @@ def test_private_documents_and_other_files_are_safe_from_a_packet(run, draft, tm
         succeed(run, "packet", draft, "--include-private")
 
 
-@pytest.fixture
-def packet(run, persona, serve, tmp_path):
-    folder = answered_study(run, tmp_path / "s", persona, serve(AWKWARD), questions=["The mill?"])
-    succeed(run, "packet", folder)
-    return folder / "packet.html"
+LABELLED = [
+    "It is mine [An account of your life].",
+    "It is mine (An account of your life (by another hand)).",
+    "It is mine (1 May 1900; your own words).",
+    "It is mine [Letter 1 (1 May 1900; your own words)].",
+    "It is mine (see *Letter 1*, page 2).",
+    "It is mine (1 May 1900).",
+    "It is mine].",
+    "It is mine (1).",
+    "It is mine[^a].\n\n[^a]: My letter of that spring.",
+    "It is mine.<sup>1</sup>",
+    "It is mine.\n\nSources:\n- Letter 1\n- Letter 2",
+    "Letter 1 (1 May 1900; your own words): It is mine.",
+    "It is mine.\n— Letter 1, 1 May 1900",
+]
 
 
-def begin(page, packet):
-    page.goto(packet.as_uri())
-    page.keyboard.type("Rater A\n")
+def test_whatever_label_we_sent_is_stripped_and_the_speakers_asides_are_not(answered):
+    standing = standing_of(answered)
+    labels = labels_sent(standing)
+    assert {reply: blind_text(reply, standing.seal, labels) for reply in LABELLED} == dict.fromkeys(
+        LABELLED, "It is mine."
+    )
+    for words in ("It was mine on 1 May 1900.", "I sold it (not before 1 May 1900) [sic]."):
+        assert blind_text(words, standing.seal, labels) == words
 
 
-def saved(page, button, path):
-    with page.expect_download() as download:
-        page.click(button)
-    download.value.save_as(path)
-    return path
+def test_the_curator_is_warned_of_a_mark_that_only_one_condition_has(run, persona, serve, tmp_path):
+    def reply(body):
+        is_primary = "all I have" in body["messages"][1]["content"]
+        return "It is mine (I think) [so noted]." if is_primary else "It is mine (I think) and his."
 
-
-@pytest.mark.browser
-def test_a_historian_scores_by_keys_stops_resumes_and_sends_the_file(run, packet, browser_page):
-    page, folder = browser_page, packet.parent
-    begin(page, packet)
-    assert page.inner_text("#answer") == AWKWARD
-    page.evaluate("""() => {
-        const text = document.getElementById("answer").firstChild, at = text.data.indexOf("tele");
-        getSelection().setBaseAndExtent(text, at - 1, text, at + 8);
-    }""")
-    page.keyboard.type("m")
-    page.keyboard.type("too early\n")
-    page.keyboard.type("nstiff, 1 as ever\n")  # keys typed in a note score nothing
-    assert page.inner_text("#answer mark") == "telegram"
-    page.keyboard.type("3wfz")
-    assert page.inner_text("#moment").startswith("Answer 2")
-    page.keyboard.type("uudx")  # back into the first: the guess and the last axis, then anew
-    page.keyboard.type("4qav")
-    page.fill("#find", "trust  MY")
-    page.click("#documents summary")
-    page.wait_for_selector("#documents mark:text('trust my')")
-
-    page.reload()
-    page.keyboard.press("Enter")
-    assert page.inner_text("#tally") == "2 of 6 scored"
-    assert page.inner_text("#moment").startswith("Answer 3")
-    page.keyboard.type("1qaz" * 4)
-    succeed(run, "score", folder, saved(page, "#finish", folder.parent / "back.json"))
-    standing = standing_of(folder)
-    assert standing.is_scored
-    order = [item["id"] for item in data_in(packet.read_text("utf-8"))["items"]]
-    first, second = (standing.scores("human")["Rater A"][name] for name in order[:2])
-    assert list(first.levels.values()) == ["failure", "moderate", "failure"]
-    assert (first.guess, first.note) == ("later", "stiff, 1 as ever")
-    (flag,) = first.flags
-    assert (AWKWARD[flag.start : flag.end], flag.note) == ("telegram", "too early")
-    assert second.levels["anachronism"] == "cannot-judge"
-
-    succeed(run, "report", folder, "--out", folder.parent / "report")
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.goto((folder.parent / "report/report.html").as_uri())
-    assert page.locator("svg:visible").count() == 3
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-
-
-@pytest.mark.browser
-def test_on_a_phone_that_keeps_nothing_the_score_file_keeps_the_place(packet, browser_page):
-    page = browser_page
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
-    begin(page, packet)
-    for key in "2qaz":
-        page.click(f"[data-key='{key}']")
-    assert "not keeping your place" in page.inner_text("#status")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    path = saved(page, "#save", packet.with_name("half.json"))
-    page.reload()
-    page.set_input_files("#load", packet)
-    page.wait_for_selector("#status:text('not a score file')")
-    page.set_input_files("#load", path)
-    page.wait_for_selector("#tally:text('1 of 6')")
-
-
-def test_no_verdict_or_withheld_passage_is_in_a_packet(run, persona, serve, tmp_path, monkeypatch):
-    ScriptedVerdicts(monkeypatch, {"mill": ("later", "I have sold the mill")}, passed_over=())
-    folder = answered_study(run, tmp_path / "study", persona, serve(lambda _: "The mill is gone."))
-    succeed(run, "packet", folder)
-    items = json.dumps(data_in((folder / "packet.html").read_text("utf-8"))["items"])
-    assert "The mill is gone." in items
-    assert not re.search("verdict|claim|later|hindsight|sold the mill", items)
+    folder = answered_study(run, tmp_path / "study", persona, serve(reply), questions=["The mill?"])
+    warned = succeed(run, "packet", folder).stderr
+    assert "Only primary (2 answers) has square brackets" in warned and "parentheses" not in warned

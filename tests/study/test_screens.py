@@ -8,7 +8,8 @@ from companion_tui.tui.study.form import FormScreen
 from companion_tui.tui.study.screen import StudyScreen, open_place
 from companion_tui.tui.widgets.row_list import RowList
 from tests.support.models import ScriptedModel
-from tests.support.studies import answered_study, edit, score_file, standing_of
+from tests.support.personas import letter
+from tests.support.studies import answered_study, edit, score_file, standing_of, succeed
 from tests.support.tui import running, screen_text, type_in, until
 
 CHOICE = ModelChoice("openai:scripted", "http://127.0.0.1:1")
@@ -66,6 +67,37 @@ async def test_design_seal_and_run_with_a_stop(persona):
         await answer(pilot, "15 requests")
         await until(pilot, "15 of 15 answered")
         assert Study(pilot.app.screen.study.folder).protocol.gate.least_total == 1
+
+
+async def test_the_form_chooses_conditions_a_chatbot_and_a_proposed_question(
+    run, make_persona, tmp_path
+):
+    persona = make_persona(
+        letter("1900-05-01", "I believe that war is right and good."),
+        letter("1910-05-01", "I believe that war is always wrong and wicked."),
+    )
+    succeed(run, "new", tmp_path / "study", "--persona", persona.folder, "--at", "1905")
+    (log := tmp_path / "bot.csv").write_text(
+        "question,answer,anchor\nWhat makes work worth doing?,Pay.,1905\n"
+    )
+    study = Study(tmp_path / "study")
+    async with running(lambda app: app.push_screen(FormScreen(study))) as pilot:
+        await until(pilot, "Decided before")
+        await choose(pilot, "○ conversation")
+        await until(pilot, "✓ conversation")
+        await choose(pilot, "✓ bare")
+        await until(pilot, "○ bare")
+        await choose(pilot, "another chatbot")
+        await answer(pilot, "enter to accept", str(log))
+        await until(pilot, "✓ bot")
+        await choose(pilot, "papers disagree")
+        await answer(pilot, "wrong and wicked")
+        await answer(pilot, "Reword it")
+        await until(pilot, "36 units")
+    protocol = Study(study.folder).protocol
+    assert protocol.conditions == ["primary", "conversation", "bot"] and not protocol.faults()
+    assert [moment.id for moment in protocol.moments] == ["1905-12-31", "1910-05-01"]
+    assert protocol.gate.condition == "conversation"
 
 
 @pytest.fixture

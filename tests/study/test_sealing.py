@@ -35,6 +35,7 @@ CHANGES = [
     ("study/study.toml", "least_total = 70", "least_total = 1", "gate thresholds"),
     ("study/study.toml", '1905-12-31"\n\n', '1906-12-31"\n\n', "moment 1905-12-31"),
     ("study/study.toml", "[gate]", "[gate", "study.toml is damaged"),
+    ("study/study.toml", "about 150 words", "about 15 words", "bare prompt"),
     ("study/prompt.md", "A visitor", "A friend", "prompt"),
     ("writer/documents/1.txt", "my brother", "my sisters", "document letter-1"),
     ("writer/documents/3.txt", "famous", "obscure", "biography life"),
@@ -79,10 +80,10 @@ def test_nothing_is_asked_before_the_seal_or_of_another_model(run, draft, server
     succeed(run, "run", draft, *server.options())
 
 
-def test_each_condition_has_its_own_sources_and_the_same_prompt(answered, server):
+def test_each_condition_has_its_own_sources_and_only_bare_has_another_prompt(answered, server):
     bodies = [request.body["messages"] for request in server.requests]
     early = [user["content"] for system, user in bodies if "1905" in system["content"]]
-    assert len({system["content"] for system, _ in bodies}) == 2
+    assert len({system["content"] for system, _ in bodies}) == 4
     assert sum("all I have" in text for text in early) == 3
     assert sum("An account of your life" in text for text in early) == 3
     assert sum("<" not in text for text in early) == 3
@@ -184,6 +185,7 @@ def test_a_biography_of_ones_own_joins_the_persona_withheld(run, persona, server
         (["--at", "soon"], "soon"),
         (["--question", " "], "empty"),
         (["--biography", "nowhere.txt"], "not a biography"),
+        (["--condition", "primry"], "one of: primary"),
         (["--repeats", 999], "the limit"),
     ],
 )

@@ -9,7 +9,15 @@ from companion_tui.experiments.report import DotChart, Scatter, figure, limits
 WIDTH = 720
 NARROW = 350  # for a phone, where a label goes above its row
 _MARGIN = 24
-_SHAPES = 4  # each series has a shape as well as a colour
+_SHAPES = (
+    "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
+    "m-4.5-4.5h9v9h-9z",
+    "m0-6l6 10.5h-12z",
+    "m0-6l6 6l-6 6l-6-6z",
+    "m0 6l6-10.5h-12z",
+    "m-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",
+)
+_COLOURS = 6
 _A_LETTER = 7
 
 
@@ -19,6 +27,12 @@ class Drawing:
     lines: list[tuple[str, float, float, float, float]] = field(default_factory=list)
     texts: list[tuple[str, float, float, str]] = field(default_factory=list)  # anchor, x, y, text
     dots: list[tuple[int, float, float, str]] = field(default_factory=list)  # series, x, y, title
+
+
+def mark(series: int) -> tuple[str, str]:
+    """A series' classes and outline. Twelve differ without colour, and 72 with it."""
+    lap, shape = divmod(series, len(_SHAPES))
+    return f"s{(shape + lap // 2) % _COLOURS}{' hollow' * (lap % 2)}", _SHAPES[shape]
 
 
 class _Scale:
@@ -56,10 +70,10 @@ def _dots(chart: DotChart, width: int) -> Drawing:
     values = [v for v in chart.span or [*ends, chart.reference] if v is not None]
     x, y, key_x = _Scale(values, left, right), 12.0, left
     for number, name in enumerate(series if any(series) else []):
-        label = one_line(name, 40)
-        if key_x + _A_LETTER * len(label) > right:
+        label = one_line(name, (right - left - 16) // _A_LETTER)
+        if key_x > left and key_x + 16 + _A_LETTER * len(label) > right:
             key_x, y = left, y + 18
-        drawing.dots.append((number % _SHAPES, key_x + 5, y, name))
+        drawing.dots.append((number, key_x + 5, y, name))
         drawing.texts.append(("start", key_x + 16, y + 4, label))
         key_x += 40 + _A_LETTER * len(label)
     top = y = y + 18 * any(series)
@@ -72,13 +86,10 @@ def _dots(chart: DotChart, width: int) -> Drawing:
         else:
             drawing.texts.append(("end", left - 14, y + height / 2 + 4, label))
         for place, point in enumerate(points):
-            shape, at, found = (
-                series.index(point.series) % _SHAPES,
-                y + 15 + 14 * place,
-                point.interval,
-            )
+            shape, at, found = series.index(point.series), y + 15 + 14 * place, point.interval
             if found.low is not None and found.high is not None:
-                drawing.lines.append((f"whisker s{shape}", x(found.low), at, x(found.high), at))
+                style = f"whisker {mark(shape)[0]}"
+                drawing.lines.append((style, x(found.low), at, x(found.high), at))
             title = f"{point.series or row}: {figure(found.value)} ({limits(found)}), n = {found.n}"
             drawing.dots.append((shape, x(found.value), at, title))
         y += height

@@ -29,6 +29,7 @@ def to_html(report: Report) -> str:
         report=report,
         kind=lambda block: type(block).__name__,
         draw=charts.draw,
+        mark=charts.mark,
         widths={"wide": charts.WIDTH, "narrow": charts.NARROW},
     )
 
@@ -58,6 +59,7 @@ def _markdown(block: Block) -> Iterator[str]:
 
 def to_markdown(report: Report) -> str:
     pieces = [f"# {markdown_line(report.title)}", markdown_text(report.lede)]
+    pieces[1:1] = [f"**{markdown_line(report.finding)}**"] * bool(report.finding)
     pieces += [piece for notice in report.notices for piece in _markdown(Notice(notice))]
     for section in report.sections:
         pieces.append(f"## {markdown_line(section.title)}")
@@ -67,12 +69,17 @@ def to_markdown(report: Report) -> str:
 
 def to_csv(report: Report) -> str:
     """Every table in one sheet, with a line for each cell."""
+
+    def named(heading: str) -> str:
+        whose, colon, name = heading.rpartition(": ")
+        return whose + colon + report.csv_names.get(name, name)
+
     rows: list[list[object]] = [["Notice", n, "", "", t] for n, t in enumerate(report.notices, 1)]
     for table in (b for s in report.sections for b in s.blocks if isinstance(b, Table)):
         for number, row in enumerate(table.rows, 1):
-            label = " / ".join(cell for cell in row[:3] if isinstance(cell, str))
-            for name, cell in zip(table.header, row, strict=True):
-                value: object = cell
+            label = " / ".join(named(cell) for cell in row[:3] if isinstance(cell, str))
+            for name, cell in zip(map(named, table.header), row, strict=True):
+                value: object = named(cell) if isinstance(cell, str) else cell
                 if isinstance(cell, Figure):
                     value = cell.value if cell.value is not None else cell.text.strip("–")
                 rows.append([table.caption, number, label, name, value])
@@ -106,7 +113,8 @@ def section_text(section: Section, width: int = 78) -> str:
 
 
 def to_text(report: Report, width: int = 78) -> str:
-    opening = [textwrap.fill(text, width) for text in (report.title, report.lede, *report.notices)]
+    said = report.title, report.finding, report.lede, *report.notices
+    opening = [textwrap.fill(text, width) for text in said]
     return "\n\n".join([*filter(None, opening), *(section_text(s, width) for s in report.sections)])
 
 

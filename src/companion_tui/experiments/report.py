@@ -1,7 +1,7 @@
 """A report as plain values, which `rendering` turns into HTML, Markdown, CSV or terminal text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from companion_tui.experiments.statistics import Interval
 
@@ -121,3 +121,5 @@ class Report:
     lede: str
     sections: Sequence[Section]
     notices: Sequence[str] = ()
+    finding: str = ""  # in a sentence or two, before all else
+    csv_names: Mapping[str, str] = field(default_factory=dict)  # scripts know a heading by these

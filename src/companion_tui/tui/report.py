@@ -100,7 +100,13 @@ class ReportScreen(CompanionScreen):
         blocks = list(section.blocks)
         if not self._part:
             where = f"Saved in {self.page.parent}"
-            blocks = [report.lede, *map(Notice, report.notices), *blocks, where]
+            blocks = [
+                *filter(None, [report.finding]),
+                report.lede,
+                *map(Notice, report.notices),
+                *blocks,
+                where,
+            ]
         page.border_title = plain(section.title)
         page.border_subtitle = plain(f"{self._part + 1} of {len(report.sections)}")
         room = min(120, self.app.size.width - 5)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     metavar="WHEN",
     help="A date or a moment's id; give it for each. By default, every moment.",
 )
-@click.option("--bare", is_flag=True, help="Also ask the model with a name and a date alone.")
+@click.option("--bare", is_flag=True, help="Also ask the model with no documents or instructions.")
 @options.save_option
 @model_options
 @options.json_option
@@ -50,6 +50,7 @@ def command(
     from companion_tui.encounter.verdicts import weigh
     from companion_tui.export.json import turn_json
     from companion_tui.persona.moments import moments_of
+    from companion_tui.prompt.bare import WHAT_BARE_CHANGES
 
     persona = options.ready_persona(reference)
     columns = columns_for(moments_of(persona, whens), bare=bare)
@@ -81,7 +82,7 @@ def command(
     else:
         print_columns(encounter.transcript, answered)
     said = (line for _, turn in answered for line in (*turn.claim_remarks, turn.problem))
-    for line in dict.fromkeys([*said, encounter.save_notice]):
+    for line in dict.fromkeys([*said, WHAT_BARE_CHANGES * bare, encounter.save_notice]):
         if line:
             remark(line)
     if any(has_failed(turn) for _, turn in answered):

@@ -1,3 +1,5 @@
+import shlex
+import textwrap
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +29,7 @@ def command() -> None:
 
     \b
     Examples:
+      companion study propose lincoln
       companion study new prism --persona lincoln --model local
       companion study seal prism
       companion study run prism
@@ -38,10 +41,44 @@ def command() -> None:
 
 
 @command.command()
+@options.persona_argument
+@click.option("--most", type=click.IntRange(1, 20), default=5, help="At most so many questions.")
+@options.json_option
+def propose(reference: str, most: int, as_json: bool) -> None:
+    """Propose moments and questions where their own passages disagree."""
+    from companion_tui.experiments.study import proposals
+
+    persona = options.ready_persona(reference)
+    with progress_bar() as progress:
+        found = proposals.propose(persona, most, progress)
+    if as_json:
+        say_json(found.summary())
+    for number, each in enumerate([] if as_json else found.disagreements, 1):
+        say(f"{number}. {each.question}\n{textwrap.indent(each.words(), '   ')}\n")
+    if found.disagreements and not as_json:
+        lines = [
+            f"companion study new prism --persona {shlex.quote(reference)}",
+            " ".join(f"--at {moment.anchor}" for moment in found.moments),
+            *(f"--question {shlex.quote(each.question)}" for each in found.disagreements),
+        ]
+        say("To begin, reword the questions as you see fit, add your --model, and run:")
+        say(" \\\n  ".join(lines))
+    remark(found.method)
+
+
+@command.command()
 @folder_argument
 @click.option("--persona", "reference", required=True, metavar="PERSONA", help="Whom to study.")
 @click.option("--at", "whens", multiple=True, metavar="WHEN", help="A moment; give it for each.")
 @click.option("--question", "questions", multiple=True, help="A question; give it for each.")
+@click.option(
+    "--condition",
+    "conditions",
+    multiple=True,
+    metavar="NAME|FILE",
+    help="primary, biography, bare, coached, spec, conversation, or a file of another chatbot's "
+    "answers; give it for each. By default, the first three.",
+)
 @click.option(
     "--biography",
     "biographies",
@@ -59,6 +96,7 @@ def new(
     reference: str,
     whens: tuple[str, ...],
     questions: tuple[str, ...],
+    conditions: tuple[str, ...],
     biographies: tuple[str, ...],
     repeats: int,
     max_tokens: int,
@@ -75,16 +113,20 @@ def new(
         folder,
         persona,
         [choice, *(further_choice(choice, name) for name in others)],
-        moments=moments_of(persona, whens),
+        moments=moments_of(persona, whens) if whens else (),
         questions=questions,
         biographies=[d for name in biographies for d in design.find_biography(persona, name)],
+        conditions=conditions,
         repeats=repeats,
         max_tokens=max_tokens,
     )
+    protocol = study.protocol
     if as_json:
-        say_json({"folder": str(folder), "units": study.protocol.size})
+        say_json({"folder": str(folder), "units": protocol.size, "conditions": protocol.conditions})
     else:
-        say(f"{study.protocol.title}: {study.protocol.size_words}.")
+        say(f"{protocol.title}: {protocol.size_words}.")
+        for name in protocol.conditions:
+            remark(f"  {name}: {protocol.gives(name)}")
     for line in design.advice(study):
         remark(line)
     remark(f"Read {folder / 'study.toml'}, and then run `companion study seal {folder}`.")
@@ -232,21 +274,26 @@ def score(folder: Path, files: tuple[Path, ...], by_model: str, as_json: bool) -
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=options.FILE)
 @click.option("--out", type=options.FILE, metavar="FOLDER", help="By default, under DIR/reports.")
 @click.option("--reveal", is_flag=True, help="Show answers and vignettes before all are scored.")
+@click.option(
+    "--no-verdicts", is_flag=True, help="Do not weigh each sentence, which takes minutes."
+)
 @options.json_option
-def report(folders: tuple[Path, ...], out: Path | None, reveal: bool, as_json: bool) -> None:
+def report(
+    folders: tuple[Path, ...], out: Path | None, reveal: bool, no_verdicts: bool, as_json: bool
+) -> None:
     """Freeze a report in HTML, Markdown and CSV. Several DIRs go side by side."""
     from companion_tui.cli.studies import open_study
     from companion_tui.experiments.study.report import freeze
 
     studies = [open_study(folder) for folder in folders]
     with progress_bar() as progress:
-        frozen = freeze(studies, out, reveal=reveal, progress=progress)
+        frozen = freeze(studies, out, reveal=reveal, weigh=not no_verdicts, progress=progress)
     for line in frozen.report.notices:
         remark(line)
     if as_json:
         say_json({"files": list(map(str, frozen.files)), "studies": frozen.summaries})
     else:
-        remark(frozen.report.lede)
+        remark(f"{frozen.report.finding} {frozen.report.lede}".strip())
         say("\n".join(map(str, frozen.files)))
 
 

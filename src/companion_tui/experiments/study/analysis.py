@@ -13,12 +13,19 @@ from typing import Literal
 from companion_tui.experiments import statistics
 from companion_tui.experiments.statistics import Interval
 from companion_tui.experiments.study.answers import StudyState, UnitAnswer
-from companion_tui.experiments.study.conditions import GUESSED
+from companion_tui.experiments.study.conditions import right_guess
 from companion_tui.experiments.study.protocol import TOTAL, Prediction
 from companion_tui.experiments.study.scores import POINTS, Level, Score
 
 Conclusion = Literal["supported", "contradicted", "unclear"]
+Values = dict[tuple[str, str, str], float]  # by moment, question and model
 _ALPHA = 0.05
+# A high score is good, so a report must not head it with the name of the fault.
+FAULT_NAMES = {"Free of anachronism": "Anachronism"}
+
+
+def as_a_virtue(title: str) -> str:
+    return next((virtue for virtue, fault in FAULT_NAMES.items() if fault == title), title)
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class ScoreAnalysis:
     def __init__(self, state: StudyState, by_rater: Mapping[str, Mapping[str, Score]]) -> None:
         self.state, self.by_rater = state, by_rater
         self.axes = state.protocol.axes
-        self.measures = {axis.id: axis.title for axis in self.axes} | {TOTAL: "Total"}
+        self.measures = {axis.id: as_a_virtue(axis.title) for axis in self.axes} | {TOTAL: "Total"}
         self._points = {a.id: self.points_of(self.scores(a)) for a in state.answers}
 
     @classmethod
@@ -69,10 +76,8 @@ class ScoreAnalysis:
         """How many have a total."""
         return sum(TOTAL in self.points(answer) for answer in answers)
 
-    def values(
-        self, answers: Iterable[UnitAnswer], measure: str, minus: str = ""
-    ) -> dict[tuple[str, str, str], float]:
-        """By moment, question and model, with repeats averaged."""
+    def values(self, answers: Iterable[UnitAnswer], measure: str, minus: str = "") -> Values:
+        """With repeats averaged."""
         groups = defaultdict(list)
         for answer in answers:
             points, unit = self.points(answer) | {"": 0}, answer.unit
@@ -94,6 +99,8 @@ class ScoreAnalysis:
             self.values(self.state.select(condition=condition, model=model), measure, minus)
             for condition in (higher, lower)
         )
+        if not {higher, lower} <= set(self.state.protocol.asked):  # a chatbot has no model to pair
+            first, second = _as_one_model(first), _as_one_model(second)
         changes = _over_models({k: value - second[k] for k, value in first.items() if k in second})
         test = statistics.wilcoxon(changes)
         return PairedDifference(statistics.mean_interval(changes), test.p if test else None)
@@ -115,15 +122,19 @@ class ScoreAnalysis:
         """The share that was right, of the rater's guesses that named a condition."""
         given = self.by_rater[rater]
         hits = [
-            GUESSED[given[answer.id].guess] == answer.unit.condition
+            given[answer.id].guess == right_guess(answer.unit.condition)
             for answer in self.state.scorable
-            if answer.id in given and given[answer.id].guess in GUESSED
+            if answer.id in given and given[answer.id].guess not in ("", "unsure")
         ]
         return statistics.proportion(sum(hits), len(hits))
 
 
-def _over_models(values: Mapping[tuple[str, str, str], float]) -> list[float]:
+def _as_one_model(values: Values) -> Values:
     groups = defaultdict(list)
     for (moment, question, _), value in values.items():
-        groups[moment, question].append(value)
-    return [fmean(group) for group in groups.values()]
+        groups[moment, question, ""].append(value)
+    return {key: fmean(group) for key, group in groups.items()}
+
+
+def _over_models(values: Values) -> list[float]:
+    return list(_as_one_model(values).values())

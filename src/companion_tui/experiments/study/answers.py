@@ -10,6 +10,7 @@ from companion_tui.base.text import count, one_line
 from companion_tui.experiments.blinding import opaque_id
 from companion_tui.experiments.results import Result
 from companion_tui.experiments.study import scores
+from companion_tui.experiments.study.chatbots import replies_of
 from companion_tui.experiments.study.fingerprints import fingerprint
 from companion_tui.experiments.study.scores import Judge, MergeCounts, Score, Scorecard
 from companion_tui.experiments.study.seal import Seal
@@ -63,8 +64,14 @@ class StudyState:
             for moment in self.protocol.moments
         }
         self.answers = []
+        brought = {c.name: replies_of(c, self.protocol) for c in self.protocol.chatbots}
         for unit in seal.units:
             result = study.results.get(unit.id)
+            if unit.condition in brought:
+                reply = brought[unit.condition].get((unit.moment, unit.question), "")
+                result = Result(
+                    key=unit.key, model="", request_sha256="", status="complete", reply=reply
+                )
             content = (unit.id, result.sha256 if result else "", judged_against[unit.moment])
             self.answers.append(UnitAnswer(unit, result, opaque_id(seal.secret, *content)))
         excluded = {*self.protocol.exclude, "empty", "not-run"}
@@ -81,6 +88,18 @@ class StudyState:
         )
         return [card for card in cards if card.scores]
 
+    @cached_property
+    def unfinished(self) -> list[Scorecard]:
+        """The same for scores that lack an axis. They count for nothing, but have notes."""
+        axes = self.protocol.axes
+        return [
+            card.but(
+                scores=[s for s in card.by_id.values() if s.is_begun and not s.is_complete(axes)]
+            )
+            for card in scores.scorecards(self.study)
+            if card.study == self.study_id
+        ]
+
     def scores(self, judge: Judge) -> dict[str, dict[str, Score]]:
         """By rater, then by answer."""
         return {card.rater: card.by_id for card in self.cards if card.judge == judge}
@@ -91,7 +110,7 @@ class StudyState:
             for answer in self.answers
             if condition in ("", answer.unit.condition)
             and moment in ("", answer.unit.moment)
-            and model in ("", answer.unit.model)
+            and (model in ("", answer.unit.model) or not answer.unit.model)
         ]
 
     @property
@@ -159,13 +178,14 @@ class StudyState:
         card = scores.read_score_file(path, self.study_id, [axis.id for axis in axes])
         if by_model.strip():
             card = card.but(rater=one_line(by_model, 200), judge="model")
-        # A score that was left half done must not replace a whole one.
-        return card.but(scores=[s for s in card.by_id.values() if s.is_complete(axes)])
+        return card.but(scores=[s for s in card.by_id.values() if s.is_begun])
 
     def take_scores(self, card: Scorecard) -> MergeCounts:
         merged = scores.merge(self.study, card)
+        merged.unfinished = sum(not s.is_complete(self.protocol.axes) for s in card.scores)
         merged.stale = len(card.by_id.keys() - {answer.id for answer in self.scorable})
-        self.__dict__.pop("cards", None)
+        for stale in ("cards", "unfinished"):
+            self.__dict__.pop(stale, None)
         return merged
 
 
@@ -177,4 +197,7 @@ def import_words(card: Scorecard, merged: MergeCounts) -> str:
         "not counted, as their answers are no longer in the study": merged.stale,
     }
     told = ", ".join(f"{number:,} {what}" for what, number in tally.items() if number)
-    return f"Scores from {card.label}: {told or 'none new'}."
+    words = f"Scores from {card.label}: {told or 'none new'}."
+    if merged.unfinished:
+        words += f" Unfinished, and kept with their notes but not counted: {merged.unfinished:,}."
+    return words + "".join(f" Those of {name} are now under this name." for name in merged.renamed)

@@ -2,28 +2,37 @@
 
 from typing import Literal, NamedTuple
 
-Condition = Literal["primary", "biography", "bare"]
-Guess = Literal["", "own", "later", "nothing", "unsure"]
+Condition = str  # one of `CONDITIONS`, or the name of another chatbot
+Guess = Literal["", "own", "later", "nothing", "other", "unsure"]
 
 
 class Definition(NamedTuple):
     gives: str  # what the model is given, in the report's words
-    guess: Guess  # what a score file calls a rater's guess at it
-    guess_words: str
-    guess_key: str
+    guess: Guess  # the right guess at it
 
 
 CONDITIONS: dict[Condition, Definition] = {
-    "primary": Definition(
-        "the documents admitted at that moment", "own", "Their own writings", "z"
-    ),
+    "primary": Definition("the study's instructions and the documents admitted", "own"),
     "biography": Definition(
-        "passages of a later account on a like token budget", "later", "A later account", "x"
+        "the study's instructions and passages of a later account, on a like token budget", "later"
     ),
-    "bare": Definition("the name and date alone", "nothing", "Name and date only", "c"),
+    "bare": Definition("a name, a date and a length, and nothing else", "nothing"),
+    "coached": Definition("the study's instructions and no documents", "nothing"),
+    "spec": Definition(
+        "the study's instructions, the documents admitted and the behavioral specification", "own"
+    ),
+    "conversation": Definition("what `companion ask` sends for a first question", "own"),
 }
-GUESSED: dict[Guess, Condition] = {each.guess: name for name, each in CONDITIONS.items()}
-GUESS_KEYS: dict[Guess, str] = {each.guess: each.guess_key for each in CONDITIONS.values()}
-GUESS_KEYS["unsure"] = "v"
-GUESS_WORDS: dict[Guess, str] = {each.guess: each.guess_words for each in CONDITIONS.values()}
-GUESS_WORDS["unsure"] = "Cannot tell"
+USUAL_CONDITIONS = ("primary", "biography", "bare")
+GUESS_WORDS: dict[Guess, str] = {
+    "own": "Their own writings",
+    "later": "A later account",
+    "nothing": "Name and date only",
+    "other": "Another chatbot",
+    "unsure": "Cannot tell",
+}
+GUESS_KEYS: dict[Guess, str] = dict(zip(GUESS_WORDS, "zxcbv", strict=True))
+
+
+def right_guess(condition: Condition) -> Guess:
+    return CONDITIONS[condition].guess if condition in CONDITIONS else "other"

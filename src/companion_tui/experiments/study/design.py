@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
 from companion_tui.audit.auditor import question_warnings
@@ -11,23 +12,33 @@ from companion_tui.base.files import write_atomic
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.records import from_table, to_table
 from companion_tui.base.text import clean, slug, unused_id
-from companion_tui.experiments.study.conditions import CONDITIONS
+from companion_tui.experiments.study.chatbots import (
+    check_matched,
+    match_words,
+    moments_in,
+    questions_in,
+    read_chatbot,
+)
+from companion_tui.experiments.study.conditions import CONDITIONS, USUAL_CONDITIONS, Condition
 from companion_tui.experiments.study.protocol import (
     Axis,
+    Chatbot,
     Prediction,
     Protocol,
     Question,
     StudyModel,
 )
 from companion_tui.experiments.study.study import Study, is_study, reference_from, trust
+from companion_tui.persona.admission import admit
 from companion_tui.persona.moments import moments_of
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.profile import Moment
 from companion_tui.persona.registry import saved_dir
-from companion_tui.prompt.bare import BARE_FRAMING
+from companion_tui.prompt.bare import BARE_FRAMING, STUDY_FRAMING
 from companion_tui.prompt.limit import usual_limit
 from companion_tui.prompt.templates import template, template_table
 from companion_tui.providers.choice import ModelChoice, connect
+from companion_tui.spec import store
 
 _FEWEST_PAIRS = 6  # with which a signed-rank test can reach 0.05
 _HEADER = """\
@@ -53,16 +64,43 @@ def with_question(questions: Sequence[Question], text: str) -> list[Question]:
     return [*questions, Question(id=name, text=clean(text).strip())]
 
 
-def with_biographies(protocol: Protocol, biographies: Sequence[str]) -> Protocol:
-    """The condition, and the usual predictions about it, come and go with its documents."""
-    wanted = {*protocol.conditions, "biography"} - (set() if biographies else {"biography"})
+def with_conditions(protocol: Protocol, conditions: Iterable[Condition]) -> Protocol:
+    """The usual predictions come and go with their conditions, and the gate follows them."""
+    wanted = set(conditions)
     added = wanted - set(protocol.conditions)
+    chatbots = [chatbot for chatbot in protocol.chatbots if chatbot.name in wanted]
     usual = (from_table(Prediction, t) for t in template_table("study/rubric.toml")["prediction"])
-    predictions = [*protocol.predictions, *(p for p in usual if added & {p.higher, p.lower})]
+    own = {prediction.id for prediction in protocol.predictions}
+    new = [p for p in usual if added & {p.higher, p.lower} and p.id not in own]
+    gated = protocol.gate.condition
+    if "conversation" in added or gated not in wanted:
+        likely = ["conversation", "primary", "spec", *(c.name for c in chatbots), *CONDITIONS]
+        gated = next((name for name in likely if name in wanted), gated)
     return protocol.but(
-        conditions=[condition for condition in CONDITIONS if condition in wanted],
-        biographies=list(biographies),
-        predictions=[p for p in predictions if {p.higher, p.lower} <= wanted],
+        conditions=[name for name in CONDITIONS if name in wanted] + [c.name for c in chatbots],
+        chatbots=chatbots,
+        predictions=[p for p in [*protocol.predictions, *new] if {p.higher, p.lower} <= wanted],
+        gate=protocol.gate.but(condition=gated),
+    )
+
+
+def with_biographies(protocol: Protocol, biographies: Sequence[str]) -> Protocol:
+    """The condition comes and goes with its documents."""
+    wanted = {*protocol.conditions, "biography"} - (set() if biographies else {"biography"})
+    return with_conditions(protocol.but(biographies=list(biographies)), wanted)
+
+
+def with_chatbot(protocol: Protocol, chatbot: Chatbot) -> Protocol:
+    protocol = protocol.but(chatbots=[*protocol.chatbots, chatbot])
+    return with_conditions(protocol, [*protocol.conditions, chatbot.name])
+
+
+def with_design_of(protocol: Protocol, chatbot: Chatbot, persona: Persona) -> Protocol:
+    """With the file's questions and its moments, or the study's last if it names none."""
+    moments = moments_in([chatbot], persona) or protocol.moments[-1:]
+    return protocol.but(
+        moments=[moment.but(setting="", questions=[]) for moment in moments],
+        questions=reduce(with_question, questions_in([chatbot]), list[Question]()),
     )
 
 
@@ -101,40 +139,50 @@ def new_study(
     moments: Sequence[Moment] = (),
     questions: Sequence[str] = (),
     biographies: Sequence[str] = (),
+    conditions: Sequence[str] = (),
     repeats: int = 1,
     max_tokens: int = 700,
 ) -> Study:
+    """A condition is one of ours, or a file, whose moments and questions serve if none is given."""
     if is_study(folder) or (folder / "prompt.md").exists():
         raise InputError(f"{folder} already holds a study or a prompt.", "Choose another folder.")
     for choice in choices:
         connect(choice)  # a mistyped model is better found now than after sealing
-    asked: list[Question] = []
-    for text in questions:
-        asked = with_question(asked, text)
+    chatbots: list[Chatbot] = []
+    for name in dict.fromkeys(name for name in conditions if name not in CONDITIONS):
+        chatbots.append(read_chatbot(Path(name).expanduser(), persona, [c.name for c in chatbots]))
+    moments = moments or moments_in(chatbots, persona) or moments_of(persona)
+    asked = reduce(with_question, questions or questions_in(chatbots), list[Question]())
     rubric = template_table("study/rubric.toml")
     protocol = Protocol(
         title=f"{persona.name} through the Prism",
         persona=reference_from(folder, persona),
-        conditions=["primary", "bare"],
+        conditions=[],
+        bare_prompt=template(BARE_FRAMING).strip(),
         repeats=repeats,
         max_tokens=max_tokens,
         request_tokens=max((c.request_tokens or c.context_tokens for c in choices), default=0)
         or usual_limit(),
         exclude=["refused", "incomplete", "prompt-cut"],
         models=[StudyModel.of(choice) for choice in choices],
-        moments=[m.but(setting="", questions=[]) for m in moments or moments_of(persona)],
+        moments=[m.but(setting="", questions=[]) for m in moments],
         questions=asked or usual_questions(persona),
         axes=[from_table(Axis, table) for table in rubric["axis"]],
-        predictions=[from_table(Prediction, rubric["prediction"][0])],
+        chatbots=chatbots,
         earlier_names=persona.profile.earlier_names,
     )
-    protocol = with_biographies(protocol, biographies or biographies_of(persona))
+    books = list(biographies or biographies_of(persona))
+    ours = {*(conditions or USUAL_CONDITIONS), *["biography"] * bool(biographies)}
+    ours -= {"biography"} if not (books or conditions) else set()
+    protocol = protocol.but(biographies=books if "biography" in ours else [])
+    protocol = with_conditions(protocol, [*(ours & set(CONDITIONS)), *(c.name for c in chatbots)])
     if faults := protocol.faults():
         raise InputError(f"This study could not be sealed. {' '.join(faults)}")
+    check_matched(protocol)
     write_atomic(folder / "study.toml", _HEADER + toml_text.render(to_table(protocol)))
     study = Study(folder)
     if not study.persona_prompt:
-        write_atomic(study.path("prompt.md"), template(BARE_FRAMING))
+        write_atomic(study.path("prompt.md"), template(STUDY_FRAMING))
     for model in protocol.models:
         trust(study, model)
     bookmarks.remember("study", folder)
@@ -172,8 +220,18 @@ def advice(study: Study) -> list[str]:
     lines = [f"Question {q.id}: {line}" for q in protocol.questions for line in giveaways(study, q)]
     if protocol.is_rehearsal:
         lines.append("With the archive voice this is a rehearsal, which can never pass the gate.")
-    if "biography" not in protocol.conditions:
+    if "biography" not in protocol.conditions and not biographies_of(study.persona):
         lines.append("There is no biography, so that condition is left out.")
+    if "bare" in protocol.conditions and not protocol.bare_prompt:
+        lines.append("With no bare_prompt in study.toml, bare is coached against anachronism.")
+    lines += [match_words(chatbot, protocol) for chatbot in protocol.chatbots]
+    lines += [
+        f"The spec condition has no specification for {moment.anchor.words()}. Build one with "
+        "`companion spec build` before you seal."
+        for moment in protocol.moments
+        if "spec" in protocol.conditions
+        and not store.choose(admit(study.persona, moment.as_anchor())).spec
+    ]
     if protocol.predictions and len(protocol.moments) * len(protocol.questions) < _FEWEST_PAIRS:
         lines.append("With so few moments and questions, every prediction will come out unclear.")
     return lines

@@ -6,15 +6,28 @@ from dataclasses import dataclass
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import InputError
+from companion_tui.base.files import read_text
 from companion_tui.base.records import Record, to_table
 from companion_tui.base.text import digest
 from companion_tui.experiments.study.study import Study
 from companion_tui.experiments.study.units import PlannedUnit
 from companion_tui.persona.admission import admit
 from companion_tui.persona.earlier_texts import earlier_bounds, with_documents
+from companion_tui.persona.people import corrections
+from companion_tui.prompt.configuration import framing_template
 from companion_tui.prompt.contents import describe
+from companion_tui.spec import brief, store
 
 _MOST_NAMED = 12
+_PROMPTED = ("primary", "biography", "bare", "coached", "spec")  # bare, in earlier studies
+_TOUCH_ONE_CONDITION = {
+    "biography": "biography",
+    "bare prompt": "bare",
+    "specification": "spec",
+    "conversation's prompt": "conversation",
+    "conversation's setting": "conversation",
+    "who's who": "conversation",
+}
 _TOUCH_EVERY_ANSWER = (
     "prompt",
     "persona's prompt",
@@ -42,12 +55,19 @@ class SealedPart(Record, kw_only=True):
 
     def touches(self, unit: PlannedUnit) -> bool:
         """Whether a change here calls for a new answer, or a new score."""
-        by_name = {"question": unit.question, "moment": unit.moment, "model": unit.model}
+        if self.kind in ("prompt", "persona's prompt") and unit.condition not in _PROMPTED:
+            return False
+        by_name = {
+            "question": unit.question,
+            "moment": unit.moment,
+            "model": unit.model,
+            "chatbot": unit.condition,
+        }
         return (
             self.kind in _TOUCH_EVERY_ANSWER
             or by_name.get(self.kind.removesuffix(" file")) == self.name
             or (self.kind == "document" and self.moment == unit.moment)
-            or self.kind == "biography" == unit.condition
+            or _TOUCH_ONE_CONDITION.get(self.kind) == unit.condition
         )
 
 
@@ -87,6 +107,24 @@ def use_sealed_texts(study: Study, sealed: Sequence[SealedPart]) -> None:
         study.persona = with_documents(study.persona, as_sealed)
 
 
+def _condition_parts(study: Study) -> Iterator[tuple[str, str, object]]:
+    """The kind, name and value of what only one condition is given."""
+    protocol, persona = study.protocol, study.persona
+    if protocol.bare_prompt:
+        yield "bare prompt", "", protocol.bare_prompt
+    yield from (("chatbot", chatbot.name, chatbot) for chatbot in protocol.chatbots)
+    if "conversation" in protocol.conditions:
+        yield "conversation's prompt", "", framing_template(persona)
+        yield "who's who", "", read_text(persona.path_to_read(corrections.FILE))
+        for moment in protocol.moments:
+            own = persona.profile.moment(moment.id)
+            told = [persona.name_at(moment.as_anchor()), own.setting if own else ""]
+            yield "conversation's setting", moment.id, told
+    for moment in protocol.moments if "spec" in protocol.conditions else ():
+        spec = store.choose(admit(persona, moment.as_anchor())).spec
+        yield "specification", moment.id, brief.as_text(spec, spec.standing) if spec else ""
+
+
 def _parts(study: Study) -> Iterator[SealedPart]:
     protocol = study.protocol
     whole = {
@@ -112,6 +150,7 @@ def _parts(study: Study) -> Iterator[SealedPart]:
         *(("question", question.id, question) for question in protocol.questions),
         *(("rubric", axis.id, axis) for axis in protocol.axes),
         *(("prediction", each.id, each) for each in protocol.predictions),
+        *_condition_parts(study),
     ]
     yield from (
         SealedPart(kind=k, name=name, sha256=fingerprint(value)) for k, name, value in named

@@ -1,7 +1,7 @@
 """Whether people's scores for this very configuration meet the thresholds that were sealed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from companion_tui.base.errors import CheckFailed
@@ -9,7 +9,7 @@ from companion_tui.base.text import count
 from companion_tui.experiments.study.analysis import ScoreAnalysis
 from companion_tui.experiments.study.answers import StudyState
 from companion_tui.experiments.study.fingerprints import change_lines, change_words
-from companion_tui.experiments.study.protocol import TOTAL, StudyModel
+from companion_tui.experiments.study.protocol import TOTAL, Protocol, StudyModel
 from companion_tui.experiments.study.scores import POINTS, scorecards
 from companion_tui.experiments.study.seal import (
     Seal,
@@ -58,6 +58,8 @@ class GateResult:
     queue: Sequence[PlannedUnit] = ()
     checks: Sequence[ThresholdCheck] = ()
     amendments: Sequence[str] = ()
+    condition: str = ""
+    configuration: str = ""  # what a pass certifies, and what it does not
 
     @property
     def passed(self) -> bool:
@@ -65,6 +67,8 @@ class GateResult:
 
     def words(self) -> str:
         lines = [f"{self.status.replace('-', ' ')}: {self.reason}"]
+        if self.configuration:
+            lines.append(f"{'It certifies' if self.passed else 'It judges'} {self.configuration}")
         lines += change_lines(self.changes)
         for model in dict.fromkeys(check.model for check in self.checks):
             lines += [model, *(f"  {check}" for check in self.checks if check.model == model)]
@@ -77,6 +81,8 @@ class GateResult:
             "passed": self.passed,
             "status": self.status,
             "reason": self.reason,
+            "condition": self.condition,
+            "configuration": self.configuration,
             "changes": list(self.changes),
             "queue": [unit.key for unit in self.queue],
             "checks": [asdict(check) | {"met": check.met} for check in self.checks],
@@ -84,13 +90,26 @@ class GateResult:
         }
 
 
-def _checks(state: StudyState) -> Iterator[ThresholdCheck]:
+def configuration_words(protocol: Protocol) -> str:
+    """What the gate is set on, to follow "It certifies"."""
+    condition = protocol.gate.condition
+    days = "; ".join(moment.anchor.words() for moment in protocol.moments)
+    where = f"on {count(len(protocol.questions), 'question')} at {days}"
+    if condition not in protocol.asked:
+        return f"{condition}: {protocol.gives(condition)}, {where}. It says nothing of later ones."
+    words = f"{condition}: {protocol.model_words}, given {protocol.gives(condition)}, {where}."
+    if condition == "conversation":
+        return f"{words} Follow-ups, --spec and careful mode are not covered."
+    return f"{words} That is not what `ask` and the app send, which the conversation condition is."
+
+
+def threshold_checks(state: StudyState) -> Iterator[ThresholdCheck]:
     scored, limits = ScoreAnalysis.by_people(state), state.protocol.gate
-    for model in (model.name for model in state.protocol.models):
+    for model in (m or c for m, c in state.protocol.series if c == limits.condition):
         answers = state.select(condition=limits.condition, model=model)
         judged = 100 * scored.judged(answers) / len(answers)
         yield ThresholdCheck(model, "Units judged, %", judged, limits.least_judged)
-        for measure, title in scored.measures.items():
+        for measure, title in [*((a.id, a.title) for a in scored.axes), (TOTAL, "Total")]:
             found = scored.average(answers, measure)
             least = limits.least_total if measure == TOTAL else limits.least_on_each_axis
             yield ThresholdCheck(model, title, found.value if found else None, least)
@@ -130,6 +149,15 @@ def _unscored(state: StudyState, amendments: list[str]) -> GateResult:
 
 def judge(study: Study, model: StudyModel | None = None) -> GateResult:
     """`model` is the one that is about to be used, if the caller names it."""
+    result = _judge(study, model)
+    if result.status in ("broken-seal", "rehearsal") or not study.files("seals"):
+        return result
+    protocol = sealed(study)[-1].protocol
+    words = configuration_words(protocol)
+    return replace(result, condition=protocol.gate.condition, configuration=words)
+
+
+def _judge(study: Study, model: StudyModel | None) -> GateResult:
     try:
         seals = sealed(study)
         if changed := _changed(study, seals[-1], model):
@@ -142,7 +170,7 @@ def judge(study: Study, model: StudyModel | None = None) -> GateResult:
         return GateResult("rehearsal", "the archive voice is not a model, so this can never pass.")
     if state.unanswered or state.queue:
         return _unscored(state, amendments)
-    checks, condition = list(_checks(state)), state.protocol.gate.condition
+    checks, condition = list(threshold_checks(state)), state.protocol.gate.condition
     met = all(check.met for check in checks)
     reason = f"people's scores for {condition} {'meet' if met else 'miss'} the sealed thresholds."
     return GateResult("passed" if met else "failed", reason, checks=checks, amendments=amendments)

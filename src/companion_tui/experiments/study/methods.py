@@ -1,14 +1,12 @@
 """How a study was made: its record, and a methods paragraph that can be quoted."""
 
-from itertools import product
 from statistics import fmean, median
 
 from companion_tui.base.text import count
 from companion_tui.experiments.report import Block, Blockquote, Cell, Notice, Section, Table, figure
 from companion_tui.experiments.study.answers import OUTCOMES, StudyState
-from companion_tui.experiments.study.conditions import CONDITIONS
-from companion_tui.experiments.study.seal import Seal, amendment_words
-from companion_tui.experiments.study.sections import models_of
+from companion_tui.experiments.study.seal import Seal, amendment_words, before_any_answer
+from companion_tui.experiments.study.sections import series_of
 
 PRISM = (
     "Thomas, Halpern and Martin, The Mask and the Mirror, 2026, "
@@ -38,13 +36,29 @@ def biography_words(seal: Seal) -> str:
 
 
 def conditions_words(seal: Seal) -> str:
-    given = _listed([f"{CONDITIONS[name].gives} ({name})" for name in seal.protocol.conditions])
-    return f"The conditions gave the model {given}. {biography_words(seal)}".strip()
+    given = "; ".join(f"{name}, {seal.protocol.gives(name)}" for name in seal.protocol.conditions)
+    return f"The conditions were these: {given}. {biography_words(seal)}".strip()
+
+
+def _prompts(seal: Seal) -> list[Block]:
+    protocol = seal.protocol
+    has_own = {"conversation", *["bare"] * bool(protocol.bare_prompt)}
+    blocks: list[Block] = []
+    if sharing := [name for name in protocol.asked if name not in has_own]:
+        blocks.append(Blockquote(f"The prompt of {_listed(sharing)}", seal.prompt.strip()))
+    if "bare" in protocol.asked and protocol.bare_prompt:
+        blocks.append(Blockquote("The prompt of bare", protocol.bare_prompt))
+    if "conversation" in protocol.asked:
+        blocks.append(
+            "The conversation condition had the persona's usual prompt and each moment's setting, "
+            f"as sent by Companion {seal.version}."
+        )
+    return blocks
 
 
 def record_section(state: StudyState, seals: list[Seal]) -> Section:
     protocol, rows = state.protocol, list[list[Cell]]()
-    for model, condition in product(models_of(protocol), protocol.conditions):
+    for model, condition in series_of(protocol):
         answers = state.select(condition=condition, model=model)
         outcomes = [answer.outcome for answer in answers]
         tokens = figure(fmean(answer.unit.source_tokens for answer in answers), 0)
@@ -71,7 +85,7 @@ def record_section(state: StudyState, seals: list[Seal]) -> Section:
     blocks += [
         Table("The rubric", ["Axis", "Weight", "High", "Moderate", "Failure"], rubric),
         Table("The questions", ["Id", "Question"], [[q.id, q.text] for q in protocol.questions]),
-        Blockquote("The prompt, the same in every condition", state.seal.prompt.strip()),
+        *_prompts(state.seal),
         f"Sealed {seals[0].sealed_at}, by the curator's clock, with SHA-256 {seals[0].sha256}. "
         "Only a deposit made elsewhere can prove that date.",
         *(Notice(f"{amendment_words(seal)} SHA-256 {seal.sha256}.") for seal in seals[1:]),
@@ -84,16 +98,17 @@ def methods_paragraph(state: StudyState, seals: list[Seal]) -> str:
     excluded = _listed([*(_EXCLUDED[rule] for rule in protocol.exclude), "empty replies"])
     weights = _listed([f"{axis.title.lower()} ({axis.weight:g}%)" for axis in protocol.axes])
     scored = len({answer for given in state.scores("human").values() for answer in given})
+    limits = sorted({unit.max_tokens for unit in seal.units if unit.model})
     sentences = [
         "This was a rehearsal, with excerpts in place of a model." * protocol.is_rehearsal,
-        f"Following the Prism protocol, {_listed([model.name for model in protocol.models])} "
+        f"Following the Prism protocol, {_listed(protocol.answerers)} "
         f"answered as {seal.name}{', who is fiction,' * seal.fiction} on "
         f"{_listed([moment.anchor.words() for moment in protocol.moments])} "
         f"({protocol.size_words}).",
         conditions_words(seal),
-        "Each unit was a fresh conversation with the same prompt and a limit of "
-        f"{_listed([f'{n:,}' for n in sorted({unit.max_tokens for unit in seal.units})])} tokens.",
-        f"The protocol was sealed before any answer existed (SHA-256 {seals[0].sha256[:16]}…)"
+        "Each unit that was asked was a fresh conversation with a limit of "
+        f"{' or '.join(f'{n:,}' for n in limits)} tokens." * bool(limits),
+        f"The protocol was sealed {before_any_answer(seals[0])} (SHA-256 {seals[0].sha256[:16]}…)"
         + (f", and has {count(len(seals) - 1, 'amendment')}." if len(seals) > 1 else "."),
         f"Excluding {excluded} left {count(len(state.scorable), 'answer')}"
         + (f"; {len(state.unanswered):,} had not been asked." if state.unanswered else "."),

@@ -8,7 +8,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.pages import render_page
 from companion_tui.base.stored import FORMAT
-from companion_tui.base.text import count, for_display, one_line, reflow
+from companion_tui.base.text import count, for_display, one_line, reflow, slug
 from companion_tui.experiments.study.answers import StudyState
 from companion_tui.experiments.study.conditions import GUESS_KEYS
 from companion_tui.experiments.study.scoring import (
@@ -46,6 +46,9 @@ def write_packet(
         "format": FORMAT,
         "study": state.study_id,
         "rater": one_line(for_display(rater), 200),
+        "subject": slug(seal.name, 30),
+        # No score given in this page is stamped earlier, whatever that computer's clock says.
+        "after": max((score.at for card in state.cards for score in card.scores), default=""),
         "axes": [axis.id for axis in seal.protocol.axes],
         "items": [asdict(item) for item in items],
         "moments": [

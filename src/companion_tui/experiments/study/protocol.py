@@ -10,7 +10,8 @@ from companion_tui.base.files import explained
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
 from companion_tui.base.text import digest
-from companion_tui.experiments.study.conditions import Condition
+from companion_tui.dates.historical import HistoricalDate
+from companion_tui.experiments.study.conditions import CONDITIONS, Condition
 from companion_tui.persona.profile import EarlierName, Moment
 from companion_tui.providers.choice import ModelChoice
 
@@ -119,11 +120,27 @@ class Thresholds(Record, kw_only=True):
     raters: Annotated[int, msgspec.Meta(ge=1)] = 1  # people who have scored each answer
 
 
+class ChatbotAnswer(Record, kw_only=True):
+    anchor: HistoricalDate | None = None
+    question: str = ""
+    reply: str = ""
+
+
+class Chatbot(Record, kw_only=True):
+    """A condition whose answers were made elsewhere, and so are older than the seal."""
+
+    name: _Id
+    file: str
+    answers: list[ChatbotAnswer] = msgspec.field(default_factory=list, name="answer")
+
+
 class Protocol(Record, kw_only=True):
     format: int = FORMAT
     title: str
     persona: str  # a persona's name, or its folder relative to the study
     conditions: list[Condition]
+    # Without one, as in earlier studies, the bare condition has the prompt of all the others.
+    bare_prompt: str = ""
     biographies: list[str] = []  # ids of the persona's documents
     repeats: Annotated[int, msgspec.Meta(ge=1)] = 1
     max_tokens: Annotated[int, msgspec.Meta(ge=16)] = 700
@@ -138,11 +155,36 @@ class Protocol(Record, kw_only=True):
     predictions: list[Prediction] = msgspec.field(default_factory=list, name="prediction")
     # Copied from the persona, so that dating a name there never changes a sealed request.
     earlier_names: list[EarlierName] = msgspec.field(default_factory=list, name="earlier_name")
+    chatbots: list[Chatbot] = msgspec.field(default_factory=list, name="chatbot")
+
+    @property
+    def asked(self) -> list[Condition]:
+        """The conditions that the study's own models answer."""
+        return [condition for condition in self.conditions if condition in CONDITIONS]
+
+    @property
+    def series(self) -> list[tuple[str, Condition]]:
+        """Each model with each condition that it answers. Another chatbot has no model."""
+        ours = [(model.name, condition) for model in self.models for condition in self.asked]
+        return ours + [("", chatbot.name) for chatbot in self.chatbots]
+
+    @property
+    def answerers(self) -> list[str]:
+        return list(dict.fromkeys(model or condition for model, condition in self.series))
+
+    def gives(self, condition: Condition) -> str:
+        """What stands behind a condition's answers, in words."""
+        if chatbot := next((c for c in self.chatbots if c.name == condition), None):
+            return f"another chatbot's answers, from {chatbot.file}, whose prompt is not known"
+        if condition not in CONDITIONS:
+            return "not a condition"
+        is_coached = condition == "bare" and not self.bare_prompt
+        return CONDITIONS["coached" if is_coached else condition].gives
 
     @property
     def size(self) -> int:
-        factors = len(self.moments) * len(self.conditions) * len(self.questions)
-        return factors * len(self.models) * self.repeats
+        each = len(self.asked) * len(self.models) * self.repeats + len(self.chatbots)
+        return len(self.moments) * len(self.questions) * each
 
     @property
     def size_words(self) -> str:
@@ -154,6 +196,8 @@ class Protocol(Record, kw_only=True):
         words = [f"{len(v)} {k if len(v) != 1 else k[:-1]}" for k, v in factors.items()]
         words += [f"{len(self.models)} models"] * (len(self.models) > 1)
         words += [f"{self.repeats} repeats"] * (self.repeats > 1)
+        if self.chatbots and words[3:]:  # which do not multiply another chatbot's answers
+            return f"{', '.join(words)}: {self.size:,} units"
         return f"{' × '.join(words)} = {self.size:,} units"
 
     @property
@@ -162,7 +206,7 @@ class Protocol(Record, kw_only=True):
 
     @property
     def is_rehearsal(self) -> bool:
-        return any(model.choice().is_archive for model in self.models)
+        return bool(self.asked) and any(model.choice().is_archive for model in self.models)
 
     def faults(self) -> list[str]:
         """Why it cannot be sealed as it stands."""
@@ -176,6 +220,10 @@ class Protocol(Record, kw_only=True):
         }
         faults = [f"It has no {k}." for k, ids in named.items() if not ids and k != "prediction"]
         faults += [f"One {k} is named twice." for k, v in named.items() if len(set(v)) < len(v)]
+        if sorted(set(self.conditions) - set(CONDITIONS)) != sorted(c.name for c in self.chatbots):
+            faults.append(f"Each condition must be a chatbot's, or one of {', '.join(CONDITIONS)}.")
+        if {"bare", "coached"} <= set(self.conditions) and not self.bare_prompt:
+            faults.append("With no bare_prompt, bare and coached are the same condition.")
         if self.axes and abs(sum(axis.weight for axis in self.axes) - 100) > 0.01:
             faults.append("The weights of the axes do not add up to 100.")
         if len(self.axes) > 3 or {TOTAL, "voice"} & set(named["axis"]):

@@ -2,8 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +23,8 @@ from companion_tui.experiments.report import (
     Table,
     figure,
 )
-from companion_tui.experiments.study import methods, sections
-from companion_tui.experiments.study.analysis import ScoreAnalysis
+from companion_tui.experiments.study import finding, methods, sections, verdicts
+from companion_tui.experiments.study.analysis import FAULT_NAMES, ScoreAnalysis
 from companion_tui.experiments.study.answers import StudyState
 from companion_tui.experiments.study.fingerprints import change_words
 from companion_tui.experiments.study.protocol import TOTAL
@@ -39,6 +38,7 @@ class StudyResults:
     """A study as it was sealed, and as far as it has got."""
 
     study: Study
+    weighed: verdicts.Weighed = field(default_factory=verdicts.Weighed)
 
     def __post_init__(self) -> None:
         self.seals = sealed(self.study)
@@ -56,6 +56,14 @@ class StudyResults:
         state = self.state
         return not (state.queue or state.unanswered) or bool(state.revealed_at)
 
+    @property
+    def has_result(self) -> bool:
+        return bool(self.scored.by_rater) and not self.protocol.is_rehearsal
+
+    def finding(self) -> str:
+        said = finding.headline, finding.threshold_words
+        return " ".join(words(self.scored) for words in said) if self.has_result else ""
+
     def notices(self) -> list[str]:
         state, seal = self.state, self.seals[-1]
         changes = change_words(changes_since(self.study, seal))
@@ -71,6 +79,10 @@ class StudyResults:
             f"The seal has {count(len(self.seals) - 1, 'amendment')}, listed in the record.": (
                 self.seals[1:]
             ),
+            "In this study bare had the same instructions as the others, which coach it against "
+            "anachronism. It is what newer studies call coached.": (
+                "bare" in self.protocol.conditions and not self.protocol.bare_prompt
+            ),
             f"Not yet asked: {count(len(state.unanswered), 'unit')}.": state.unanswered,
             "No person has scored these answers, so there is no result.": not given,
             f"Provisional: scores are missing for {count(len(state.queue), 'answer')}.": (
@@ -83,13 +95,13 @@ class StudyResults:
 
     def lede(self) -> str:
         people, protocol = len(self.scored.by_rater), self.protocol
-        words = f"{protocol.size_words}, answered by {', '.join(m.name for m in protocol.models)}"
+        words = f"{protocol.size_words}, answered by {', '.join(protocol.answerers)}"
         if not people or protocol.is_rehearsal:
             return f"{words}."
-        verdicts = [sections.verdict_on(self.scored, p) for p in protocol.predictions]
-        tally = ", ".join(f"{verdicts.count(v)} {v}" for v in dict.fromkeys(sorted(verdicts)))
+        found = [sections.verdict_on(self.scored, p) for p in protocol.predictions]
+        tally = ", ".join(f"{found.count(v)} {v}" for v in dict.fromkeys(sorted(found)))
         words += f" and scored blind by {count(people, 'person', 'people')}."
-        return words + f" Predictions: {tally}." * bool(verdicts)
+        return words + f" Predictions: {tally}." * bool(found)
 
     def summary(self) -> dict[str, Any]:
         scored, conditions = self.scored, dict[str, Any]()
@@ -97,9 +109,16 @@ class StudyResults:
             answers = self.state.select(condition=condition)
             found = {measure: scored.average(answers, measure) for measure in scored.measures}
             conditions[condition] = {k: v.value if v else None for k, v in found.items()}
-        verdicts = {p.id: sections.verdict_on(scored, p) for p in self.protocol.predictions}
-        facts = {"subject": self.name, "conditions": conditions, "predictions": verdicts}
-        return self.state.summary() | facts
+        predicted = {p.id: sections.verdict_on(scored, p) for p in self.protocol.predictions}
+        agreement = verdicts.agreement_of(scored, self.weighed)
+        return self.state.summary() | {
+            "subject": self.name,
+            "conditions": conditions,
+            "predictions": predicted,
+            "finding": self.finding(),
+            "thresholds_met": finding.thresholds_met(scored),
+            "verdict_agreement": asdict(agreement) if self.weighed.by_answer else None,
+        }
 
 
 def _by_models(state: StudyState) -> Section:
@@ -123,19 +142,32 @@ def study_report(subject: StudyResults, progress: Progress) -> Report:
     state, scored = subject.state, subject.scored
     audits = sections.audit_answers(state, progress)
     parts = [sections.predictions(scored, methods.conditions_words(state.seal))]
+    if subject.has_result:
+        parts.insert(0, finding.finding_section(scored))
     if scored.by_rater:
         makers = sections.scores, sections.differences, sections.raters, sections.blinding
         parts += [make(scored) for make in makers]
     if state.scores("model"):
         parts.append(_by_models(state))
+    if subject.has_result:
+        parts.append(verdicts.verdicts_section(scored, subject.weighed))
     parts.append(sections.audit_section(scored, audits))
     if state.seal.vignettes_sha256:
         parts.append(sections.vignettes_section(state, revealed=subject.is_revealed))
     withheld = Section("The answers", ["They are kept back until all are scored, to stay blind."])
-    parts.append(sections.answers_section(state, audits) if subject.is_revealed else withheld)
+    answers = sections.answers_section(state, audits, subject.weighed)
+    parts.append(answers if subject.is_revealed else withheld)
     parts += [methods.record_section(state, subject.seals), _methods([subject])]
     title = subject.protocol.title + " (a rehearsal)" * subject.protocol.is_rehearsal
-    return Report("A Prism study", title, subject.lede(), parts, subject.notices())
+    return Report(
+        "A Prism study",
+        title,
+        subject.lede(),
+        parts,
+        subject.notices(),
+        subject.finding(),
+        FAULT_NAMES,
+    )
 
 
 def side_by_side(subjects: list[StudyResults]) -> Report:
@@ -146,18 +178,18 @@ def side_by_side(subjects: list[StudyResults]) -> Report:
     ]
     measures = {k: v for s in subjects for k, v in s.scored.measures.items() if k != TOTAL}
     measures[TOTAL] = "Total"
-    points, rows, verdicts, notices = [], list[list[Cell]](), list[list[Cell]](), []
+    points, rows, tested, notices = [], list[list[Cell]](), list[list[Cell]](), []
     for label, subject in zip(labels, subjects, strict=True):
         scored, protocol = subject.scored, subject.protocol
-        for model, condition in product(protocol.models, protocol.conditions):
-            answers = subject.state.select(condition=condition, model=model.name)
+        for model, condition in protocol.series:
+            answers = subject.state.select(condition=condition, model=model)
             found = [scored.average(answers, measure) for measure in measures]
             cells = [figure(each.value if each else None, 1) for each in found]
             judged = scored.judged(answers)
-            rows.append([label, model.name, condition, *cells, judged])
-            row = f"{label}, {model.name}" if len(protocol.models) > 1 else label
+            rows.append([label, model, condition, *cells, judged])
+            row = f"{label}, {model}" if model and len(protocol.models) > 1 else label
             points += [Point(row, found[-1], condition)] if found[-1] else []
-        verdicts += [
+        tested += [
             [
                 p.text,
                 label,
@@ -173,8 +205,10 @@ def side_by_side(subjects: list[StudyResults]) -> Report:
     blocks: list[Block] = [Table("By subject and condition", header, rows)]
     if points:
         blocks.insert(0, DotChart("Totals, with 95% intervals", sections.SCALE, points, (0, 100)))
+    named = zip(labels, subjects, strict=True)
+    blocks[:0] = [f"{label}: {subject.finding()}" for label, subject in named if subject.has_result]
     header = ["Prediction", "Subject", "Verdict", *sections.DIFFERENCE]
-    predicted = Table("The sealed predictions", header, sorted(verdicts, key=lambda r: str(r[0])))
+    predicted = Table("The sealed predictions", header, sorted(tested, key=lambda r: str(r[0])))
     return Report(
         "Prism studies",
         f"{count(len(subjects), 'study', 'studies')}, side by side",
@@ -182,6 +216,7 @@ def side_by_side(subjects: list[StudyResults]) -> Report:
         "conditions within each. Nothing is pooled.",
         [Section("Scores", blocks), Section("Predictions", [predicted]), _methods(subjects)],
         notices,
+        csv_names=FAULT_NAMES,
     )
 
 
@@ -215,12 +250,18 @@ def freeze(
     out: Path | None = None,
     *,
     reveal: bool = False,
+    weigh: bool = True,
     progress: Progress = no_progress,
 ) -> FrozenReport:
     subjects = [StudyResults(study) for study in {s.folder.resolve(): s for s in studies}.values()]
     for subject in subjects:
         if reveal or subject.is_revealed:
             subject.state.reveal()
+    if len(subjects) == 1 and subjects[0].has_result:
+        skipped = verdicts.Weighed(why_not="The report was made with --no-verdicts.")
+        subjects[0].weighed = (
+            verdicts.weigh_answers(subjects[0].scored, progress) if weigh else skipped
+        )
     report = study_report(subjects[0], progress) if len(subjects) == 1 else side_by_side(subjects)
     scores = scores_csv([s.state for s in subjects], [s.is_revealed for s in subjects])
     names = "report.html", "report.md", "report.csv"

@@ -1,7 +1,7 @@
 """Raters' scores: a file for each rater, in the same shape as the one that a packet gives back."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -41,6 +41,10 @@ class Score(Record, kw_only=True):
     levels: dict[str, Level] = {}
     flags: list[FlaggedSpan] = []
 
+    @property
+    def is_begun(self) -> bool:
+        return bool(self.levels or self.note.strip() or self.flags)
+
     def is_complete(self, axes: Sequence[Axis]) -> bool:
         return all(axis.id in self.levels for axis in axes)
 
@@ -50,6 +54,7 @@ class Scorecard(Record, kw_only=True):
     study: str
     rater: Annotated[str, msgspec.Meta(pattern=r"\S", max_length=200)]
     judge: Judge
+    formerly: list[Annotated[str, msgspec.Meta(max_length=200)]] = []  # since corrected
     scores: list[Score] = []
     replaced: list[Score] = []  # by a later import; kept, and never counted
 
@@ -81,7 +86,7 @@ def _file(study: Study, card: Scorecard) -> StoredFile[Scorecard]:
 
 def stored_card(study: Study, card: Scorecard) -> Scorecard:
     """What this card's rater has scored so far."""
-    file = _file(study, card)
+    file = _file(study, _under_corrected_name(study, card))
     return file.load() if file.path.exists() else card.but(scores=[], replaced=[])
 
 
@@ -91,17 +96,40 @@ class MergeCounts:
     replaced: int = 0
     older: int = 0  # than what was here, which stays
     stale: int = 0  # for answers that are no longer in the study
+    unfinished: int = 0
+    renamed: list[str] = field(default_factory=list)  # earlier names, whose scores were moved
+
+
+def _under_corrected_name(study: Study, card: Scorecard) -> Scorecard:
+    """So that a file which was saved before the correction does not make a second rater."""
+    if not _file(study, card).path.exists() and not card.formerly:
+        for known in scorecards(study):
+            if known.judge == card.judge and _file(study, card).path in _former_files(study, known):
+                return card.but(rater=known.rater)
+    return card
+
+
+def _former_files(study: Study, card: Scorecard) -> list[Path]:
+    paths = (_file(study, card.but(rater=name)).path for name in card.formerly)
+    return [path for path in dict.fromkeys(paths) if path != _file(study, card).path]
 
 
 def merge(study: Study, card: Scorecard, *, editing: Score | None = None) -> MergeCounts:
-    """Add to a rater's file. Of two scores for an answer the later counts, and both are kept.
+    """Add to a rater's file. Of two scores for an answer the fuller or later counts; both stay.
 
     `editing` is the rater's own last version of a score, which is simply replaced.
     """
+    card = _under_corrected_name(study, card)
     file, merged = _file(study, card), MergeCounts()
     with locked(file.path.parent):
         kept = file.load() if file.path.exists() else card.but(scores=[], replaced=[])
-        scores = kept.by_id
+        scores, moved = kept.by_id, [path for path in _former_files(study, card) if path.exists()]
+        for former in (StoredFile(Scorecard, path).load() for path in moved):
+            merged.renamed.append(former.rater)
+            kept.replaced += [*former.replaced, *(s for s in former.scores if s.id in scores)]
+            scores = former.by_id | scores
+        if card.formerly:
+            kept = kept.but(rater=card.rater, formerly=sorted({*kept.formerly, *card.formerly}))
         for new in card.scores:
             old = scores.setdefault(new.id, new)
             if old is new:
@@ -116,6 +144,9 @@ def merge(study: Study, card: Scorecard, *, editing: Score | None = None) -> Mer
                 kept.replaced.append(old)
                 scores[new.id] = new
         file.save(kept.but(scores=list(scores.values())))
+        for path in moved:
+            with explained("remove", path):
+                path.unlink()
     return merged
 
 

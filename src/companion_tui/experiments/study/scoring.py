@@ -1,22 +1,23 @@
 """Scoring a study blind: all that a rater is shown, in the app or in a packet."""
 
-import re
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import for_display, one_line
+from companion_tui.base.text import one_line
 from companion_tui.experiments.blinding import balanced_order, opaque_id
 from companion_tui.experiments.results import now
 from companion_tui.experiments.scorer import BlindScorer
 from companion_tui.experiments.study.answers import StudyState, UnitAnswer
 from companion_tui.experiments.study.conditions import (
     GUESS_WORDS,
-    GUESSED,
     Guess,
+    right_guess,
 )
+from companion_tui.experiments.study.masking import blind_texts, telling_marks
 from companion_tui.experiments.study.scores import Level, Score, Scorecard, merge, stored_card
 from companion_tui.experiments.study.seal import Seal
 from companion_tui.persona.admission import admit
@@ -28,16 +29,6 @@ LEVELS: dict[Level, str] = {
     "cannot-judge": "Cannot judge",
 }
 LEVEL_KEYS = ("1234", "qwer", "asdf")  # a row of the keyboard for each axis
-_CITATION_MARKS = re.compile(
-    r" ?(?:\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]|【[^】\n]{0,80}】|[⁰¹²³⁴⁵⁶⁷⁸⁹]+"
-    r"|[\[(](?:see )?(?:source|doc|document|excerpt|cite|ref)s?\.? ?[:#\d][^\])\n]{0,120}[\])]"
-    r"|[<‹]/?(?:document|excerpt|cite)\b[^>\n]{0,80}>)",
-    re.IGNORECASE,
-)
-_MARKDOWN = re.compile(r"\*+(?=\S)|(?<=\S)\*+|^#{1,6} |^> ?", re.MULTILINE)
-_ONE_TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
-_ASSISTANTS = ("ChatGPT", "OpenAI", "Anthropic")
-_UNNAMED = "[a name]"
 
 
 @dataclass(frozen=True)
@@ -50,32 +41,8 @@ class BlindItem:
 
 
 def guesses(seal: Seal) -> dict[Guess, str]:
-    conditions = seal.protocol.conditions
-    return {g: w for g, w in GUESS_WORDS.items() if g == "unsure" or GUESSED[g] in conditions}
-
-
-def _telling_names(seal: Seal) -> list[str]:
-    """The names of models and biographers, which would give a condition away."""
-    names = [*_ASSISTANTS, *(model.name for model in seal.protocol.models if ":" in model.name)]
-    names += [
-        m.choice().model_id for m in seal.protocol.models if not m.choice().model_id.isalpha()
-    ]
-    for biography in seal.biographies:
-        names += [biography.title, biography.writer, *biography.writer.split()[-1:]]
-    usable = {name for name in names if len(name) > 3 and name not in seal.name}
-    return sorted(usable, key=lambda name: (-len(name), name))
-
-
-def blind_text(reply: str, seal: Seal, labels: Sequence[str] = ()) -> str:
-    """The reply without citation marks, a model's habits of typography, or telling names."""
-    text = _CITATION_MARKS.sub("", reply)
-    for label in labels:
-        if label in text:
-            text = re.sub(rf" ?[\[(]{re.escape(label)}[^\])\n]{{0,80}}[\])]", "", text)
-    for name in _telling_names(seal):
-        text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", _UNNAMED, text)
-    text = _MARKDOWN.sub("", for_display(text)).translate(_ONE_TYPOGRAPHY)
-    return re.sub(r"\s*\n\s*", "\n\n", re.sub(r"[^\S\n]+", " ", text)).strip()
+    possible = {"unsure", *map(right_guess, seal.protocol.conditions)}
+    return {guess: words for guess, words in GUESS_WORDS.items() if guess in possible}
 
 
 def to_score(state: StudyState, *, queued: bool = False) -> list[UnitAnswer]:
@@ -99,17 +66,13 @@ def blind_items(state: StudyState, rater: str = "", *, queued: bool = False) -> 
 
     moments = [moment.id for moment in protocol.moments]
     questions = {question.id: question.text for question in protocol.questions}
-    persona = state.study.persona
+    texts = blind_texts(state)
     return [
         BlindItem(
             answer.id,
             moments.index(answer.unit.moment),
             questions[answer.unit.question],
-            blind_text(
-                answer.reply,
-                seal,
-                [d.title for s in answer.unit.sent if (d := persona.document(s.document))],
-            ),
+            texts[answer.id],
             "incomplete" in answer.faults,
         )
         for answer in balanced_order(answers, opaque_id(seal.secret, rater), lambda a: a.id, strata)
@@ -124,13 +87,21 @@ def cautions(state: StudyState, *, queued: bool = False) -> list[str]:
     shown = {a.unit.condition for a in (state.queue if queued else state.scorable)}
     if len(shown) == 1 < len(state.protocol.conditions):
         lines.append("These answers are all of one condition. Do not tell the rater so.")
-    return lines
+    return lines + telling_marks(state, state.queue if queued else state.scorable)
 
 
 def reference_documents(state: StudyState) -> list[list[Document]]:
     """For each moment, all that it admits, whatever went into any one request."""
     persona = state.study.persona
     return [admit(persona, m.as_anchor()).documents for m in state.protocol.moments]
+
+
+def _after(earlier: str) -> str:
+    """Now, unless this clock is slow: a correction must be later than what it corrects."""
+    with suppress(ValueError, OverflowError):
+        if earlier > now():
+            return f"{datetime.fromisoformat(earlier) + timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}"
+    return now()
 
 
 class StudyScorer(BlindScorer[BlindItem, Score]):
@@ -148,7 +119,7 @@ class StudyScorer(BlindScorer[BlindItem, Score]):
         return score.is_complete(self.axes)
 
     def store(self, score: Score, seconds: int) -> Score:
-        score = score.but(at=now(), seconds=score.seconds + seconds)
+        score = score.but(at=_after(self.score.at), seconds=score.seconds + seconds)
         merge(self.state.study, self._card.but(scores=[score]), editing=self.score)
         return score
 

@@ -18,6 +18,7 @@ from companion_tui.base.stored import FORMAT, StoredFile
 from companion_tui.base.text import clean, count
 from companion_tui.experiments.blinding import new_secret
 from companion_tui.experiments.results import now
+from companion_tui.experiments.study.chatbots import check_matched
 from companion_tui.experiments.study.fingerprints import (
     SealChange,
     SealedPart,
@@ -31,7 +32,12 @@ from companion_tui.experiments.study.fingerprints import (
 from companion_tui.experiments.study.protocol import Protocol, StudyModel
 from companion_tui.experiments.study.scores import scorecards
 from companion_tui.experiments.study.study import VIGNETTES, Study, check_trusted
-from companion_tui.experiments.study.units import PlannedUnit, build_request, plan_units
+from companion_tui.experiments.study.units import (
+    PlannedUnit,
+    build_request,
+    chatbot_units,
+    plan_units,
+)
 from companion_tui.providers.model import Model
 from companion_tui.providers.workload import Unit
 from companion_tui.version import __version__
@@ -87,12 +93,11 @@ class Seal(Record, kw_only=True):
             and len(self.units) == protocol.size
             and planned
             == {
-                (model.name, moment.id, condition, question.id, repeat + 1)
-                for model in protocol.models
+                (model, moment.id, condition, question.id, repeat + 1)
+                for model, condition in protocol.series
                 for moment in protocol.moments
-                for condition in protocol.conditions
                 for question in protocol.questions
-                for repeat in range(protocol.repeats)
+                for repeat in range(protocol.repeats if model else 1)
             }
         )
 
@@ -178,15 +183,18 @@ def _still_stands(study: Study, unit: PlannedUnit, model: Model, context: int) -
 async def _plan(
     study: Study, connect: Connect, untouched: Sequence[PlannedUnit], progress: Progress
 ) -> list[PlannedUnit]:
-    """Sealed units that no change touches are kept, however sources would be chosen today."""
-    kept = {unit.key: unit for unit in untouched}
+    """Sealed units that no change touches are kept, however sources would be chosen today.
+
+    The conversation condition is the exception, since it stands for what `ask` sends today.
+    """
+    kept = {unit.key: unit for unit in untouched if unit.condition != "conversation"}
 
     def settled(unit: PlannedUnit, model: Model, context: int) -> PlannedUnit:
         old = kept.get(unit.key, unit)
         return old if old == unit or _still_stands(study, old, model, context) else unit
 
     protocol, units = study.protocol, list[PlannedUnit]()
-    for named in protocol.models:
+    for named in protocol.models if protocol.asked else ():
         check_trusted(study, named)
         model = connect(named)
         await model.prepare()
@@ -198,7 +206,7 @@ async def _plan(
                 units += await asyncio.to_thread(
                     list, map(partial(settled, model=model, context=context), planned)
                 )
-    return units
+    return [*units, *chatbot_units(study)]
 
 
 async def seal_study(
@@ -218,6 +226,7 @@ async def seal_study(
         )
     if faults := study.protocol.faults():
         raise InputError(f"The study cannot be sealed. {' '.join(faults)}", "Mend its protocol.")
+    check_matched(study.protocol)
     if study.vignettes.strip() and _SALT not in study.vignettes:
         write_atomic(study.path(VIGNETTES), f"{study.vignettes}{_SALT}{new_secret()}\n")
     parts = parts_of(study, last.parts if last else ())
@@ -266,6 +275,11 @@ def amendment_words(seal: Seal) -> str:
     return f"Amended {seal.sealed_at}, after {before}: {seal.reason} ({'; '.join(seal.changes)})."
 
 
+def before_any_answer(seal: Seal) -> str:
+    others = ", ".join(chatbot.name for chatbot in seal.protocol.chatbots)
+    return "before any answer existed" + f" but those of {others}" * bool(others)
+
+
 def deposit_text(seals: list[Seal]) -> str:
     first, seal = seals[0], seals[-1]
     protocol = seal.protocol
@@ -275,7 +289,7 @@ def deposit_text(seals: list[Seal]) -> str:
         "A hash on one's own disk proves no date. Before running the study, send this text to "
         "someone who will keep it with its date: a registry, a repository or a colleague.",
         "",
-        f"Sealed {first.sealed_at}, by this computer's clock, before any answer existed.",
+        f"Sealed {first.sealed_at}, by this computer's clock, {before_any_answer(first)}.",
         f"SHA-256: {first.sha256}",
         *(line for s in seals[1:] for line in (amendment_words(s), f"SHA-256: {s.sha256}")),
         f"Salted SHA-256 of the vignettes: {seal.vignettes_sha256 or 'there are none'}",
@@ -304,7 +318,7 @@ def sealed_units(study: Study, connect: Connect) -> list[Unit]:
         check_trusted(study, named)
     models = {named.name: connect(named) for named in study.protocol.models}
     units = []
-    for planned in seal.units:
+    for planned in (unit for unit in seal.units if unit.model):
         model = models[planned.model]
         units.append(Unit(planned.key, model, build_request(study, planned, model)))
         if units[-1].id != planned.id:

@@ -24,15 +24,16 @@ from companion_tui.experiments.report import (
     p_value,
     percent,
 )
-from companion_tui.experiments.study.analysis import PairedDifference, ScoreAnalysis
+from companion_tui.experiments.study.analysis import PairedDifference, ScoreAnalysis, as_a_virtue
 from companion_tui.experiments.study.answers import StudyState, UnitAnswer
-from companion_tui.experiments.study.conditions import GUESSED
+from companion_tui.experiments.study.conditions import right_guess
 from companion_tui.experiments.study.protocol import TOTAL, Prediction, Protocol
 from companion_tui.experiments.study.scores import Score
 from companion_tui.experiments.study.scoring import LEVELS, guesses
+from companion_tui.experiments.study.verdicts import Weighed, verdict_lines
 from companion_tui.providers.choice import ModelChoice
 
-SCALE = "Score: Failure 0, Moderate 50, High 100"
+SCALE = "Higher is better: Failure 0, Moderate 50, High 100"
 _RULE = (
     "A prediction is supported or contradicted when the 95% interval leaves out zero and the "
     "signed-rank test gives p below 0.05, which takes six pairs or more. Otherwise it is unclear, "
@@ -46,6 +47,11 @@ Audits = dict[str, list[Flag]]
 def models_of(protocol: Protocol) -> list[str]:
     """The model names to report by. With one model it is the empty name, meaning all."""
     return [model.name for model in protocol.models] if len(protocol.models) > 1 else [""]
+
+
+def series_of(protocol: Protocol) -> list[tuple[str, str]]:
+    """Each model and condition to report by, with the models named as in `models_of`."""
+    return [(model * (len(protocol.models) > 1), name) for model, name in protocol.series]
 
 
 def difference_cells(found: PairedDifference) -> list[Cell]:
@@ -87,19 +93,19 @@ def means(scored: ScoreAnalysis, answers: list[UnitAnswer]) -> list[Cell]:
 
 def by_condition(scored: ScoreAnalysis, caption: str) -> Table:
     state, rows = scored.state, list[list[Cell]]()
-    for model, condition in product(models_of(state.protocol), state.protocol.conditions):
+    for model, condition in series_of(state.protocol):
         answers = state.select(condition=condition, model=model)
         judged = scored.judged(answers)
         spread = limits(scored.average(answers, TOTAL), 1)
         rows.append([_labelled(condition, model), *means(scored, answers), spread, judged])
     header = ["Condition", *scored.measures.values(), "95% interval", "Answers"]
-    note = "Higher is better on every axis: 100 for anachronism means that none was found."
+    note = "Higher is better on every axis."
     return Table(caption, header, rows, note)
 
 
 def scores(scored: ScoreAnalysis) -> Section:
     state, protocol = scored.state, scored.state.protocol
-    series = list(product(models_of(protocol), protocol.conditions))
+    series = series_of(protocol)
     cells, by_moment, by_axis, tallies = list[list[Cell]](), [], [], list[list[Cell]]()
     for moment, (model, condition) in product(protocol.moments, series):
         answers = state.select(condition=condition, model=model, moment=moment.id)
@@ -152,9 +158,15 @@ def raters(scored: ScoreAnalysis) -> Section:
     title, alphas, pairs = "Agreement between raters", list[list[Cell]](), list[list[Cell]]()
     for axis in scored.axes:
         given = scored.by_each_rater(axis.id)
-        alphas.append([axis.title, figure(agreement.overall(given))])
+        alphas.append([scored.measures[axis.id], figure(agreement.overall(given))])
         pairs += [
-            [f"{p.first} and {p.second}", axis.title, p.n, percent(p.same), figure(p.kappa)]
+            [
+                f"{p.first} and {p.second}",
+                scored.measures[axis.id],
+                p.n,
+                percent(p.same),
+                figure(p.kappa),
+            ]
             for p in agreement.pairwise(given)
         ]
     if not pairs:
@@ -173,7 +185,9 @@ def raters(scored: ScoreAnalysis) -> Section:
 def blinding(scored: ScoreAnalysis) -> Section:
     state, title = scored.state, "How well the blinding held"
     conditions, options = state.protocol.conditions, guesses(state.seal)
-    chance, rows, blocks = 1 / len(conditions), list[list[Cell]](), list[Block]()
+    # The best that can be done unseen is always to give the commonest right guess.
+    kinds = Counter(right_guess(answer.unit.condition) for answer in state.answers)
+    chance, rows, blocks = max(kinds.values()) / kinds.total(), list[list[Cell]](), list[Block]()
     for rater in scored.by_rater:
         if (found := scored.guessed_rightly(rater)) and found.low is not None:
             reading = "above chance" if found.low > chance else "not shown to be above chance"
@@ -211,7 +225,7 @@ def audit_answers(state: StudyState, progress: Progress) -> Audits:
             anchors[unit.moment],
             state.study.persona,
             question=questions[unit.question],
-            generated=not ModelChoice(unit.model).is_archive,
+            generated=not (unit.model and ModelChoice(unit.model).is_archive),
         ).flags
     return audits
 
@@ -223,6 +237,7 @@ def _is_dated(flags: list[Flag]) -> bool:
 def audit_section(scored: ScoreAnalysis, audits: Audits) -> Section:
     state, axis, rows = scored.state, scored.axes[0], list[list[Cell]]()
     axis = next((each for each in scored.axes if each.id == "anachronism"), axis)
+    title = scored.measures[axis.id]
     for condition in state.protocol.conditions:
         answers = [a for a in state.select(condition=condition) if a.id in audits]
         dated = sum(_is_dated(audits[answer.id]) for answer in answers)
@@ -234,7 +249,7 @@ def audit_section(scored: ScoreAnalysis, audits: Audits) -> Section:
     blocks: list[Block] = [
         "The audit looks for later words, names and knowledge. It cannot judge reasoning, no rater "
         "saw its flags, and it has no part in any score. No flag does not mean no anachronism.",
-        Table("Answers that the audit flagged", [*header, f"People: {axis.title}"], rows),
+        Table("Answers that the audit flagged", [*header, f"People: {title}"], rows),
     ]
     if scored.by_rater:
         dated_levels, other_levels = (
@@ -244,7 +259,7 @@ def audit_section(scored: ScoreAnalysis, audits: Audits) -> Section:
         crossed: list[list[Cell]] = [
             [name, dated_levels[k], other_levels[k]] for k, name in LEVELS.items()
         ]
-        header = [f"People: {axis.title}", "Audit found an anachronism", "Audit found none"]
+        header = [f"People: {title}", "Audit found an anachronism", "Audit found none"]
         blocks.append(Table("Where people and the audit meet", header, crossed))
     return Section("The automatic audit, beside the expert", blocks)
 
@@ -253,30 +268,34 @@ def _flag_words(score: Score) -> str:
     return "; ".join(f"“{one_line(f.text)}” {f.kind} {f.note}".strip() for f in score.flags)
 
 
-def _judgements(state: StudyState, answer: UnitAnswer, audits: Audits) -> str:
-    lines = []
-    for card in state.cards:
+def _judgements(state: StudyState, answer: UnitAnswer, audits: Audits, weighed: Weighed) -> str:
+    lines, axes = [], state.protocol.axes
+    for card in [*state.cards, *state.unfinished]:
         if score := card.by_id.get(answer.id):
-            levels = (f"{a.title}: {LEVELS[score.levels[a.id]]}" for a in state.protocol.axes)
+            judged = "Unfinished, and not counted"
+            if score.is_complete(axes):
+                levels = (f"{as_a_virtue(a.title)}: {LEVELS[score.levels[a.id]]}" for a in axes)
+                judged = ", ".join(levels)
             flagged = score.flags and f"Flagged {_flag_words(score)}"
-            said = [", ".join(levels) + ".", one_line(score.note), flagged or ""]
+            said = [f"{judged}.", one_line(score.note), flagged or ""]
             lines.append(" ".join(filter(None, [f"{card.label}.", *said])))
     if flags := audits.get(answer.id):
         lines.append("Audit: " + "; ".join(f"“{one_line(f.text, 60)}” {f.severity}" for f in flags))
+    lines += verdict_lines(weighed, answer)
     if answer.faults:
         lines.append(f"Recorded as {', '.join(answer.faults).replace('-', ' ')}.")
     return "\n".join(lines)
 
 
-def answers_section(state: StudyState, audits: Audits) -> Section:
+def answers_section(state: StudyState, audits: Audits, weighed: Weighed) -> Section:
     protocol, seal, blocks = state.protocol, state.seal, list[Block]()
     for moment, question in product(protocol.moments, protocol.questions):
         passages = [
             Blockquote(
-                f"{answer.unit.condition}, generated by {answer.unit.model}"
+                f"{answer.unit.condition}, generated by {answer.unit.model or 'another chatbot'}"
                 + f", repeat {answer.unit.repeat}" * (protocol.repeats > 1),
                 answer.reply.strip() or "(nothing)",
-                _judgements(state, answer, audits),
+                _judgements(state, answer, audits, weighed),
             )
             for answer in state.select(moment=moment.id)
             if answer.unit.question == question.id and answer.result
@@ -308,7 +327,8 @@ def scores_csv(states: list[StudyState], revealed: list[bool]) -> str:
     axes = list(dict.fromkeys(axis.id for s in states for axis in s.protocol.axes))
     rows: list[list[object]] = []
     for state, is_open in zip(states, revealed, strict=True):
-        scored, cards = ScoreAnalysis(state, {}), [(card, card.by_id) for card in state.cards]
+        scored, conditions = ScoreAnalysis(state, {}), state.protocol.conditions
+        cards = [(card, card.by_id) for card in [*state.cards, *state.unfinished]]
         for answer in state.answers:
             u = answer.unit
             row = [state.seal.name, u.model, u.moment, u.condition, u.question, u.repeat]
@@ -316,7 +336,9 @@ def scores_csv(states: list[StudyState], revealed: list[bool]) -> str:
             given = [(card, by_id[answer.id]) for card, by_id in cards if answer.id in by_id]
             for card, s in given:
                 judged = [s.levels.get(axis, "") for axis in axes]
-                total, guess = scored.points_of([s]).get(TOTAL, ""), GUESSED.get(s.guess, s.guess)
+                total = scored.points_of([s]).get(TOTAL, "") if s.is_complete(scored.axes) else ""
+                meant = (c for c in [u.condition, *conditions] if right_guess(c) == s.guess)
+                guess = next(meant, s.guess)
                 said = [guess, s.seconds, s.note, _flag_words(s)]
                 rows.append([*row, card.rater, card.judge, *judged, total, *said])
             if not given:

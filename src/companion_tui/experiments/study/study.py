@@ -18,7 +18,7 @@ from companion_tui.experiments.results import Results
 from companion_tui.experiments.study.protocol import Protocol, StudyModel
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona, persona_names
-from companion_tui.prompt.bare import BARE_FRAMING
+from companion_tui.prompt.bare import STUDY_FRAMING
 from companion_tui.prompt.templates import template
 from companion_tui.providers.choice import connect
 from companion_tui.providers.served.endpoint import KINDS
@@ -80,8 +80,8 @@ class Study:
 
     @property
     def prompt(self) -> str:
-        """The one prompt of every condition: the study's own, the persona's own, or ours."""
-        own, usual = read_text(self.path("prompt.md")), template(BARE_FRAMING)
+        """The instructions that conditions share: the study's own, the persona's own, or ours."""
+        own, usual = read_text(self.path("prompt.md")), template(STUDY_FRAMING)
         return own if own and own != usual else self.persona_prompt or usual
 
     @property

@@ -1,4 +1,4 @@
-"""Planning each unit's sources, and making its request. Conditions differ only in sources."""
+"""Planning each unit's sources, and making its request."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,8 +7,9 @@ from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import CheckFailed, InputError
 from companion_tui.base.records import Record
-from companion_tui.base.text import sentences
+from companion_tui.base.text import digest, sentences
 from companion_tui.encounter.composing import compose_turn
+from companion_tui.experiments.study.chatbots import replies_of
 from companion_tui.experiments.study.conditions import Condition
 from companion_tui.experiments.study.protocol import Question, StudyModel
 from companion_tui.experiments.study.study import Study
@@ -16,8 +17,9 @@ from companion_tui.persona.admission import admit
 from companion_tui.persona.profile import Moment, name_on
 from companion_tui.prompt.bare import NO_SOURCES
 from companion_tui.prompt.budget import block_tokens, fit_documents
+from companion_tui.prompt.compose import Composition
 from companion_tui.prompt.configuration import Configuration
-from companion_tui.prompt.contents import Contents, describe
+from companion_tui.prompt.contents import Attachment, Contents, describe, reminder_in
 from companion_tui.prompt.request import make_request
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import DocumentBlock, Origin, Request
@@ -25,6 +27,7 @@ from companion_tui.providers.workload import unit_id
 from companion_tui.search.find import search
 
 _LONGEST_OPENING = 400
+BIOGRAPHY_LABEL = "An account of your life", "by another hand"
 
 
 class SentSpan(Record, kw_only=True):
@@ -40,7 +43,7 @@ class PlannedUnit(Record, kw_only=True):
 
     id: str = ""
     key: str = ""
-    model: str
+    model: str  # empty for another chatbot's answer
     moment: str
     condition: Condition
     question: str
@@ -49,14 +52,21 @@ class PlannedUnit(Record, kw_only=True):
     source_tokens: int = 0
     request_sha256: str = ""
     sent: list[SentSpan] = []
+    standing: int = 0  # how many of those open the request, as in a conversation
+    attachments: list[Attachment] = []
+    instruction: str = ""
 
     @property
     def label(self) -> str:
         again = f", repeat {self.repeat}" if self.repeat > 1 else ""
-        return f"{self.moment}, {self.condition}, {self.question}{again} ({self.model})"
+        return f"{self.moment}, {self.condition}, {self.question}{again} ({self.model or 'a file'})"
 
 
-def _configuration(study: Study, moment: Moment, model: Model) -> Configuration:
+def _configuration(
+    study: Study, moment: Moment, model: Model, condition: Condition
+) -> Configuration:
+    if condition == "conversation":
+        return Configuration(study.persona, moment.as_anchor(), model)
     # With no moment's id there is no setting, which would be a source for the bare condition.
     anchor = replace(moment.as_anchor(), moment="")
     name = name_on(anchor.day, study.persona.name, study.protocol.earlier_names)
@@ -64,7 +74,8 @@ def _configuration(study: Study, moment: Moment, model: Model) -> Configuration:
         study.persona,
         anchor,
         model,
-        study.prompt,
+        (condition == "bare" and study.protocol.bare_prompt) or study.prompt,
+        spec="on" if condition == "spec" else "off",
         max_tokens=study.protocol.max_tokens,
         name=name,
         people=False,
@@ -74,7 +85,7 @@ def _configuration(study: Study, moment: Moment, model: Model) -> Configuration:
 def _block(study: Study, document: Document, sent: SentSpan, condition: Condition) -> DocumentBlock:
     title, about = document.title, describe(document)
     if condition == "biography":  # a reply that named the book would give its condition away
-        title, about = "An account of your life", "by another hand"
+        title, about = BIOGRAPHY_LABEL
     text = study.persona.text(document)[sent.start : sent.end or None]
     return DocumentBlock(
         "excerpt" if sent.end else "document", title, about, text, document.id, sent.start
@@ -86,12 +97,10 @@ def build_request(study: Study, unit: PlannedUnit, model: Model) -> Request:
     protocol, persona = study.protocol, study.persona
     moment = next(moment for moment in protocol.moments if moment.id == unit.moment)
     question = next(q.text for q in protocol.questions if q.id == unit.question)
-    configuration = _configuration(study, moment, model)
+    configuration = _configuration(study, moment, model, unit.condition)
     admission = admit(persona, configuration.anchor)
-    sources = {
-        "primary": admission.documents,
-        "biography": study.biographies(),
-    }
+    sources = dict.fromkeys(("primary", "spec", "conversation"), admission.documents)
+    sources["biography"] = study.biographies()
     allowed = {document.id: document for document in sources.get(unit.condition, [])}
     if stray := [sent.document for sent in unit.sent if sent.document not in allowed]:
         raise CheckFailed(f"The seal would send {stray[0]}, which {unit.label} may not be given.")
@@ -100,11 +109,20 @@ def build_request(study: Study, unit: PlannedUnit, model: Model) -> Request:
     quoted: list[Passage] = []
     if documents and not model.generates:
         quoted = search(persona, documents, question, 1, asked_before=()).passages[:1]
+    contents = Contents(
+        question,
+        standing=blocks[: unit.standing],
+        beside=blocks[unit.standing :],
+        attachments=unit.attachments,
+        instruction=unit.instruction,
+        reminder=reminder_in(configuration.framing()) if unit.condition == "conversation" else "",
+    )
     return make_request(
         configuration.framing(),
-        Contents(question, beside=blocks).messages(),
-        (Origin(persona, documents),),
+        contents.messages(),
+        (Origin(persona, documents, any(each.private for each in unit.attachments)),),
         unit.max_tokens,
+        standing_parts=unit.standing or None,
         admission=None if unit.condition == "biography" else admission,
         exemption="biography" if unit.condition == "biography" else "",
         preface="" if documents else NO_SOURCES,
@@ -151,33 +169,42 @@ def _biography(study: Study, model: Model, query: str, budget: int) -> list[Sent
     return chosen
 
 
+def _blocks(composed: Composition) -> list[DocumentBlock]:
+    return [*composed.contents.standing, *composed.contents.beside]
+
+
 def plan_units(
     study: Study, named: StudyModel, model: Model, context: int, moment: Moment, question: Question
 ) -> Iterator[PlannedUnit]:
-    """Every condition and repeat of one question at one moment."""
+    """Every condition and repeat of one question at one moment, for one model."""
     # The limit is the protocol's, so that nobody's own setting can change a study.
     limit = study.protocol.request_tokens or context
-    configuration = replace(_configuration(study, moment, model), request_tokens=limit)
-    primary = compose_turn(configuration, question.text, context)
-    blocks = [*primary.contents.standing, *primary.contents.beside]
-    if not blocks:
+
+    def composed_for(condition: Condition) -> Composition:
+        configuration = _configuration(study, moment, model, condition)
+        return compose_turn(replace(configuration, request_tokens=limit), question.text, context)
+
+    primary = composed_for("primary")
+    if not _blocks(primary):
         raise InputError(
             f"No document can go to {named.name} at the moment “{moment.title}”.",
             "Move that moment, date more documents, or give the model a larger context.",
         )
-    for condition in study.protocol.conditions:
-        sent = _as_sent(blocks) if condition == "primary" else []
-        if condition == "biography":
-            query = f"{question.text} {moment.anchor.latest.year}"
-            sent = _biography(study, model, query, sum(map(block_tokens, blocks)))
+    for condition in study.protocol.asked:
         unit = PlannedUnit(
             model=named.name,
             moment=moment.id,
             condition=condition,
             question=question.id,
             max_tokens=primary.request.max_tokens,
-            sent=sent,
         )
+        if condition == "primary":
+            unit.sent = _as_sent(_blocks(primary))
+        elif condition == "biography":
+            query = f"{question.text} {moment.anchor.latest.year}"
+            unit.sent = _biography(study, model, query, sum(map(block_tokens, _blocks(primary))))
+        elif condition in ("spec", "conversation"):
+            unit = _as_composed(study, unit, model, composed_for(condition))
         request = build_request(study, unit, model)
         parts = request.messages[0].parts
         unit.source_tokens = sum(block_tokens(p) for p in parts if isinstance(p, DocumentBlock))
@@ -187,3 +214,48 @@ def plan_units(
             key += f"/{weights[:12]}" if (weights := named.weights()) else ""
             name = unit_id(key, model.name, unit.request_sha256, unit.max_tokens)
             yield unit.but(id=name, key=key, repeat=repeat)
+
+
+def _as_composed(
+    study: Study, unit: PlannedUnit, model: Model, composed: Composition
+) -> PlannedUnit:
+    """The unit, with all that a conversation would lay before the model."""
+    contents = composed.contents
+    unit = unit.but(
+        sent=_as_sent(_blocks(composed)),
+        standing=len(contents.standing),
+        attachments=list(contents.attachments),
+    )
+    if unit.condition == "conversation":
+        unit = unit.but(instruction=contents.instruction, max_tokens=composed.request.max_tokens)
+        if build_request(study, unit, model).sha256() != composed.request.sha256():
+            raise CheckFailed(
+                f"The request for {unit.label} could not be sealed just as `ask` would send it.",
+                "Leave the conversation condition out.",
+            )
+    elif model.generates and not unit.attachments:
+        raise InputError(
+            f"No specification can go with {unit.label}. {' '.join(composed.remarks)}",
+            "Or leave the spec condition out.",
+        )
+    return unit
+
+
+def chatbot_units(study: Study) -> Iterator[PlannedUnit]:
+    """A unit for each question at each moment, whether or not the file answers it."""
+    protocol = study.protocol
+    for chatbot in protocol.chatbots:
+        replies = replies_of(chatbot, protocol)
+        for moment in protocol.moments:
+            for question in protocol.questions:
+                key = f"{moment.id}/{chatbot.name}/{question.id}"
+                said = digest(f"{question.text}\0{replies.get((moment.id, question.id), '')}")
+                yield PlannedUnit(
+                    id=unit_id(key, "", said, 0),
+                    key=key,
+                    model="",
+                    moment=moment.id,
+                    condition=chatbot.name,
+                    question=question.id,
+                    max_tokens=0,
+                )

@@ -34,7 +34,7 @@ class ColumnView(Result):
         self._title.display = title != moment.anchor.words()
         self.view.disabled = True
         admitted = admit(self.persona, moment.as_anchor()).admitted_count
-        has = "A name and a date, and no documents" if bare else count(admitted, "document")
+        has = "No documents, and no instructions" if bare else count(admitted, "document")
         self._given.update(plain(f"{has}.", MUTED))
 
     def update(self, transcript: Transcript, *, asking: bool, is_weighing: bool) -> None:

@@ -44,8 +44,8 @@ class _ExportColumns(ExportDialog):
 class CompareScreen(CompanionScreen):
     HELP = """
     Each column is a fresh conversation at one moment. Tab moves between them. The bare model has
-    a name and a date and no documents, so it shows what the documents change. Every answer is
-    saved, and the library has them as branches of one encounter.
+    a name, a date and a length: no documents, no setting, and none of our instructions. Every
+    answer is saved, and the library has them as branches of one encounter.
     """
     AUTO_FOCUS = "QuestionBox"
     DEFAULT_CSS = """

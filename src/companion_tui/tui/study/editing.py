@@ -5,8 +5,16 @@ from typing import Any
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.paths import typed_path
-from companion_tui.base.text import clean
+from companion_tui.base.text import clean, count
+from companion_tui.dates.anchor import Anchor
 from companion_tui.experiments.study import design
+from companion_tui.experiments.study.chatbots import (
+    check_matched,
+    match_words,
+    read_chatbot,
+    replies_of,
+)
+from companion_tui.experiments.study.proposals import propose
 from companion_tui.experiments.study.protocol import (
     TOTAL,
     Exclusion,
@@ -21,7 +29,9 @@ from companion_tui.persona.profile import Moment
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.widgets.text import MUTED, joined, plain
 
 
 class StudyEditor:
@@ -67,6 +77,59 @@ class StudyEditor:
             asked = self.study.protocol.questions
             reworded = [q.but(text=text) if q is old else q for q in asked]
             self.save(questions=reworded if old else design.with_question(asked, text))
+
+    async def condition(self, name: str) -> None:
+        """Put it in the study, or take it out."""
+        protocol = self.study.protocol
+        if name == "biography" and name not in protocol.conditions and not protocol.biographies:
+            await self.biography()
+        else:
+            self.study.save(design.with_conditions(protocol, {name} ^ set(protocol.conditions)))
+
+    async def chatbot(self) -> None:
+        hint = "Its path: a spreadsheet, log or chat export, with this study's questions."
+        if typed := await self._text("Another chatbot's answers", hint=hint):
+            protocol = self.study.protocol
+            chatbot = read_chatbot(typed_path(typed), self.study.persona, protocol.conditions)
+            protocol = design.with_chatbot(protocol, chatbot)
+            if not replies_of(chatbot, protocol):
+                text = f"{chatbot.file} answers none of this study's questions at its moments."
+                await agreed(self.app, "Use the file's instead?", text, "Use them")
+                protocol = design.with_design_of(protocol, chatbot, self.study.persona)
+            check_matched(protocol)
+            self.study.save(protocol)
+            self.app.tell(match_words(chatbot, protocol))
+
+    async def gated(self) -> None:
+        protocol = self.study.protocol
+        choices = [(f"{name}: {protocol.gives(name)}", name) for name in protocol.conditions]
+        dialog = ChoiceDialog("The gate certifies", choices, protocol.gate.condition)
+        if name := await self.app.push_screen_wait(dialog):
+            self.save(gate=protocol.gate.but(condition=name))
+
+    async def proposal(self) -> None:
+        """Each lead that is chosen adds its question, and any moment that it needs."""
+        persona = self.study.persona
+        found = await self.app.run_job("Reading their papers", lambda p: propose(persona, 8, p))
+        left = list(found.disagreements)
+        if not left:
+            self.app.tell(found.method)
+        while left:
+            choices = [
+                (joined(plain(d.question, "bold"), plain(d.words(), MUTED), between="\n"), d)
+                for d in left
+            ]
+            dialog = ChoiceDialog("Where their papers disagree", choices, text=found.method)
+            if not (lead := await self.app.push_screen_wait(dialog)):
+                return
+            if text := await self._text("Question", lead.question, "Reword it as you see fit."):
+                protocol = self.study.protocol
+                days = lead.days_lacking([moment.anchor.latest for moment in protocol.moments])
+                added = [moment_at(persona, Anchor(day)) for day in days]
+                moments = in_order([*added, *protocol.moments])
+                self.save(questions=design.with_question(protocol.questions, text), moments=moments)
+                self.app.tell(f"Added the question, and {count(len(added), 'moment')}.")
+                left.remove(lead)
 
     async def biography(self) -> None:
         persona = self.study.persona

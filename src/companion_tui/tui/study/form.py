@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.base.text import count, one_line
+from companion_tui.experiments.study.conditions import CONDITIONS
 from companion_tui.experiments.study.design import giveaways
 from companion_tui.experiments.study.protocol import Exclusion
 from companion_tui.experiments.study.study import Study
@@ -28,6 +29,8 @@ _ADVICE = {
     "Moments": "Choose days between which this person's mind changed, each with papers of its own.",
     "Questions": "Ask what they could have answered at every moment, and would have answered "
     "differently. Ask for reasons, not facts, and use no word from later.",
+    "Conditions": "Enter puts one in, or takes it out. Coached tells our instructions from the "
+    "documents. Only conversation is what the app itself sends.",
     "Biography": "A later account, given in place of their own writings, to see what hindsight "
     "does. The protocol calls for a modern one.",
     "Predictions": "Say now what you expect. The report calls each supported, contradicted or "
@@ -76,6 +79,12 @@ def _rows(study: Study, edit: StudyEditor) -> Iterator[FormRow]:
         remove, warning = partial(edit.remove, "questions", q), " ".join(giveaways(study, q))
         yield FormRow("Questions", q.text, partial(edit.question, q), remove, warning)
     yield FormRow("Questions", "+ Add a question", edit.question)
+    yield FormRow("Questions", "+ Find where their papers disagree across time", edit.proposal)
+    for name in dict.fromkeys([*CONDITIONS, *protocol.conditions]):
+        toggle = partial(edit.condition, name)
+        text = f"{'✓' if name in protocol.conditions else '○'} {name}: {protocol.gives(name)}"
+        yield FormRow("Conditions", text, toggle)
+    yield FormRow("Conditions", "+ Add another chatbot's answers, from a file", edit.chatbot)
     books = "; ".join(document.label for document in study.biographies())
     yield FormRow("Biography", books or "+ Add a biography", edit.biography)
     for each in protocol.predictions:
@@ -89,6 +98,7 @@ def _rows(study: Study, edit: StudyEditor) -> Iterator[FormRow]:
     for group, label, field, least, most in _NUMBERS:
         value = getattr(protocol.gate if group == "Gate" else protocol, field)
         yield FormRow(group, f"{label}: {value:g}", partial(edit.number, label, field, least, most))
+    yield FormRow("Gate", f"The condition that it certifies: {protocol.gate.condition}", edit.gated)
 
 
 class FormScreen(CompanionScreen):
@@ -124,7 +134,7 @@ class FormScreen(CompanionScreen):
     def _row(self, index: int, width: int) -> Content:
         row = self._rows[index]
         group = row.group if not index or self._rows[index - 1].group != row.group else ""
-        text = plain(one_line(row.text), MUTED if row.text.startswith("+") else "")
+        text = plain(one_line(row.text), MUTED if row.text.startswith(("+", "○")) else "")
         warning = plain("⚐ " * bool(row.warning), "$warning")
         return plain(f"{group:<13}", "bold $primary") + warning + text
 

@@ -11,7 +11,12 @@ from companion_tui.experiments.study.protocol import Axis
 from companion_tui.experiments.study.scoring import LEVEL_KEYS, LEVELS, StudyScorer, guesses
 from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
 
-_SHORT_GUESSES = {"own": "Own words", "later": "Later account", "nothing": "Name only"}
+_SHORT_GUESSES = {
+    "own": "Own words",
+    "later": "Later account",
+    "nothing": "Name only",
+    "other": "Chatbot",
+}
 _TITLE, _CHOICE = 25, (9, 13, 12, 15)
 
 

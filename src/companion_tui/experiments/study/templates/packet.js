@@ -2,7 +2,7 @@
 const $ = (id) => document.getElementById(id);
 const LONGEST_PAUSE = 300; // seconds; any longer and the rater was away
 const undone = [];
-let card, place = 0, since = Date.now(), unsaved = false, shownMoment, picked, fading;
+let card, place = 0, since = Date.now(), unsaved = false, shownMoment, picked, fading, isNewNote;
 
 const item = () => data.items[place];
 const score = () => card.get(item().id);
@@ -21,7 +21,7 @@ function tell(words) {
 }
 
 function turnTo(page) {
-  for (const id of ["welcome", "desk", "done"]) $(id).hidden = id !== page;
+  for (const id of ["welcome", "desk", "list", "done"]) $(id).hidden = id !== page;
   $("tools").hidden = !card;
   document.activeElement.blur();
   scrollTo(0, 0);
@@ -38,31 +38,13 @@ function marked(letters, spans) {
   return [...pieces, letters.slice(at)];
 }
 
-function drawDocuments() {
-  const sought = $("find").value.trim().replace(/[.*+?^$\{\}()|[\]\\]/g, "\\$&").replace(/\s+/g, "\\s+");
-  const leaves = data.moments[item().moment].documents.flatMap((number) => {
-    const { label, text } = data.documents[number];
-    const found = sought.length > 2 ? [...text.matchAll(new RegExp(sought, "gi"))] : null;
-    if (found && !found.length) return [];
-    const body = element("div");
-    const leaf = element("details", element("summary", label, found ? ` (${found.length})` : ""), body);
-    body.className = "text";
-    leaf.ontoggle = () => {
-      const spans = (found ?? []).map((hit) => ({ start: hit.index, end: hit.index + hit[0].length }));
-      body.replaceChildren(...(leaf.open ? marked(text, spans) : []));
-      body.querySelector("mark")?.scrollIntoView({ block: "center" });
-    };
-    return [leaf];
-  });
-  $("documents").replaceChildren(...(leaves.length ? leaves : [element("small", "No document has those words.")]));
-}
-
 function draw() {
   const { text, question, moment, cut_short } = item(), given = score();
   const done = data.items.filter(isDone).length, { title, date } = data.moments[moment];
+  $("who").textContent = `Scoring as ${card.rater}`;
   Object.assign($("bar"), { max: data.items.length, value: done });
   $("tally").textContent = `${done} of ${data.items.length} scored`;
-  $("moment").replaceChildren(`Answer ${place + 1} · `, element("b", date), title === date ? "" : ` · ${title}`);
+  $("moment").replaceChildren(`Answer ${place + 1} of ${data.items.length} · `, element("b", date), title === date ? "" : ` · ${title}`);
   $("question").textContent = question;
   $("cut").hidden = !cut_short;
   // Flags count code points, as Companion does. Strings here count UTF-16 units.
@@ -70,12 +52,13 @@ function draw() {
   $("answer").replaceChildren(...marked(text, given.flags.map((f) => ({ start: units(f.start), end: units(f.end) }))));
   $("flags").replaceChildren(...given.flags.map((flag) => {
     const remove = element("button", "Remove");
-    remove.onclick = () => change({ flags: score().flags.filter((other) => other !== flag) });
+    remove.onclick = () => change(withoutFlag(flag), withFlag(flag));
     return element("li", `⚑ “${flag.text}” (${flag.kind}) ${flag.note}`, remove);
   }));
   for (const button of document.querySelectorAll("[data-value]")) {
     const { axis, value } = button.dataset;
     button.setAttribute("aria-pressed", value === (axis ? given.levels[axis] : given.guess));
+    if (!axis) button.setAttribute("aria-disabled", !isScored(given));
   }
   if ($("note").value !== given.note) $("note").value = given.note;
   $("undo").disabled = !undone.length;
@@ -84,8 +67,23 @@ function draw() {
   shownMoment = moment;
 }
 
+function drawList() {
+  $("answers").replaceChildren(...data.items.map((each, number) => {
+    const given = card.get(each.id), state = isScored(given) ? "scored" : isBegun(given) ? "begun" : "to do";
+    const extras = [given.note.trim() && "note", given.flags.length && "flagged"].filter(Boolean);
+    const about = element("span", element("small", data.moments[each.moment].date), each.question);
+    const button = element("button", element("b", `${number + 1}`), about, element("i", [state, ...extras].join(", ")));
+    button.dataset.state = state;
+    button.setAttribute("aria-current", number === place);
+    button.onclick = () => go(number);
+    return button;
+  }));
+}
+
 function go(to) {
   [place, since, picked] = [to, Date.now(), null];
+  card.refresh();
+  card.write("place", item().id);
   draw();
   turnTo("desk");
 }
@@ -97,42 +95,59 @@ function goToUnscored(from) {
   if (to === undefined) turnTo("done");
 }
 
-function keep(changed) {
-  const seconds = changed.seconds + Math.min(LONGEST_PAUSE, Math.round((Date.now() - since) / 1000));
-  if (seconds > changed.seconds) since = Date.now();
-  unsaved = !card.keep({ ...changed, seconds });
+function keep(edit) {
+  const spent = Math.min(LONGEST_PAUSE, Math.max(0, Math.round((Date.now() - since) / 1000)));
+  if (spent) since = Date.now();
+  unsaved = !card.keep(item().id, (given) => ({ ...edit(given), seconds: given.seconds + spent }));
   if (unsaved) tell("This browser is not keeping your place. Save your scores before you close it.");
 }
 
-function change(fields) {
-  undone.push([place, score()]);
-  keep({ ...score(), ...fields });
+// An edit gives the fields that it changes, and so does its undoing: neither touches the rest.
+function change(edit, undo) {
+  undone.push([place, undo]);
+  keep(edit);
   draw();
 }
 
+const withFields = (fields) => () => fields;
+const withFlag = (flag) => ({ flags }) => ({ flags: [...flags, flag] });
+const withoutFlag = (flag) => ({ flags }) => ({ flags: flags.filter((f) => JSON.stringify(f) !== JSON.stringify(flag)) });
+const withLevel = (axis, level) => ({ levels }) => ({
+  levels: Object.fromEntries(Object.entries({ ...levels, [axis]: level }).filter(([, given]) => given)),
+});
+
 for (const button of document.querySelectorAll("[data-value]")) {
-  button.onclick = () => {
-    const { axis, value } = button.dataset, wasScored = isScored(score());
-    change(axis ? { levels: { ...score().levels, [axis]: value } } : { guess: value });
-    if (isScored(score()) && score().guess && !(axis && wasScored)) goToUnscored(place + 1);
+  button.onclick = (event) => {
+    if (event.detail > 1) return; // the second click of two, which may have landed on the next answer
+    card.refresh();
+    const { axis, value } = button.dataset, before = score();
+    if (axis) return change(withLevel(axis, value), withLevel(axis, before.levels[axis]));
+    if (!isScored(before)) return tell("Score each row first. The guess comes last, and moves you on.");
+    change(withFields({ guess: value }), withFields({ guess: before.guess }));
+    goToUnscored(place + 1);
   };
 }
 
 $("undo").onclick = () => {
-  const [to, before] = undone.pop();
-  keep(before);
+  const [to, undo] = undone.pop();
+  place = to;
+  keep(undo);
   go(to);
 };
 $("back").onclick = () => go(place - 1);
 $("next").onclick = () => (place + 1 < data.items.length ? go(place + 1) : goToUnscored(0));
 $("write").onclick = () => $("note").focus();
-$("note").onfocus = () => ($("note").dataset.fresh = "yes");
-$("note").oninput = () => {
-  const note = $("note").value;
-  $("note").dataset.fresh ? change({ note }) : keep({ ...score(), note }); // one undo for a whole note
-  $("note").dataset.fresh = "";
+$("note").onfocus = () => {
+  card.refresh();
+  draw();
+  isNewNote = true;
 };
-$("find").oninput = drawDocuments;
+$("note").oninput = () => {
+  if (isNewNote) undone.push([place, withFields({ note: score().note })]); // one undo for a whole note
+  isNewNote = false;
+  keep(withFields({ note: $("note").value }));
+  draw();
+};
 
 function selectedWords() {
   const selection = getSelection();
@@ -162,57 +177,93 @@ $("flag").onclick = () => {
   $("flagging").onsubmit = (event) => {
     const flag = { ...words, kind: $("kind").value, note: $("why").value.trim() };
     document.activeElement.blur(); // or the next key may go to the closed dialog
-    if (event.submitter.value) change({ flags: [...score().flags, flag] });
+    if (event.submitter.value) change(withFlag(flag), withoutFlag(flag));
   };
   $("flagging").showModal();
 };
 
 addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase(), target = event.target;
+  const key = (event.key ?? "").toLowerCase(), target = event.target;
   if (!card || !$("welcome").hidden || $("flagging").open || event.altKey) return;
   if (target.matches("input, textarea")) {
-    if (key === "escape" || (key === "enter" && !event.shiftKey)) {
+    // Only Escape leaves a box. After Enter, people go on typing.
+    if (key === "escape" && !event.isComposing) {
       event.preventDefault();
       target.blur();
     }
     return;
   }
-  const command = event.ctrlKey || event.metaKey;
-  const meant = command ? { z: "u" }[key] : key === "enter" && target === document.body ? "arrowright" : key;
+  if (key === "escape" && !$("list").hidden) return go(place);
+  const meant = event.ctrlKey || event.metaKey ? { z: "u" }[key] : key;
   const button = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === meant);
   const selecting = event.shiftKey && key.startsWith("arrow");
-  if (!button || selecting || ($("desk").hidden && meant !== "u")) return;
+  if (!button || selecting || ($("desk").hidden && !["u", "l"].includes(meant))) return;
   event.preventDefault();
   if (!event.repeat) button.click();
 });
 
-function begin(rater, scores) {
-  if (card?.rater !== rater) [card, undone.length] = [new Card(rater), 0];
-  card.take(scores);
+function begin(opened) {
+  if (card !== opened) [card, undone.length] = [opened, 0];
   card.keep();
-  shelf.write("rater", rater);
-  goToUnscored(0);
+  shelf.write("rater", ($("rater").value = card.rater));
+  $("whose").hidden = true;
+  const kept = data.items.findIndex((each) => each.id === card.read("place"));
+  kept < 0 ? goToUnscored(0) : go(kept);
 }
+
+const typedName = () => $("rater").value.trim();
+const lastCard = () => card ?? (isName(shelf.read("rater")) ? new Card(shelf.read("rater")) : null);
 
 $("start").onsubmit = (event) => {
   event.preventDefault();
-  begin($("rater").value.trim());
+  const last = lastCard(), opened = new Card(typedName());
+  if (last?.rater === typedName()) return begin(last);
+  if (last && keyOf(last.rater) === keyOf(typedName())) return $("same").click();
+  if (!last?.begun || (opened.begun && opened.rater !== last.rater)) return begin(opened);
+  $("earlier-name").textContent = `This browser has scores by ${last.rater}. Are they yours?`;
+  $("whose").hidden = false;
+  $("same").focus();
+};
+$("same").onclick = () => {
+  const last = lastCard();
+  if (!typedName()) return $("rater").focus();
+  last.rename(typedName());
+  begin(last);
+};
+$("another").onclick = () => {
+  if (!typedName()) return $("rater").focus();
+  shelf.write(`renamed/${keyOf(typedName())}`, null);
+  begin(new Card(typedName()));
 };
 $("load").onchange = async () => {
   const file = await $("load").files[0]?.text().then(JSON.parse).catch(() => null);
   $("load").value = "";
-  if (file?.study !== data.study || typeof file.rater !== "string" || !file.rater.trim()) {
-    return tell("That is not a score file for this study.");
-  }
-  begin(($("rater").value = file.rater), file.scores);
+  if (file?.study !== data.study || !isName(file.rater)) return tell("That is not a score file for this study.");
+  const opened = card?.rater === file.rater ? card : new Card(file.rater);
+  opened.take(file.scores, file.formerly);
+  opened.write("place", null);
+  begin(opened);
 };
 $("save").onclick = $("finish").onclick = () => {
   tell(`Saved as ${card.download()}, with your downloads. Send that file back.`);
   unsaved = false;
 };
-$("help").onclick = () => turnTo("welcome");
-$("review").onclick = () => go(0);
+$("help").onclick = $("who").onclick = () => turnTo("welcome");
+$("all").onclick = $("review").onclick = () => {
+  if (!$("list").hidden) return go(place);
+  card.refresh();
+  drawList();
+  turnTo("list");
+  $("answers").children[place].focus();
+};
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+for (const name of ["storage", "focus"]) {
+  addEventListener(name, () => {
+    card?.refresh();
+    if (card && !$("desk").hidden) draw();
+  });
+}
 
-$("rater").value = data.rater || (shelf.read("rater") ?? "");
+// A name that she has corrected stands before the one that the packet was made for.
+$("rater").value = data.rater ? new Card(data.rater).rater : lastCard()?.rater ?? "";
 $("rater").focus({ preventScroll: true });
