@@ -10,7 +10,7 @@ import sys
 
 WITHOUT_MODELS = [
     *("terminal", "screen", "catalog", "turns", "searching", "importing"),
-    *("splitting", "retrieval", "caching", "audit", "lexicon", "evidence"),
+    *("splitting", "retrieval", "caching", "audit", "lexicon", "evidence", "claims"),
 ]
 WITH_MODELS = ["local_model", "anchoring"]
 

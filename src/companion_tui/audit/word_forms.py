@@ -50,6 +50,11 @@ def _irregular() -> dict[str, str]:
     return {form: forms[0] for forms in verbs for form in forms[1:]}
 
 
+def present(word: str) -> str:
+    """`buy` for `bought`. A regular word is left as it is."""
+    return _irregular().get(word, word)
+
+
 def bare(key: str) -> str:
     return key.removesuffix("'s")
 

@@ -1,0 +1,142 @@
+"""From the signs of a reading to a verdict, its reason and its passages."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+from companion_tui.audit.claims import details
+from companion_tui.audit.claims.clauses import Quote
+from companion_tui.audit.claims.passages import Signs, weighted
+from companion_tui.audit.claims.reading import UNRELATED, Reading
+from companion_tui.audit.claims.statements import Statement
+from companion_tui.audit.claims.talk import talk_signs
+from companion_tui.audit.claims.weights import Weights
+from companion_tui.audit.findings import Claim, Evidence, Verdict
+from companion_tui.persona.admission import Admission
+from companion_tui.search.language import language_of
+
+Finding = tuple[Verdict, str, Sequence[Quote]]  # with the reason, and the passages to read
+_FAULTS: tuple[Verdict, ...] = "contradicted", "later", "unrecorded"
+_SAME_WORDS = 0.6  # coverage at which a differing number is a changed one
+_OF_THEMSELVES = re.compile(r"\b(?:I|[Ww]e)\b")
+_HEARSAY = re.compile(
+    r"(?i)\b(?:hear|heard|learn\w*|understand|(?:am|was) told|news|word from|(?:his|her) letter)\b"
+    r"|(?<!\bI )\b(?:wrote|writes|says?|said|tells?|told|asks?|asked|sent|begged|urged)\b"
+)
+
+
+def talk_odds(sentence: str, vector: Iterable[float], weights: Weights) -> float:
+    """The log odds that it asserts nothing."""
+    if not any(map(str.isalpha, sentence)):
+        return math.inf
+    by_place = zip(map(float, weights.talk_embedding.split()), vector, strict=True)
+    by_meaning = sum(weight * float(value) for weight, value in by_place)
+    return weighted(talk_signs(sentence) | {"bias": 1.0}, weights.talk) + by_meaning
+
+
+def probabilities(signs: Signs, weights: Weights) -> dict[str, float]:
+    odds = {
+        verdict: math.exp(weighted(signs | {"bias": 1.0}, table))
+        for verdict, table in weights.verdicts.items()
+    }
+    return {verdict: value / sum(odds.values()) for verdict, value in odds.items()}
+
+
+def claim_for(
+    text: str,
+    statement: Statement,
+    verdict: Verdict,
+    reason: str = "",
+    quotes: Sequence[Quote] = (),
+) -> Claim:
+    first, *others = [quote.evidence() for quote in quotes] or [Evidence()]
+    start, end = statement.span
+    return Claim(
+        text=text[start:end],
+        start=start,
+        end=end,
+        verdict=verdict,
+        reason=reason,
+        document=first.document,
+        quote=first.quote,
+        source_start=first.source_start,
+        source_end=first.source_end,
+        date=first.date,
+        also=others,
+    )
+
+
+def judge(
+    text: str,
+    statement: Statement,
+    reading: Reading,
+    talk: float,
+    admission: Admission,
+    weights: Weights,
+) -> Claim:
+    chances, limits = probabilities(reading.signs, weights), weights.thresholds
+    admitted, later = reading.admitted.quotes, reading.withheld.quotes[:1]
+    near = admitted[:1] if reading.admitted.relevance > UNRELATED else []
+    possible = [f for f in _FAULTS if {"contradicted": admitted, "later": later}.get(f, True)]
+    fault = max(possible, key=chances.__getitem__)
+    finding: Finding
+    if near and (changed := _changed_number(statement.text, reading, fault)):
+        finding = _of_admitted(statement.text, ("contradicted", changed, near))
+    elif admitted and chances["supported"] >= limits.supported:
+        finding = _of_admitted(statement.text, _supported(statement.text, admitted))
+    elif admitted and chances["supported"] > limits.doubtful:
+        is_later = fault == "later" and chances[fault] > chances["supported"]
+        quotes = [*later, *admitted[:1]] if is_later else [*admitted, *later * (fault == "later")]
+        finding = "unsure", "The passages found neither bear it out nor tell against it.", quotes
+    elif fault == "contradicted":
+        reason = "This passage seems to say otherwise."
+        finding = _of_admitted(statement.text, (fault, reason, admitted[:1]))
+    elif fault == "later":
+        finding = _later(later[0], admission)
+    elif talk > limits.maybe_talk:
+        finding = "unsure", "Nothing was found, but it may be only a manner of speaking.", near
+    else:
+        finding = fault, "No passage was found that says this.", near
+    return claim_for(text, statement, *finding)
+
+
+def _changed_number(claim: str, reading: Reading, fault: Verdict) -> str:
+    """The reason, if the passage says much the same thing with another number."""
+    quote = reading.admitted.quotes[0]
+    changed = details.changed_number(claim, quote.text)
+    if changed and fault != "later" and reading.signs["coverage"] >= _SAME_WORDS:
+        return f"It says {changed[0]:,}, where the passage has {changed[1]:,}."
+    return ""
+
+
+def _supported(claim: str, quotes: Sequence[Quote]) -> Finding:
+    """Unless it has a name or a number that the passage's document lacks."""
+    quote = quotes[0]
+    lacking = [
+        *(f"{number:,}" for number in details.missing_numbers(claim, quote.surroundings)),
+        *map(str.title, details.missing_names(claim, f"{quote.surroundings} {quote.clauses.text}")),
+    ]
+    if lacking:
+        return "unsure", f"The passage says much the same, but not {' or '.join(lacking)}.", quotes
+    return "supported", "This passage seems to say it.", quotes[:1]
+
+
+def _of_admitted(claim: str, finding: Finding) -> Finding:
+    """Another's letter shows what they could have heard, and not what they thought or did."""
+    verdict, reason, quotes = finding
+    document = quotes[0].document
+    if (language := language_of(quotes[0].text)) not in ("", "English"):
+        return "unsure", f"The nearest passage is in {language}, and was not weighed.", quotes
+    if document.role == "primary" or verdict == "unsure":
+        return finding
+    whose = f"These are the words of {document.writer or 'somebody else'}"
+    if _OF_THEMSELVES.search(claim) and not _HEARSAY.search(claim):
+        return "unsure", f"{whose}, so they show only what could have been heard.", quotes
+    return verdict, f"{reason} {whose}, so it is something that they could have heard.", quotes
+
+
+def _later(quote: Quote, admission: Admission) -> Finding:
+    document, decision = quote.document, admission.verdict(quote.document)
+    if decision.ground in ("later", "in-post"):
+        return "later", f"It was found only in a document of {document.date_words}.", [quote]
+    return "unsure", f"It was found only in a withheld document ({decision.reason}).", [quote]
