@@ -2,7 +2,7 @@
 
 python scripts/environment.py run [ARGUMENTS]     companion
 python scripts/environment.py test [ARGUMENTS]    pytest
-python scripts/environment.py add EXTRA...        install local or ocr
+python scripts/environment.py add EXTRA...        install local, mcp or ocr
 python scripts/environment.py lock                lock versions anew (needs uv)
 """
 

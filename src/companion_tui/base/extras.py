@@ -5,9 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-Extra = Literal["local", "ocr"]
+Extra = Literal["local", "mcp", "ocr"]
 _MODULES: dict[Extra, tuple[str, ...]] = {
     "local": ("xllamacpp", "gguf", "numpy"),
+    "mcp": ("mcp",),
     "ocr": ("rapidocr", "onnxruntime"),
 }
 

@@ -14,7 +14,7 @@ from companion_tui.version import __version__
 
 # Each is the `command` of the module of the same name in `cli/commands/`.
 SECTIONS = {
-    "Converse": ["open", "ask", "chat", "compare", "committee"],
+    "Converse": ["open", "ask", "chat", "compare", "committee", "mcp"],
     "Documents": [
         "personas",
         "new",

@@ -1,6 +1,7 @@
 """Turns that another chatbot made. We know their words, and nothing of their prompt."""
 
 from companion_tui.audit.auditor import audit
+from companion_tui.audit.findings import Findings
 from companion_tui.base.text import clean, digest, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
@@ -21,16 +22,17 @@ def add_turn_from_elsewhere(
     model: str = "",
     row: str = "",
     after: int | None = None,
+    findings: Findings | None = None,
 ) -> Turn:
     """Audit the reply, and add it after the head or `after` another turn (0 for none).
 
-    It is neither weighed nor saved: `verdicts.weigh` does both.
+    It is neither weighed nor saved: `verdicts.weigh` does both. `findings` stand in for the audit.
     """
     transcript, persona = encounter.transcript, encounter.persona()
     question, reply = clean(question).strip(), clean(reply).strip()
     parent = encounter.head if after is None else after
     asked = [turn.question for turn in transcript.thread(parent)]
-    findings = audit(reply, anchor, persona, question=question, shown=asked)
+    findings = findings or audit(reply, anchor, persona, question=question, shown=asked)
     turn = Turn(
         number=transcript.turns[-1].number + 1 if transcript.turns else 1,
         parent=parent,

@@ -28,6 +28,17 @@ def prompt_source(persona: Persona) -> str:
     return digest(framing_template(persona)) if own.exists() else "built-in"
 
 
+def framing(persona: Persona, anchor: Anchor, given: str = "", name: str = "") -> str:
+    """The framing prompt, or the one `given` in its place, filled in for the day."""
+    moment = persona.profile.moment(anchor.moment)
+    # A setting describes its own day, so it never goes with an earlier one.
+    setting = moment.setting if moment and moment.anchor.latest <= anchor.day else ""
+    text = Template(given or framing_template(persona)).safe_substitute(
+        name=name or persona.name_at(anchor), date=anchor.words(), setting=setting
+    )
+    return re.sub(r"\n{3,}", "\n\n", clean(text)).strip()
+
+
 @dataclass(frozen=True)
 class Configuration:
     persona: Persona
@@ -48,12 +59,4 @@ class Configuration:
         return bool(self.model.service) or self.overheard
 
     def framing(self) -> str:
-        moment = self.persona.profile.moment(self.anchor.moment)
-        # A setting describes its own day, so it never goes with an earlier one.
-        setting = moment.setting if moment and moment.anchor.latest <= self.anchor.day else ""
-        text = Template(self.template or framing_template(self.persona)).safe_substitute(
-            name=self.name or self.persona.name_at(self.anchor),
-            date=self.anchor.words(),
-            setting=setting,
-        )
-        return re.sub(r"\n{3,}", "\n\n", clean(text)).strip()
+        return framing(self.persona, self.anchor, self.template, self.name)

@@ -22,6 +22,7 @@ PLACES = {
         Place("review", "Review answers", "Judge a chatbot's answers; check the gold set", False),
         Place("compare", "Compare moments", "Ask one question at every moment"),
         Place("committee", "Committee", "Several personas in one room", False),
+        Place("chat_app", "Use your chat app", "The lines to add to its settings (MCP)"),
         Place("library", "Library", "Find, rename and compare saved encounters", False),
         Place("spec", "Specification", "A reading of how this person reasons"),
         Place("study", "Study", "Run and score a blind study"),

@@ -1,0 +1,1 @@
+"""Setting up the user's own chat app."""
