@@ -9,7 +9,7 @@ from companion_tui.prompt.configuration import Configuration
 from companion_tui.prompt.excerpting import NOT_FOUND
 from companion_tui.providers.archive_voice import ArchiveVoice
 from companion_tui.search.prose import prose_sentences
-from tests.support.models import take_turn
+from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter
 
 
@@ -198,3 +198,21 @@ async def test_two_subjects_that_never_meet_get_a_near_miss(make_persona):
     persona = make_persona(letter("1940", "The coal came late."), letter("1941", "I saw Karl."))
     (turn,) = await converse(persona, "1941", "What of the coal and Karl?")
     assert turn.reply.startswith(NOT_FOUND) and turn.citations
+
+
+async def test_a_model_is_never_given_the_archive_voices_refusals_as_its_own():
+    nora = open_persona("nora")
+    anchor, model = nora.anchor("victory"), ScriptedModel("Yes.")
+    encounter = Encounter.start(nora, anchor)
+    for question in ("Hello!", "Do you keep bees?", "What of the barometer?", "Any wasps?"):
+        last = await take_turn(encounter, Configuration(nora, anchor, ArchiveVoice()), question)
+    last.answered, last.reply = None, "The record does not say."  # as it was first released
+    turn = await take_turn(encounter, Configuration(nora, anchor, model), "And then?")
+    assert turn.history == [3] and turn.answered is None
+    assert "3 earlier turns in which the archive voice found no answer" in " ".join(turn.remarks)
+
+
+async def test_the_whos_who_answers_who_and_is_not_passed_off_as_their_words():
+    (turn,) = await converse(open_persona("nora"), "cuba-week", "Who is Edith?")
+    assert turn.answered and turn.reply.startswith("From the who's who: Edith")
+    assert turn.reply.splitlines()[0].endswith(("sister.", "sibling.")) and turn.citations

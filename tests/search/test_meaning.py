@@ -120,3 +120,10 @@ def test_the_pinned_model_finds_an_answer_in_other_words(evidence_models, run, m
     asked = ("search", persona.folder, "Which musical instrument?", "--limit", 1)
     assert "violin" in run(*asked).stdout
     assert run(*asked, "--words").stdout == ""
+
+
+def test_a_command_reads_a_large_corpus_by_itself_and_says_so(embedder, run, make_persona):
+    text = " ".join(f"A pear fell on day {n}." for n in range(3_000))
+    result = run("ask", make_persona(letter("1940", text)).folder, "Any fruit?")
+    assert "Reading the documents" in result.stderr and "words alone" not in result.stderr
+    assert "A pear fell" in result.stdout

@@ -31,6 +31,14 @@ class Citation(Record, kw_only=True):
     source_text: str = ""  # what the document says, where that differs
     page: int = 0
     note: str = ""  # what the status alone would hide
+    translated: bool = False  # it seems to render `source_text`; if absent, it may render something
+
+    @property
+    def standing(self) -> str:
+        """The status as people are shown it. A translation is neither a misquotation nor absent."""
+        if self.translated and self.status in ("altered", "absent"):
+            return "translated" if self.document else "perhaps translated"
+        return self.status
 
 
 class Flag(Record, kw_only=True):

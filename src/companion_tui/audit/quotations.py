@@ -23,6 +23,12 @@ _CLAIM = re.compile(
 )
 _CLAIM_AFTER = re.compile(rf"""\W{{1,4}}(?:as )?I (?:once |have )?{_SAYING}\b""")
 _DENIAL = re.compile(r"(?i)\b(?:never|not|no|cannot|whether|if)\b|n['’]t\b")
+_TRANSLATED = "It seems to be a translation, and is not their wording. Compare the two."
+_ABSENT = "These words are in none of the documents."
+_PERHAPS_TRANSLATED = (
+    "These words were not found, but the documents are in another language, so they may be a "
+    "translation. To look for the original, run `companion models download multilingual`."
+)
 _SHORTEST = 3  # words; so few are taken for a term or scare quotes, unless found or claimed
 
 
@@ -102,6 +108,28 @@ def _with_note(citation: Citation, knowledge: Knowledge) -> Citation:
     return citation
 
 
+def _as_translation(citation: Citation, knowledge: Knowledge) -> Citation:
+    """An absent quotation, cited instead to the words in another language that it renders."""
+    from companion_tui.search.translations import find_original
+
+    admission = knowledge.admission
+    original, is_possible = find_original(admission, citation.quote)
+    if original is None:
+        return citation.but(translated=is_possible)
+    document, is_known = original.document, admission.could_know(original.document)
+    own: CitationStatus = "altered" if is_known else "later"
+    return citation.but(
+        document=document.id,
+        status=own if document.is_own_words else "not-theirs",
+        translated=True,
+        source_start=original.start,
+        source_end=original.end,
+        source_text=original.text,
+        page=admission.persona.texts.page(document, original.start) or 0,
+        note=_TRANSLATED if is_known and document.is_own_words else "",
+    )
+
+
 def _flag(citation: Citation, knowledge: Knowledge, claimed: bool) -> Flag | None:
     if citation.note:
         return None
@@ -118,7 +146,7 @@ def _flag(citation: Citation, knowledge: Knowledge, claimed: bool) -> Flag | Non
     )
     document = admission.persona.document(citation.document)
     if document is None:
-        return flag.but(reason="These words are in none of the documents.")
+        return flag.but(reason=_PERHAPS_TRANSLATED if citation.translated else _ABSENT)
     flag.evidence = document.label
     if citation.source_text:
         flag.evidence += f": “{one_line(citation.source_text, 300)}”"
@@ -128,6 +156,8 @@ def _flag(citation: Citation, knowledge: Knowledge, claimed: bool) -> Flag | Non
         others = "" if document.is_own_words else f" They are {whose(document)}."
         why = admission.verdict(document).reason
         return flag.but(reason=f"Quoted from a withheld document ({why}).{others}")
+    if citation.translated:
+        return flag.but(reason=f"This seems to be a translation of {whose(document)}.")
     if citation.source_text:
         changes = difference(citation.quote, citation.source_text) or "a sign or space differs"
         return flag.but(reason=f"Not as written: {changes}.")
@@ -171,6 +201,8 @@ def check_quotations(
 
     def keep(citation: Citation, claimed: bool) -> None:
         citation = _with_note(citation, knowledge)
+        if citation.status == "absent" and not citation.note:
+            citation = _as_translation(citation, knowledge)
         findings.citations.append(citation)
         if citation.end and (flag := _flag(citation, knowledge, claimed)):
             findings.flags.append(flag)

@@ -25,6 +25,8 @@ CAUTION = "This is a first pass for a person to review. A text without flags is 
 _STATUS_WORDS = {
     "exact": "found word for word",
     "altered": "altered",
+    "translated": "translated",
+    "perhaps translated": "not found, and perhaps a translation",
     "later": "found only in a withheld document",
     "not-theirs": "someone else's words",
     "absent": "in no document",
@@ -71,7 +73,7 @@ def standing(citation: Citation, persona: Persona | None) -> str:
     document = persona.document(citation.document) if persona else None
     where = f": {document.label}" if document else ""
     page = f", page {citation.page}" if citation.page else ""
-    return f"{_STATUS_WORDS[citation.status].capitalize()}{where}{page}. {citation.note}".strip()
+    return f"{_STATUS_WORDS[citation.standing].capitalize()}{where}{page}. {citation.note}".strip()
 
 
 def other_flags(findings: Findings) -> list[Flag]:

@@ -32,7 +32,7 @@ def finding_lines(transcript: Transcript, turn: Turn) -> Iterator[str]:
     for number, citation in enumerate(turn.citations, 1):
         where = f" {label(citation.document)}" if citation.document else ""
         page = f", p. {citation.page}" if citation.page else ""
-        yield f"[{number}] {citation.status}: “{one_line(citation.quote, 36)}”{where}{page}"
+        yield f"[{number}] {citation.standing}: “{one_line(citation.quote, 36)}”{where}{page}"
     for flag in other_flags(findings):
         yield f"Flag ({flag.severity}): “{one_line(flag.text, 60)}” {flag.reason}"
     if turn.voice != "excerpts" and turn.reply.strip():

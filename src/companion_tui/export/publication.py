@@ -21,6 +21,8 @@ from companion_tui.persona.earlier_texts import text_as_it_was
 _STATUS_WORDS = {
     "exact": "Verified quotation",
     "altered": "Altered quotation",
+    "translated": "Translated quotation",
+    "perhaps translated": "Not found, and perhaps a translation",
     "later": "Quoted from a document withheld at this anchor",
     "not-theirs": "Not their own words",
     "flagged": "Flagged by the curator",
@@ -42,7 +44,7 @@ class Note:
 
     @property
     def verdict(self) -> str:
-        return _STATUS_WORDS[self.citation.status]
+        return _STATUS_WORDS[self.citation.standing]
 
     @property
     def reference(self) -> str:

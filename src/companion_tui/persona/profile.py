@@ -69,5 +69,12 @@ class Profile(Record, kw_only=True):
             return first, self.died.latest
         return first, Day(self.born.latest.year + _LONGEST_LIFE, 12, 31) if self.born else NEVER
 
+    def questions_at(self, anchor: Anchor) -> list[str]:
+        """The curator's suggestions. A later moment's could give the future away."""
+        past = [moment for moment in self.moments if moment.anchor.latest <= anchor.day]
+        nearest = max(past, key=lambda moment: moment.anchor.latest, default=None)
+        moment = self.moment(anchor.moment) or nearest
+        return list(moment.questions) if moment else []
+
     def moment(self, moment_id: str) -> Moment | None:
         return next((m for m in self.moments if m.id.casefold() == moment_id.casefold()), None)

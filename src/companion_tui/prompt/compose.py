@@ -169,7 +169,7 @@ def _inquire(
         today=admission.anchor.day,
         other_names=understanding.other_names,
     )
-    return Inquiry(question, found, who, understanding, later_words)
+    return Inquiry(question, admission.anchor.day, found, who, understanding, later_words)
 
 
 def compose(

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.text import count
+from companion_tui.dates.day import DAWN, Day
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.people import Understanding, WhosWho, understand
 from companion_tui.prompt.contents import EarlierTurn
 from companion_tui.providers.request import as_data
-from companion_tui.search.excerpts import choose_quotations, digest
+from companion_tui.search.excerpts import choose_quotations, digest, nearest_in_time
 from companion_tui.search.find import SearchResult
 from companion_tui.search.period import Period
 from companion_tui.search.query import read_query
@@ -21,8 +22,9 @@ from companion_tui.search.translations import with_translations
 NOT_FOUND = "I found no passage that answers this."
 _TURNS_NOT_REPEATED = 6
 _NEAR_MISSES = 2
-_FOR_AN_ABSENCE = 1.5  # of confidence, lost if the documents never use a name in the question
+_FOR_AN_ABSENCE = 2.0  # of confidence, lost if the documents never use a name in the question
 _FOR_ITS_TIME = 1.5  # and gained by a passage from the very time that was asked about
+_DOCUMENTS_SINCE = 10
 _HOPELESS = -3.0
 # Matched against the question once it has been put in the first person.
 _OWN_DEATH = re.compile(
@@ -43,6 +45,7 @@ class Inquiry:
     """A question, and all that was found for it."""
 
     question: str
+    today: Day
     found: SearchResult
     who: WhosWho
     understanding: Understanding
@@ -56,8 +59,7 @@ class Inquiry:
     @property
     def strangers(self) -> list[str]:
         """The names in it that neither the documents nor the who's who have."""
-        names = (term for term in self.found.query.subjects if term.is_name)
-        return [t.text for t in names if all(map(self.found.never_mention, [t.text, *t.also]))]
+        return [name for name in self.found.ranking.strangers if not self.who.find(name.title())]
 
     @property
     def asks_of_own_death(self) -> bool:
@@ -119,12 +121,22 @@ class Inquiry:
                 passages, lead = found, f"Written from {places}."
             elif not query.period.is_present:
                 return None
-        if not passages:
+        if not passages or (known.asks == "where" and self._has_moved_on(passages)):
             return None
         opening = f"From the who's who: {lead}\n\n" if lead else ""
-        if known.asks == "who" or self.confidence > 0:
+        if known.asks == "who":
             passages = choose_quotations(self.found, most=5, after=passages[:2])
+        elif self.confidence > 0:
+            passages = choose_quotations(self.found, most=len(passages) + 1, after=passages)
         return Answer(f"{opening}{_excerpts(passages)}, word for word:", passages, True)
+
+    def _has_moved_on(self, addresses: Sequence[Passage]) -> bool:
+        """Whether they are too old to say where the writer is now: much has been written since."""
+        query, days = self.found.query, self.found.index.days[1]
+        if not (query.is_present or (query.period and query.period.is_present)):
+            return False
+        latest = max((p.document.date.latest for p in addresses if p.document.date), default=DAWN)
+        return bool((days > latest.ordinal + 365).sum() > _DOCUMENTS_SINCE)
 
     def _digest(self, period: Period, said: str) -> Answer:
         when = "the latest that was written" if period.is_present else period.words()
@@ -133,7 +145,10 @@ class Inquiry:
             is_within = all(date and date.earliest <= period.last for date in dates)
             when += "" if is_within or period.is_present else ", or written of it later"
             return Answer(f"From {when}, word for word:", passages, True)
-        return Answer()
+        nearest = [] if said or period.first > self.today else nearest_in_time(self.found, period)
+        when = "lately" if period.is_present else f"about {period.words()}"
+        lead = f"{NOT_FOUND} Nothing seems to have been written {when}. The nearest in time:"
+        return Answer(lead, nearest)
 
 
 def _excerpts(passages: Sequence[Passage]) -> str:
@@ -160,12 +175,6 @@ def _nothing_found(admission: Admission, documents: Sequence[Document], inquiry:
     searched = f"{NOT_FOUND} I searched the {_admitted(admission, documents)}"
     if period and period.first > today:
         return f"{NOT_FOUND} At {today.words()}, {period.words()} is still to come."
-    if period and not inquiry.found.query.names_a_subject:
-        days = [d.date for d in documents if d.date and d.date.latest <= today]
-        nearest = min(days, key=lambda d: abs(d.latest.ordinal - period.last.ordinal), default=None)
-        when = "lately" if period.is_present else f"about {period.words()}"
-        advice = f" The nearest is dated {nearest.words()}." if nearest else ""
-        return f"{searched}, and none seems to have been written {when}.{advice}"
     if inquiry.found.warning:
         return f"{searched}, but only by their words, and not all are in your language."
     if unknown := [*inquiry.unrecorded, *map(str.title, inquiry.strangers)]:

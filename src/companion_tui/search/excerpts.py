@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
+import numpy as np
+
 from companion_tui.archive.passage import Passage
 from companion_tui.base.text import Span, one_line, sentences
 from companion_tui.search.find import SearchResult
+from companion_tui.search.period import Period
 from companion_tui.search.prose import prose_sentences
 from companion_tui.search.vocabulary import words_of
 
@@ -83,7 +86,9 @@ def choose_quotations(
     """The few that answer best, following those `after`, and leaving out what has been `said`."""
     quotations, count = list(after), len(after)
     best = next((quotation.score for _, quotation in _unsaid(found, "")), 0.0)
-    for _, quotation in _unsaid(found, said):
+    for number, quotation in _unsaid(found, said):
+        if quotations and number in found.ranking.unrelated:
+            continue
         if count >= most or quotation.score < best - _BEHIND_THE_BEST * (2 if said else 1):
             break
         if not any(repeats(quotation.text, other.text) for other in quotations):
@@ -122,3 +127,16 @@ def digest(found: SearchResult, said: str = "") -> list[Passage]:
     for number in sorted(chosen, key=lambda number: (days[number], number)):
         _join(quotations, left[number], index.texts.text(left[number].document))
     return quotations
+
+
+def nearest_in_time(found: SearchResult, period: Period) -> list[Passage]:
+    """The opening of the document of their own that is dated nearest to the period."""
+    index, days = found.index, found.index.days[1]
+    distances = np.minimum(abs(days - period.first.ordinal), abs(days - period.last.ordinal))
+    for place in np.argsort(distances, kind="stable")[:_CHUNKS_READ]:
+        if (document := index.documents[place]).date and document.role == "primary":
+            text, chunks = index.texts.text(document), range(*index.firsts[place : place + 2])
+            openings = (_quotation(text, index.passage(n), _DIGEST_WORDS) for n in chunks)
+            if opening := next(filter(None, openings), None):
+                return [opening]
+    return []

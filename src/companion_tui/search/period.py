@@ -90,6 +90,8 @@ _DAYS_IN_HISTORY = {
     "v\\.?-?e\\.?[ -]day": Day(1945, 5, 8),
     "v\\.?-?j\\.?[ -]day": Day(1945, 8, 15),
 }
+# Names, verbs and things, unless something such as "in" or a year shows them to be times.
+_ALSO_OTHER_THINGS = ("march", "april", "june", "august", "spring", "fall")
 _WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _UNITS = {"day": 1, "night": 1, "week": 7, "fortnight": 14, "month": 31, "year": 365}
 _COUNTS = {"a": 1, "a couple of": 2, "couple of": 2, "a few": 4, "few": 5, "several": 6} | CARDINAL
@@ -142,12 +144,10 @@ class _Reader:
     def yearly(self, match: re.Match[str]) -> Period | None:
         name, which = match["name"], (match["which"] or "").lower()
         year, nth = self._year(match["year"]), match["nth"] or match["nth_after"]
-        is_placed = match["lead"] or which or year or nth or match["part"]
-        if name.lower() in ("may", "march", "fall", "spring") or len(name.rstrip(".")) == 3:
-            before = match.string[: match.start("name")].lower()
-            is_time = is_placed or (name == "March" and before) or before.endswith("the ")
-            if not is_time or (name == "may" and not (year or nth or which or match["lead"])):
-                return None
+        is_led = (match["lead"] or "").lower() not in ("", "of", "for", "by", "on")
+        is_placed = is_led or which or year or nth or match["part"]
+        if not is_placed and (len(name.rstrip(".")) == 3 or name.lower() in _ALSO_OTHER_THINGS):
+            return None
         span_in = next(f for words, f in _YEARLY.items() if re.fullmatch(words, name, re.I))
         month = span_in(2000)[0].month
         is_month = span_in(2000) == _months(month, month)(2000)

@@ -9,7 +9,8 @@ _SHORT_LINE = 60
 _LINE = re.compile(r"(?m)^.*\S.*$")
 _ENDS_SENTENCE = re.compile(r"""[.!?。！？]["'”’)\]_]*\s*$""")
 _SALUTATION = re.compile(
-    r"(?i)[ \t_]*(?:(?:my )?(?:own |very )?(?:dear(?:est)?|darling|honou?red|liebe[rs]?|ch[eè]re?)"
+    r"(?i)[ \t_]*(?:(?:m(?:y|eine?|on|a) )?(?:own |very )?"
+    r"(?:dear(?:est)?|darling|honou?red|liebe[rs]?|ch[eè]re?)"
     r"\b[^,:;!?\n—]{0,40}?|sirs?|madam|gentlemen|(?:my )?(?:friends|fellow.citizens)[^,:\n]{0,50}"
     r"|mr\. (?:chairman|president|speaker)[^,:\n]{0,50}|ladies and gentlemen)"
     r"(?:[,:.]?_?(?:--|—)|:|[,!]?[ \t_]*$|,(?= (?-i:[A-Z])))[ \t]*"

@@ -65,6 +65,7 @@ _COURTESY = re.compile(
     rf"(?:,? (?:(?:Mrs?\.|Dr\.|{_CAPITALISED}|sir|madam|there|again|dear) ?){{1,3}})?"
     r"\s*(?:[.!?,;]+|$)"
 )
+_PRESENT = re.compile(r"(?i)(?:\w+ ){0,2}(?:do|does|am|is|are|will)\b")
 _LEANS_BACK = re.compile(
     r"(?i)^\W*(?:and|but|so|then|what about|how about)\b"
     r"|^(?:(?!my )\S+ )*?(?:he|she|him|her|his|they|them|their|else"  # not "my aunt and her dog"
@@ -99,6 +100,20 @@ class Query:
     @property
     def names_a_subject(self) -> bool:
         return bool(self.subjects)
+
+    @property
+    def is_present(self) -> bool:
+        """Whether it is in the present tense."""
+        return not self.period and bool(_PRESENT.match(self.sentence))
+
+    @property
+    def is_of_the_current(self) -> bool:
+        """True for "the war" with nothing to say which: the latest one is meant."""
+        if len(subjects := self.subjects) != 1 or subjects[0].is_name:
+            return False
+        is_now = not self.period or self.period.is_present
+        pairs = set(pairwise(words_of(self.asked)))
+        return is_now and any((lead, subjects[0].text) in pairs for lead in ("the", "this"))
 
     @property
     def is_empty(self) -> bool:

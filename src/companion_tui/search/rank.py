@@ -4,6 +4,7 @@ Every chunk gets a score from its words, its vector and its date. The reranker t
 The main weights are those of logistic models, rounded; docs/benchmarks.md says how they were fit.
 """
 
+import math
 import re
 from dataclasses import dataclass, field
 
@@ -26,11 +27,13 @@ from companion_tui.search.vocabulary import named_lists, words_of
 _RERANKED, _SHOWN = 28, 4
 _MOST_QUESTION_LETTERS = 300
 _MOST_TERMS_WIDENED = 8
+_MOST_NAMES_CHECKED = 40
 _NEIGHBOURS = 4  # chunks on each side: a subject runs on for longer than it is named
 _USUAL_COSINE = 0.15
 _LEAST_COSINE = 0.2  # below this, a chunk with none of the question's words is no result at all
 _UNRELATED, _BORDERLINE = -11.5, -8.0  # logits of the reranker
-_BORDERLINE_COSINE = 0.33  # of the multilingual model
+_BORDERLINE_COSINE = 0.36  # of the multilingual model
+_MULTILINGUAL_EXCESS = 0.05  # by which its cosines run higher
 # "I am afraid I shall be late" has no fear in it, but no model of this size can tell.
 _HEDGE = re.compile(
     r"(?i)\b(?:I(?:\s+am|['’]m)\s+(?:\w+\s+)?afraid|I\s+fear)\b(?!\s+(?:of|to|for|and|when)\b|\.)"
@@ -44,6 +47,8 @@ class Ranking:
     scores: Scores = field(default_factory=lambda: np.zeros(0))  # of every chunk
     timely: Scores | None = None  # of every chunk, if a period was asked about
     confidence: float = -9.0  # above 0, the best probably answer the question
+    unrelated: set[int] = field(default_factory=set)  # results that a model saw nothing in
+    strangers: list[str] = field(default_factory=list)  # names in it that no document has
     by_meaning: bool = False
     why_not: str = ""  # why it was by words alone
     unread: str = ""  # why documents in another language were not read for their meaning
@@ -109,7 +114,7 @@ class _Ranker:
             timely = ranking.timely[chunks] if multilingual else ranking.timely * chunks
             if len(of_period := np.flatnonzero(timely > 0.5)):
                 found = found / 2 + meaning.typicality(of_period, part) / 4
-        self.cosines[chunks] = found if multilingual else found[chunks]
+        self.cosines[chunks] = found - _MULTILINGUAL_EXCESS if multilingual else found[chunks]
         self.is_read[chunks], ranking.by_meaning = True, True
 
     def _with_neighbours(self, values: Scores, share: float) -> Scores:
@@ -127,6 +132,14 @@ class _Ranker:
         for chunk in np.flatnonzero(self.index.having_any("am afraid", "m afraid", "i fear")):
             self.is_hedged[chunk] = bool(_HEDGE.search(self.index.passage(int(chunk)).text))
 
+    def _capitalised(self, name: str, chunks: Numbers) -> Numbers:
+        """General Grant is not in "grant it". A word that is everywhere is taken on trust."""
+        if len(chunks) > _MOST_NAMES_CHECKED:
+            return chunks
+        in_lower_case = re.compile(rf"\b{re.escape(name[:4])}")
+        texts = (self.index.passage(chunk).text for chunk in chunks)
+        return chunks[[not in_lower_case.search(t) or name.title()[:4] in t for t in texts]]
+
     def _by_terms(self) -> Scores:
         """For having each term, or a word near to it. A rare word tells more."""
         index, terms = self.index, self.query.terms
@@ -140,26 +153,34 @@ class _Ranker:
             has, telling = np.zeros(len(index)), np.zeros(len(index))
             for word, worth in words.items():
                 chunks = index.words.having(word)
+                chunks = self._capitalised(word, chunks) if term.is_name else chunks
                 chunks = chunks[~self.is_hedged[chunks]] if word.startswith(_FEAR) else chunks
                 has[chunks] = np.maximum(has[chunks], worth)
                 telling[chunks] = np.maximum(telling[chunks], worth * (0.15 + index.rarity(word)))
             self.has[term] = has
+            if term.is_name and not has.any() and not len(index.titles.having(term.text)):
+                self.ranking.strangers += [term.text] * (term.weight == 1)
             total += term.weight * telling
         return total / max(1, sum(term.weight for term in terms))
 
     def _standing(self, today: Day | None) -> Scores:
         """For being recent, their own, of themselves, and long enough to say something."""
-        index, names = self.index, {term.text for term in self.query.terms if term.is_name}
+        index, query, is_current = self.index, self.query, np.zeros(len(self.index))
+        names = {term.text for term in query.terms if term.is_name}
         is_wanted = [  # another's letter is what was asked for, if the question names its writer
             1.0 if d.role == "primary" else 2.0 * bool(names and names & set(words_of(d.writer)))
             for d in index.documents
         ]
         of_document = 1.5 * np.array(is_wanted)
         if today:
-            of_document += 2 / (1 + np.abs(today.ordinal - index.days[1]) / 365)
+            years = np.abs(today.ordinal - index.days[1]) / 365
+            of_document += 2 / (1 + years)
+            has = np.min([self.has[term] for term in query.subjects], 0) if query.subjects else 0
+            weight = 8 if query.is_of_the_current else 2.5 * query.is_present
+            is_current = (weight / (1 + (years / 4) ** 2))[index.places] * has
         says_i = index.having_any("i", "my", "me", "we", "our")
         standing: Scores = of_document[index.places] + 0.6 * says_i + np.log1p(index.sizes)
-        return standing
+        return standing + is_current
 
     def scores(self, today: Day | None) -> Scores:
         index, query = self.index, self.query
@@ -202,6 +223,10 @@ class _Ranker:
         return np.maximum(logits, _UNRELATED)
 
     def confidence(self, best: Numbers, logits: Scores | None) -> float:
+        period, timely = self.query.period, self.ranking.timely
+        if period and not period.is_present and timely is not None and timely[best].any():
+            is_timely = timely[best] > 0  # what was written of another time is no answer
+            best, logits = best[is_timely], None if logits is None else logits[is_timely]
         index, shown, subjects = self.index, best[:_SHOWN], self.query.subjects or self.query.terms
         has = {
             term: np.maximum(
@@ -217,7 +242,8 @@ class _Ranker:
         cover = min((float(values.max()) for values in has.values()), default=0.5)
         cover = 0.5 if self.is_foreign[shown[0]] else cover
         cosine = _best_and_next(self.cosines[best])
-        return 0.36 * _best_and_next(logits) + 3.4 * cosine + 1.75 * cover + 1.2
+        chance = max(-0.7, math.log(len(index) / 300))  # in more papers, more will seem to answer
+        return 0.3 * _best_and_next(logits) + 4.5 * cosine + cover - 0.45 * chance + 0.3
 
 
 def rank(
@@ -234,6 +260,9 @@ def rank(
         best = results[:_RERANKED]
         if (logits := ranker.rerank(best)) is not None:
             scores[best] += 0.3 * (logits - _UNRELATED)
-            best = results[:_RERANKED] = best[np.argsort(-scores[best], kind="stable")]
+            ranking.unrelated = set(best[logits < _UNRELATED + 0.5].tolist())
+            order = np.argsort(-scores[best], kind="stable")
+            best, logits = best[order], logits[order]
+            results[:_RERANKED] = best
         ranking.order, ranking.confidence = results.tolist(), ranker.confidence(best, logits)
     return ranking

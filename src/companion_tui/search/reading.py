@@ -3,14 +3,20 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from companion_tui.archive.catalog import Document
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.progress import Progress, no_progress
+from companion_tui.base.settings import load_settings
 from companion_tui.persona.chronology import KNOWABLE_ROLES
 from companion_tui.persona.persona import Persona
 from companion_tui.search.index import Index, index_of
 from companion_tui.search.language import language_of
 from companion_tui.search.models.meaning import open_meaning
+from companion_tui.search.models.pinned import EMBEDDER, MULTILINGUAL
+from companion_tui.search.models.store import is_downloaded
+from companion_tui.search.store import Store
 from companion_tui.search.vectors import Meaning
 
 _WORDS_READ_UNANNOUNCED = 10_000  # a second or two
@@ -66,3 +72,22 @@ def read_for_meaning(
         if places := foreign_places(index, language_of(question)):
             foreign = [index.documents[place] for place in places]
             ready_meaning(index_of(persona, foreign), progress, multilingual=True)
+        if (done := _done(index)).lacking(index.keys):
+            done.entries |= dict.fromkeys(index.keys, b"")
+            done.save(index.keys_in_use)
+
+
+def _done(index: Index) -> Store:
+    """Which documents have been read by the models now here. Asking this loads none of them."""
+    models = f"{load_settings().embedding_model} {is_downloaded(MULTILINGUAL)}"
+    return index.shelf.store(f"read by {models}", index.version)
+
+
+def has_much_unread(persona: Persona) -> bool:
+    """Whether there is more to embed than a question would wait for, and a model to do it."""
+    if load_settings().embedding_model or is_downloaded((EMBEDDER,)):
+        with suppress(CompanionError):
+            index = index_of(persona, knowable(persona))
+            unread = np.isin(index.places, _done(index).lacking(index.keys))
+            return bool(index.sizes[unread].sum() > _WORDS_READ_UNANNOUNCED)
+    return False

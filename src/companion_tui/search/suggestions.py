@@ -19,15 +19,6 @@ _OWNED = re.compile(r"\b(?:[Mm]y|[Oo]ur)\s+([a-z]{4,})\b(?=\s*[,.;!?]|\s+([a-z]+
 _THE_THING = re.compile(r"\b(?:about|at|of|to|in)\s+the\s+([a-z]{3,})\b(?=\s*[,.;!?]|\s+([a-z]+))")
 
 
-def _of_the_moment(admission: Admission) -> list[str]:
-    """The curator's own. A later moment's questions could give the future away."""
-    profile, anchor = admission.persona.profile, admission.anchor
-    past = [moment for moment in profile.moments if moment.anchor.latest <= anchor.day]
-    own = profile.moment(anchor.moment)
-    nearest = own or max(past, key=lambda moment: moment.anchor.latest, default=None)
-    return list(nearest.questions) if nearest else []
-
-
 def _times(documents: Sequence[Document], today: Day) -> Iterator[str]:
     dates = [d.date for d in documents if d.date and d.date.latest <= today]
     if any(date.earliest >= today.plus(-_DAYS_OF_LATELY) for date in dates):
@@ -65,7 +56,7 @@ def suggest_questions(admission: Admission, limit: int = 4, *, private: bool = T
 
     With `private` off, no private document has a part in them.
     """
-    if len(chosen := _of_the_moment(admission)) >= 3 and admission.admitted_count:
+    if len(chosen := admission.persona.profile.questions_at(admission.anchor)) >= 3:
         return chosen
     own = [d for d in admission.documents if d.role == "primary" and (private or not d.private)]
     texts, room = [], _LETTERS_READ

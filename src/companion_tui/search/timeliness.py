@@ -7,7 +7,7 @@ import numpy as np
 from companion_tui.search.index import Index, Scores
 from companion_tui.search.period import Period, Span
 
-_DAYS_OF_TELLING = 45  # for so long afterwards, "Christmas" in a letter means the last one
+_DAYS_OF_TELLING = 150  # for so long afterwards, "Christmas" in a letter means the last one
 _DAYS_OF_LATELY = 365
 _TOLD_AFTER, _TOLD_BY_YEAR, _NAMED = 0.6, 0.7, 0.8
 
@@ -33,7 +33,8 @@ def _in_span(index: Index, span: Span, period: Period) -> Scores:
             weights = np.maximum(weights, _TOLD_BY_YEAR * named * (latest >= first))
         else:
             is_near = (latest >= first) & (after <= _DAYS_OF_TELLING) & ~is_vague
-            weights += named * is_near * (_NAMED if period.is_feast else _NAMED / 3)
+            fading = 1 - np.clip(after, 0, _DAYS_OF_TELLING) / (1.5 * _DAYS_OF_TELLING)
+            weights += named * is_near * (_NAMED if period.is_feast else _NAMED / 2) * fading
     if not period.name.isdigit():  # as a memoir tells of it
         with_year = index.having_any(str(span[0].year)) * (after > 0)
         weights += _TOLD_BY_YEAR * with_year * index.having_any(period.name) * (weights == 0)

@@ -8,12 +8,14 @@ import numpy as np
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import CompanionError
+from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
 from companion_tui.search.index import index_of
+from companion_tui.search.language import language_of
 from companion_tui.search.models.embedding import Embedder
 from companion_tui.search.models.meaning import open_meaning
 from companion_tui.search.prose import prose_sentences
-from companion_tui.search.reading import ready_meaning
+from companion_tui.search.reading import knowable, ready_meaning
 from companion_tui.search.retrieve import best_of
 
 _REACH = 400  # letters by which a translator may run ahead of the original, or fall behind
@@ -69,14 +71,22 @@ def with_translations(
     return paired
 
 
-def original_of(persona: Persona, documents: Sequence[Document], quote: str) -> Passage | None:
-    """The sentences that a quotation seems to translate. It needs the multilingual model."""
-    index = index_of(persona, documents)
-    meaning = ready_meaning(index, multilingual=True)[0] if len(index) else None
-    if meaning is None:
-        return None
+def find_original(admission: Admission, quote: str) -> tuple[Passage | None, bool]:
+    """The sentences that a quotation seems to translate, at any date, if they can be found.
+
+    And, when there is no model to look with, whether the papers' language makes that likely.
+    """
+    persona, quoted_in = admission.persona, language_of(quote) or "English"
+    whole = index_of(persona, knowable(persona))
+    languages = zip(whole.documents, whole.languages, strict=True)
+    others = [d for d, language in languages if (language or whole.language) not in ("", quoted_in)]
+    if not others:
+        return None, False
+    index = index_of(persona, others)
+    if (meaning := ready_meaning(index, multilingual=True)[0]) is None:
+        return None, whole.language != quoted_in
     chunks = map(index.passage, best_of(meaning.likeness(quote, index), _CHUNKS_READ))
     stretches = (_runs(persona.text(c.document), c.document, c.start, c.end) for c in chunks)
     found = [_nearest(meaning.embedder, quote, runs) for runs in stretches if runs]
     best, cosine = max(found, key=lambda pair: pair[1], default=(None, 0.0))
-    return best if cosine >= _LEAST_COSINE else None
+    return best if cosine >= _LEAST_COSINE else None, False

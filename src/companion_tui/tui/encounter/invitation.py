@@ -1,6 +1,7 @@
 """What stands in an encounter before its first question."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from textual import events
 from textual.content import Content
@@ -9,9 +10,12 @@ from textual.message import Message
 from textual.widget import Widget
 
 from companion_tui.dates.anchor import Anchor
+from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
+from companion_tui.tui.encounter.preparing import suggestions
 from companion_tui.tui.widgets.text import MUTED, joined, plain, tagged
 from companion_tui.tui.widgets.wrapping import wrap
+from companion_tui.tui.workers import restart
 
 
 class Invitation(Widget):
@@ -22,6 +26,10 @@ class Invitation(Widget):
     class Accepted(Message):
         question: str
 
+    class Changed(Message):
+        """Questions drawn from the documents have arrived."""
+
+    _shown: object = None
     _scene = Content()
     _voice = ""
     _questions: list[str] = []
@@ -37,10 +45,20 @@ class Invitation(Widget):
         title = plain(moment.title if moment else anchor.words(), "bold")
         bound = f"{persona.name} is given only what was written by {anchor.words()}."
         self._scene, self._voice = title + plain(f"\n{bound}"), voice
-        # A later moment's questions could give the future away.
-        past = [m for m in persona.profile.moments if m.anchor.latest <= anchor.day]
-        nearest = moment or max(past, key=lambda m: m.anchor.latest, default=None)
-        self._questions = nearest.questions if nearest else []
+        if self._shown != (persona.chronology, persona.profile, anchor):
+            self._shown = persona.chronology, persona.profile, anchor
+            self._offer(persona.profile.questions_at(anchor))
+            restart(self, "suggestions", partial(self._suggest, admit(persona, anchor)))
+        self.refresh(layout=True)
+
+    async def _suggest(self, admission: Admission) -> None:
+        questions = await suggestions(admission)
+        if self.display and questions and questions != self._questions:
+            self._offer(questions)
+            self.post_message(self.Changed())
+
+    def _offer(self, questions: list[str]) -> None:
+        self._questions = questions
         self._index = min(self._index, max(0, len(self._questions) - 1))
         self.refresh(layout=True)
 

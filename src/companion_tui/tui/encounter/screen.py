@@ -17,6 +17,7 @@ from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.encounter import cost, questions
 from companion_tui.tui.encounter.invitation import Invitation
+from companion_tui.tui.encounter.preparing import Reader
 from companion_tui.tui.encounter.review import PRIVATE_WORDS, Review
 from companion_tui.tui.encounter.view import (
     VIEW_COMMANDS,
@@ -25,7 +26,9 @@ from companion_tui.tui.encounter.view import (
     EncounterView,
     stop_keys,
 )
+from companion_tui.tui.encounter.weigher import has_models
 from companion_tui.tui.keys import Command, key_for
+from companion_tui.tui.models.offer import offer_models
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.sources.context import ContextTab
 from companion_tui.tui.sources.panel import SourcePanel
@@ -81,7 +84,7 @@ class EncounterScreen(CompanionScreen):
         self.spec: SpecMode = "off"
         self.visitor = encounter.visitor
         self.is_careful = False
-        self._invitation = Invitation()
+        self._invitation, self._reader = Invitation(), Reader(self.panes.notices)
         self._admission: Admission | None = None
         self._rewording: Turn | None = None  # the turn whose question is being edited in the box
         self._set_aside = ""
@@ -97,6 +100,8 @@ class EncounterScreen(CompanionScreen):
 
     def on_models_arrived(self) -> None:
         self.panes.models_arrived()
+        self._reader.withdraw_offer()
+        self._reader.begin(self.persona, again=True)
 
     def on_screen_resume(self) -> None:
         with self.app.reporting():
@@ -114,8 +119,13 @@ class EncounterScreen(CompanionScreen):
         model += " + careful" * self.is_careful
         model += f" · as {one_line(self.visitor, 14)}" * bool(self.visitor)
         self.header.show(persona.name, persona.profile.fiction, self._admission, model)
+        self._reader.begin(persona)
         self._invite()
         self._draft_changed()
+
+    def on_invitation_changed(self) -> None:
+        if self._invitation.display:
+            self._invite()
 
     def _invite(self) -> None:
         is_first = self._invitation.display = not self.panes.conversation.turns
@@ -195,6 +205,8 @@ class EncounterScreen(CompanionScreen):
             configuration = await cost.agree_to_everything(
                 self.panes, configuration, question, after
             )
+        self._reader.withdraw_offer()
+        self._reader.begin(self.persona, again=True)  # in case the cache has been cleared
         self._invitation.display, self.panes.box.placeholder = False, "Ask…"
         work = partial(questions.take_turn, self.panes, configuration, question, after, instruction)
         is_answered = await asker.put(question, work)
@@ -329,6 +341,8 @@ class EncounterScreen(CompanionScreen):
     async def action_meaning(self) -> None:
         from companion_tui.search.reading import read_for_meaning
 
+        if not has_models() and not await offer_models(self.app):
+            return
         job = partial(read_for_meaning, self.persona, None)
         await self.app.run_job("Preparing search by meaning", job)
         self.app.tell("These papers are now searched by meaning as well as by words.")

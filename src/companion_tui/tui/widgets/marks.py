@@ -18,6 +18,8 @@ RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CITATIONS = {
     "exact": ("✓", "exact", "$success"),
     "altered": ("≈", "altered", "$warning"),
+    "translated": ("≈", "translated", "$warning"),
+    "perhaps translated": ("?", "not found, perhaps translated", "$warning"),
     "later": ("»", "later than the anchor", "$error"),
     "not-theirs": ("≠", "not their words", "$warning"),
     "flagged": ("⚑", "flagged by the curator", "$error"),
@@ -29,7 +31,7 @@ _JUDGES = {"audit": "suggested", "model": "suggested by a model", "human": "sugg
 
 def colour(mark: Citation | Flag) -> str:
     if isinstance(mark, Citation):
-        return _CITATIONS[mark.status][2]
+        return _CITATIONS[mark.standing][2]
     if mark.status == "dismissed":
         return MUTED
     return "$error" if mark.severity == "anachronism" or mark.status == "confirmed" else "$warning"
@@ -43,7 +45,7 @@ def style_in_place(mark: Citation | Flag) -> str:
 
 def sign(mark: Citation | Flag) -> Content:
     if isinstance(mark, Citation):
-        return plain(_CITATIONS[mark.status][0], colour(mark))
+        return plain(_CITATIONS[mark.standing][0], colour(mark))
     return plain({"suggested": "⚐", "confirmed": "⚑", "dismissed": "–"}[mark.status], colour(mark))
 
 
@@ -63,8 +65,8 @@ def flag_standing(flag: Flag) -> str:
 
 
 def citation_note(citation: Citation, label: Labeller) -> Content:
-    status = plain(_CITATIONS[citation.status][1], colour(citation))
-    if citation.status == "altered" and citation.source_text:
+    status = plain(_CITATIONS[citation.standing][1], colour(citation))
+    if citation.standing == "altered" and citation.source_text:
         from companion_tui.audit.quote_matching import difference
 
         status += plain(f": {difference(citation.quote, citation.source_text)}")
