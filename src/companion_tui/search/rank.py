@@ -242,7 +242,7 @@ class _Ranker:
         cover = min((float(values.max()) for values in has.values()), default=0.5)
         cover = 0.5 if self.is_foreign[shown[0]] else cover
         cosine = _best_and_next(self.cosines[best])
-        chance = max(-0.7, math.log(len(index) / 300))  # in more papers, more will seem to answer
+        chance = max(-1.5, math.log(len(index) / 300))  # in more papers, more will seem to answer
         return 0.3 * _best_and_next(logits) + 4.5 * cosine + cover - 0.45 * chance + 0.3
 
 
