@@ -61,7 +61,12 @@ async def test_silence_is_said_and_no_weak_match_is_echoed(question):
     assert not turn.flags
 
 
-async def test_a_changed_mind_is_shown_with_the_later_view_first():
+@pytest.mark.parametrize(
+    "models", [None, pytest.param("evidence_models", marks=pytest.mark.real_model)]
+)
+async def test_a_changed_mind_is_shown_with_the_later_view_first(models, request):
+    if models:
+        request.getfixturevalue(models)
     (turn,) = await converse(
         open_persona("nora"), "cuba-week", "What does a daughter owe her mother?"
     )

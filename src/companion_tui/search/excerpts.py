@@ -8,6 +8,7 @@ import numpy as np
 
 from companion_tui.archive.passage import Passage
 from companion_tui.base.text import Span, one_line, sentences
+from companion_tui.persona.chronology import latest_day
 from companion_tui.search.find import SearchResult
 from companion_tui.search.period import Period
 from companion_tui.search.prose import prose_sentences
@@ -18,6 +19,7 @@ _MOST_QUOTATIONS, _MOST_IN_A_DIGEST = 4, 5
 _MOST_WORDS, _LONGEST_SENTENCE = 70, 110
 _DIGEST_WORDS = 22  # an entry ends with the sentence that reaches so many
 _BEHIND_THE_BEST = 3.5  # in the ranking's scores; what is further behind is not worth reading
+_AS_GOOD = 3.0
 _LEANS_BACK = re.compile(
     r"(?:And|But|So|Yet|Nor|Then|It|He|She|They|This|That|These|Those|Such|His|Her|Their)\b"
 )
@@ -94,6 +96,10 @@ def choose_quotations(
         if not any(repeats(quotation.text, other.text) for other in quotations):
             _join(quotations, quotation, found.index.texts.text(quotation.document))
             count += 1
+    if found.query.is_present and not after:  # a view may have changed, so the latest leads
+        strong = [q for q in quotations if q.score >= best - _AS_GOOD and q.document.is_own_words]
+        latest = max(strong, key=lambda q: latest_day(q.document), default=None)
+        quotations.sort(key=lambda quotation: quotation is not latest)
     return quotations
 
 

@@ -56,7 +56,7 @@ def command(
 
     \b
     Examples:
-      companion committee "What may a President do in war?" --with lincoln@1848 --with lincoln@1864
+      companion committee "What war powers has a President?" --with lincoln@1848 --with lincoln@1864
       companion committee "What does a daughter owe?" --with nora@1945 --with nora@1962 --hear
     """
     from companion_tui.cli.committee import CommitteeRun
