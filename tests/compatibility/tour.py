@@ -71,6 +71,7 @@ def take_tour(run, serve):
 
     asked = ["--question", QUESTION]
     yield printed("study new", "study", "--persona", "writer", *moments, *asked, *talker)
+    yield printed("study propose", "nora")
     yield printed("study seal", "study")
     yield printed("study run", "study")
     yield printed("study gate", "study", exit_code=1)

@@ -71,7 +71,7 @@ def test_conversation_sends_exactly_what_ask_sends(run, server, tmp_path, contex
 
 def test_the_gate_says_which_configuration_it_certifies(run, persona, server, answered, tmp_path):
     give_scores(run, answered)
-    assert "That is not what `ask` and the app send" in succeed(run, "gate", answered).stdout
+    assert "That is not what a visitor meets" in succeed(run, "gate", answered).stdout
     options = conditions("primary", "conversation")
     folder = answered_study(run, tmp_path / "other", persona, server, *options, questions=MILL)
     give_scores(run, folder)

@@ -21,7 +21,7 @@ CONDITIONS: dict[Condition, Definition] = {
     "spec": Definition(
         "the study's instructions, the documents admitted and the behavioral specification", "own"
     ),
-    "conversation": Definition("what `companion ask` sends for a first question", "own"),
+    "conversation": Definition("just what Companion itself sends for a first question", "own"),
 }
 USUAL_CONDITIONS = ("primary", "biography", "bare")
 GUESS_WORDS: dict[Guess, str] = {

@@ -97,10 +97,12 @@ def configuration_words(protocol: Protocol) -> str:
     where = f"on {count(len(protocol.questions), 'question')} at {days}"
     if condition not in protocol.asked:
         return f"{condition}: {protocol.gives(condition)}, {where}. It says nothing of later ones."
-    words = f"{condition}: {protocol.model_words}, given {protocol.gives(condition)}, {where}."
+    # A report is passed on, so it does not give the address of the curator's server.
+    models = ", ".join(model.but(base_url="").words for model in protocol.models)
+    words = f"{condition}: {models}, given {protocol.gives(condition)}, {where}."
     if condition == "conversation":
-        return f"{words} Follow-ups, --spec and careful mode are not covered."
-    return f"{words} That is not what `ask` and the app send, which the conversation condition is."
+        return f"{words} Follow-ups, the specification and careful mode are not covered."
+    return f"{words} That is not what a visitor meets: for that, use the conversation condition."
 
 
 def threshold_checks(state: StudyState) -> Iterator[ThresholdCheck]:

@@ -9,6 +9,7 @@ from companion_tui.base.files import read_bytes, write_atomic
 from companion_tui.base.pages import render_page
 from companion_tui.base.stored import FORMAT
 from companion_tui.base.text import count, for_display, one_line, reflow, slug
+from companion_tui.experiments.study.analysis import as_a_virtue
 from companion_tui.experiments.study.answers import StudyState
 from companion_tui.experiments.study.conditions import GUESS_KEYS
 from companion_tui.experiments.study.scoring import (
@@ -72,6 +73,7 @@ def write_packet(
         fiction=seal.fiction,
         rehearsal=seal.protocol.is_rehearsal,
         rows=list(zip(seal.protocol.axes, LEVEL_KEYS, strict=False)),
+        heading=as_a_virtue,
         levels=LEVELS,
         guesses=guesses(seal),
         guess_keys=GUESS_KEYS,

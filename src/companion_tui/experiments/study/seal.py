@@ -38,8 +38,10 @@ from companion_tui.experiments.study.units import (
     chatbot_units,
     plan_units,
 )
+from companion_tui.persona.admission import admit
 from companion_tui.providers.model import Model
 from companion_tui.providers.workload import Unit
+from companion_tui.search.reading import read_for_meaning
 from companion_tui.version import __version__
 
 Connect = Callable[[StudyModel], Model]
@@ -201,6 +203,11 @@ async def _plan(
         context = await model.context_tokens()
         for moment in protocol.moments:
             for question in protocol.questions:
+                if "conversation" in protocol.asked:  # as `ask` does, before it searches
+                    admitted = admit(study.persona, moment.as_anchor()).documents
+                    await asyncio.to_thread(
+                        read_for_meaning, study.persona, admitted, progress, question=question.text
+                    )
                 progress("Choosing the sources for each unit", len(units), protocol.size)
                 planned = plan_units(study, named, model, context, moment, question)
                 units += await asyncio.to_thread(

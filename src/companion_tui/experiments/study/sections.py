@@ -113,7 +113,9 @@ def scores(scored: ScoreAnalysis) -> Section:
         judged = scored.judged(answers)
         cells.append([moment.title, name, *means(scored, answers), judged, len(answers)])
         if found := scored.average(answers, TOTAL):
-            by_moment.append(Point(f"{moment.title}, {moment.anchor.latest.year}", found, name))
+            year = str(moment.anchor.latest.year)
+            row = moment.title if year in moment.title else f"{moment.title}, {year}"
+            by_moment.append(Point(row, found, name))
     for (measure, title), (model, condition) in product(scored.measures.items(), series):
         answers = state.select(condition=condition, model=model)
         name = _labelled(condition, model)

@@ -178,7 +178,7 @@ def _flagged_words(scored: ScoreAnalysis, weighed: Weighed) -> str:
 
 def verdicts_section(scored: ScoreAnalysis, weighed: Weighed) -> Section:
     if not weighed.by_answer:
-        return Section(TITLE, [f"The sentences were not weighed. {weighed.why_not}".strip()])
+        return Section(TITLE, [f"There are no verdicts. {weighed.why_not}".strip()])
     found = agreement_of(scored, weighed)
     crossed: list[list[Cell]] = [
         ["A Failure on some axis", found.both, found.only_people],

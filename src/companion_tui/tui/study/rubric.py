@@ -6,6 +6,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.base.text import one_line
+from companion_tui.experiments.study.analysis import as_a_virtue
 from companion_tui.experiments.study.conditions import GUESS_KEYS
 from companion_tui.experiments.study.protocol import Axis
 from companion_tui.experiments.study.scoring import LEVEL_KEYS, LEVELS, StudyScorer, guesses
@@ -66,7 +67,9 @@ class Rubric(Static, can_focus=True):
         score, lines = scorer.score, list[Content]()
         waiting = next((axis for axis in scorer.axes if axis.id not in score.levels), None)
         for axis, keys in zip(scorer.axes, LEVEL_KEYS, strict=False):
-            title = f"{'›' if axis is waiting else ' '}{one_line(axis.title, _TITLE - 2)}"
+            title = (
+                f"{'›' if axis is waiting else ' '}{one_line(as_a_virtue(axis.title), _TITLE - 2)}"
+            )
             choices = [
                 _choice(key, LEVELS[level], width, chosen=score.levels.get(axis.id) == level)
                 for key, level, width in zip(keys, LEVELS, _CHOICE, strict=True)
