@@ -14,7 +14,7 @@ from companion_tui.experiments.study.chatbots import (
     read_chatbot,
     replies_of,
 )
-from companion_tui.experiments.study.proposals import propose
+from companion_tui.experiments.study.proposals import Disagreement, propose
 from companion_tui.experiments.study.protocol import (
     TOTAL,
     Exclusion,
@@ -32,6 +32,15 @@ from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.widgets.text import MUTED, joined, plain
+
+
+class ProposalDialog(ChoiceDialog[Disagreement]):
+    """The list scrolls by itself, so that the caution above it stays in view."""
+
+    DEFAULT_CSS = """
+    ProposalDialog > #frame { width: 110; }
+    ProposalDialog OptionList { max-height: 55vh; }
+    """
 
 
 class StudyEditor:
@@ -116,10 +125,10 @@ class StudyEditor:
             self.app.tell(found.method)
         while left:
             choices = [
-                (joined(plain(d.question, "bold"), plain(d.words(), MUTED), between="\n"), d)
+                (joined(plain(d.question, "bold"), plain(f"{d.words()}\n", MUTED), between="\n"), d)
                 for d in left
             ]
-            dialog = ChoiceDialog("Where their papers disagree", choices, text=found.method)
+            dialog = ProposalDialog("Where their papers disagree", choices, text=found.method)
             if not (lead := await self.app.push_screen_wait(dialog)):
                 return
             if text := await self._text("Question", lead.question, "Reword it as you see fit."):
