@@ -26,8 +26,9 @@ _WORDS_A_DOCUMENT = 120
 def _papers(folder: Path, size: int) -> Path:
     volumes = sorted((SHARED / "corpora" / "lincoln").glob("papers-vol*.txt"))
     words = [word for path in volumes for word in path.read_text("utf-8").split()]
-    step = (len(words) - _WORDS_A_DOCUMENT) // size
-    texts = (" ".join(words[n * step :][:_WORDS_A_DOCUMENT]) for n in range(size))
+    # The same 500 texts are used over, so that only those have to be embedded.
+    starts = (n % 500 * (len(words) // 500) for n in range(size))
+    texts = (" ".join(words[start : start + _WORDS_A_DOCUMENT]) for start in starts)
     letters = [letter(f"{1800 + n % 60}-{n % 12 + 1:02}", text) for n, text in enumerate(texts)]
     return build_persona(folder, letters).folder
 

@@ -123,6 +123,23 @@ def test_the_language_is_named_only_when_it_shows(text, language):
     assert language_of(text) == language
 
 
+@pytest.mark.parametrize(
+    ("words", "courtesy"),
+    [
+        ("Hello! My name is Sam and I'm doing a school project.", "greeting"),
+        ("Hi there! Is it okay if I ask you a few things?", "greeting"),
+        ("Good evening! How are you feeling today?", "greeting"),
+        ("Thanks, that was really interesting. Bye for now!", "farewell"),
+        ("Lovely talking to you, goodbye.", "farewell"),
+        ("Hello, tell me of the mill", ""),
+        ("Thanks. And the mill?", ""),
+        ("Was it hard to say goodbye?", ""),
+    ],
+)
+def test_a_courtesy_is_told_from_a_question(words, courtesy):
+    assert read_query(words).courtesy == courtesy
+
+
 def test_search_says_when_the_languages_differ(run):
     result = run("search", "nora", "Was denkst du über den Krieg?")
     assert "in German, and the documents in English" in result.stderr

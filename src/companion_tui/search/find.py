@@ -15,6 +15,7 @@ from companion_tui.search.query import Query, literal_query, read_query
 from companion_tui.search.rank import Ranking, rank
 from companion_tui.search.reading import foreign_places
 from companion_tui.search.reading import knowable as knowable
+from companion_tui.search.timeliness import timeliness
 
 LOOKED_BACK = 6  # earlier questions that a follow-up may lean on
 
@@ -92,7 +93,10 @@ def search(
     """
     index = index_of(persona, documents)
     questions = [*(asked_before or ())[-LOOKED_BACK:], question]
-    query = _understand(persona, questions, index.language, today).knowing(other_names)
+    query = _understand(persona, questions, index.language, today)
+    if query.period and query.period.is_guess and not timeliness(index, query.period).any():
+        query = _understand(persona, questions, index.language, None)  # any Christmas, then
+    query = query.knowing(other_names)
     if not (query.terms or query.period) and asked_before is None:
         query = literal_query(question)
         asked_before = None if query.terms else ()

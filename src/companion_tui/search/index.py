@@ -6,6 +6,7 @@ they would still sway the order, and so the request. Here they are not in the in
 
 import hashlib
 import math
+import re
 import threading
 from array import array
 from collections import Counter
@@ -31,6 +32,7 @@ Scores = NDArray[np.float64]
 Numbers = NDArray[np.int64]
 
 _INDEXES_KEPT = 6
+_FIRST_WORDS = re.compile(r"“[^”]*…”")  # a title made of them says nothing that the text does not
 _EVER = DAWN, NEVER
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
 
@@ -51,7 +53,8 @@ def _entry(document: Document, text: str) -> bytes:
         found = stems(text[start:end], language)
         chunks.extend((start, end, size, len(found)))
         words.extend(found)
-    title = array("I", stems(f"{document.title} {document.recipient}", language))
+    heading = _FIRST_WORDS.sub("", document.title)
+    title = array("I", stems(f"{heading} {document.recipient}", language))
     return msgspec.msgpack.encode(_Entry(language, *map(bytes, (chunks, words, title))))
 
 
@@ -111,7 +114,7 @@ class WordIndex:
 class Index:
     """Chunks are numbered from 0 through all the documents, in the order given."""
 
-    version = "1"  # raise it when chunks, stems or languages would come out differently
+    version = "2"  # raise it when chunks, stems or languages would come out differently
 
     def __init__(self, shelf: "Shelf", texts: TextStore, documents: Sequence[Document]) -> None:
         self.shelf, self.texts = shelf, texts

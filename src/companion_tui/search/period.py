@@ -15,6 +15,7 @@ class Period:
     spans: tuple[Span, ...]  # two for a year's winter, which may be either end of it
     name: str = ""  # a word that the writer might use for it, such as "Christmas" or "1944"
     is_present: bool = False  # "lately" or "now", which reach back as far as they must
+    is_guess: bool = False  # no year was given, so the latest was taken
     is_feast: bool = False  # so the question is of the occasion, and not only of the days
 
     @property
@@ -100,7 +101,21 @@ _UNIT = f"(?P<unit>{'|'.join(_UNITS)})s?"
 _YEAR = r"(?<![$£\d,.])(?:1\d{3}|20\d\d)\b(?! (?:men|feet|people|(?!was|is|as)(?-i:[a-z]+s))\b)"
 _NTH = rf"(?:\d\d?(?:st|nd|rd|th)?|{'|'.join(ORDINAL)})"
 _LEAD = r"(?:\b(?P<lead>in|on|during|at|around|over|for|of|by|before|after|since|until) )?(?:the )?"
-_PART = r"(?:(?P<part>early|beginning of|start of|late|end of)(?: in)? (?:the )?)?"
+_IS_A_MONTH = re.compile("|".join(MONTHS), re.IGNORECASE)
+# Of every winter, or of one that only the text can tell: "How do you keep Christmas?"
+_HABIT = re.compile(
+    r"(?i)^(?:\w+ ){0,2}(?:do|does|is|are)\b(?!.* \w+ing\b)"
+    r"|\b(?:ever|usually|first|best|worst|favou?rite|as a|when you)\b"
+)
+_NEWS = re.compile(
+    r"(?i)\W*(?:(?:so|and|well),? )?(?:any news|what(?: is|['’]s| has been|['’]s been)"
+    r" (?:the news|new|happening|going on|on your mind)"
+    r"|what (?:have you been|are you) (?:doing|up to))\W*$"
+)
+_PART = (
+    r"(?:(?P<part>early|beginning of|start of|first \w+ of|mid(?:dle of)?|late|end of"
+    r"|last (?:week|day|month)s? of)(?: in)?[ -](?:the )?)?"
+)
 
 
 def _number(word: str) -> int:
@@ -144,8 +159,13 @@ class _Reader:
     def yearly(self, match: re.Match[str]) -> Period | None:
         name, which = match["name"], (match["which"] or "").lower()
         year, nth = self._year(match["year"]), match["nth"] or match["nth_after"]
+        if year is None and not which and (elsewhere := re.search(_ANY_YEAR, match.string)):
+            year = self._year(elsewhere[0])  # "What was Christmas like in 1863?"
+        is_guess = year is None and not which and not nth
+        if is_guess and (_HABIT.search(match.string) and not _IS_A_MONTH.fullmatch(name)):
+            return None
         is_led = (match["lead"] or "").lower() not in ("", "of", "for", "by", "on")
-        is_placed = is_led or which or year or nth or match["part"]
+        is_placed = is_led or match["yours"] or which or year or nth or match["part"]
         if not is_placed and (len(name.rstrip(".")) == 3 or name.lower() in _ALSO_OTHER_THINGS):
             return None
         span_in = next(f for words, f in _YEARLY.items() if re.fullmatch(words, name, re.I))
@@ -170,7 +190,7 @@ class _Reader:
             return Period((span,), MONTHS[month - 1] * (month != 5 and not nth))  # not "may"
         is_feast = last.ordinal - first.ordinal < 10
         word = re.sub(r"(?i) (?:day|eve|sunday)$|['’]?s\b(?<!mas)| ?time$", "", name)
-        return Period((span,), re.sub(r"['’]s$", "", word), is_feast=is_feast)
+        return Period((span,), re.sub(r"['’]s$", "", word), is_guess=is_guess, is_feast=is_feast)
 
     def birthday(self, match: re.Match[str]) -> Period | None:
         if not (born := self.born):
@@ -235,7 +255,8 @@ _WAYS = [
             _Reader.years,
         ),
         (
-            rf"(?:(?P<which>this past|this|last|that|next) )?(?:(?P<nth>{_NTH}) (?:of )?)?"
+            rf"(?:(?P<which>this past|this|last|that|next) |(?P<yours>your ))?"
+            rf"(?:(?P<nth>{_NTH}) (?:of )?)?"
             rf"(?P<name>{'|'.join(_YEARLY)})(?: (?:the )?(?P<nth_after>{_NTH})\b)?"
             rf"(?:,? (?:of |in )?{_ANY_YEAR})?",
             _Reader.yearly,
@@ -247,13 +268,13 @@ _WAYS = [
         ("(?:this|last|your|(?<=at the )|(?<=over the )) ?weekend", _Reader.weekend),
         (rf"(?P<count>{_COUNT}) {_UNIT} ago", _Reader.ago),
         (
-            "day before yesterday|yesterday(?: morning| afternoon| evening)?|to-?day|to-?night"
+            "day before yesterday|yesterday(?: morning| afternoon| evening)?|(?:earlier )?to-?day|to-?night"
             "|this (?:morning|afternoon|evening)",
             _Reader.day,
         ),
         (
             "these days|lately|of late|recently|(?:right |just )?now(?:adays)?|currently"
-            "|at the moment|at present|latest|what['’]?s new",
+            "|at the moment|at present|latest",
             _Reader.present,
         ),
         (
@@ -270,8 +291,8 @@ def _bounded(period: Period, match: re.Match[str], today: Day) -> Period:
     first, last, lead = period.first, period.last, (match["lead"] or "").lower()
     third = (last.ordinal - first.ordinal) // 3
     if part := (match["part"] or "").lower():
-        is_late = part.startswith(("late", "end"))
-        first, last = (last.plus(-third), last) if is_late else (first, first.plus(third))
+        skipped = 2 * third if part.startswith(("la", "end")) else third * part.startswith("mid")
+        first, last = first.plus(skipped), last.plus(skipped - 2 * third)
     if lead in ("before", "until", "by"):
         last = first.plus(-1) if lead == "before" else last
         first = last.plus(-30) if third < 3 else DAWN
@@ -293,9 +314,13 @@ def read_period(
     `earlier` is that of the question before, from which "that summer" takes its year.
     """
     reader = _Reader(today, born, earlier)
+    if news := _NEWS.match(question):
+        return reader.present(news), question
     for pattern, read in _WAYS:
         for match in pattern.finditer(question):
             if period := read(reader, match):
                 rest = f"{question[: match.start()].rstrip()}{question[match.end() :]}"
+                if read is _Reader.yearly:
+                    rest = re.sub(rf"(?: in| of)? {_ANY_YEAR}", "", rest)
                 return _bounded(period, match, today), rest.strip()
     return None, question

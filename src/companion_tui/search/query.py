@@ -48,13 +48,15 @@ _TELL_ME = re.compile(
 )
 _GREETING = (
     r"hel+o|hi(?:ya)?|hey(?: there)?|howdy|greetings|good (?:day|morning|afternoon|evening)"
-    r"|how (?:are|have) you(?: been| doing| keeping)?(?: today)?|how do you do|how['’]?s it going"
+    r"|how (?:are|have) you(?: been| doing| keeping| feeling)?(?: today)?|how do you do|how['’]?s it going"
     r"|how are things|(?:it(?:['’]s| is) )?(?:so |very |an? )?(?:\w+) to (?:meet|see|talk to|speak"
     r" (?:to|with)) you(?=\W*(?:$|[.!,]))|who are you|i hope (?:you|i)\b[^.!?]*"
-    r"|(?:can|may|could) i ask(?: you)?(?: a| some| a few)? (?:questions?|something)"
+    r"|(?:can|may|could|is it \w+ if|do you mind if) i ask(?: you)?(?: a| some| a few)?"
+    r" (?:questions?|things|something)|(?:do|have) you (?:have|got) (?:a \w+|time) to (?:talk|chat)"
 )
 _FAREWELL = (
-    r"(?:good-? ?)?bye|farewell|good ?night|see you(?: \w+)?|take care|good luck|god bless(?: you)?"
+    r"(?:good-? ?)?bye(?: for now| now)?|cheers|farewell|"
+    r"good ?night|see you(?: \w+)?|take care|good luck|god bless(?: you)?"
     r"|(?:many )?thanks?\b[^.!?,]*|i (?:must|have to|should|need to) (?:be going|go)(?: now)?"
     r"|that(?:['’]s| is) all\b[^.!?,]*|it(?: was|['’]s been| has been) [^.!?,]*(?:you|pleasure)"
 )
@@ -64,6 +66,10 @@ _COURTESY = re.compile(
     rf"(?:{_GREETING}|(?P<bye>{_FAREWELL})))"
     rf"(?:,? (?:(?:Mrs?\.|Dr\.|{_CAPITALISED}|sir|madam|there|again|dear) ?){{1,3}})?"
     r"\s*(?:[.!?,;]+|$)"
+)
+_ASKS = re.compile(
+    r"(?i)\w\W*\?|(?:^|[.!,] )(?:wh\w+|how|did|do|does|is|are|was|were|have you|can|could) \w"
+    r"|\b(?:tell|describe|explain|about|wonder\w*|know)\b"
 )
 _PRESENT = re.compile(r"(?i)(?:\w+ ){0,2}(?:do|does|am|is|are|will)\b")
 _LEANS_BACK = re.compile(
@@ -177,7 +183,7 @@ def _in_first_person(question: str, names: Sequence[str]) -> str:
 def _without_courtesies(question: str) -> tuple[str, Courtesy]:
     found = list(_COURTESY.finditer(question))
     rest = _COURTESY.sub("", question).strip()
-    if not found or len(words_of(rest)) > 1:
+    if not found or _ASKS.search(rest):
         return rest, ""
     return "", "farewell" if any(match["bye"] for match in found) else "greeting"
 

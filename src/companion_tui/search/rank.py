@@ -223,10 +223,11 @@ class _Ranker:
         return np.maximum(logits, _UNRELATED)
 
     def confidence(self, best: Numbers, logits: Scores | None) -> float:
-        period, timely = self.query.period, self.ranking.timely
+        period, timely, size = self.query.period, self.ranking.timely, len(self.index)
         if period and not period.is_present and timely is not None and timely[best].any():
             is_timely = timely[best] > 0  # what was written of another time is no answer
             best, logits = best[is_timely], None if logits is None else logits[is_timely]
+            size = int(np.count_nonzero(timely))
         index, shown, subjects = self.index, best[:_SHOWN], self.query.subjects or self.query.terms
         has = {
             term: np.maximum(
@@ -242,7 +243,7 @@ class _Ranker:
         cover = min((float(values.max()) for values in has.values()), default=0.5)
         cover = 0.5 if self.is_foreign[shown[0]] else cover
         cosine = _best_and_next(self.cosines[best])
-        chance = max(-1.5, math.log(len(index) / 300))  # in more papers, more will seem to answer
+        chance = max(-1.5, math.log(size / 300))  # in more papers, more will seem to answer
         return 0.3 * _best_and_next(logits) + 4.5 * cosine + cover - 0.45 * chance + 0.3
 
 
