@@ -101,7 +101,7 @@ _UNIT = f"(?P<unit>{'|'.join(_UNITS)})s?"
 _YEAR = r"(?<![$£\d,.])(?:1\d{3}|20\d\d)\b(?! (?:men|feet|people|(?!was|is|as)(?-i:[a-z]+s))\b)"
 _NTH = rf"(?:\d\d?(?:st|nd|rd|th)?|{'|'.join(ORDINAL)})"
 _LEAD = r"(?:\b(?P<lead>in|on|during|at|around|over|for|of|by|before|after|since|until) )?(?:the )?"
-_IS_A_MONTH = re.compile("|".join(MONTHS), re.IGNORECASE)
+_IS_A_MONTH = re.compile("|".join(month[:3] for month in MONTHS), re.IGNORECASE)
 # Of every winter, or of one that only the text can tell: "How do you keep Christmas?"
 _HABIT = re.compile(
     r"(?i)^(?:\w+ ){0,2}(?:do|does|is|are)\b(?!.* \w+ing\b)"
@@ -161,8 +161,8 @@ class _Reader:
         year, nth = self._year(match["year"]), match["nth"] or match["nth_after"]
         if year is None and not which and (elsewhere := re.search(_ANY_YEAR, match.string)):
             year = self._year(elsewhere[0])  # "What was Christmas like in 1863?"
-        is_guess = year is None and not which and not nth
-        if is_guess and (_HABIT.search(match.string) and not _IS_A_MONTH.fullmatch(name)):
+        is_guess = year is None and not which and not _IS_A_MONTH.match(name)
+        if is_guess and _HABIT.search(match.string):
             return None
         is_led = (match["lead"] or "").lower() not in ("", "of", "for", "by", "on")
         is_placed = is_led or match["yours"] or which or year or nth or match["part"]
@@ -268,8 +268,8 @@ _WAYS = [
         ("(?:this|last|your|(?<=at the )|(?<=over the )) ?weekend", _Reader.weekend),
         (rf"(?P<count>{_COUNT}) {_UNIT} ago", _Reader.ago),
         (
-            "day before yesterday|yesterday(?: morning| afternoon| evening)?|(?:earlier )?to-?day|to-?night"
-            "|this (?:morning|afternoon|evening)",
+            "day before yesterday|yesterday(?: morning| afternoon| evening)?"
+            "|(?:earlier )?to-?day|to-?night|this (?:morning|afternoon|evening)",
             _Reader.day,
         ),
         (

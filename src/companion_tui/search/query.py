@@ -48,7 +48,8 @@ _TELL_ME = re.compile(
 )
 _GREETING = (
     r"hel+o|hi(?:ya)?|hey(?: there)?|howdy|greetings|good (?:day|morning|afternoon|evening)"
-    r"|how (?:are|have) you(?: been| doing| keeping| feeling)?(?: today)?|how do you do|how['’]?s it going"
+    r"|how (?:are|have) you(?: been| doing| keeping| feeling)?(?: today)?"
+    r"|how do you do|how['’]?s it going"
     r"|how are things|(?:it(?:['’]s| is) )?(?:so |very |an? )?(?:\w+) to (?:meet|see|talk to|speak"
     r" (?:to|with)) you(?=\W*(?:$|[.!,]))|who are you|i hope (?:you|i)\b[^.!?]*"
     r"|(?:can|may|could|is it \w+ if|do you mind if) i ask(?: you)?(?: a| some| a few)?"
