@@ -117,7 +117,7 @@ class StudyResults:
             "predictions": predicted,
             "finding": self.finding(),
             "thresholds_met": finding.thresholds_met(scored),
-            "verdict_agreement": asdict(agreement) if self.weighed.by_answer else None,
+            "verdict_agreement": asdict(agreement) if self.weighed.models else None,
         }
 
 

@@ -24,6 +24,7 @@ from companion_tui.experiments.study.masking import blind_texts
 from companion_tui.experiments.study.protocol import TOTAL
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.search.models.evidence import evidence_ready, open_evidence
+from companion_tui.search.reading import read_for_meaning
 from companion_tui.version import __version__
 
 TITLE = "The sentence verdicts, beside the expert"
@@ -70,8 +71,11 @@ def weigh_answers(scored: ScoreAnalysis, progress: Progress) -> Weighed:
     questions = {question.id: question.text for question in protocol.questions}
     # Withheld documents count too, since a verdict may be that something comes from later.
     catalog = [*persona.chronology.documents, *persona.texts.sources.values(), persona.profile]
-    record = fingerprint([list(map(to_table, catalog)), state.seal.sha256])
+    record = fingerprint(
+        [list(map(to_table, catalog)), [p.sha256 for p in state.seal.parts if p.moment]]
+    )
     answers = [answer for answer in state.scorable if scored.scores(answer)]
+    read_for_meaning(persona, progress=progress)
     for done, answer in enumerate(answers):
         progress("Weighing each sentence", done, len(answers))
         unit = answer.unit
@@ -82,6 +86,8 @@ def weigh_answers(scored: ScoreAnalysis, progress: Progress) -> Weighed:
             weighed.by_answer[answer.id], weighed.models = check.claims, check.models
         elif check.remarks:
             weighed.why_not = " ".join(check.remarks)
+        else:  # it has no sentence to weigh, and so none that is doubted
+            weighed.by_answer[answer.id] = []
     return weighed
 
 
@@ -177,7 +183,7 @@ def _flagged_words(scored: ScoreAnalysis, weighed: Weighed) -> str:
 
 
 def verdicts_section(scored: ScoreAnalysis, weighed: Weighed) -> Section:
-    if not weighed.by_answer:
+    if not weighed.models:
         return Section(TITLE, [f"There are no verdicts. {weighed.why_not}".strip()])
     found = agreement_of(scored, weighed)
     crossed: list[list[Cell]] = [
