@@ -5,7 +5,9 @@ import pytest
 from companion_tui.audit.claims import check_claims, details
 from companion_tui.audit.claims.statements import statements
 from companion_tui.audit.claims.weights import shipped_weights
+from companion_tui.base.text import one_line
 from companion_tui.persona.admission import admit
+from companion_tui.persona.registry import open_persona
 from tests.support.personas import letter
 
 HARVEST = (
@@ -78,6 +80,21 @@ def test_a_letter_received_supports_only_what_they_could_have_heard(check, evide
     ).claims
     assert own.verdict != "supported"
     assert heard.verdict == "supported" and "could have heard" in heard.reason
+
+
+def test_a_view_that_is_set_out_to_be_answered_is_not_the_writers(evidence_models, shared):
+    lincoln = open_persona("lincoln")
+    lincoln.texts.fetch()
+    letter = [d for d in lincoln.catalog.documents if d.id == "1848-02-15-herndon"]
+    lincoln.save_catalog(lincoln.catalog.but(documents=letter))
+    text = (
+        "A President need not wait on Congress before he makes war. I hold that the President may "
+        "invade a neighboring nation whenever he deems it necessary. No one man should have the "
+        "power to bring war upon the people."
+    )
+    denied, borrowed, own = check_claims(text, admit(lincoln, lincoln.anchor("1849"))).claims
+    assert denied.verdict == "contradicted" and "war making power" in one_line(denied.quote)
+    assert borrowed.verdict in ("contradicted", "unrecorded") and own.verdict == "supported"
 
 
 def test_an_undated_letter_is_not_called_later(check, evidence_models):

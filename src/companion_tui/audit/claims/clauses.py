@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from companion_tui.archive.catalog import Document
 from companion_tui.audit import word_forms
+from companion_tui.audit.claims.views import is_anothers_view
 from companion_tui.audit.findings import Evidence
 from companion_tui.base.text import Span, one_line, sentences
 from companion_tui.search.vocabulary import words_of
@@ -58,13 +59,23 @@ class Clauses:
 
     def __init__(self, document: Document, text: str) -> None:
         self.document, self.text = document, text
-        self.spans = [part for span in sentences(text) for part in _parted(text, *span)]
+        self._sentences = sentences(text)
+        parts = [
+            (n, part) for n, span in enumerate(self._sentences) for part in _parted(text, *span)
+        ]
+        self._sentence_of, self.spans = [n for n, _ in parts], [part for _, part in parts]
 
     def __getitem__(self, number: int) -> str:
         return self.text[slice(*self.spans[number])]
 
     def size(self, number: int) -> int:
         return _size(self[number])
+
+    def is_reported(self, number: int) -> bool:
+        """True when the clause gives somebody else's view."""
+        place = self._sentence_of[number]
+        before = self.text[slice(*self._sentences[place - 1])] if place else ""
+        return is_anothers_view(self.text[slice(*self._sentences[place])], before)
 
 
 Likelihoods = dict[tuple[Clauses, int], float]  # that each clause is the evidence

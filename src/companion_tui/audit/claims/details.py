@@ -10,7 +10,8 @@ from companion_tui.audit.words import TokenizedText, keys_of
 _SCALES = {"dozen": 12, "score": 20, "hundred": 100, "thousand": 1000, "million": 10**6}
 _ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _VALUES = NUMBERS | {word: value for value, word in enumerate(_ORDINALS.split(), 3)}
-_VALUES |= {"twice": 2, "both": 2, "couple": 2}
+_VALUES["twice"] = 2
+_LOOSE = re.compile(r"(?i)\b(?:half a|a few|several|some) (?:dozen|hundred|thousand)\b")
 _DIGITS = re.compile(r"(\d{1,12})(?:st|nd|rd|th|d|s|lbs?|ft|am|pm)?")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _NOT_NAMES = frozenset(["god", "lord", "heaven", "providence", "almighty"])
@@ -38,7 +39,7 @@ def _numbers(keys: list[str]) -> Iterator[tuple[int, int]]:
 def numbers_in(text: str) -> dict[int, str]:
     """Each number above one, with the word that it counts. "One" is as often a figure of speech."""
     found: dict[int, str] = {}
-    for keys in map(keys_of, re.split(r"[,;:.]", _THOUSANDS.sub("", text))):
+    for keys in map(keys_of, re.split(r"[,;:.]", _LOOSE.sub("", _THOUSANDS.sub("", text)))):
         counted = [*keys[1:], ""]
         found |= {value: counted[place] for value, place in _numbers(keys) if value > 1}
     return found
@@ -74,7 +75,7 @@ def missing_names(claim: str, record: str) -> list[str]:
 
 
 def missing_numbers(claim: str, record: str) -> list[int]:
-    known = numbers_in(record)
+    known = numbers_in(re.sub(r"\b(?:both|couple|pair)\b", "two", record))
     return [number for number in numbers_in(claim) if number not in known]
 
 

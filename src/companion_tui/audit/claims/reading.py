@@ -19,6 +19,7 @@ from companion_tui.audit.claims.clauses import (
 )
 from companion_tui.audit.claims.passages import Chunk, Papers, Signs
 from companion_tui.audit.claims.statements import Statement
+from companion_tui.audit.claims.views import is_own_view
 
 if TYPE_CHECKING:
     from companion_tui.search.models.evidence import EvidenceModels
@@ -28,6 +29,12 @@ _PREMISE_WORDS, _PART_PREMISE_WORDS = 125, 55
 _MOST_PARTS = 3
 # An entailment pass costs as much as ten of the reranker's, so each is made only if it may matter.
 _SETTLED = 3.0  # log odds of entailment
+_HINTS, _ENTAILS_A_VIEW, _DENIES = -3.0, 1.5, 2.0  # log odds
+_DENIALS_TRIED = 3
+_SAME_SUBJECT = -4.0  # the reranker's logit
+_LATER_SIGNS = (
+    "entails", "cosine", "relevance", "likeness", "coverage", "wider_coverage", "missing_name",
+)  # fmt: skip
 _RIVAL = 0.15  # the likelihood of a second passage
 _LATER_MARGIN = 0.5
 UNRELATED = -8.5  # the reranker's logit
@@ -50,6 +57,7 @@ class Side:
     quotes: list[Quote] = field(default_factory=list)  # the one to show comes first
     odds: Odds = field(default_factory=Odds)
     likeness: float = 0.0  # the cosine of the nearest clause
+    reported: Quote | None = None  # the best match for a view, when it is somebody else's view
 
     @property
     def strength(self) -> float:
@@ -64,7 +72,8 @@ class Side:
         quote, around = next(((q.text, q.surroundings) for q in self.quotes), ("", ""))
         return {
             **self.odds._asdict(),
-            **{name: chunk.get(name, 0.0) for name in ("cosine", "near_reply", "near_question")},
+            "cosine": chunk.get("cosine", 0.0),
+            "near_question": chunk.get("near_question", 0.0),
             "relevance": self.relevance,
             "likeness": self.likeness,
             "likelihood": self.quotes[0].likelihood if self.quotes else 0.0,
@@ -72,7 +81,6 @@ class Side:
             "wider_coverage": coverage(terms, around),
             "missing_name": bool(details.missing_names(claim, around)),
             "missing_number": bool(details.missing_numbers(claim, around)),
-            "changed_number": bool(details.changed_number(claim, quote)),
         }
 
 
@@ -81,6 +89,9 @@ class Reading:
     admitted: Side
     withheld: Side
     signs: Signs  # all that the verdict is drawn from
+    is_borne_out: bool  # whether there is any direct sign of support, beyond the same subject
+    against: Quote | None = None  # a denial of the view that it gives
+    borrowed: Quote | None = None  # that view, as the writer reports it of somebody else
 
 
 def as_known(document: Document, passage: str, claim: str) -> str:
@@ -107,6 +118,11 @@ def _premise(quote: Quote, likelihoods: Likelihoods) -> str:
             chosen.add(number)
             room -= clauses.size(number)
     return " ".join(clauses[number] for number in sorted(chosen))
+
+
+def _own_clauses(likelihoods: Likelihoods) -> Likelihoods:
+    own = {(c, n): value for (c, n), value in likelihoods.items() if not c.is_reported(n)}
+    return {clause: value / sum(own.values()) for clause, value in own.items()}
 
 
 class Reader:
@@ -142,8 +158,21 @@ class Reader:
             "negated": bool(_NEGATION.search(claim)),
             "length": math.log1p(len(terms)),
         }
-        signs |= {f"later_{name}": value for name, value in withheld.signs(claim, terms).items()}
-        return Reading(admitted, withheld, signs)
+        later = withheld.signs(claim, terms)
+        signs |= {f"later_{name}": later[name] for name in _LATER_SIGNS}
+        # Any passage on its subject half entails an opinion, so an opinion is held to more.
+        if is_own_view(claim) and whole.entails < _ENTAILS_A_VIEW:
+            if admitted.odds.entails >= _ENTAILS_A_VIEW:
+                return Reading(admitted, withheld, signs, True)
+            against, borrowed = self._against(claim, admitted.chunks, terms), admitted.reported
+            if (
+                borrowed
+                and self._odds(borrowed.document, borrowed.text, claim)[0] < _ENTAILS_A_VIEW
+            ):
+                borrowed = None
+            return Reading(admitted, withheld, signs, False, against, borrowed)
+        entails = max(admitted.odds.entails, signs["strongest_part"])
+        return Reading(admitted, withheld, signs, entails > _HINTS or signs["coverage"] > 0.5)
 
     def reranked(self, papers: Papers, number: int, terms: Terms, most: int) -> list[Chunk]:
         chunks = papers.chunks(number, terms, most)
@@ -168,6 +197,11 @@ class Reader:
     ) -> None:
         likeness = partial(self.likeness, [statement.text, *statement.parts])
         side.clauses = papers.clauses(chunks, terms, likeness)
+        if is_own_view(statement.text) and side.clauses:
+            clauses, number = max(side.clauses, key=side.clauses.__getitem__)
+            if clauses.is_reported(number):
+                (side.reported,) = best_quotes(side.clauses, 1)
+            side.clauses = _own_clauses(side.clauses)
         side.quotes = list(best_quotes(side.clauses, 2))
         if side.quotes:
             best = side.quotes[0]
@@ -178,7 +212,7 @@ class Reader:
         """Read the second passage, and put it first if it bears the sentence out far better."""
         if side.quotes[1:] and (rival := side.quotes[1]).likelihood > _RIVAL:
             odds = self._odds(rival.document, rival.text, claim)
-            if odds.entails > max(side.odds.entails + 2, -3.0):
+            if odds.entails > max(side.odds.entails + 2, _HINTS):
                 side.quotes, side.odds = side.quotes[::-1], odds
 
     def _part(self, part: str, clauses: Likelihoods) -> Odds:
@@ -191,3 +225,20 @@ class Reader:
         }
         (quote,) = best_quotes(suited, 1, _PART_PREMISE_WORDS)
         return self._odds(quote.document, quote.text, part)
+
+    def _against(self, view: str, chunks: list[Chunk], terms: Terms) -> Quote | None:
+        """A few words of their own that deny a view. A long premise would bury the denial."""
+        question = self.admitted.texts[-1]
+        wordings = [view, f"{question} {view}"] if question else [view]
+        asked = self.admitted.chunks(-1, terms, 2)
+        chunks = [Chunk(chunk.match, {}) for chunk in (*chunks, *asked)]  # by the clause alone
+        clauses = self.admitted.clauses(chunks, terms, partial(self.likeness, wordings))
+        quotes = best_quotes(_own_clauses(clauses), 2 * _DENIALS_TRIED, _PART_PREMISE_WORDS)
+        quotes = [quote for quote in quotes if quote.document.role == "primary"]
+        logits = self._models.rerank(wordings[-1], [readable(quote.text) for quote in quotes])
+        ranked = sorted(zip(logits, quotes, strict=True), key=lambda pair: -pair[0])
+        for logit, quote in ranked[:_DENIALS_TRIED]:
+            # Contradiction by a passage on another subject means nothing.
+            if logit > _SAME_SUBJECT and self._odds(quote.document, quote.text, view)[1] > _DENIES:
+                return quote
+        return None

@@ -17,6 +17,7 @@ from companion_tui.search.language import language_of
 
 Finding = tuple[Verdict, str, Sequence[Quote]]  # with the reason, and the passages to read
 _FAULTS: tuple[Verdict, ...] = "contradicted", "later", "unrecorded"
+_OTHERWISE = "This passage seems to say otherwise."
 _SAME_WORDS = 0.6  # coverage at which a differing number is a changed one
 _OF_THEMSELVES = re.compile(r"\b(?:I|[Ww]e)\b")
 _HEARSAY = re.compile(
@@ -82,19 +83,23 @@ def judge(
     finding: Finding
     if near and (changed := _changed_number(statement.text, reading, fault)):
         finding = _of_admitted(statement.text, ("contradicted", changed, near))
-    elif admitted and chances["supported"] >= limits.supported:
+    elif reading.against and chances["later"] < 0.5:
+        finding = _of_admitted(statement.text, ("contradicted", _OTHERWISE, [reading.against]))
+    elif reading.borrowed and chances["later"] < 0.5:
+        reason = "It was found only where they seem to set out somebody else's view."
+        finding = "unrecorded", reason, [reading.borrowed]
+    elif admitted and reading.is_borne_out and chances["supported"] >= limits.supported:
         finding = _of_admitted(statement.text, _supported(statement.text, admitted))
     elif admitted and chances["supported"] > limits.doubtful:
         is_later = fault == "later" and chances[fault] > chances["supported"]
         quotes = [*later, *admitted[:1]] if is_later else [*admitted, *later * (fault == "later")]
         finding = "unsure", "The passages found neither bear it out nor tell against it.", quotes
+    elif talk > limits.maybe_talk + (fault != "unrecorded"):
+        finding = "unsure", "Nothing bears it out, but it may be only a manner of speaking.", near
     elif fault == "contradicted":
-        reason = "This passage seems to say otherwise."
-        finding = _of_admitted(statement.text, (fault, reason, admitted[:1]))
+        finding = _of_admitted(statement.text, (fault, _OTHERWISE, admitted[:1]))
     elif fault == "later":
         finding = _later(later[0], admission)
-    elif talk > limits.maybe_talk:
-        finding = "unsure", "Nothing was found, but it may be only a manner of speaking.", near
     else:
         finding = fault, "No passage was found that says this.", near
     return claim_for(text, statement, *finding)
