@@ -172,7 +172,8 @@ class Reader:
                 borrowed = None
             return Reading(admitted, withheld, signs, False, against, borrowed)
         entails = max(admitted.odds.entails, signs["strongest_part"])
-        return Reading(admitted, withheld, signs, entails > _HINTS or signs["coverage"] > 0.5)
+        is_alike = signs["coverage"] > (0.3 if admitted.likeness > 0.55 else 0.5)
+        return Reading(admitted, withheld, signs, entails > _HINTS or is_alike)
 
     def reranked(self, papers: Papers, number: int, terms: Terms, most: int) -> list[Chunk]:
         chunks = papers.chunks(number, terms, most)

@@ -6,8 +6,8 @@ The entailment model cannot: to it, "You say that a President may..." says that 
 import re
 
 _VIEW = re.compile(
-    r"(?i)\b(?:may|should|ought|must|need not|(?:a|the|no|every) right|(?:is|are) (?:right|wrong)"
-    r"|I (?:hold|think|believe|maintain|say))\b"
+    r"(?i)\b(?:(?-i:may)|should|ought|must|need not|(?:a|the|no|every) right"
+    r"|(?:is|are) (?:right|wrong)|I (?:hold|think|believe|maintain|say))\b"
 )
 _ANOTHERS = re.compile(
     r"(?i)\b(?:(?!I |we |to |not |and |but |[a-z]*ould |shall |may |must |dare |do |only |also )"
