@@ -34,7 +34,7 @@ def exported(encounter, to):
 def test_a_page_gives_each_verdict_and_no_more_of_a_later_letter_than_its_passage(encounter, to):
     page = exported(encounter, to)
     assert SUM in page
-    assert "Withheld at this anchor: Sale, 9 July 1950: “We have sold" in page
+    assert "Withheld at this anchor: “We have sold" in page
     assert "The orchard is a sore trial." in page.partition("Also in the record")[2]
     assert "scripted models" in page
     assert "secret" not in page

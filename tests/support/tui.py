@@ -60,6 +60,7 @@ async def type_in(pilot, text):
 
 def make_app(start=None, model=None, choice=None):
     app = CompanionApp(choice, start)
+    app.has_asked_name = True
     if model:
         app._models[app.choice] = model
     return app

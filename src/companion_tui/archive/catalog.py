@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import msgspec
 
+from companion_tui.archive.citation import SourceCitation
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT
 from companion_tui.dates.historical import HistoricalDate
@@ -31,16 +32,21 @@ class Source(Record, kw_only=True):
     url: str = ""
     encoding: str = ""  # of a plain-text original, which then needs no `text_file`
     text_file: str = ""  # the text that was read from the original, in UTF-8
-    edition: str = ""  # how to cite it
+    edition: str = ""  # how to cite it, in one line; a title in `citation` comes before it
     pages: list[int] = []  # the offset in the text at which each page starts
     page_numbers: list[int] = []  # as printed, where they do not simply count from 1
     text_sha256: str = ""  # of `text_file`, which is then refused if it changes
+    citation: SourceCitation | None = None
     attachments: list[SourceFile] = msgspec.field(default_factory=list, name="attachment")
 
     @property
     def originals(self) -> list[SourceFile]:
         """Its own file, then its attachments."""
         return [SourceFile(file=self.file, sha256=self.sha256), *self.attachments]
+
+    @property
+    def cited(self) -> SourceCitation:
+        return self.citation or SourceCitation()
 
     @property
     def files(self) -> dict[str, str]:
@@ -60,6 +66,7 @@ class Document(Record, kw_only=True):
     recipient: str = ""
     place: str = ""  # where it was written
     arrived: HistoricalDate | None = None  # when another's letter reached the persona
+    accession: str = ""  # its own number, in a source whose documents each have one
     source: str
     start: int
     end: int

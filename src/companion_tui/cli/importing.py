@@ -100,7 +100,7 @@ def finish(report: "ImportReport", paths: Sequence[Path], as_json: bool, advice:
     if advice:
         remark(advice)
     named_failed = any(Path(outcome.file) in paths for outcome in report.having("failed"))
-    is_described = any(outcome.changes for outcome in report.outcomes)
+    is_described = any(outcome.amends for outcome in report.outcomes)
     if named_failed or (paths and not report.having("added", "unchanged") and not is_described):
         raise click.exceptions.Exit(2)
 

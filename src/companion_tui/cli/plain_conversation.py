@@ -9,7 +9,8 @@ from companion_tui.audit.quotations import locate
 from companion_tui.audit.report import verdict_lines
 from companion_tui.audit.verdicts import sum_up
 from companion_tui.base.errors import CompanionError, InputError
-from companion_tui.base.text import reflow
+from companion_tui.base.settings import changing_settings, load_settings
+from companion_tui.base.text import clean, one_line, reflow
 from companion_tui.cli.output import can_prompt, remark, say
 from companion_tui.cli.replies import labeller, print_event, print_findings
 from companion_tui.dates.anchor import Anchor
@@ -148,6 +149,7 @@ class PlainConversation:
             raise InputError(
                 "Those words are not in the reply, or the kind is unknown.", "See /help."
             )
+        _ask_name()
         flag = flagging.add_flag(turn, *span, kind or "other", note)
         self.encounter.save()
         say(f"Flagged: {flag.text}")
@@ -162,9 +164,17 @@ class PlainConversation:
     def _decide(self, number: str, status: FlagStatus) -> None:
         flags = self._last_turn().flags
         flag = flags[_index(number, len(flags), "flag")]
+        _ask_name()
         flagging.decide(flag, status)
         self.encounter.save()
         say(f"{status.capitalize()}: {flag.text}")
+
+
+def _ask_name() -> None:
+    if can_prompt() and not load_settings().curator:
+        name = click.prompt("Your name, to go on your flags", flagging.UNNAMED, err=True)
+        with changing_settings() as settings:
+            settings.curator = one_line(clean(name))
 
 
 def _index(number: str, available: int, what: str) -> int:

@@ -1,6 +1,5 @@
 """The curator's marks on a turn. Each changes the turn in place; `Encounter.save` keeps it."""
 
-import getpass
 from collections.abc import Iterable
 
 from companion_tui.audit.findings import Claim, Flag, FlagStatus, Severity, Verdict
@@ -12,14 +11,12 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.chronology import KNOWABLE_ROLES
 
+UNNAMED = "the curator"
 _UNDATED_KINDS = ("contradicted", "invented", "other")
 
 
 def curator_name() -> str:
-    try:
-        return load_settings().curator or getpass.getuser()
-    except (KeyError, OSError):  # an account with no name
-        return "curator"
+    return load_settings().curator or UNNAMED
 
 
 def add_flag(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from companion_tui.archive.catalog import Document
+from companion_tui.archive.citation import chicago_note
 from companion_tui.base.text import digest
 from companion_tui.encounter.seal import record_digest
 from companion_tui.encounter.transcript import DocumentReceipt, Prompt, Transcript, Turn
@@ -13,6 +14,8 @@ from companion_tui.prompt.contents import describe
 
 def document_receipt(persona: Persona, document: Document, turn: Turn) -> DocumentReceipt:
     source = persona.texts.sources[document.source]
+    cited = source.cited.but(accession=document.accession or source.cited.accession)
+    in_a_line = str(chicago_note(cited)).rstrip(".")
     return DocumentReceipt(
         id=document.id,
         persona=turn.persona,
@@ -20,7 +23,7 @@ def document_receipt(persona: Persona, document: Document, turn: Turn) -> Docume
         date=document.date,
         role=document.role,
         about=describe(document),
-        edition=source.edition or source.name,
+        edition=source.edition or in_a_line or source.name,
         private=document.private,
         exception=document.exception,
         sha256=digest(persona.text(document)),

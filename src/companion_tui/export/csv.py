@@ -51,11 +51,16 @@ def flags_csv(publication: Publication) -> str:
         "decided_by", "note",
     ]  # fmt: skip
     rows = (
-        [*_turn_cells(block), *(getattr(flag, field) for field in fields), block.notice]
+        [
+            *_turn_cells(block),
+            *(getattr(flag, field) for field in fields),
+            block.notice,
+            block.citer.note(flag),
+        ]
         for block in publication.blocks
         for flag in block.turn.flags
     )
-    return csv_text([*_TURN, *fields, "notice"], rows)
+    return csv_text([*_TURN, *fields, "notice", "citation"], rows)
 
 
 def claims_csv(publication: Publication) -> str:
@@ -70,9 +75,12 @@ def claims_csv(publication: Publication) -> str:
             "yes" if claim is sentence.claim and not sentence.is_dismissed else "no",
             block.findings.models if claim.judge == "audit" else "",
             block.notice,
+            block.citer.note(claim),
         ]
         for block in publication.blocks
         for sentence in sentences_of(block.findings)
         for claim in (sentence.claim, *sentence.others)
     )
-    return csv_text([*_TURN, *fields, "title", "date", "stands", "evidence_models", "notice"], rows)
+    return csv_text(
+        [*_TURN, *fields, "title", "date", "stands", "evidence_models", "notice", "citation"], rows
+    )

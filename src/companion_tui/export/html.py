@@ -25,6 +25,7 @@ def to_html(publication: Publication, *, pictures: bool = False) -> str:
             n.number for s in sources for part in s.stretches for run in part for n in run.starting
         },
         timelines=timelines(publication),
+        shown={block.turn.number for block in publication.blocks},
         reply_runs=_reply_runs,
         flag_standing=flag_standing,
         meanings=[meaning for meaning in VERDICTS.values() if meaning.sign],

@@ -17,6 +17,7 @@ def to_markdown(publication: Publication) -> str:
     ]
     for block in publication.blocks:
         paragraphs += _block(block)
+    paragraphs += (f"Rights: {markdown_line(line)}" for line in publication.rights)
     for block in publication.blocks:
         paragraphs += map(_footnote, block.notes)
         paragraphs += (f"[^{label}]: {_flag(flag)}" for label, flag in _labelled_flags(block))
@@ -32,7 +33,8 @@ def _block(block: Block) -> Iterator[str]:
     turn = block.turn
     if block.shows_question:
         yield f"## {markdown_line(turn.question)}"
-    yield f"**{markdown_line(turn.speaker)}** ({turn.voice}, {turn.as_anchor().words()})"
+    about_it = f"{turn.voice}, {turn.as_anchor().words()}; turn {turn.number}"
+    yield f"**{markdown_line(turn.speaker)}** ({about_it})"
     marks = [
         (n.citation.start, n.citation.end, (str(n.number), n.is_verified)) for n in block.notes
     ]
@@ -64,9 +66,11 @@ def _bold(text: str) -> str:
 def _footnote(note: Note) -> str:
     source_text = note.citation.source_text
     reads = f" The document reads: “{source_text}”" if source_text and not note.is_verified else ""
-    return f"[^{note.number}]: " + markdown_line(
-        f"{note.verdict}. {note.reference}{reads} {note.citation.note}"
-    )
+    before, title, after = note.reference
+    lead = markdown_line(f"{note.verdict}. {before}")
+    book = f" *{markdown_line(title)}*" * bool(title)
+    rest = markdown_text(f"{after}{reads} {note.citation.note}".replace("\n", " ")).rstrip()
+    return f"[^{note.number}]: {lead}{book}{rest}"
 
 
 def _sentence(note: SentenceNote) -> str:

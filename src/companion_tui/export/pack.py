@@ -19,6 +19,7 @@ from companion_tui.base.records import Record, to_table
 from companion_tui.base.stored import FORMAT, parse
 from companion_tui.base.text import count, digest, one_line, slug
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript
+from companion_tui.export.names import public_names, publicly_signed
 from companion_tui.persona import earlier_texts
 from companion_tui.persona.people import corrections
 from companion_tui.persona.people.editing import for_sharing
@@ -177,9 +178,12 @@ def _packed_transcript(persona: Persona, path: Path, hidden: set[str], with_priv
     )
     if is_private and not with_private:
         return b""
-    if transcript.persona.reference != persona.reference:
+    public, turns = public_names(), transcript.turns
+    transcript.turns = [publicly_signed(turn, public) for turn in turns]
+    if transcript.persona.reference == persona.reference:
+        transcript.persona.reference = "../"
+    elif transcript.turns == turns:
         return content
-    transcript.persona.reference = "../"
     return _rendered(transcript)
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from companion_tui.archive.citation import Cited
 from companion_tui.audit.findings import Citation, Claim, Evidence, Findings, Flag
 from companion_tui.audit.report import other_flags, verdict_words
 from companion_tui.audit.verdicts import Sentence, decisions, is_weighed, sentences_of, sum_up
@@ -15,6 +16,8 @@ from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.recheck import findings_today, rechecked
 from companion_tui.encounter.seal import EDITED_VERDICTS, is_as_recorded, verdicts_are_ours
 from companion_tui.encounter.transcript import DocumentReceipt, Transcript, Turn
+from companion_tui.export.citations import Citer, Reference
+from companion_tui.export.names import public_names, publicly_signed
 from companion_tui.export.notice import notice
 from companion_tui.persona.earlier_texts import text_as_it_was
 
@@ -37,6 +40,7 @@ class Note:
     number: int
     citation: Citation
     receipt: DocumentReceipt | None
+    source: Reference | None
 
     @property
     def is_verified(self) -> bool:
@@ -47,12 +51,8 @@ class Note:
         return _STATUS_WORDS[self.citation.standing]
 
     @property
-    def reference(self) -> str:
-        if self.receipt is None:
-            return ""
-        page = f", p. {self.citation.page}" if self.citation.page else ""
-        edition = f" {self.receipt.edition.rstrip('.')}{page}." if self.receipt.edition else ""
-        return f"{self.receipt.label}.{edition}"
+    def reference(self) -> Cited:
+        return self.source.note(self.citation.page) if self.source else Cited()
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class SentenceNote:
         claim, lead = self.sentence.claim, self.sentence.meaning.passage
         if self.sentence.is_dismissed or not claim.quote:
             return ""
-        return f"{lead or 'See'}: {self.reference}: “{one_line(claim.quote)}”"
+        return f"{lead or 'See'}: “{one_line(claim.quote)}” {self.reference}"
 
     @property
     def standing(self) -> str:
@@ -104,6 +104,7 @@ class Block:
     notes: list[Note]
     findings: Findings
     receipts: dict[str, DocumentReceipt]
+    citer: Citer
 
     def reference(self, passage: Claim | Evidence) -> str:
         receipt = self.receipts.get(passage.document)
@@ -116,7 +117,7 @@ class Block:
         """Excerpts have their notes already, and a sentence that was never weighed has none."""
         is_judged = self.turn.voice != "excerpts" and is_weighed(self.findings)
         return [
-            SentenceNote(f"sentence-{self.turn.number}-{number}", s, self.reference(s.claim))
+            SentenceNote(f"sentence-{self.turn.number}-{number}", s, self.citer.note(s.claim))
             for number, s in enumerate(sentences_of(self.findings), 1)
             if s.claim.judge == "human" or (is_judged and s.meaning.sign)
         ]
@@ -130,7 +131,7 @@ class Block:
 
     @property
     def passed_over(self) -> list[str]:
-        return [f"{self.reference(p)}: “{one_line(p.quote)}”" for p in self.findings.passed_over]
+        return [f"“{one_line(p.quote)}” {self.citer.note(p)}" for p in self.findings.passed_over]
 
     @property
     def verdict_sum(self) -> str:
@@ -196,7 +197,9 @@ class Publication:
         self.transcript = encounter.transcript
         self.blocks: list[Block] = []
         askers, notes = question_askers(turns), 0
-        for turn in turns:
+        public = public_names()
+        for turn in (publicly_signed(turn, public) for turn in turns):
+            citer = Citer(encounter, turn)
             self.blocks.append(
                 Block(
                     turn,
@@ -204,11 +207,12 @@ class Publication:
                     notice(turn, fiction=self.transcript.is_fiction(turn)),
                     self._circumstances(turn),
                     [
-                        Note(number, *cited)
-                        for number, cited in enumerate(rechecked(encounter, turn), notes + 1)
+                        Note(n, quoted, receipt, citer.reference(receipt) if receipt else None)
+                        for n, (quoted, receipt) in enumerate(rechecked(encounter, turn), notes + 1)
                     ],
                     findings_today(encounter, turn),
                     self.transcript.receipts(turn),
+                    citer,
                 )
             )
             notes += len(turn.citations)
@@ -223,6 +227,13 @@ class Publication:
         names = list(dict.fromkeys(block.turn.speaker for block in self.blocks))
         whom = " and ".join(names) or self.transcript.persona.name
         return self.transcript.title or f"An encounter with {whom}"
+
+    @property
+    def rights(self) -> list[str]:
+        """The credit line of each source that is quoted."""
+        sources = [note.source for block in self.blocks for note in block.notes]
+        sources += [block.citer.of(p) for block in self.blocks for p in block.turn.passages]
+        return list(dict.fromkeys(s.source.rights for s in sources if s and s.source.rights))
 
     def privacy_warning(self) -> str:
         """Names any private documents that these turns quote, or that a model wrote them from."""

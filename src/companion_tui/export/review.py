@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from companion_tui.audit.findings import Claim, Evidence, Flag
+from companion_tui.audit.findings import Claim, Flag
 from companion_tui.audit.verdicts import CLAIM_CHECK, VERDICTS, is_about, is_weighed
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.pages import render_page
@@ -46,13 +46,6 @@ class Entry:
         return doubt_of(self.block.turn).words
 
 
-def _citation(block: Block, passage: Claim | Evidence | Flag) -> str:
-    receipt = block.receipts.get(passage.document)
-    edition = f" {receipt.edition.rstrip('.')}." if receipt and receipt.edition else ""
-    reference = block.reference(Evidence(document=passage.document))
-    return f"{reference}.{edition}" if reference else ""
-
-
 def _words(block: Block, text: str) -> str:
     return "" if text.strip() == block.turn.reply.strip() else text
 
@@ -67,14 +60,14 @@ def _of_claim(block: Block, claim: Claim, by: str) -> Point:
         by,
         meaning.passage,
         one_line(claim.quote),
-        _citation(block, claim),
+        block.citer.note(claim),
     )
 
 
 def _of_flag(block: Block, flag: Flag, by: str) -> Point:
     reason = " ".join(filter(None, [flag.reason, flag.evidence]))
     words = _words(block, flag.text)
-    return Point(flag.kind.replace("-", " "), words, reason, by, citation=_citation(block, flag))
+    return Point(flag.kind.replace("-", " "), words, reason, by, citation=block.citer.note(flag))
 
 
 def _decided(flags: list[Flag]) -> str:
@@ -125,7 +118,7 @@ def _finding(groups: dict[str, list[Entry]], reviewers: list[str]) -> str:
     did += str(len(groups["accepted"]) or "none")
     if disputed := len(groups["disputed"]):
         did += f"; they disagree about {disputed:,}"
-    return f"{who} reviewed {many}, {did}."
+    return f"{who[:1].upper()}{who[1:]} reviewed {many}, {did}."
 
 
 def review_page(publication: Publication) -> str:
@@ -143,6 +136,7 @@ def review_page(publication: Publication) -> str:
         "review.html",
         transcript=publication.transcript,
         title=publication.title,
+        rights=publication.rights,
         finding=_finding(groups, reviewers),
         groups=groups,
         total=len(entries),

@@ -1,12 +1,16 @@
 """The documents that stand beside an exported conversation, with the cited words lit."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from companion_tui.base.errors import CompanionError
 from companion_tui.base.text import Span, for_display, reflow
 from companion_tui.encounter.transcript import DocumentReceipt, Turn
+from companion_tui.export.citations import Reference
 from companion_tui.export.publication import Note, Publication
 from companion_tui.export.runs import Run, runs
+from companion_tui.persona.admission import admit
 
 _SHOWN_WHOLE = 8_000  # characters; a longer document is shown around its quotations
 _AROUND = 900
@@ -19,6 +23,8 @@ class ShownSource:
     stretches: list[list[Run[Note]]]
     remark: str = ""
     turn: Turn | None = None  # the first to cite it
+    reference: Reference | None = None
+    warning: str = ""  # why it must not be read as what they knew, or as their words
 
 
 def shown_sources(publication: Publication) -> list[ShownSource]:
@@ -29,9 +35,43 @@ def shown_sources(publication: Publication) -> list[ShownSource]:
                 key = (receipt.persona, receipt.id, receipt.sha256)
                 cited.setdefault(key, (block.turn, receipt, []))[2].append(note)
     return [
-        replace(_show(receipt, publication.document_text(turn, receipt), notes), turn=turn)
+        replace(
+            _show(receipt, publication.document_text(turn, receipt), notes),
+            turn=turn,
+            reference=notes[0].source,
+            warning=_warning(publication, receipt, notes),
+        )
         for turn, receipt, notes in cited.values()
     ]
+
+
+def _warning(publication: Publication, receipt: DocumentReceipt, notes: list[Note]) -> str:
+    numbers = {note.number for note in notes}
+    days = [
+        block.turn.as_anchor().words()
+        for block in publication.blocks
+        for note in block.notes
+        if note.number in numbers and _was_withheld(publication, block.turn, note, receipt)
+    ]
+    said = [f"Withheld at {' and '.join(dict.fromkeys(days))}."] * bool(days)
+    if receipt.role != "primary" or any(note.citation.status == "not-theirs" for note in notes):
+        said.append("Not their own words.")
+    return " ".join(said)
+
+
+def _was_withheld(
+    publication: Publication, turn: Turn, note: Note, receipt: DocumentReceipt
+) -> bool:
+    if note.citation.status == "later":
+        return True
+    if receipt.id in turn.sent or note.is_verified:
+        return False
+    with suppress(CompanionError):
+        persona = publication.encounter.persona(turn)
+        if document := persona.document(receipt.id):
+            return not admit(persona, turn.as_anchor()).could_know(document)
+    is_later = receipt.date is None or receipt.date.latest > turn.as_anchor().day
+    return is_later or receipt.role in ("biography", "editorial")
 
 
 def _show(receipt: DocumentReceipt, text: str | None, notes: list[Note]) -> ShownSource:

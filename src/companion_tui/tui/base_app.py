@@ -61,6 +61,7 @@ class BaseApp(App[None]):
         }
         # With the terminal's own colours, Textual drops colour altogether, and not just to greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.has_asked_name = False
         self.faults: list[Exception] = []
         self.animation_level = "none"
         ScrollBar.renderer = ThinBar

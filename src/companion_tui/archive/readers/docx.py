@@ -1,12 +1,15 @@
 """Word documents, as they look with tracked changes accepted."""
 
 import re
+from contextlib import suppress
 from xml.etree.ElementTree import Element
 
 from companion_tui.archive.readers.extract import BOX_QUERY, Extract, ReadOptions
 from companion_tui.archive.readers.flow import Flow
+from companion_tui.archive.readers.metadata import from_word
 from companion_tui.archive.readers.pages import is_page_number
 from companion_tui.archive.readers.zipped import Archive
+from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
 
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sectPr", "rt"}
@@ -38,6 +41,9 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     had_footer = reader.margin(body, "footerReference")
     extract = reader.flow.extract()
     extract.queries = [_MARGIN_QUERY] * (had_header or had_footer) + [BOX_QUERY] * reader.has_box
+    with suppress(InputError):  # damaged properties are no reason to refuse a letter
+        core, custom = (archive.optional(f"docProps/{name}.xml") for name in ("core", "custom"))
+        extract.citation = from_word(core, custom, extract.text)
     extract.leave_unread("page margin", reader.other_margins())
     if comments := sum(1 for _ in body.iter("commentReference")):
         extract.remarks.append(f"Cut from the text: {count(comments, 'comment')}.")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from companion_tui.archive.citation import SourceCitation
 from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import Span, count, one_line
@@ -57,6 +58,7 @@ class Extract:
     remarks: list[str] = field(default_factory=list)  # for the import report
     unread: list[str] = field(default_factory=list)  # what a person sees there, and we did not read
     queries: list[str] = field(default_factory=list)  # about the whole file
+    citation: SourceCitation | None = None  # from its metadata
 
     def leave_unread(self, noun: str, names: Sequence[str]) -> None:
         if names:

@@ -25,7 +25,27 @@ FIELDS = {
     "year": "year jahr annee ano",
     "month": "month monat mois mes",
     "day": "day tag jour dia",
+    "book": "book book-title published-in source-title",
+    "edition": "edition ausgabe edicion",
+    "volume": "volume vol",
+    "editor": "editor editors edited-by herausgeber",
+    "translator": "translator translated-by",
+    "publisher": "publisher verlag",
+    "published": "published year-published publication-year year-of-publication publication-date",
+    "collection": "collection fonds bestand",
+    "repository": "repository archive archives library held-by held-at institution archiv",
+    "accession": "accession accession-number accession-no shelfmark call-number reference-code "
+    "reference-number catalogue-number catalog-number object-number signatur cote",
+    "rights": "rights copyright licence license credit-line rechte droits derechos",
 }
+# The part of a source's citation that each field gives.
+_CITED = {"book": "title", "published": "year"} | {
+    name: name
+    for name in (
+        "edition", "volume", "editor", "translator", "publisher", "collection", "repository",
+        "accession", "rights",
+    )
+}  # fmt: skip
 _FIELD_NAMED = {
     name.replace("-", ""): field for field, names in FIELDS.items() for name in names.split()
 }
@@ -35,6 +55,10 @@ TEXT_NAMES = FIELDS["text"].split()  # the surest first
 def field_named(name: str) -> str:
     """The field that a key or a column heading means, or "". `Date (approx.)` is the date."""
     return _FIELD_NAMED.get(slug(name.partition("(")[0]).replace("-", ""), "")
+
+
+def cited_parts(stated: Mapping[str, str]) -> dict[str, str]:
+    return {part: stated[field] for field, part in _CITED.items() if field in stated}
 
 
 def columns_in(header: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from companion_tui.archive.readers import scans
@@ -29,12 +29,13 @@ class _Edge(NamedTuple):
 def assemble(pages: list[Page], options: ReadOptions) -> Extract:
     texts = _rejoin_words([page.text for page in pages])
     furniture = _furniture(texts)
-    flow, machine_read = Flow(), []
+    flow, machine_read, printed = Flow(), [], []
     for number, (page, text) in enumerate(zip(pages, texts, strict=True), 1):
         flow.page(number)
         start, lines = flow.length, text.split("\n")
         head = lines.pop(0) if _edge(lines[0], number) in furniture else ""
         foot = lines.pop() if lines and _edge(lines[-1], number) in furniture else ""
+        printed.append(_edge(head, number) or _edge(foot, number))
         body = "\n".join(lines).strip()
         with flow.note("\n"):
             flow.write(head)
@@ -45,7 +46,7 @@ def assemble(pages: list[Page], options: ReadOptions) -> Extract:
         if page.machine_read:
             machine_read.append((start, flow.length))
     extract = flow.extract()
-    extract.machine_read = machine_read
+    extract.machine_read, extract.page_numbers = machine_read, _printed_numbers(printed)
     extract.unread_pages = [number for number, page in enumerate(pages, 1) if page.unread]
     if scanned := [number for number, page in enumerate(pages, 1) if page.machine_read]:
         extract.remarks.append(f"Read by machine (OCR) and unchecked: {page_list(scanned)}.")
@@ -63,6 +64,20 @@ def assemble(pages: list[Page], options: ReadOptions) -> Extract:
         numbers = [number for number, page in enumerate(pages, 1) if kind in page.passed_over]
         extract.unread.append(f"{kind} on {page_list(numbers)}")
     return extract
+
+
+def _printed_numbers(edges: list[_Edge | None]) -> list[int]:
+    """A book's own page numbers, where they are not the file's. One that is unknown is 0."""
+    leads = [edge.ahead if edge else None for edge in edges]
+    if not any(leads):
+        return []
+    known = [at for at, lead in enumerate(leads) if lead is not None]
+    for before, after in pairwise(known):  # a chapter's first page often bears no number
+        if leads[before] == leads[after]:
+            leads[before:after] = [leads[before]] * (after - before)
+    if known[0] == 1:
+        leads[0] = leads[1]
+    return [0 if lead is None else max(0, n + lead) for n, lead in enumerate(leads, 1)]
 
 
 def folio(line: str) -> int | None:

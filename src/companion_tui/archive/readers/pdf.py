@@ -7,7 +7,7 @@ import math
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median_low, mode
@@ -20,6 +20,7 @@ from companion_tui.archive import limits
 from companion_tui.archive.readers import scans
 from companion_tui.archive.readers.extract import Extract, Page, PasswordNeeded, ReadOptions
 from companion_tui.archive.readers.garbage import is_garbage
+from companion_tui.archive.readers.metadata import PROPERTIES, from_properties
 from companion_tui.archive.readers.pages import assemble
 
 if TYPE_CHECKING:
@@ -45,9 +46,12 @@ _LINE_END_HYPHEN = re.compile(r"[\ufffe\x02](?:\r?\n)?")
 
 
 def read(content: bytes, options: ReadOptions) -> Extract:
+    properties: dict[str, str] = {}
     try:
         with _opened(content, options.password) as document:
             pages, attachments = [], document.count_attachments()
+            with suppress(UnicodeError):
+                properties = {key: document.get_metadata_value(key) for key in PROPERTIES}
             for index in range(total := len(document)):
                 options.progress("", index, total)
                 with closing(document[index]) as page:
@@ -55,6 +59,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     except pypdfium2.PdfiumError:
         pages, attachments = _read_with_pypdf(content, options.password), 0
     extract = assemble(pages, options)
+    extract.citation = from_properties(properties, extract.text)
     extract.count_unread("attachment", attachments)
     return extract
 

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from companion_tui.archive.readers.extract import Extract, ReadOptions, Section
 from companion_tui.archive.readers.flow import Flow
+from companion_tui.archive.readers.metadata import from_tei
 from companion_tui.archive.readers.xml import parse_xml, text_of
 from companion_tui.base.errors import InputError
 
@@ -29,7 +30,7 @@ def read(content: bytes, options: ReadOptions) -> Extract:
     for edition in editions:
         reader.read(edition)
     extract = reader.flow.extract()
-    extract.parts = reader.parts
+    extract.parts, extract.citation = reader.parts, from_tei(root)
     extract.count_unread("picture", len(root.findall(".//text//graphic")))
     return extract
 
@@ -86,7 +87,12 @@ def _from_header(edition: Element) -> dict[str, str]:
         *edition.iterfind("teiHeader//creation/date"),
         *edition.iterfind("teiHeader//origDate"),
     ]
-    return _filled(date=_date(dates), writer=text_of(edition.find("teiHeader//titleStmt/author")))
+    numbers = edition.findall("teiHeader//msIdentifier/idno")
+    return _filled(
+        date=_date(dates),
+        writer=text_of(edition.find("teiHeader//titleStmt/author")),
+        accession=text_of(numbers[0]) if len(numbers) == 1 else "",
+    )
 
 
 def _stated(element: Element, description: Element | None) -> dict[str, str]:

@@ -100,7 +100,9 @@ class Draft(EditableCatalog):
                 extract.remarks = []  # they were about the text that has been replaced
                 extract.pages, extract.page_numbers = source.pages, source.page_numbers
             items = [self._items[sha256] for sha256 in hashes]
-            sources.append(PlannedSource(items, hashes, planned.name, extract, documents[key]))
+            sources.append(
+                PlannedSource(items, hashes, planned.name, extract, documents[key], source.citation)
+            )
         return replace(self._plan, sources=sources)
 
 
@@ -112,4 +114,4 @@ def _source(key: str, planned: PlannedSource) -> Source:
     source = Source(id=key, name=first.file, file=first.file, sha256=first.sha256)
     if planned.extract:
         source.pages, source.page_numbers = planned.extract.pages, planned.extract.page_numbers
-    return source.but(attachments=others)
+    return source.but(attachments=others, citation=planned.citation)

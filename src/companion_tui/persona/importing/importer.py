@@ -146,7 +146,7 @@ def _write(persona: Persona, steps: Iterable[PlannedSource | Outcome]) -> Import
         for step in steps:
             if isinstance(step, Outcome):
                 report.outcomes.append(step)
-                writer.inventories += [step] * bool(step.changes)
+                writer.inventories += [step] * step.amends
                 continue
             try:
                 report.outcomes.append(writer.add(step))

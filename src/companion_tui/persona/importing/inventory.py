@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from companion_tui.archive import limits
-from companion_tui.archive.catalog import Catalog, Document
+from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.archive.citation import SourceCitation, combined
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import Extract, Section, few
 from companion_tui.archive.readers.fields import columns_in
@@ -16,6 +17,7 @@ from companion_tui.archive.readers.rows import headings, sheets_of
 from companion_tui.archive.readers.table import columns_left, rows_in, stated_in
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.base.text import count
+from companion_tui.persona.importing.citations import from_row
 from companion_tui.persona.importing.groups import letter_name
 from companion_tui.persona.importing.plan import BY_THE_CURATOR, ImportOptions, InputFile, Outcome
 from companion_tui.persona.importing.stated import take_listed
@@ -72,9 +74,9 @@ class Inventory:
     def about(self, paths: Sequence[str]) -> Section | None:
         """What is said of one new letter's files. Where two rows disagree, a query says so."""
         self._new_names += [path.rpartition("/")[2] for path in paths]
-        return self._said_of(paths)
+        return self.said_of(paths)
 
-    def _said_of(self, paths: Sequence[str]) -> Section | None:
+    def said_of(self, paths: Sequence[str]) -> Section | None:
         rows = [row for path in paths for row in self._naming(path)]
         if not rows:
             return None
@@ -102,19 +104,32 @@ class Inventory:
         is_plain = len({tuple(row.folders) for row in rows}) == 1
         yield from here or beside or (rows if is_plain else [])
 
+    def _listed(self, catalog: Catalog) -> Iterator[tuple[Source, Section]]:
+        names = Counter(source.name for source in catalog.sources)
+        names.update(self._new_names)  # a row for a new file is not about an old namesake
+        for source in catalog.sources:
+            others = [file.file.rpartition("/")[2] for file in source.attachments]
+            if names[source.name] == 1 and (row := self.said_of([source.name, *others])):
+                yield source, row
+
+    def _citations(self, catalog: Catalog) -> dict[str, SourceCitation]:
+        """For files that came in before. To one that the curator has saved, it only adds."""
+        found = {}
+        for source, row in self._listed(catalog):
+            both = [from_row(row), source.citation]
+            new = combined(*(both if source.cited.proposed_from else both[::-1]))
+            if new and new.parts != source.cited.parts:
+                found[source.id] = new
+        return found
+
     def _changes(self, catalog: Catalog, hints: Hints) -> list[tuple[Document, Document]]:
         """For files that came in before. What the curator has dated or looked over stays."""
         by_source = defaultdict(list)
         for document in catalog.documents:
             if document.role != "editorial" and not document.translation_of:
                 by_source[document.source].append(document)
-        names = Counter(source.name for source in catalog.sources)
-        names.update(self._new_names)  # a row for a new file is not about an old namesake
         changes = []
-        for source in catalog.sources:
-            others = [file.file.rpartition("/")[2] for file in source.attachments]
-            if names[source.name] > 1 or not (row := self._said_of([source.name, *others])):
-                continue
+        for source, row in self._listed(catalog):
             before = by_source[source.id]
             after = [document.but(queries=list(document.queries)) for document in before]
             take_listed(after, row, hints)
@@ -132,10 +147,15 @@ class Inventory:
         """An outcome for each inventory, once every new file has been looked up."""
         if self.outcomes:
             self.outcomes[0].changes = self._changes(catalog, hints)
+            self.outcomes[0].citations = self._citations(catalog)
         for outcome in self.outcomes:
             rows = [r for named in self._rows.values() for r in named if r.outcome is outcome]
             unused = [row.name for row in rows if not row.is_used]
             remarks = [f"It describes {count(len(rows) - len(unused), 'file')}."]
+            if outcome.citations:
+                remarks.append(
+                    f"It adds to the citations of {count(len(outcome.citations), 'file')}."
+                )
             if unused:
                 remarks.append(f"It names {len(unused):,} that did not come in: {few(unused)}.")
             yield replace(outcome, remarks=remarks + outcome.remarks)

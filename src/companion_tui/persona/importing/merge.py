@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.archive.citation import combined
 from companion_tui.archive.readers.extract import Extract
 from companion_tui.archive.texts import kept_text
 from companion_tui.base.text import slug, unused_id
@@ -98,6 +99,8 @@ class Merger:
     def amend(self, outcome: Outcome) -> None:
         """Make an inventory's changes, except to documents that have been changed meanwhile."""
         outcome.changes = [c for c in outcome.changes if self._documents.get(c[0].id) == c[0]]
+        for key in outcome.citations.keys() & self._sources.keys():
+            self._sources[key] = self._sources[key].but(citation=outcome.citations[key])
         for old, new in outcome.changes:
             text = self._text_of(new)
             if old.hold in (AWAITING_TRANSCRIPT, SET_ASIDE, REPLACED):
@@ -174,6 +177,7 @@ class Merger:
                 is_named and _are_named_alike(waiting.name, source.name)
             ):
                 self._awaiting.remove(waiting)
+                source.citation = combined(waiting.citation, source.citation)
                 files = waiting.originals
                 source.attachments += [f for f in files if f.sha256 not in hashes_of(source)]
                 del self._sources[waiting.id]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from companion_tui.archive.catalog import Document, Role
+from companion_tui.archive.citation import SourceCitation
 from companion_tui.archive.readers.extract import Extract
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
@@ -56,6 +57,11 @@ class Outcome:
     error: InputError | None = None
     # An inventory's changes to documents that are here already: each as it was, and as it will be.
     changes: list[tuple[Document, Document]] = field(default_factory=list)
+    citations: dict[str, SourceCitation] = field(default_factory=dict)  # likewise, by source
+
+    @property
+    def amends(self) -> bool:
+        return bool(self.changes or self.citations)
 
 
 @dataclass
@@ -67,6 +73,7 @@ class PlannedSource:
     name: str
     extract: Extract | None  # None when these only add pictures to a source that is here
     documents: list[Document]  # offsets count in `extract.text`; ids are given on writing
+    citation: SourceCitation | None = None
 
 
 @dataclass

@@ -15,6 +15,7 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.progress import Cancelled, Progress, no_progress
 from companion_tui.base.text import digest
 from companion_tui.dates.interpret import NO_CENTURY
+from companion_tui.persona.importing.citations import propose_citation
 from companion_tui.persona.importing.documents import Beside, awaiting_transcript, describe
 from companion_tui.persona.importing.envelopes import Envelope, read_envelope
 from companion_tui.persona.importing.files import gather, left_out
@@ -246,7 +247,11 @@ class _Planner:
         self._learn_the_century(documents)
         self.known |= dict.fromkeys(hashes, items[0].name)
         self.awaiting -= set(hashes)
-        return PlannedSource(items, hashes, letter.name, extract, documents)
+        listed = self.inventory.said_of([item.label for item in items])
+        citation = propose_citation(extract, documents, listed)
+        if citation and [d.accession for d in documents] == [citation.accession]:
+            documents[0].accession = ""  # said once, so that it is corrected once
+        return PlannedSource(items, hashes, letter.name, extract, documents, citation)
 
 
 def _lacks_a_century(document: Document) -> bool:

@@ -27,6 +27,7 @@ def take_stated(document: Document, part: Section, hints: Hints, is_alone: bool)
         document.title = stated.get("title", document.title)
     document.note = stated.get("note", document.note)
     document.place = one_line(stated.get("place", document.place))
+    document.accession = one_line(stated.get("accession", document.accession))
     document.private |= is_private(part)
     document.translation_of = stated.get("translation_of", document.translation_of)
     if "arrived" in stated:
@@ -52,6 +53,7 @@ def take_listed(documents: list[Document], row: Section, hints: Hints) -> None:
         }
         own |= {"writer": document.role != "primary" and document.writer}
         stated = {k: v for k, v in row.stated.items() if len(documents) == 1 or not own.get(k)}
+        stated.pop("accession", "")  # the number of a whole file belongs to its source
         take_stated(document, replace(row, stated=stated), hints, is_alone=len(documents) == 1)
 
 

@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import PurePosixPath
 
 from companion_tui.archive.catalog import Document, Source, SourceFile
+from companion_tui.archive.citation import chicago_note
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.base.file_names import safe_name
 from companion_tui.base.files import read_bytes, write_atomic
@@ -52,6 +53,8 @@ class Store:
 def outcome_of(planned: PlannedSource) -> Outcome:
     outcome = Outcome(planned.items[0].label, "added")
     outcome.remarks = list(planned.extract.remarks) if planned.extract else []
+    if planned.citation and planned.citation.title:
+        outcome.remarks.append(f"Cited as: {chicago_note(planned.citation)}")
     if others := [item.name for item in planned.items[1:]]:
         outcome.remarks.append(f"Kept with it: {', '.join(others)}.")
     if any(document.hold == AWAITING_TRANSCRIPT for document in planned.documents):
@@ -79,7 +82,7 @@ class Writer:
         source = Source(
             id="", name=main.name, sha256=files[0].sha256, file=files[0].file, attachments=files[1:]
         )
-        outcome = outcome_of(planned)
+        source.citation, outcome = planned.citation, outcome_of(planned)
         if extract:
             source.encoding = extract.encoding
             source.pages, source.page_numbers = extract.pages, extract.page_numbers

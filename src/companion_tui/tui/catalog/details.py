@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from companion_tui.archive.catalog import Document, Role
+from companion_tui.archive.citation import chicago_note
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.editing.editor import EditableCatalog
 from companion_tui.persona.editing.queue import Problem
@@ -45,6 +46,8 @@ def about(editor: EditableCatalog, document: Document, problems: Sequence[Proble
     source = editor.source(document)
     file = source.name + f", line {document.line:,}" * (document.line > 1)
     file += f" and {count(len(source.attachments), 'more file')}" * bool(source.attachments)
+    if source.citation:
+        file += f" · {chicago_note(source.citation, short=True)}"
     return joined(
         *doubts,
         date,

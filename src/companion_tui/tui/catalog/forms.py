@@ -25,6 +25,7 @@ _DOCUMENT_FIELDS = {
     "recipient": ("Recipient", ""),
     "place": ("Written at", ""),
     "arrived": ("Arrived", "The day another's letter reached them. Empty means the usual delay."),
+    "accession": ("Own number", "Its accession number, if it is not that of its whole file."),
     "note": ("Your note", "For you alone. It is never sent to a model."),
     "hold": ("Withhold", "A reason to withhold it at every anchor. Empty it to release it."),
     "exception": ("Always admit", "A reason to admit it at every anchor. Transcripts record it."),

@@ -22,6 +22,7 @@ from companion_tui.persona.editing.split_alike import lines_like, split_all
 from companion_tui.persona.importing.groups import worth_seeing
 from companion_tui.persona.importing.plan import SET_ASIDE
 from companion_tui.tui.catalog.browser import DocumentBrowser
+from companion_tui.tui.catalog.citation import citation_form, with_citation
 from companion_tui.tui.catalog.details import ROLE_MEANINGS
 from companion_tui.tui.catalog.forms import document_form
 from companion_tui.tui.catalog.lines import LinesDialog
@@ -39,7 +40,7 @@ from companion_tui.tui.workers import flow
 
 _FOR_A_DOCUMENT = {
     "date", "role", "approve", "transcript", "original", "join", "cut", "switch", "set_aside",
-    "editors", "signature",
+    "editors", "signature", "citation",
 }  # fmt: skip
 _TRANSCRIPT = "Keep the writer's own spelling. The original, and older citations, stay as they are."
 
@@ -96,6 +97,13 @@ EDITING_KEYS = [
         "original",
         id="table.original",
         tooltip="Open the original",
+    ),
+    Binding(
+        "b",
+        forwarded("body", "citation"),
+        show=False,
+        id="table.citation",
+        tooltip="Citation: the book or archive that it comes from",
     ),
     Binding("u,ctrl+z", forwarded("body", "undo"), "undo", id="table.undo", tooltip="Undo"),
     Binding("ctrl+y", forwarded("body", "redo"), "redo", id="table.redo", tooltip="Redo"),
@@ -227,6 +235,17 @@ class CatalogView(Body):
         dialog = ChoiceDialog(f"Role of {named(documents)}", choices, documents[0].role)
         if role := await self.app.push_screen_wait(dialog):
             await self.revise(f"{named(documents)}: {role}", documents, role=role)
+
+    @flow
+    async def action_citation(self) -> None:
+        documents = self.browser.chosen()
+        sources = {document.source for document in documents}
+        changes = await self.app.push_screen_wait(citation_form(self.editor, documents))
+        if changes is not None:
+            label = f"Saved the citation of {count(len(sources), 'file')}"
+            await self.change(
+                label, [], lambda _: with_citation(self.editor.catalog, sources, changes)
+            )
 
     @flow
     async def action_approve(self) -> None:

@@ -11,6 +11,7 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
 from companion_tui.tui.base_app import InApp
 from companion_tui.tui.dialogs.flag import FlagDialog
+from companion_tui.tui.dialogs.name import ask_name, once_named
 from companion_tui.tui.dialogs.ruling import ask_for_ruling
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.source_view import NO_PASSAGE, SourceView
@@ -130,14 +131,17 @@ class Result(InApp, VerticalScroll, can_focus=False):
             self.redraw()
 
     def on_reply_view_flag_judged(self, event: ReplyView.FlagJudged) -> None:
-        with self.app.reporting():
+        def decide() -> None:
             flagging.decide(event.flag, event.status)
             self.redraw()
+
+        once_named(self.app, decide)
 
     @flow
     async def on_reply_view_flag_wanted(self, event: ReplyView.FlagWanted) -> None:
         words = self.turn.reply[event.start : event.end]
         if form := await self.app.push_screen_wait(FlagDialog(words)):
+            await ask_name(self.app)
             flag = flagging.add_flag(self.turn, event.start, event.end, *form)
             self.redraw()
             self.view.open_mark(flag)

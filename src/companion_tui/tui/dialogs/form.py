@@ -57,10 +57,12 @@ class FormDialog(Dialog[T]):
         *,
         text: str = "",
         verb: str = "Save",
+        preview: Callable[[dict[str, str]], str] | None = None,
     ) -> None:
+        """`preview` says what the whole form comes to, in place of any field's hint."""
         super().__init__(heading, "tab for the next · enter to accept · esc to cancel")
         self._fields = {field.name: field for field in fields}
-        self._accept, self._text, self._verb = accept, text, verb
+        self._accept, self._text, self._verb, self._preview = accept, text, verb, preview
 
     def body(self) -> Iterable[Widget]:
         if self._text:
@@ -94,7 +96,9 @@ class FormDialog(Dialog[T]):
     def _explain(self) -> None:
         if field := self._fields.get(self.focused.name or "" if self.focused else ""):
             hint, typed = plain(field.hint, MUTED), self._typed()[field.name]
-            if field.echo and typed.strip():
+            if self._preview:
+                hint = plain(self._preview(self._typed()), "$secondary")
+            elif field.echo and typed.strip():
                 try:
                     hint = plain(field.echo(typed), "$secondary")
                 except CompanionError as error:

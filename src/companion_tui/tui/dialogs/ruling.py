@@ -18,6 +18,7 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
+from companion_tui.tui.dialogs.name import ask_name
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
 from companion_tui.tui.widgets.verdict_marks import TONES
 from companion_tui.tui.workers import restart
@@ -183,5 +184,6 @@ async def ask_for_ruling(
     fits = admission and form.verdict in flagging.verdicts_open_to(claim.document, admission)
     if not (fits or form.verdict == claim.verdict):
         claim = with_passage(claim, Evidence())
+    await ask_name(app)
     flagging.overrule(turn, claim.but(verdict=form.verdict), form.note)
     return True

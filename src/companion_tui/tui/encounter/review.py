@@ -16,6 +16,7 @@ from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import admit
 from companion_tui.tui.base_app import InApp
 from companion_tui.tui.dialogs.choice import ChoiceDialog
+from companion_tui.tui.dialogs.name import ask_name, once_named
 from companion_tui.tui.encounter.conversation import Conversation
 from companion_tui.tui.encounter.turn_view import TurnView
 from companion_tui.tui.widgets.reply_view import ReplyView
@@ -165,6 +166,7 @@ class Review(InApp, Vertical):
 
         turn = _turn_of(event)
         if form := await self.app.push_screen_wait(FlagDialog(turn.reply[event.start : event.end])):
+            await ask_name(self.app)
             flag = flagging.add_flag(turn, event.start, event.end, form.kind, form.note)
             self._changed(turn)
             event.view.open_mark(flag)
@@ -180,9 +182,13 @@ class Review(InApp, Vertical):
             self._changed(turn)
 
     def on_reply_view_flag_judged(self, event: ReplyView.FlagJudged) -> None:
-        with self.app.reporting():
+        turn = _turn_of(event)
+
+        def decide() -> None:
             flagging.decide(event.flag, event.status)
-            self._changed(_turn_of(event))
+            self._changed(turn)
+
+        once_named(self.app, decide)
 
     @flow
     async def on_reply_view_removal_wanted(self, event: ReplyView.RemovalWanted) -> None:
@@ -228,9 +234,12 @@ class Review(InApp, Vertical):
 
     def action_reviewed(self) -> None:
         if turn := self.conversation.current:
-            with self.app.reporting():
+
+            def mark() -> None:
                 flagging.set_reviewed(turn, not turn.reviewed_by)
                 self._changed(turn)
+
+            once_named(self.app, mark)
 
     @flow
     async def action_second_reader(self) -> None:

@@ -159,7 +159,7 @@ class ImportScreen(CompanionScreen):
         await self._unlock(plan)
         if any(source.documents for source in plan.sources):
             await self.app.push_screen(PreviewScreen(self._profile, plan, self._keep))
-        elif plan.sources or any(outcome.changes for outcome in plan.left_out):
+        elif plan.sources or any(outcome.amends for outcome in plan.left_out):
             # only pictures or an inventory, for documents that are here
             await self._keep(plan)
         elif not plan.cancelled:

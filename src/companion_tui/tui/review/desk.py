@@ -18,6 +18,7 @@ from companion_tui.encounter.review.intake import unweighed
 from companion_tui.encounter.transcript import Review, Turn
 from companion_tui.persona.admission import admit
 from companion_tui.tui.dialogs.form import Field, FormDialog
+from companion_tui.tui.dialogs.name import once_named
 from companion_tui.tui.encounter.review import Review as TurnKeys
 from companion_tui.tui.encounter.view import EncounterView
 from companion_tui.tui.keys import key_for
@@ -220,8 +221,11 @@ class Desk(EncounterView):
         self._record(turn, review)
 
     def action_decide(self, decision: judging.Decision) -> None:
-        self._change(self.turn, judging.own_review(self.turn).but(decision=decision))
-        self.show(self._next_undecided() or self.turn)
+        def decide() -> None:
+            self._change(self.turn, judging.own_review(self.turn).but(decision=decision))
+            self.show(self._next_undecided() or self.turn)
+
+        once_named(self.app, decide)
 
     def sign_as(self, name: str) -> None:
         if name and name != (old := curator_name()):
@@ -260,9 +264,12 @@ class Desk(EncounterView):
         )
 
         def closed(written: Review | None) -> None:
-            if written:
-                self._change(turn, written)
+            def keep(written: Review) -> None:
+                self._change(turn, written.but(by=curator_name()))
                 self._redraw()
+
+            if written:
+                once_named(self.app, lambda: keep(written))
 
         await self.app.push_screen(dialog, closed)
         dialog.set_focus(dialog.query(Input).first())
