@@ -4,6 +4,8 @@ import signal
 import sys
 from collections.abc import Callable
 
+import click
+
 from companion_tui.audit.findings import CURATOR_KINDS, FlagStatus
 from companion_tui.audit.quotations import locate
 from companion_tui.audit.report import verdict_lines

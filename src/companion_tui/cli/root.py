@@ -27,7 +27,17 @@ SECTIONS = {
         "pack",
         "unpack",
     ],
-    "Check and publish": ["check", "review", "gold", "verify", "replay", "diff", "merge", "export"],
+    "Check and publish": [
+        "check",
+        "review",
+        "gold",
+        "verify",
+        "replay",
+        "diff",
+        "merge",
+        "export",
+        "label",
+    ],
     "Instruments": ["study", "spec"],
     "Set up": ["doctor", "models", "completion"],
 }

@@ -180,12 +180,22 @@ class Turn(Record, kw_only=True):
         return Anchor(self.anchor.latest, self.since.earliest if self.since else None, self.moment)
 
 
+class LabelPlan(Record, kw_only=True):
+    """What the curator has chosen for a wall label."""
+
+    kind: Literal["wall", "handout"] = "wall"
+    title: str = ""
+    introduction: str = ""
+    keep: list[str] = []  # "2" for a whole turn, or "2:1-3,5" for some of its sentences
+
+
 class Transcript(Record, kw_only=True):
     format: int = FORMAT
     title: str = ""
     notes: str = ""
     for_review: bool = False  # the app opens it at the review desk
     persona: Subject
+    label: LabelPlan | None = None
     seats: list[Seat] = msgspec.field(default_factory=list, name="seat")
     prompts: list[Prompt] = msgspec.field(default_factory=list, name="prompt")
     documents: list[DocumentReceipt] = msgspec.field(default_factory=list, name="document")

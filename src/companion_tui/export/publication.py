@@ -1,9 +1,11 @@
 """The turns chosen for export, with their notes. Every format is written from this."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from companion_tui.archive.citation import Cited
 from companion_tui.audit.findings import Citation, Claim, Evidence, Findings, Flag
@@ -21,6 +23,7 @@ from companion_tui.export.names import public_names, publicly_signed
 from companion_tui.export.notice import notice
 from companion_tui.persona.earlier_texts import text_as_it_was
 
+NEW_BRANCH = "A new branch"
 _STATUS_WORDS = {
     "exact": "Verified quotation",
     "altered": "Altered quotation",
@@ -217,6 +220,13 @@ class Publication:
             )
             notes += len(turn.citations)
 
+    def only(self, numbers: Container[int]) -> Self:
+        """With some of its turns, which are not checked again."""
+        part, blocks = copy(self), [b for b in self.blocks if b.turn.number in numbers]
+        askers = question_askers([block.turn for block in blocks])
+        part.blocks = [replace(b, shows_question=b.turn.number in askers) for b in blocks]
+        return part
+
     @property
     def speakers(self) -> str:
         seats = {(b.turn.speaker, b.turn.as_anchor().words()): None for b in self.blocks}
@@ -273,7 +283,7 @@ class Publication:
         lines = []
         if turn.parent != turn.number - 1 and not self.transcript.for_review:
             after = f"after turn {turn.parent}" if turn.parent else "from the beginning"
-            lines.append(f"A new branch, {after}.")
+            lines.append(f"{NEW_BRANCH}, {after}.")
         if turn.visitor:
             lines.append(f"The visitor said that they were: {turn.visitor}.")
         lead_ins = {

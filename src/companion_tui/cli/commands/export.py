@@ -1,10 +1,14 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from companion_tui.base.errors import InputError
 from companion_tui.cli import options
 from companion_tui.cli.output import can_prompt, remark, say
+
+if TYPE_CHECKING:
+    from companion_tui.export.publication import Publication
 
 
 @click.command("export")
@@ -50,15 +54,19 @@ def command(
     to += "-pictures" * pictures
     encounter = options.open_transcript(path, persona)
     publication = Publication(encounter, choose_turns(encounter.transcript, turns))
-    if warning := publication.privacy_warning():
-        remark(warning)
-        if not (include_private or (can_prompt() and click.confirm("Include them?", err=True))):
-            raise InputError(
-                "Nothing was exported.",
-                "Choose other turns with --turns, or add --include-private.",
-            )
+    ask_about_private(publication, include_private, "--turns")
     if out is None:
         say(FORMATS[to].write(publication), end="")
     else:
         FORMATS[to].save(publication, out)
         remark(f"Wrote {out}")
+
+
+def ask_about_private(publication: "Publication", is_allowed: bool, chooser: str) -> None:
+    if warning := publication.privacy_warning():
+        remark(warning)
+        if not (is_allowed or (can_prompt() and click.confirm("Include them?", err=True))):
+            raise InputError(
+                "Nothing was exported.",
+                f"Choose other turns with {chooser}, or add --include-private.",
+            )

@@ -64,6 +64,7 @@ WITHOUT_KEY = Binding(
 )
 VIEW_COMMANDS = [
     Command("Export", forwarded("body", "export"), "As a web page, Markdown or CSV"),
+    Command("Wall label", forwarded("body", "label"), "Choose and trim exchanges, to print"),
     Command("Save as", forwarded("body", "save_as"), "Go on in a file of your choosing"),
 ]
 
@@ -176,6 +177,11 @@ class EncounterView(Body):
 
     def action_tab(self, name: str) -> None:
         self.panes.sources.open_tab(name)
+
+    def action_label(self) -> None:
+        from companion_tui.tui.label.screen import open_label
+
+        open_label(self.app, self.encounter)
 
     def action_export(self) -> None:
         from companion_tui.tui.exporting.screen import open_export

@@ -21,6 +21,7 @@ from companion_tui.export.publication import Publication
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
+from companion_tui.tui.label.screen import open_label
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.workers import flow
 
@@ -74,7 +75,7 @@ class ExportDialog(Dialog[Path]):
         yield Static(plain(f"File, in {Path.cwd()}", MUTED), classes="gap")
         name = slug(transcript.title or f"{transcript.persona.name} {transcript.persona.anchor}")
         yield Input(str(unused_path(Path(f"{name}.html"))), select_on_focus=False)
-        yield buttons(export="Export", cancel="Cancel")
+        yield buttons(export="Export", label="Wall label…", cancel="Cancel")
 
     @property
     def _format(self) -> Format:
@@ -85,6 +86,11 @@ class ExportDialog(Dialog[Path]):
         field = self.query_one(Input)
         if (path := Path(field.value)).name:
             field.value = str(path.with_suffix(self._format.suffix))
+
+    @on(Button.Pressed, "#label")
+    def _make_a_label(self) -> None:
+        self.dismiss(None)
+        open_label(self.app, self._encounter)
 
     @on(OptionList.OptionSelected, "#format")
     @on(Input.Submitted)

@@ -1,0 +1,1 @@
+"""Choosing and trimming the exchanges for a wall label."""
