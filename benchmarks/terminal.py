@@ -8,18 +8,21 @@ import os
 import pty
 import re
 import select
+import shlex
 import struct
 import subprocess
 import sys
 import termios
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 from benchmarks.common import report, scratch_home
+from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.chronology import latest_day
 from companion_tui.persona.registry import open_persona
 from tests.support.servers import Say, ScriptedServer
@@ -63,6 +66,10 @@ class Program:
         while (left := end - time.perf_counter()) > 0:
             if select.select([self.terminal], [], [], left)[0]:
                 os.read(self.terminal, 65536)
+
+    def cpu_so_far(self) -> float:
+        """Seconds, of its main thread."""
+        return int(Path(f"/proc/{self.pid}/schedstat").read_text().split()[0]) / 1e9
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.pid}/status").read_text()
@@ -108,13 +115,43 @@ def starts() -> None:
         programs["The peer elia's first screen"] = ([elia], "Enter your")
     rounds = [[start(*program) for program in programs.values()] for _ in range(ROUNDS)]
     best = [list(map(min, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
-    (bare_seconds, bare_megabytes), targets = best[0], ("1.5x, 1.5x", "2x, 120 MB", "")
+    (bare_seconds, bare_megabytes), targets = best[0], ("1.5x the memory", "2x, 120 MB", "")
     for name, (seconds, megabytes), target in zip([*programs][1:], best[1:], targets, strict=False):
         figure = (
             f"{seconds / bare_seconds:.2f}x the time ({seconds:.2f} s), "
             f"{megabytes / bare_megabytes:.2f}x the memory ({megabytes:.0f} MB)"
         )
         report(f"{name}, against a bare Textual app", figure, target)
+
+
+def _spread(ratios: Sequence[float]) -> str:
+    low, middle, high = quantiles(ratios, method="inclusive")
+    return f"{middle:.2f}x (half of {len(ratios)} rounds within {low:.2f} to {high:.2f})"
+
+
+def _seconds_in_tmux(socket: Path, command: list[str], words: str) -> float:
+    """A client in control mode is told of all that the pane draws, so nothing is polled."""
+    client = ["tmux", "-u", "-f", "/dev/null", "-S", str(socket), "-C", "new-session", "sh"]
+    with started(client) as tmux:
+        tmux.until("%session-changed")
+        tmux.watch(0.2)
+        launch = shlex.quote("exec " + shlex.join(command))
+        seconds = tmux.until(words, f"send-keys {launch} Enter\n")
+        tmux.until("%exit", "kill-server\n")
+    return seconds
+
+
+def welcome_in_tmux(home: Path) -> None:
+    """By the clock, in pairs. A pair's order alternates, and the first pair warms the caches."""
+    (bare := home / "bare.py").write_text(BARE)
+    programs = ([sys.executable, str(bare)], "Ready"), (COMPANION, "Nora Whitlock")
+    ratios = []
+    for pair in range(2 * ROUNDS + 1):
+        order = (0, 1) if pair % 2 else (1, 0)
+        times = {n: _seconds_in_tmux(home / f"{pair}-{n}", *programs[n]) for n in order}
+        ratios.append(times[1] / times[0])
+    what = "Welcome screen, against a bare Textual app, by the clock in tmux"
+    report(what, _spread(ratios[1:]), "1.4x")
 
 
 def _typing(program: Program) -> float:
@@ -154,6 +191,39 @@ def answering() -> None:
         report(f"{what} during a stream of {WORDS_A_SECOND} words a second", figure, "at once")
 
 
+def _long_encounter(path: Path) -> Path:
+    persona = open_persona("nora")
+    encounter = Encounter.start(persona, persona.anchor(), path)
+    reply = persona.text(persona.catalog.documents[0])[:500]
+    encounter.transcript.turns = [Turn(question=f"Question {n}?", reply=reply) for n in range(200)]
+    encounter.transcript.__post_init__()
+    encounter.save()
+    return path
+
+
+def answering_at_length(home: Path) -> None:
+    """Keys at rest and in the stream take turns, so that a busy machine slows both."""
+    words = ("We walked up to the top farm and back. " * 11 + "\n\n") * 40 + "Onward. "
+    reply = Say([words, *["and on "] * 100_000], pause=2 / WORDS_A_SECOND)
+    rounds = []
+    with ScriptedServer(reply) as server:
+        for number in range(5):
+            path = _long_encounter(home / f"long-{number}.toml")
+            with started([*COMPANION, str(path), *server.options()]) as program:
+                program.until("Question 199?")
+                program.watch(2)
+                idle = _typing(program)
+                program.until("and on", "Wherefore?\r")
+                program.watch(0.5)
+                before, began = program.cpu_so_far(), time.perf_counter()
+                busy = _typing(program)
+                share = (program.cpu_so_far() - before) / (time.perf_counter() - began)
+                rounds.append((busy / idle, idle * 1000, share))
+    ratios, idles, shares = zip(*rounds, strict=True)
+    figure = f"{_spread(ratios)}; {median(idles):.0f} ms at rest; {median(shares):.0%} of a core"
+    report("A key during a 4,000-word reply at turn 200, against a key at rest", figure, "3x")
+
+
 def main() -> None:
     with scratch_home() as home:
         # The peer keeps its files in our scratch home, and does not fetch its price list.
@@ -162,7 +232,9 @@ def main() -> None:
         # An installed program has its bytecode, and the first round writes it.
         os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(home / "bytecode"))
         starts()
+        welcome_in_tmux(home)
         answering()
+        answering_at_length(home)
 
 
 if __name__ == "__main__":

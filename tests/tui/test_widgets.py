@@ -13,8 +13,8 @@ from companion_tui.persona.admission import admit
 from companion_tui.tui import desktop
 from companion_tui.tui.dialogs.account import grounds_for_withholding
 from companion_tui.tui.sources.documents import _short_date
-from companion_tui.tui.widgets.reply_layout import lay_out
-from companion_tui.tui.widgets.wrapping import LazyRows, wrap
+from companion_tui.tui.widgets.reply_layout import lay_out, lay_out_more
+from companion_tui.tui.widgets.wrapping import LazyRows, flowing, wrap, wrap_indented
 from tests.support.desk import at_desk
 from tests.support.personas import letter
 from tests.support.tui import screen_text, until, words_in
@@ -48,6 +48,54 @@ def test_each_shown_letter_of_a_reply_knows_its_own_offset(text, width, one, oth
     assert all(any(row.is_note_of(mark) for row in rows) for mark in marks)
 
 
+def indented(text, width):
+    rows = wrap_indented(flowing(text), width)
+    return [(" " * row.indent + "".join(p for _, p in row.pieces)).rstrip() for row in rows]
+
+
+def test_indented_prose_flows_under_its_indent_and_verse_keeps_its_lines():
+    prose = (
+        "    We walked up to the top farm on Sunday and found that\n"
+        "    Arthur had been there before us, and had mended the\n"
+        "    gate.\n"
+    )
+    assert indented(prose + " " * 50 + "Your loving Nora", 36) == [
+        "    We walked up to the top farm on",
+        "    Sunday and found that Arthur had",
+        "    been there before us, and had",
+        "    mended the gate.",
+        " " * 20 + "Your loving Nora",
+    ]
+    verse = ["  The snow lies deep upon the moor and all the roads are white,"] * 2
+    assert indented("\n".join(verse), 70) == verse
+    assert indented("  " + "word " * 20, 40)[1].startswith("word")  # a first line's indent alone
+
+
+lines = st.builds(
+    lambda indent, words: " " * indent + " ".join(words),
+    st.sampled_from([0, 0, 3, 40]),
+    st.lists(st.sampled_from(["a", "Word", "longer", "東京", "x" * 20]), max_size=14),
+)
+
+
+@given(st.lists(lines, max_size=8).map("\n".join), st.integers(2, 60))
+def test_indented_rows_fit_and_every_letter_keeps_its_offset(text, width):
+    rows = wrap_indented(flowing(text), width)
+    shown = [pair for row in rows for at, piece in row.pieces for pair in enumerate(piece, at)]
+    assert [p for p in shown if p[1] != " "] == [p for p in enumerate(text) if p[1] not in " \n"]
+    assert all(cell_len(row) <= width for row in indented(text, width))
+
+
+def test_a_streaming_reply_is_laid_out_as_the_whole_would_be_but_only_at_its_end():
+    text = "\nA first line.\n\n" + "Word after word. " * 60 + "\n\n  - a point " + "and more " * 7
+    rows = []
+    for end in range(1, len(text), 7):
+        before, rows = rows, lay_out_more(rows, text[:end], 30)
+        assert rows == lay_out(text[:end], [], str, None, 30)
+        if 500 < end < 1000:
+            assert all(old is new for old, new in zip(before[:-4], rows, strict=False))
+
+
 def test_notes_follow_the_whole_reply_and_the_current_one_is_given_in_full():
     flag = Flag(text="word", start=0, end=4, kind="word", reason="Why.", evidence="Proof.")
     resting, current = (lay_out("word word\n\n" * 9, [flag], str, on, 60) for on in (None, flag))
@@ -60,7 +108,7 @@ def test_scrolling_back_through_unwrapped_text_skips_and_repeats_no_row():
     rows = LazyRows(text, 30)
     y, offsets = rows.settle(rows.y_of(len(text)), 10), []
     while True:
-        offsets.append(rows.row(y)[0])
+        offsets.append(rows.row(y).start)
         if y == 0:
             break
         y = rows.settle(y - 1, 10)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -11,8 +12,10 @@ from companion_tui.base.errors import InputError
 from companion_tui.base.files import explained, unused_path
 from companion_tui.base.home import data_dir
 from companion_tui.base.stored import StoredFile
-from companion_tui.base.text import one_line
-from companion_tui.encounter.transcript import Transcript
+from companion_tui.base.text import count, one_line
+
+if TYPE_CHECKING:
+    from companion_tui.encounter.transcript import Transcript
 
 BIN = ".bin"
 
@@ -25,7 +28,8 @@ class Entry(msgspec.Struct, frozen=True):
     size: int
     title: str
     persona: str = ""  # the speakers' names
-    anchor: str = ""  # in words
+    anchor: str = ""  # in words: the first question's, or each seat's
+    other_anchors: int = 0  # at which later questions were asked
     turns: int = 0
     open_flags: int = 0
     notes: str = ""
@@ -35,6 +39,12 @@ class Entry(msgspec.Struct, frozen=True):
     @property
     def path(self) -> Path:
         return Path(self.file)
+
+    @property
+    def when(self) -> str:
+        """Such as `8 May 1945 and 2 other days`."""
+        others = f" and {count(self.other_anchors, 'other day')}" if self.other_anchors else ""
+        return self.anchor + others
 
     def matches(self, query: str) -> bool:
         return all(word in self.words for word in query.casefold().split())
@@ -49,9 +59,15 @@ def everything(*, binned: bool = False) -> list[Entry]:
     return [_entry(path) for path in _paths(binned=binned)]
 
 
+def transcript_file(path: Path) -> "StoredFile[Transcript]":
+    from companion_tui.encounter.transcript import Transcript  # cached entries need none of it
+
+    return StoredFile(Transcript, path)
+
+
 def describe(path: Path, *, title: str | None = None, notes: str | None = None) -> None:
     """Rename an encounter, or change its notes."""
-    file = StoredFile(Transcript, path)
+    file = transcript_file(path)
     transcript = file.load()
     transcript.title = transcript.title if title is None else one_line(title)
     transcript.notes = transcript.notes if notes is None else notes.strip()
@@ -91,13 +107,14 @@ def _entry(path: Path) -> Entry:
     """Parsing every transcript each time would be slow, so entries are cached."""
     with explained("read", path):
         stat = path.stat()
-    cached = CacheEntry("library", str(path), f"{stat.st_mtime_ns} {stat.st_size}".encode())
+    made_from = f"{Entry.__struct_fields__} {stat.st_mtime_ns} {stat.st_size}"
+    cached = CacheEntry("library", str(path), made_from.encode())
     with suppress(msgspec.DecodeError):
         if content := cached.read():
             return msgspec.json.decode(content, type=Entry)
     entry = Entry(str(path), stat.st_mtime_ns, stat.st_size, path.stem)
     try:
-        entry = _summarise(entry, StoredFile(Transcript, path).load())
+        entry = _summarise(entry, transcript_file(path).load())
     except InputError as error:
         return msgspec.structs.replace(entry, problem=str(error), words=path.stem.casefold())
     with suppress(UnicodeError):
@@ -105,11 +122,11 @@ def _entry(path: Path) -> Entry:
     return entry
 
 
-def _summarise(entry: Entry, transcript: Transcript) -> Entry:
+def _summarise(entry: Entry, transcript: "Transcript") -> Entry:
     turns = transcript.turns
     names = [seat.name for seat in transcript.seats] or [transcript.persona.name]
     anchors = [turn.anchor for turn in turns if turn.anchor] or [transcript.persona.anchor]
-    shown = [seat.anchor for seat in transcript.seats] or anchors[-1:]
+    shown = [seat.anchor for seat in transcript.seats] or anchors[:1]
     title = transcript.title or (one_line(turns[0].question, 120) if turns else entry.title)
     words = [
         title,
@@ -124,6 +141,7 @@ def _summarise(entry: Entry, transcript: Transcript) -> Entry:
         title=title,
         persona=", ".join(dict.fromkeys(names)),
         anchor=", ".join(dict.fromkeys(anchor.words() for anchor in shown)),
+        other_anchors=len({*anchors} - {*shown}),
         turns=len(turns),
         open_flags=sum(flag.status == "suggested" for turn in turns for flag in turn.flags),
         notes=transcript.notes,

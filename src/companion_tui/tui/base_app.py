@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.app import App
 from textual.scrollbar import ScrollBar
 
@@ -18,12 +19,14 @@ from companion_tui.base.home import cache_dir
 from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.base.settings import changing_settings, load_settings
 from companion_tui.base.text import for_display, one_line
-from companion_tui.tui.themes import DARK, LIGHT, WITHOUT_COLOUR, ThinBar
+from companion_tui.tui.keyboard import edit_in_step, read_input_methods, show_cursor
+from companion_tui.tui.themes import DARK, LIGHT, WITHOUT_COLOUR, ThinBar, speaker_colours
 from companion_tui.version import __version__
 
 if TYPE_CHECKING:
     from textual.message import Message
     from textual.message_pump import MessagePump
+    from textual.widgets import Input
 
     from companion_tui.dates.anchor import Anchor
     from companion_tui.encounter.encounter import Encounter
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_LEAST_WIDTH = 30  # a narrower window shows the left of this; a panel of no width cannot be drawn
 _STOPPED = "Companion stopped on a fault of its own. Open it again to go on where you were."
 _SURVIVED = "That did not work, through a fault in Companion. Your work is still here."
 
@@ -65,6 +69,7 @@ class BaseApp(App[None]):
         self.faults: list[Exception] = []
         self.animation_level = "none"
         ScrollBar.renderer = ThinBar
+        read_input_methods()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = saved.theme if saved.theme in self.available_themes else DARK.name
@@ -73,6 +78,19 @@ class BaseApp(App[None]):
 
     def get_css_variables(self) -> dict[str, str]:
         return super().get_css_variables() | (WITHOUT_COLOUR if "NO_COLOR" in os.environ else {})
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return speaker_colours(dark=self.current_theme.dark)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Resize) and event.size.width < _LEAST_WIDTH:
+            size = event.size.with_width(_LEAST_WIDTH)
+            event = events.Resize(size, size)
+        if not (isinstance(event, events.Key) and edit_in_step(self.screen, event)):
+            await super().on_event(event)
+
+    def on_input_changed(self, event: "Input.Changed") -> None:
+        event.input.call_after_refresh(show_cursor, event.input)
 
     def refresh_css(self, animate: bool = True) -> None:
         """Textual would parse every sheet again for the theme that the app began with."""

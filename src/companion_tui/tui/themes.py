@@ -59,6 +59,22 @@ LIGHT = Theme(
     variables=_variables(muted="#70675a", rule="#cbc0a9", lamp="#8a5a14", ground="#f8f3e8")
     | {"block-cursor-foreground": "#2d2822", "text": "#2d2822"},
 )
+# On dark and on light. None is a verdict's green or red, or the blue of the one who asks.
+_SPEAKERS = (
+    ("#d9ae68", "#8a5a14"),
+    ("#c3a3e0", "#6f42a0"),
+    ("#6cc5bd", "#14706a"),
+    ("#e59cc0", "#a12d6b"),
+    ("#c5c96f", "#666a0c"),
+    ("#9ba6f2", "#3f49b0"),
+)
+SPEAKERS = len(_SPEAKERS)
+
+
+def speaker_colours(*, dark: bool) -> dict[str, str]:
+    return {f"speaker-{place}": pair[not dark] for place, pair in enumerate(_SPEAKERS)}
+
+
 # A cursor that is only a tint would vanish.
 WITHOUT_COLOUR = {
     "block-cursor-text-style": "bold underline",  # Textual's lists ignore `reverse`

@@ -31,7 +31,7 @@ from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
-from companion_tui.tui.encounter.weigher import WEIGHING
+from companion_tui.tui.encounter.weigher import WEIGHING, reading_progress
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.models.offer import offer_models
 from companion_tui.tui.screen import CompanionScreen
@@ -93,7 +93,7 @@ class CheckScreen(CompanionScreen):
         self._box.cursor_blink = False
         self._result, self._evidence = Result(), EvidencePane()
         self._is_weighing = self._is_a_log = False
-        self._copied = ""
+        self._copied = self._reading = ""
 
     def compose(self) -> ComposeResult:
         yield Static(classes="heading")
@@ -136,11 +136,18 @@ class CheckScreen(CompanionScreen):
         self._result.border_subtitle = plain(
             summary.partition(";")[0] + ", not weighed" * is_partial
         )
-        verdicts = plain(WEIGHING, MUTED) if self._is_weighing else sums(self._result.findings)[0]
+        verdicts = sums(self._result.findings)[0]
+        if self._is_weighing:
+            verdicts = plain(self._reading, "$secondary") or plain(WEIGHING, MUTED)
         if self.persona and not (self._is_weighing or is_weighed(self._result.findings)):
             verdicts += plain(f" · {self._key('weigh')} weighs them", MUTED)
         self.query_one("#sum", Static).update(verdicts)
         self.refresh_bindings()
+
+    def _say(self, reading: str) -> None:
+        self._reading = reading
+        if self.is_current:
+            self._describe()
 
     def _explain(self) -> None:
         scope = (
@@ -198,7 +205,8 @@ class CheckScreen(CompanionScreen):
         admission = self._result.admission
         try:
             if self.persona:
-                await in_thread(partial(read_papers, self.persona))
+                await in_thread(partial(read_papers, self.persona), reading_progress(self._say))
+                self._say("")
             findings = await asyncio.to_thread(with_claims, findings, text, anchor, self.persona)
         except CompanionError as error:
             findings.remarks.append(str(error))

@@ -19,6 +19,7 @@ from companion_tui.persona.persona import Persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.base_app import InApp
 from companion_tui.tui.encounter.conversation import Conversation
+from companion_tui.tui.encounter.speakers import named
 from companion_tui.tui.encounter.view import EncounterView
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
@@ -36,8 +37,8 @@ def _roll(committee: Committee, seat_in_view: str) -> Content:
     names = []
     for speaker in committee.speakers:
         name = f"{one_line(speaker.persona.name, 20)} {speaker.anchor.day.year}"
-        is_in_view = speaker.seat == seat_in_view
-        names.append(plain(f"› {name}", "bold $primary") if is_in_view else plain(name))
+        style = "bold underline" if speaker.seat == seat_in_view else ""
+        names.append(named(committee.encounter.transcript, speaker.seat, name, style))
     hearing = plain("hearing each other", "$warning") if committee.hearing else None
     table = ", ".join(one_line(item.title, 30) for item in committee.table)
     return joined(
@@ -50,7 +51,8 @@ def _roll(committee: Committee, seat_in_view: str) -> Content:
 def _rules(committee: Committee, key: Callable[[str], str]) -> Content:
     """What stands in the room before its first question."""
     speakers = [
-        plain(one_line(s.persona.name), "bold") + plain(f", {s.anchor.words()}", MUTED)
+        named(committee.encounter.transcript, s.seat, one_line(s.persona.name))
+        + plain(f", {s.anchor.words()}", MUTED)
         for s in committee.speakers
     ]
     moves = [plain(key(name), "bold $primary") + plain(f" {does}", MUTED) for name, does in _MOVES]

@@ -9,7 +9,8 @@ from companion_tui.audit.verdicts import is_weighed, sentences_of
 from companion_tui.base.text import count
 from companion_tui.encounter.flagging import open_flags
 from companion_tui.encounter.seal import verdicts_are_ours
-from companion_tui.encounter.transcript import Turn
+from companion_tui.encounter.transcript import Transcript, Turn
+from companion_tui.tui.encounter.speakers import named
 from companion_tui.tui.encounter.weigher import WEIGHING, has_models
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain, tagged
 from companion_tui.tui.widgets.verdict_marks import sum_parts
@@ -23,27 +24,31 @@ _UNFINISHED = {
 _BY_HAND = "! Written or edited by hand, so its quotations are unverified."
 
 
-def question(turn: Turn, siblings: Sequence[Turn]) -> Content:
-    if turn.elsewhere:  # somebody else asked it
-        return plain(turn.question or "(No question)", "bold $secondary")
-    asker = plain("You", "bold $secondary")
-    if len(siblings) > 1:
+def asker(turn: Turn, siblings: Sequence[Turn]) -> Content:
+    name = plain("Asked" if turn.elsewhere else "You", "bold $secondary")
+    if len(siblings) > 1 and not turn.elsewhere:
         place = next(number for number, other in enumerate(siblings, 1) if other is turn)
-        asker += Content.assemble(
+        name += Content.assemble(
             tagged(plain("  ‹ ", "$primary"), action="branch(-1)"),
             tagged(plain(f"branch {place} of {len(siblings)}", MUTED), action="branches"),
             tagged(plain(" › ", "$primary"), action="branch(1)"),
         )
-    instruction = plain(turn.instruction, f"italic {MUTED}")
-    return joined(asker, turn.question, instruction, between="\n")
+    return name
 
 
-def speaker(turn: Turn, *, fiction: bool) -> Content:
+def question(turn: Turn) -> Content:
+    words = plain(turn.question or "(No question)" * bool(turn.elsewhere), "$secondary")
+    return joined(words, plain(turn.instruction, f"italic {MUTED}"), between="\n")
+
+
+def speaker(transcript: Transcript, turn: Turn) -> Content:
     """On a committee one person may sit twice, so the year is part of the name."""
     name = f"{turn.speaker}, {turn.as_anchor().day.year}" if turn.seat else turn.speaker
     name = "The chatbot" if turn.elsewhere else name
+    fiction = transcript.is_fiction(turn)
     facts = ["fiction" * fiction, turn.voice, f"round {turn.round}" * bool(turn.round)]
-    return plain(name, "bold $primary") + plain(f" ({', '.join(filter(None, facts))})", MUTED)
+    aside = plain(f" ({', '.join(filter(None, facts))})", MUTED)
+    return named(transcript, turn.seat, name) + aside
 
 
 def _review(turn: Turn) -> Content:

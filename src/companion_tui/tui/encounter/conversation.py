@@ -215,7 +215,7 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
     def draw_words(self) -> None:
         self._draw_is_due = False
         if self._live:
-            self._live.reply.show(self._live.turn.reply)
+            self._live.reply.grow(self._live.turn.reply)
             self._follow()
 
     def finish(self) -> None:

@@ -18,7 +18,9 @@ from companion_tui.encounter.recheck import findings_today
 from companion_tui.encounter.seal import is_as_recorded
 from companion_tui.encounter.transcript import Turn
 from companion_tui.tui.encounter import captions
+from companion_tui.tui.encounter.speakers import colour_of
 from companion_tui.tui.keys import key_for
+from companion_tui.tui.themes import SPEAKERS
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.widgets.wrapping import wrap
@@ -53,6 +55,23 @@ class Caption(Widget):
         return Content("\n").join(self._rows(self.size.width))
 
 
+class _Opening(Widget):
+    """The rule that sets a turn off from the one before, with who asked and the turn's number."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "_Opening { height: 1; margin-left: 1; text-wrap: nowrap; }"
+
+    _asker = _number = Content()
+
+    def show(self, asker: Content, number: int) -> None:
+        self._asker, self._number = asker, plain(f" {number}" if number else "", MUTED)
+        self.refresh()
+
+    def render(self) -> Content:
+        room = self.size.width - self._asker.cell_length - self._number.cell_length - 1
+        return self._asker + plain(" " + "─" * room, "$border-blurred") + self._number
+
+
 class TurnView(VerticalGroup):
     DEFAULT_CSS = """
     TurnView {
@@ -62,7 +81,11 @@ class TurnView(VerticalGroup):
         & > .question { padding-bottom: 1; }
         &:focus-within > .reply { border-left: vkey $primary; }
     }
-    """
+    """ + "".join(
+        f"TurnView.speaker-{n} > .reply {{ border-left: vkey $speaker-{n} 55%; }}"
+        f"TurnView.speaker-{n}:focus-within > .reply {{ border-left: outer $speaker-{n}; }}"
+        for n in range(SPEAKERS)
+    )
 
     @dataclass
     class Clicked(Message):
@@ -78,15 +101,17 @@ class TurnView(VerticalGroup):
         self.encounter, self.transcript, self.turn = encounter, encounter.transcript, turn
         self.reply = ReplyView(label=self._label, has_margin=turn.voice != "excerpts")
         self.reply.add_class("reply")
+        if turn.seat:
+            self.add_class(colour_of(self.transcript, turn.seat).removeprefix("$"))
         self._is_weighing = is_weighing
-        self._question = Static(classes="question")
+        self._opening = _Opening()
+        self._question = Static(captions.question(turn), classes="question")
         self._standing = Caption(classes="reply standing")
         self._labels: dict[str, str] | None = None
 
     def compose(self) -> ComposeResult:
-        yield self._question
-        fiction = self.transcript.is_fiction(self.turn)
-        yield Static(captions.speaker(self.turn, fiction=fiction), classes="reply")
+        yield from (self._opening, self._question)
+        yield Static(captions.speaker(self.transcript, self.turn), classes="reply")
         yield self.reply
         yield self._standing
 
@@ -99,8 +124,8 @@ class TurnView(VerticalGroup):
         return not self.turn.number
 
     def show_question(self, siblings: Sequence[Turn], *, shown: bool) -> None:
-        self._question.display = shown
-        self._question.update(captions.question(self.turn, siblings))
+        self._opening.display = self._question.display = shown
+        self._opening.show(captions.asker(self.turn, siblings), self.turn.number)
 
     def redraw(self) -> None:
         self._labels = None

@@ -6,7 +6,7 @@ from functools import partial
 
 from textual.dom import DOMNode
 
-from companion_tui.base.progress import in_thread
+from companion_tui.base.progress import Progress, in_thread
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.search.models import store
@@ -18,6 +18,18 @@ WEIGHING = "weighing the sentences…"
 
 def has_models() -> bool:
     return store.is_downloaded(EVIDENCE)
+
+
+def reading_progress(say: Callable[[str], object]) -> Progress:
+    """For a thread that embeds the papers. `say` is called here, with a line for the curator."""
+    loop = asyncio.get_running_loop()
+
+    def report(label: str, done: int, total: int) -> None:
+        if total:
+            words = f"Reading the papers before the first verdicts: {done / total:.0%}"
+            loop.call_soon_threadsafe(say, words)
+
+    return report
 
 
 class Weigher:
@@ -56,13 +68,7 @@ class Weigher:
     async def _weigh(self, turn: Turn) -> None:
         from companion_tui.encounter.verdicts import keep_verdicts, weigh_turn
 
-        loop = asyncio.get_running_loop()
-
-        def report(label: str, done: int, total: int) -> None:
-            if total:
-                words = f"Reading the papers before the first verdicts: {done / total:.0%}"
-                loop.call_soon_threadsafe(self._say, words)
-
+        report = reading_progress(self._say)
         try:
             async with self._one_at_a_time:
                 check = await in_thread(partial(weigh_turn, self._encounter, turn), report)

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
+from companion_tui.base.errors import InputError
 from companion_tui.base.text import count, one_line
 from companion_tui.encounter import library
 from companion_tui.encounter.encounter import Encounter
@@ -22,14 +24,16 @@ from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.exporting.screen import open_export
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.library import receipts
+from companion_tui.tui.library.preview import preview
 from companion_tui.tui.screen import CompanionScreen
-from companion_tui.tui.widgets.text import MUTED, joined, plain
-from companion_tui.tui.workers import flow
+from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
+from companion_tui.tui.workers import flow, restart
 
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
     from companion_tui.persona.persona import Persona
 
+_PAUSE = 0.05  # seconds, so that a held arrow key reads no file
 _FOR_AN_ENTRY = {"rename", "notes", "export", "diff", "verify", "replay", "merge", "bin"}
 
 
@@ -42,12 +46,12 @@ def _label(entry: Entry) -> Content:
     if entry.problem:
         return joined(title, plain(one_line(entry.problem), "$error"), between="\n")
     saved = datetime.fromtimestamp(entry.modified_ns / 1e9)
-    facts = [entry.persona, entry.anchor, count(entry.turns, "turn"), f"{saved:%d %b %H:%M}"]
-    line = plain(one_line(" · ".join(facts)), MUTED)
+    who = plain(one_line(f"{entry.persona} · {abbreviated(entry.when)}"), MUTED)
+    line = plain(f"{count(entry.turns, 'turn')} · {saved:%d %b %H:%M}", MUTED)
     if entry.open_flags:
         line = joined(line, plain(f"⚐ {entry.open_flags} open", "$warning"), between="  ")
     notes = [plain(one_line(entry.notes, 200), "italic")] if entry.notes else []
-    return joined(title, line, *notes, between="\n")
+    return joined(title, who, line, *notes, between="\n")
 
 
 class LibraryScreen(CompanionScreen):
@@ -78,11 +82,16 @@ class LibraryScreen(CompanionScreen):
         self._entries: list[Entry] = []
         self._shown: list[Entry] = []
         self._in_bin = self._only_flagged = False
+        self._preview = Static()
 
     def compose(self) -> ComposeResult:
         yield Static(classes="heading")
         yield Input(placeholder="Search by persona, anchor or words")
-        yield OptionList(classes="panel")
+        with Horizontal():
+            yield OptionList(classes="panel")
+            with VerticalScroll(id="preview", classes="panel") as pane:
+                pane.border_title = "Preview"
+                yield self._preview
 
     def on_screen_resume(self) -> None:
         self._load()
@@ -103,6 +112,8 @@ class LibraryScreen(CompanionScreen):
         ]
         options = [row for entry in self._shown for row in (Option(_label(entry)), None)]
         listing.set_options(options or [Option(plain(self._emptiness(), MUTED), disabled=True)])
+        listing.set_class(bool(options), "-filled")
+        self.query_one("#preview").display = bool(options)
         kept = (place for place, entry in enumerate(self._shown) if entry.file in files)
         listing.highlighted = next(kept, 0) if options else None
         tally = f"{len(self._shown)} of {count(len(self._entries), 'encounter')}"
@@ -110,6 +121,23 @@ class LibraryScreen(CompanionScreen):
         title = plain("Bin" if self._in_bin else "Library", "bold")
         self.query_one(".heading", Static).update(joined(title, facts, between="   "))
         self.refresh_bindings()
+        self._follow_cursor()
+
+    @on(OptionList.OptionHighlighted)
+    def _follow_cursor(self) -> None:
+        restart(self, "preview", self._show_preview)
+
+    async def _show_preview(self) -> None:
+        shown = Content()
+        if entry := self._entry:
+            await asyncio.sleep(_PAUSE)
+            try:
+                transcript = await asyncio.to_thread(library.transcript_file(entry.path).load)
+                shown = preview(transcript, self.query_one(Input).value)
+            except InputError as error:
+                shown = plain(str(error), "$error")
+        self._preview.update(shown)
+        self.query_one("#preview").scroll_home(animate=False)
 
     def _emptiness(self) -> str:
         if self._entries:

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from functools import partial
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -102,7 +102,7 @@ class SourcePanel(InApp, Vertical):
 
     def compose(self) -> ComposeResult:
         yield from (self.card, self.view)
-        yield _Tabs(*self.tabs.values(), id="tabs", classes="panel")
+        yield _Tabs(*self.tabs.values(), id="tabs", classes="panel -folded")
 
     def on_mount(self) -> None:
         self.on_resize()
@@ -115,6 +115,14 @@ class SourcePanel(InApp, Vertical):
             names.append(tagged(plain(name, style), tab=name))
         between = " · " if self.size.width > 44 else " "
         self.query_one("#tabs").border_title = joined(*names, between=between)
+
+    @on(events.DescendantFocus)
+    @on(events.DescendantBlur)
+    def _fold(self) -> None:
+        """The Context tab follows the conversation, so it stays open while one is elsewhere."""
+        tabs = self.query_one("#tabs")
+        is_in_use = tabs.has_focus_within or (self.tab == "Context" and not self.view.has_focus)
+        tabs.set_class(not is_in_use, "-folded")
 
     def on_click(self, event: events.Click) -> None:
         if name := event.style.meta.get("tab"):

@@ -1,6 +1,7 @@
 """The first screen: choose a persona, make one, or return to an encounter."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -10,7 +11,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.base.errors import InputError
-from companion_tui.base.text import count, one_line, slug
+from companion_tui.base.text import count, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.library import Entry, recent
 from companion_tui.persona.persona import Persona
@@ -18,7 +19,8 @@ from companion_tui.persona.registry import open_persona, persona_references
 from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.row_list import RowList, spread
-from companion_tui.tui.widgets.text import MUTED, joined, plain
+from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
+from companion_tui.tui.workers import flow
 
 _MASTHEAD = Content.assemble(
     plain("C O M P A N I O N\n", "bold"),
@@ -36,11 +38,25 @@ _ABOUT_NEW = joined(
 _NO_ENCOUNTERS = "None yet. Choose a persona and press Enter. Every encounter is saved here."
 
 
-def _opened(reference: str) -> Persona | InputError:
-    try:
-        return open_persona(reference)
-    except InputError as error:
-        return error
+class _Person(NamedTuple):
+    short_name: str
+    persona: Persona | InputError
+    editions: list[Persona]  # that persona, and other bundled collections of the same person
+
+
+def _by_person(references: list[str]) -> list[_Person]:
+    """The user's own personas each have a row, whatever they are called."""
+    people: dict[object, _Person] = {}
+    for reference in references:
+        short_name = Path(reference).name
+        try:
+            persona = open_persona(reference)
+        except InputError as error:
+            people[reference] = _Person(short_name, error, [])
+        else:
+            who = ("bundled", persona.name) if persona.bundled else reference
+            people.setdefault(who, _Person(short_name, persona, [])).editions.append(persona)
+    return list(people.values())
 
 
 def _about(persona: Persona) -> Content:
@@ -85,38 +101,40 @@ class WelcomeScreen(CompanionScreen):
             yield entries
 
     def on_mount(self) -> None:
-        self._references: list[str] = []
-        self._personas: list[Persona | InputError] = []
+        self._people: list[_Person] = []
         self._entries: list[Entry] = []
 
     def on_screen_resume(self) -> None:
         if not self.is_active:
             return
         with self.app.reporting():
-            self._references = persona_references()
-            self._personas = [_opened(reference) for reference in self._references]
+            self._people = _by_person(persona_references())
             self._entries = recent(8)
-        self.query_one("#personas", RowList).show(len(self._personas) + 1, self._persona_row)
+        self.query_one("#personas", RowList).show(len(self._people) + 1, self._persona_row)
         self.query_one("#recent", RowList).show(len(self._entries), self._entry_row, _NO_ENCOUNTERS)
         self._describe()
 
     def _persona_row(self, index: int, width: int) -> Content:
-        if index == len(self._personas):
+        if index == len(self._people):
             return plain("+ New persona", "$primary")
-        persona, short_name = self._personas[index], Path(self._references[index]).name
+        short_name, persona, editions = self._people[index]
         if isinstance(persona, InputError):
             return spread(plain(short_name), plain("damaged", "$error"), width)
-        namesakes = [p for p in self._personas if isinstance(p, Persona) and p.name == persona.name]
-        edition = [
-            word for word in short_name.split("-") if word not in slug(persona.name).split("-")
+        names = [p.persona.name for p in self._people if isinstance(p.persona, Persona)]
+        is_own_namesake = not persona.bundled and names.count(persona.name) > 1
+        asides = [
+            short_name * is_own_namesake,
+            f"{len(editions)} collections" * (len(editions) > 1),
+            "fiction" * persona.profile.fiction,
         ]
-        asides = [" ".join(edition) * (len(namesakes) > 1), "fiction" * persona.profile.fiction]
         aside = joined(*asides).stylize(MUTED).truncate(width // 2, ellipsis=True)
         return spread(plain(one_line(persona.name)), aside, width)
 
     def _entry_row(self, index: int, width: int) -> Content:
         entry = self._entries[index]
-        facts = plain(one_line(f"{entry.persona}, {entry.anchor}", width // 2), MUTED)
+        facts = plain(
+            one_line(f"{entry.persona}, {abbreviated(entry.when)}", width * 3 // 5), MUTED
+        )
         if entry.problem:
             facts = plain("damaged", "$error")
         elif width > 80:
@@ -126,7 +144,7 @@ class WelcomeScreen(CompanionScreen):
 
     def _highlighted(self) -> Persona | InputError | None:
         index = self.query_one("#personas", RowList).cursor
-        return self._personas[index] if index < len(self._personas) else None
+        return self._people[index].persona if index < len(self._people) else None
 
     def subject(self) -> tuple[Persona | None, Anchor | None]:
         persona = self._highlighted()
@@ -141,12 +159,25 @@ class WelcomeScreen(CompanionScreen):
         )
 
     @on(RowList.Chosen, "#personas")
-    def _begin(self) -> None:
-        persona = self._highlighted()
-        if isinstance(persona, Persona):
-            self.app.open_persona(persona)
-        elif persona is None:
+    def _begin(self, event: RowList.Chosen) -> None:
+        if event.index == len(self._people):
             self.action_new()
+        elif len(editions := self._people[event.index].editions) > 1:
+            self._choose_among(editions)
+        elif editions:
+            self.app.open_persona(editions[0])
+
+    @flow
+    async def _choose_among(self, editions: list[Persona]) -> None:
+        from companion_tui.tui.dialogs.choice import ChoiceDialog
+
+        choices = [
+            (plain(f"{p.reference}\n", "bold") + plain(f"{p.profile.description}", MUTED), p)
+            for p in editions
+        ]
+        dialog = ChoiceDialog(f"{editions[0].name}: which papers?", choices)
+        if persona := await self.app.push_screen_wait(dialog):
+            self.app.open_persona(persona)
 
     @on(RowList.Chosen, "#recent")
     def _return(self, event: RowList.Chosen) -> None:

@@ -13,7 +13,7 @@ from companion_tui.audit.verdicts import Sentence, sentences_of
 from companion_tui.base.text import Span
 from companion_tui.tui.widgets import verdict_marks
 from companion_tui.tui.widgets.marks import Labeller, Mark
-from companion_tui.tui.widgets.reply_layout import Row, lay_out, margin_width
+from companion_tui.tui.widgets.reply_layout import Row, lay_out, lay_out_more, margin_width
 from companion_tui.tui.widgets.text import to_strip
 from companion_tui.tui.widgets.verdict_marks import PassedOver
 from companion_tui.tui.widgets.word_cursor import WordCursor
@@ -74,8 +74,21 @@ class MarkedText(Widget):
     def show(
         self, text: str, citations: Sequence[Citation] = (), flags: Sequence[Flag] = ()
     ) -> None:
-        """Cheap enough to call as words stream in."""
         self.show_findings(text, Findings(list(citations), list(flags)))
+
+    def grow(self, text: str) -> None:
+        """Show an unmarked text as its words stream in, at a cost that its length hardly raises."""
+        if self._marks or not self.size.width or not text.startswith(self.text):
+            self.show(text)
+            return
+        width, before = self.size.width, self._rows()
+        rows = lay_out_more(before, text, width - self._margin())
+        self._cursor, self._laid_out = WordCursor(text), {width: rows}
+        if len(rows) != len(before):
+            self.refresh(layout=True)
+        else:
+            same = next((y for y, row in enumerate(rows) if row is not before[y]), len(rows))
+            self.refresh(Region(0, same, width, len(rows) - same))
 
     def show_findings(self, text: str, findings: Findings) -> None:
         """The current mark stays current."""

@@ -65,6 +65,14 @@ class QuestionBox(TextArea):
     def action_new_line(self) -> None:
         self.insert("\n")
 
+    def action_delete_to_start_of_line(self) -> None:
+        """Textual would stop where the line happens to wrap."""
+        line, column = self.cursor_location
+        if column:
+            self.delete((line, 0), (line, column), maintain_selection_offset=False)
+        else:
+            super().action_delete_to_start_of_line()
+
     def action_cursor_up(self, select: bool = False) -> None:
         if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
             self.post_message(self.Left(-1))

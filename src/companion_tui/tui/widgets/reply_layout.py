@@ -1,7 +1,7 @@
 """Laying out a reply: its words with their marks, its verdicts in the margin, its notes below."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,15 +10,17 @@ from textual.content import Content
 
 from companion_tui.audit.findings import Citation, Flag
 from companion_tui.audit.verdicts import ALSO, Sentence
-from companion_tui.base.text import Span, for_display, one_line, reflow
+from companion_tui.base.text import Span, one_line
 from companion_tui.tui.widgets import marks as look
 from companion_tui.tui.widgets import verdict_marks
 from companion_tui.tui.widgets.marks import Labeller, Mark
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.widgets.verdict_marks import PassedOver
-from companion_tui.tui.widgets.wrapping import index_at_cell, wrap
+from companion_tui.tui.widgets.wrapping import flowing, index_at_cell, wrap, wrap_indented
 
 _ROOMY = 56  # cells; from here on, notes stand a line apart from the words
+_UNSETTLED = 4  # rows at the end of a growing text, which the next words may change
+_SHORT_LINE = 400  # characters
 _CLOSING_MARKS = re.compile("""["'”’»]{0,2}""")
 
 
@@ -99,8 +101,11 @@ def _text_rows(
             cut, raised = closing.end() if closing else len(line), look.raised(mark, number)
             content = content[:cut] + raised + content[cut:]
             offsets[cut:cut] = [mark.end - 1 if cut == 0 else offsets[cut - 1]] * len(raised)
-    for a, b in wrap(content.plain, width):
-        yield Row(content[a:b] if a < b else Content(), offsets[a:b] or [start])
+    for indent, _, pieces in wrap_indented(content.plain, width):
+        spans = [slice(at, at + len(piece)) for at, piece in pieces]
+        shown = [offset for span in spans for offset in offsets[span]] or [start]
+        words = Content().join(content[span] for span in spans)
+        yield Row(words.pad_left(indent), shown[:1] * indent + shown)
 
 
 def _passed_over_rows(marks: Sequence[Mark], width: int) -> Iterator[Row]:
@@ -132,6 +137,20 @@ def _with_signs(rows: list[Row], marks: Sequence[Mark], room: int) -> list[Row]:
     return rows
 
 
+def lay_out_more(rows: Sequence[Row], text: str, width: int) -> list[Row]:
+    """The rows of an unmarked text that has grown. Only its last few are laid out again."""
+    text, kept = flowing(text).rstrip(), max(0, len(rows) - _UNSETTLED)
+    start = rows[kept].offsets[0] if kept else 0
+    if start - (line_start := text.rfind("\n", 0, start) + 1) < _SHORT_LINE:  # for its indent
+        start, kept = line_start, bisect_left(rows, line_start, key=lambda row: row.offsets[0])
+    grown = list(rows[:kept])
+    for line in text[start:].split("\n"):
+        if line or grown:
+            grown += _text_rows(line, start, (), width)
+        start += len(line) + 1
+    return grown
+
+
 def lay_out(
     text: str,
     marks: Sequence[Mark],
@@ -141,7 +160,7 @@ def lay_out(
     margin: int = 0,
 ) -> list[Row]:
     """Notes follow the whole reply, apart from an excerpt's, which follows its credit."""
-    text = reflow(for_display(text)).rstrip()
+    text = flowing(text).rstrip()
     citations = (mark for mark in marks if isinstance(mark, Citation))
     numbers = {id(citation): number for number, citation in enumerate(citations, 1)}
     numbered = [(mark, numbers.get(id(mark), 0)) for mark in marks]

@@ -41,7 +41,7 @@ class TextView(ScrollView, can_focus=True):
     def top_offset(self) -> int:
         """Where in the text the view begins."""
         row = self._rows.row(self.scroll_offset.y)
-        return row[0] if row else 0
+        return row.start if row else 0
 
     def on_resize(self) -> None:
         if self._rows.width != self._text_width():
@@ -92,8 +92,17 @@ class TextView(ScrollView, can_focus=True):
         row = self._rows.row(self.scroll_offset.y + y)
         if row is None:
             return Strip.blank(self.size.width, base)
-        start, text = row
-        lit, selected = self.lit or (0, 0), self._selected(self.text_selection)
+        lit = self.lit or (0, 0)
+        end = max((start + len(text) for start, text in row.pieces), default=row.start + 1)
+        is_lit = lit[0] < lit[1] and row.start < lit[1] and lit[0] < end
+        bar = Segment("▌" if is_lit else " ", self.get_component_rich_style("text-view--bar"))
+        segments = [bar, Segment(" " * row.indent, base)]
+        for start, text in row.pieces or [(row.start, " ")]:
+            segments += self._piece(start, text, lit if row.pieces else (0, 0))
+        return Strip(segments).crop_extend(0, self.size.width, base)
+
+    def _piece(self, start: int, text: str, lit: Span) -> Strip:
+        base, selected = self.rich_style, self._selected(self.text_selection)
         cuts = sorted({0, len(text), *(min(max(x - start, 0), len(text)) for x in lit + selected)})
         segments = []
         for a, b in pairwise(cuts):
@@ -103,7 +112,4 @@ class TextView(ScrollView, can_focus=True):
             if selected[0] <= start + a < selected[1]:
                 style += self.selection_style
             segments.append(Segment(text[a:b], style))
-        is_lit = lit[0] < lit[1] and start < lit[1] and lit[0] < start + max(len(text), 1)
-        bar = Segment("▌" if is_lit else " ", self.get_component_rich_style("text-view--bar"))
-        words = Strip(segments or [Segment(" ", base)]).apply_offsets(start, 0)
-        return Strip([bar, *words]).crop_extend(0, self.size.width, base)
+        return Strip(segments).apply_offsets(start, 0)

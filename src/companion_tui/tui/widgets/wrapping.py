@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
@@ -11,18 +12,24 @@ from companion_tui.base.text import Span, for_display, reflow
 
 _WORD = re.compile(r" *[^ ]+ *")
 _BLOCK_SIZE = 3000
+HIDDEN = "\0"  # stands for a space that is not drawn, so that offsets stay true
+_SHOWN = re.compile(f"[^{HIDDEN}]+")
+_FIRST_HIDDEN = re.compile(f"{HIDDEN}+")
+_FULL_LINE = range(48, 91)  # the lengths at which prose is wrapped by hand
+_BEFORE_INDENTED = re.compile(r"(?m)^( *)(\S[^\n]{35,89})\n(?=( +)(\S))")
+_INDENTED_PROSE = re.compile(r"\n +[a-z]")
 
 
-def _breaks(line: str, width: int) -> Iterator[int]:
-    used = 0
+def _breaks(line: str, width: int, used: int = 0) -> Iterator[int]:
     for match in _WORD.finditer(line):
         word, position = match[0], match.start()
         size = cell_len(word.rstrip())
-        if used and used + size > width:
+        if position and used and used + size > width:
             yield position
             used = 0
-        if size > width:
-            *pieces, last = chop_cells(word.rstrip(), width)
+        if size > (room := width - max(used, 0)):
+            *pieces, last = chop_cells(word.rstrip(), max(room, 2))
+            used = 0 if pieces else used
             for piece in pieces:
                 yield (position := position + len(piece))
             word = last + word[len(word.rstrip()) :]
@@ -38,6 +45,56 @@ def wrap(text: str, width: int) -> list[Span]:
         position += len(line)
         rows += zip(starts, [*starts[1:], position], strict=True)
         position += 1
+    return rows
+
+
+def flowing(text: str) -> str:
+    """Text for display, of the same length, with its hard-wrapped prose joined, even if indented.
+
+    Verse and lists keep their breaks: their lines begin with capitals.
+    """
+    text = for_display(text)
+    joined, pieces, done = reflow(text), [], 0
+    for line in _BEFORE_INDENTED.finditer(text):
+        indent, words, next_indent, letter = line.groups()
+        if len(indent + words) not in _FULL_LINE:
+            continue
+        near = text[max(0, line.start() - 300) : line.start()].rpartition("\n\n")[2]
+        near += text[line.start() : line.end() + 300].partition("\n\n")[0]
+        is_prose = 3 * len(_INDENTED_PROSE.findall(near)) >= near.count("\n")
+        if letter.islower() or (is_prose and indent == next_indent):
+            pieces += joined[done : line.end() - 1], " ", HIDDEN * len(next_indent)
+            done = line.end() + len(next_indent)
+    return "".join([*pieces, joined[done:]])
+
+
+class TextRow(NamedTuple):
+    indent: int  # cells
+    start: int
+    pieces: list[tuple[int, str]]  # drawn end to end, each with its offset
+
+
+def wrap_indented(text: str, width: int, offset: int = 0) -> list[TextRow]:
+    """Rows of `flowing` text. An indent holds for all of a line's rows, and shrinks to fit.
+
+    `offset` is where this text begins in a longer one.
+    """
+    rows, position, deepest = [], offset, width // 8
+    for line in text.split("\n"):
+        words = line.lstrip(" ")
+        lead = hang = len(line) - len(words)
+        if hidden := _FIRST_HIDDEN.search(line):
+            hang = len(hidden[0])
+        elif len(line) > _FULL_LINE[-1]:  # a whole paragraph, with only its first line indented
+            hang = 0
+        first = lead and min(lead, max(deepest, width - cell_len(words.rstrip())))
+        hang = min(hang, deepest)
+        cuts = [0, *_breaks(words, max(width - hang, 2), first - hang)]
+        start = position + lead
+        for a, b in pairwise([*cuts, len(words)]):
+            pieces = [(start + m.start(), m[0]) for m in _SHOWN.finditer(words, a, b)]
+            rows.append(TextRow(hang, start + a, pieces) if a else TextRow(first, position, pieces))
+        position += len(line) + 1
     return rows
 
 
@@ -65,20 +122,19 @@ class LazyRows:
         self._starts = _block_starts(text)
         self._heights = [_BLOCK_SIZE // self.width + 1] * len(self._starts)
         self._tops = [0, *accumulate(self._heights)]
-        self._wrapped: dict[int, list[tuple[int, str]]] = {}
+        self._wrapped: dict[int, list[TextRow]] = {}
 
     def __len__(self) -> int:
         return self._tops[-1]
 
-    def row(self, y: int) -> tuple[int, str] | None:
-        """The offset and text of a row, ready to display."""
+    def row(self, y: int) -> TextRow | None:
         block = self._block_at(y)
         rows, index = self._rows(block), y - self._tops[block]
         return rows[index] if 0 <= index < len(rows) else None
 
     def y_of(self, offset: int) -> int:
         block = max(0, bisect_right(self._starts, offset) - 1)
-        index = bisect_right(self._rows(block), offset, key=lambda row: row[0]) - 1
+        index = bisect_right(self._rows(block), offset, key=lambda row: row.start) - 1
         return self._tops[block] + max(0, index)
 
     def settle(self, y: int, height: int) -> int:
@@ -95,12 +151,12 @@ class LazyRows:
     def _block_at(self, y: int) -> int:
         return max(0, min(bisect_right(self._tops, y), len(self._starts)) - 1)
 
-    def _rows(self, block: int) -> list[tuple[int, str]]:
+    def _rows(self, block: int) -> list[TextRow]:
         if block not in self._wrapped:
             start = self._starts[block]
             end = self._starts[block + 1] if block + 1 < len(self._starts) else None
-            text = reflow(for_display(self._text[start:end])).removesuffix("\n")
-            rows = [(start + a, text[a:b]) for a, b in wrap(text, self.width)]
+            text = flowing(self._text[start:end]).removesuffix("\n")
+            rows = wrap_indented(text, self.width, start)
             self._wrapped[block], self._heights[block] = rows, len(rows)
             self._tops = [0, *accumulate(self._heights)]
         return self._wrapped[block]

@@ -1,0 +1,70 @@
+"""Typing arrives whole, in the order that it was typed, and in view."""
+
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from textual import events
+from textual._xterm_parser import XTermParser
+from textual.geometry import Region
+from textual.message import Message
+from textual.screen import Screen
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
+
+# Under the kitty protocol, one report carries all the characters that an input method composed.
+_COMPOSED = re.compile(r"\x1b\[[\d:]*;[\d:]*;(\d+(?::\d+)+)u")
+_HALF_COMPOSED = re.compile(r"\x1b\[[\d:]*;[\d:]*;\d+:[\d:]*\Z")
+_EDITS = re.compile(r"delete_|cursor_(left|right|word|line)|(home|end|undo|redo|cut|paste)\b")
+
+
+def _characters(report: re.Match[str]) -> str:
+    codes = (int(code) for code in report[1].split(":") if len(code) < 8)
+    return "".join(chr(c) for c in codes if c <= sys.maxunicode and chr(c).isprintable())
+
+
+class InputMethodParser(XTermParser):
+    """Textual gives up on a report after 32 bytes, and types out its digits."""
+
+    _held = ""
+
+    def feed(self, data: str) -> Iterable[Message]:
+        if not data:  # the end of the input
+            return super().feed(data)
+        data = _COMPOSED.sub(_characters, self._held + data)
+        half = _HALF_COMPOSED.search(data)
+        data, self._held = (data[: half.start()], half[0]) if half else (data, "")
+        return super().feed(data) if data else ()
+
+
+def read_input_methods() -> None:
+    if sys.platform != "win32":  # there Textual does not ask for such reports
+        from textual.drivers import linux_driver
+
+        linux_driver.XTermParser = InputMethodParser  # type: ignore[attr-defined]
+
+
+def show_cursor(field: "Input") -> None:
+    """Textual scrolls to the cursor before it has made room for what was pasted."""
+    if field.has_focus:
+        cell = cell_len(field.value[: field.cursor_position])
+        field.scroll_to_region(Region(cell, 0, 1, 1), animate=False, force=True, immediate=True)
+
+
+def edit_in_step(screen: Screen[object], event: events.Key) -> bool:
+    """Queue an editing key among the focused field's letters. False if it is no such key.
+
+    As an ordinary binding it would go round by the app, and letters typed after it would overtake.
+    """
+    field = screen.focused
+    if event.is_forwarded or event.is_printable:
+        return False
+    if field is None or not hasattr(field, "cursor_blink"):  # an Input or a TextArea
+        return False
+    active = screen.active_bindings.get(event.key)
+    if not (active and active.node is field and _EDITS.match(active.binding.action)):
+        return False
+    return field.call_later(field.run_action, active.binding.action)

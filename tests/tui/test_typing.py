@@ -1,0 +1,64 @@
+"""Whatever is typed arrives whole, in order and in view, in a window of any size."""
+
+import random
+
+import pytest
+from textual import events
+
+from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.keyboard import InputMethodParser
+from tests.support.desk import ask, at_desk
+from tests.support.encounters import LETTERS
+from tests.support.models import ScriptedModel
+from tests.support.tui import raise_any_fault, running, type_in, until
+
+COMPOSED = "\x1b[32;;20170:22825:22825:27668:24590u"
+
+
+def burst(app, *keys):
+    """All at once, as a fast typist or a slow link sends them."""
+    for key in keys:
+        app.post_message(events.Key(key, key if len(key) == 1 else None))
+
+
+@pytest.mark.parametrize("cut", [1, 12, 20, len(COMPOSED) - 1])
+def test_an_input_methods_words_arrive_as_words_however_they_are_cut(cut):
+    parser = InputMethodParser()
+    parts = COMPOSED + "\x1b[13;2u" + COMPOSED, "?"
+    if cut > 1:
+        parts = parts[0][: -len(COMPOSED) + cut], COMPOSED[cut:] + "?"
+    keys = [key for part in parts for key in parser.feed(part)]
+    assert "".join(k.character or k.key for k in keys) == "今天天气怎shift+enter今天天气怎?"
+
+
+async def test_editing_keys_are_not_overtaken_by_the_letters_after_them(make_persona):
+    async with at_desk(make_persona(*LETTERS)) as pilot:
+        box = pilot.app.focused
+        await type_in(pilot, "A question so long that it wraps. " * 3)
+        burst(pilot.app, "ctrl+u", *"Hex", "backspace", *"ns", "home", *"My")
+        await until(pilot, lambda: "My" in box.text)
+        assert box.text == "MyHens"
+
+        await pilot.app.push_screen(LineDialog("Name", "Old name"))
+        await pilot.press("end")
+        burst(pilot.app, "ctrl+u", *"New")
+        await until(pilot, lambda: pilot.app.focused.value == "New")
+
+
+async def test_the_end_of_a_long_line_stays_in_view():
+    async with running(lambda app: app.push_screen(LineDialog("Title"))) as pilot:
+        await type_in(pilot, "The long winter, " * 6 + "and the thaw")
+        await until(pilot, "and the thaw")
+
+
+@pytest.mark.parametrize("size", [(1, 24), (1, 1)])
+async def test_random_keys_in_a_window_one_column_wide(make_persona, size):
+    keys = ["tab", "up", "down", "enter", "ctrl+u", "ctrl+t", "ctrl+f", "ctrl+p", "f1", "f3", "f5"]
+    keys += ["escape", "a"]
+    async with at_desk(make_persona(*LETTERS), ScriptedModel(*["We kept hens."] * 9)) as pilot:
+        await ask(pilot, "Hens?")
+        await pilot.resize_terminal(*size)
+        for key in random.Random(size[1]).choices(keys, k=20):
+            await pilot.press(key)
+        raise_any_fault(pilot.app)
+        assert pilot.app.is_running
