@@ -9,6 +9,7 @@ import pty
 import re
 import select
 import shlex
+import signal
 import struct
 import subprocess
 import sys
@@ -86,7 +87,7 @@ def started(command: list[str]) -> Iterator[Program]:
     try:
         yield program
     finally:
-        child.kill()
+        os.kill(child.pid, signal.SIGKILL)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         program.cpu_seconds = usage.ru_utime + usage.ru_stime
         os.close(ours)
@@ -136,9 +137,10 @@ def _seconds_in_tmux(socket: Path, command: list[str], words: str) -> float:
         tmux.until("%session-changed")
         tmux.watch(0.2)
         launch = shlex.quote("exec " + shlex.join(command))
-        seconds = tmux.until(words, f"send-keys {launch} Enter\n")
-        tmux.until("%exit", "kill-server\n")
-    return seconds
+        try:
+            return tmux.until(words, f"send-keys {launch} Enter\n")
+        finally:
+            tmux.until("%exit", "kill-server\n")
 
 
 def welcome_in_tmux(home: Path) -> None:

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from companion_tui.archive.readers.extract import Extract
 from companion_tui.archive.splitting.attribution import NOT_THEIRS
-from companion_tui.archive.texts import bundled_dir
 from companion_tui.base.errors import ConflictError, InputError
+from companion_tui.base.home import bundled_dir
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.rebuild import rebuild_request

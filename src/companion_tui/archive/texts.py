@@ -9,6 +9,7 @@ from companion_tui.archive import downloads
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.base.errors import CompanionError, InputError
 from companion_tui.base.files import read_bytes
+from companion_tui.base.home import bundled_dir
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import clean, digest
 
@@ -40,13 +41,6 @@ def source_offset(document: Document, offset: int) -> int:
 def decode_source(content: bytes, encoding: str) -> str:
     """The text that a catalog's offsets count in."""
     return clean(content.decode(encoding).removeprefix("\ufeff"))
-
-
-def bundled_dir() -> Path:
-    """Inside the package when installed from a wheel, and at the top of a checkout."""
-    package = Path(__file__).parents[1]
-    installed = package / "personas"
-    return installed if installed.is_dir() else package.parents[1] / "personas"
 
 
 def ships_with_us(url: str) -> bool:

@@ -28,6 +28,13 @@ def cache_dir() -> Path:
     return _moved("cache") or platformdirs.user_cache_path(_APP, appauthor=False)
 
 
+def bundled_dir() -> Path:
+    """Inside the package when installed from a wheel, and at the top of a checkout."""
+    package = Path(__file__).parents[1]
+    installed = package / "personas"
+    return installed if installed.is_dir() else package.parents[1] / "personas"
+
+
 def is_offline() -> bool:
     return os.environ.get("COMPANION_OFFLINE", "") not in ("", "0")
 

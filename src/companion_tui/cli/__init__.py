@@ -1,9 +1,11 @@
 """The `companion` command."""
 
+import gc
 import signal
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # starting makes many objects and next to no garbage
     from companion_tui.cli.root import companion
 
     # A closed terminal or a plain `kill` is treated as Ctrl+C, which keeps the work in hand.

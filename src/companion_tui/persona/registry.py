@@ -1,16 +1,19 @@
 """Finding personas by name or folder, and making new ones."""
 
-from pathlib import Path
+from __future__ import annotations
 
-from companion_tui.archive.texts import bundled_dir
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
-from companion_tui.base.file_names import safe_name
-from companion_tui.base.home import data_dir
+from companion_tui.base.home import bundled_dir, data_dir
 from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import slug, unused_id
-from companion_tui.persona.persona import Persona
-from companion_tui.persona.profile import Profile
+
+if TYPE_CHECKING:  # the first screen lists personas, and opens none
+    from companion_tui.persona.persona import Persona
+    from companion_tui.persona.profile import Profile
 
 SAMPLE = "nora"
 
@@ -35,8 +38,15 @@ def persona_references() -> list[str]:
     return [*persona_names(), *folders]
 
 
+def profile_paths(reference: str) -> list[Path]:
+    """Where the profile of one of `persona_references` may be."""
+    return [folder / reference / "persona.toml" for folder in (saved_dir(), bundled_dir())]
+
+
 def open_persona(reference: str) -> Persona:
     """Open a bundled or saved name, or a folder."""
+    from companion_tui.persona.persona import Persona
+
     names = persona_names()
     name = next((name for name in names if name.casefold() == reference.casefold()), None)
     if name is None:
@@ -65,13 +75,15 @@ def create_persona(folder: Path, profile: Profile) -> Persona:
             f"{folder} already holds a persona.",
             "Add documents to it with `companion add`, or choose another folder.",
         )
-    StoredFile(Profile, folder / "persona.toml").save(profile)
+    StoredFile(type(profile), folder / "persona.toml").save(profile)
     bookmarks.remember("persona", folder)
     return open_persona(str(folder.resolve()))
 
 
 def unused_folder(name: str) -> Path:
     """A free folder for a new persona. A bundled name is avoided: it would be taken as edits."""
+    from companion_tui.base.file_names import safe_name
+
     taken = {*persona_names(), *(path.name for path in saved_dir().glob("*"))}
     wanted = safe_name(slug(name) or "persona")
     return saved_dir() / unused_id(wanted, {name.casefold() for name in taken})

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from companion_tui.tui.pictures.viewer import Viewer
 
 T = TypeVar("T")
+_SHEET = Path(__file__).with_name("screens.tcss")
 
 
 def _commands() -> "type[Provider]":
@@ -101,6 +102,12 @@ class CompanionApp(BaseApp):
 
     def get_default_screen(self) -> Screen[None]:
         return _BlankScreen()
+
+    def push_screen(self, screen: Any, *args: Any, **options: Any) -> Any:
+        is_first = type(screen).__name__ == "WelcomeScreen"
+        if not (is_first or self.stylesheet.has_source(str(_SHEET))):
+            self.stylesheet.read(_SHEET)
+        return super().push_screen(screen, *args, **options)
 
     def on_mount(self) -> None:
         self.set_keymap(self.keymap)

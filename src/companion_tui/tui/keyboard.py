@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from textual.widgets import Input
 
 # Under the kitty protocol, one report carries all the characters that an input method composed.
-_COMPOSED = re.compile(r"\x1b\[[\d:]*;[\d:]*;(\d+(?::\d+)+)u")
-_HALF_COMPOSED = re.compile(r"\x1b\[[\d:]*;[\d:]*;\d+:[\d:]*\Z")
-_EDITS = re.compile(r"delete_|cursor_(left|right|word|line)|(home|end|undo|redo|cut|paste)\b")
+_COMPOSED = r"\x1b\[[\d:]*;[\d:]*;(\d+(?::\d+)+)u"
+_HALF_COMPOSED = r"\x1b\[[\d:]*;[\d:]*;\d+:[\d:]*\Z"
+_EDITS = r"delete_|cursor_(left|right|word|line)|(home|end|undo|redo|cut|paste)\b"
 
 
 def _characters(report: re.Match[str]) -> str:
@@ -34,8 +34,8 @@ class InputMethodParser(XTermParser):
     def feed(self, data: str) -> Iterable[Message]:
         if not data:  # the end of the input
             return super().feed(data)
-        data = _COMPOSED.sub(_characters, self._held + data)
-        half = _HALF_COMPOSED.search(data)
+        data = re.sub(_COMPOSED, _characters, self._held + data)
+        half = re.search(_HALF_COMPOSED, data)
         data, self._held = (data[: half.start()], half[0]) if half else (data, "")
         return super().feed(data) if data else ()
 
@@ -65,6 +65,6 @@ def edit_in_step(screen: Screen[object], event: events.Key) -> bool:
     if field is None or not hasattr(field, "cursor_blink"):  # an Input or a TextArea
         return False
     active = screen.active_bindings.get(event.key)
-    if not (active and active.node is field and _EDITS.match(active.binding.action)):
+    if not (active and active.node is field and re.match(_EDITS, active.binding.action)):
         return False
     return field.call_later(field.run_action, active.binding.action)

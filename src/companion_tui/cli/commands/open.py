@@ -112,7 +112,6 @@ def command(
       companion answers.csv              review another chatbot's answers
       companion my-study                 go on with a study
     """
-    gc.set_threshold(50_000)  # starting makes many objects and next to no garbage
     from companion_tui.providers.choice import connect, remembered_choice
 
     start = _start_with(target, when)
@@ -133,8 +132,11 @@ def command(
             "The app needs a terminal.",
             "Run it in one, or use `companion ask`; `companion --help` lists the other commands.",
         )
+    gc.disable()
     from companion_tui.tui.app import CompanionApp
 
+    gc.freeze()  # no later collection, as between two keys, need walk over what is loaded by now
+    gc.enable()
     app = CompanionApp(choice, start)
     app.run()
     ctx.exit(app.return_code or 0)

@@ -1,7 +1,8 @@
 """The first screen: choose a persona, make one, or return to an encounter."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from textual import on
 from textual.app import ComposeResult
@@ -12,15 +13,18 @@ from textual.widgets import Static
 
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count, one_line
-from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.library import Entry, recent
-from companion_tui.persona.persona import Persona
-from companion_tui.persona.registry import open_persona, persona_references
+from companion_tui.persona.listing import Listed, listed_personas
+from companion_tui.persona.registry import open_persona
 from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.row_list import RowList, spread
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
 from companion_tui.tui.workers import flow
+
+if TYPE_CHECKING:
+    from companion_tui.dates.anchor import Anchor
+    from companion_tui.persona.persona import Persona
 
 _MASTHEAD = Content.assemble(
     plain("C O M P A N I O N\n", "bold"),
@@ -38,37 +42,30 @@ _ABOUT_NEW = joined(
 _NO_ENCOUNTERS = "None yet. Choose a persona and press Enter. Every encounter is saved here."
 
 
-class _Person(NamedTuple):
-    short_name: str
-    persona: Persona | InputError
-    editions: list[Persona]  # that persona, and other bundled collections of the same person
-
-
-def _by_person(references: list[str]) -> list[_Person]:
-    """The user's own personas each have a row, whatever they are called."""
-    people: dict[object, _Person] = {}
-    for reference in references:
-        short_name = Path(reference).name
-        try:
-            persona = open_persona(reference)
-        except InputError as error:
-            people[reference] = _Person(short_name, error, [])
-        else:
-            who = ("bundled", persona.name) if persona.bundled else reference
-            people.setdefault(who, _Person(short_name, persona, [])).editions.append(persona)
+def _by_person(personas: list[Listed]) -> list[list[Listed]]:
+    """Bundled collections of one person share a row. The user's own each have one."""
+    people: dict[object, list[Listed]] = {}
+    for persona in personas:
+        who = (persona.name, None if persona.is_bundled else persona.reference)
+        people.setdefault(who, []).append(persona)
     return list(people.values())
 
 
-def _about(persona: Persona) -> Content:
-    profile = persona.profile
-    life = " – ".join(date.words() if date else "" for date in (profile.born, profile.died))
+def _about(persona: Listed, others: int) -> Content:
+    if persona.problem:
+        return plain(persona.problem, "$error")
+    life = " – ".join(persona.life).strip().strip("–")
     moments = [
-        plain(f"{moment.anchor.latest.year:>4}  ", "$primary") + plain(one_line(moment.title))
-        for moment in profile.moments
+        plain(f"{year:>4}  ", "$primary") + plain(one_line(title))
+        for year, title in persona.moments
     ]
-    heading = plain(one_line(profile.name), "bold"), plain(life.strip().strip("–"), MUTED)
-    parts = joined(*heading, between="\n"), profile.description, joined(*moments, between="\n")
-    return joined(*parts, between="\n\n")
+    return joined(
+        joined(plain(one_line(persona.name), "bold"), plain(life, MUTED), between="\n"),
+        persona.description
+        + f" Enter also offers {count(others, 'other collection')}." * bool(others),
+        joined(*moments, between="\n"),
+        between="\n\n",
+    )
 
 
 class WelcomeScreen(CompanionScreen):
@@ -101,14 +98,14 @@ class WelcomeScreen(CompanionScreen):
             yield entries
 
     def on_mount(self) -> None:
-        self._people: list[_Person] = []
+        self._people: list[list[Listed]] = []
         self._entries: list[Entry] = []
 
     def on_screen_resume(self) -> None:
         if not self.is_active:
             return
         with self.app.reporting():
-            self._people = _by_person(persona_references())
+            self._people = _by_person(listed_personas())
             self._entries = recent(8)
         self.query_one("#personas", RowList).show(len(self._people) + 1, self._persona_row)
         self.query_one("#recent", RowList).show(len(self._entries), self._entry_row, _NO_ENCOUNTERS)
@@ -117,15 +114,15 @@ class WelcomeScreen(CompanionScreen):
     def _persona_row(self, index: int, width: int) -> Content:
         if index == len(self._people):
             return plain("+ New persona", "$primary")
-        short_name, persona, editions = self._people[index]
-        if isinstance(persona, InputError):
+        persona, *others = self._people[index]
+        short_name = Path(persona.reference).name
+        if persona.problem:
             return spread(plain(short_name), plain("damaged", "$error"), width)
-        names = [p.persona.name for p in self._people if isinstance(p.persona, Persona)]
-        is_own_namesake = not persona.bundled and names.count(persona.name) > 1
+        namesakes = sum(person[0].name == persona.name for person in self._people)
         asides = [
-            short_name * is_own_namesake,
-            f"{len(editions)} collections" * (len(editions) > 1),
-            "fiction" * persona.profile.fiction,
+            short_name * (namesakes > 1 and not persona.is_bundled),
+            f"{len(others) + 1} collections" * bool(others),
+            "fiction" * persona.is_fiction,
         ]
         aside = joined(*asides).stylize(MUTED).truncate(width // 2, ellipsis=True)
         return spread(plain(one_line(persona.name)), aside, width)
@@ -142,42 +139,42 @@ class WelcomeScreen(CompanionScreen):
         flags = plain(f"⚐ {entry.open_flags}  " if entry.open_flags else "", "$warning")
         return spread(plain(one_line(entry.title)), flags + facts, width)
 
-    def _highlighted(self) -> Persona | InputError | None:
+    def _highlighted(self) -> list[Listed]:
         index = self.query_one("#personas", RowList).cursor
-        return self._people[index].persona if index < len(self._people) else None
+        return self._people[index] if index < len(self._people) else []
 
-    def subject(self) -> tuple[Persona | None, Anchor | None]:
-        persona = self._highlighted()
-        return persona if isinstance(persona, Persona) else None, None
+    def subject(self) -> "tuple[Persona | None, Anchor | None]":
+        person = self._highlighted()
+        with suppress(InputError):
+            return open_persona(person[0].reference) if person else None, None
+        return None, None
 
     @on(RowList.Highlighted, "#personas")
     def _describe(self) -> None:
-        persona = self._highlighted()
-        about = plain(str(persona), "$error") if persona else _ABOUT_NEW
-        self.query_one("#about", Static).update(
-            _about(persona) if isinstance(persona, Persona) else about
-        )
+        person = self._highlighted()
+        about = _about(person[0], len(person) - 1) if person else _ABOUT_NEW
+        self.query_one("#about", Static).update(about)
 
     @on(RowList.Chosen, "#personas")
-    def _begin(self, event: RowList.Chosen) -> None:
-        if event.index == len(self._people):
+    def _begin(self) -> None:
+        if not (person := self._highlighted()):
             self.action_new()
-        elif len(editions := self._people[event.index].editions) > 1:
-            self._choose_among(editions)
-        elif editions:
-            self.app.open_persona(editions[0])
+        elif len(person) > 1:
+            self._choose_among(person)
+        elif not person[0].problem:
+            self.app.open_persona(open_persona(person[0].reference))
 
     @flow
-    async def _choose_among(self, editions: list[Persona]) -> None:
+    async def _choose_among(self, collections: list[Listed]) -> None:
         from companion_tui.tui.dialogs.choice import ChoiceDialog
 
         choices = [
-            (plain(f"{p.reference}\n", "bold") + plain(f"{p.profile.description}", MUTED), p)
-            for p in editions
+            (plain(f"{each.reference}\n", "bold") + plain(each.description, MUTED), each.reference)
+            for each in collections
         ]
-        dialog = ChoiceDialog(f"{editions[0].name}: which papers?", choices)
-        if persona := await self.app.push_screen_wait(dialog):
-            self.app.open_persona(persona)
+        dialog = ChoiceDialog(f"{collections[0].name}: which papers?", choices)
+        if reference := await self.app.push_screen_wait(dialog):
+            self.app.open_persona(open_persona(reference))
 
     @on(RowList.Chosen, "#recent")
     def _return(self, event: RowList.Chosen) -> None:
