@@ -2,10 +2,13 @@
 
 import threading
 
-from companion_tui.encounter import library
+import pytest
+
+from companion_tui.encounter import library, verdicts
 from companion_tui.encounter.committee import Committee
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
+from companion_tui.persona.listing import listed_personas
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.check import screen as check
 from companion_tui.tui.committee.screen import CommitteeScreen
@@ -83,6 +86,18 @@ async def test_on_a_short_screen_the_tabs_give_their_room_to_the_source(make_per
         await until(pilot, lambda: view.size.height >= 16)
 
 
+def test_the_cached_list_of_personas_follows_their_files_and_opens_none(make_persona, monkeypatch):
+    persona = make_persona(*LETTERS)
+    assert listed_personas()[-1].name == "A Writer"
+    persona.save_profile(persona.profile.but(name="A Reader"))
+    assert listed_personas()[-1].name == "A Reader"
+    with monkeypatch.context() as patch:
+        patch.delattr("companion_tui.persona.listing.open_persona")
+        assert listed_personas()[-1].name == "A Reader"
+    (persona.folder / "persona.toml").write_text("name = ")
+    assert "persona.toml" in listed_personas()[-1].problem
+
+
 async def test_the_welcome_screen_lists_lincoln_once_and_offers_his_collections(monkeypatch):
     opened = []
     async with running() as pilot:
@@ -96,7 +111,8 @@ async def test_the_welcome_screen_lists_lincoln_once_and_offers_his_collections(
     assert opened[0].reference == "lincoln-papers"
 
 
-async def test_check_shows_how_far_a_first_reading_has_come(make_persona, monkeypatch):
+@pytest.mark.parametrize(("place", "key"), [("check", "ctrl+s"), ("compare", "enter")])
+async def test_a_first_reading_shows_how_far_it_has_come(make_persona, monkeypatch, place, key):
     persona, go_on = make_persona(*LETTERS), threading.Event()
 
     def read_papers(persona, progress):
@@ -104,9 +120,11 @@ async def test_check_shows_how_far_a_first_reading_has_come(make_persona, monkey
         go_on.wait(60)
 
     monkeypatch.setattr(check, "read_papers", read_papers)
-    async with running(lambda app: check.open_place(app, persona, persona.anchor("1945"))) as pilot:
+    monkeypatch.setattr(verdicts, "read_papers", read_papers)
+    model, anchor = ScriptedModel(*["We kept hens."] * 9), persona.anchor("1945")
+    async with running(lambda app: app.go(place, persona, anchor), model=model) as pilot:
         await type_in(pilot, "We kept hens.")
-        await pilot.press("ctrl+s")
+        await pilot.press(key)
         await until(pilot, "Reading the papers before the first verdicts: 25%")
         go_on.set()
         await until(pilot, lambda: "Reading the papers" not in screen_text(pilot.app))

@@ -1,6 +1,7 @@
 """Whatever is typed arrives whole, in order and in view, in a window of any size."""
 
 import random
+import time
 
 import pytest
 from textual import events
@@ -10,7 +11,7 @@ from companion_tui.tui.keyboard import InputMethodParser
 from tests.support.desk import ask, at_desk
 from tests.support.encounters import LETTERS
 from tests.support.models import ScriptedModel
-from tests.support.tui import raise_any_fault, running, type_in, until
+from tests.support.tui import raise_any_fault, running, screen_text, type_in, until
 
 COMPOSED = "\x1b[32;;20170:22825:22825:27668:24590u"
 
@@ -43,6 +44,23 @@ async def test_editing_keys_are_not_overtaken_by_the_letters_after_them(make_per
         await pilot.press("end")
         burst(pilot.app, "ctrl+u", *"New")
         await until(pilot, lambda: pilot.app.focused.value == "New")
+
+
+async def test_words_wait_while_a_key_is_typed_and_then_catch_up(make_persona, monkeypatch):
+    async with at_desk(make_persona(*LETTERS), ScriptedModel("First", hang=True)) as pilot:
+        await pilot.press("a", "enter")
+        await until(pilot, "First")
+        now = time.monotonic()
+        monkeypatch.setattr("companion_tui.tui.encounter.conversation.monotonic", lambda: now)
+        conversation = pilot.app.screen.panes.conversation
+        conversation.draw_words()
+        await pilot.press("b")
+        conversation.add_words(" and second")
+        await pilot.pause(0.2)
+        assert "second" not in screen_text(pilot.app)
+        now += 1
+        await until(pilot, "First and second")
+        await pilot.press("escape")
 
 
 async def test_the_end_of_a_long_line_stays_in_view():

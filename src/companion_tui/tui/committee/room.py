@@ -20,6 +20,7 @@ from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.base_app import InApp
 from companion_tui.tui.encounter.conversation import Conversation
 from companion_tui.tui.encounter.speakers import named
+from companion_tui.tui.encounter.turn_view import Caption
 from companion_tui.tui.encounter.view import EncounterView
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
@@ -33,7 +34,7 @@ _MOVES = (
 )
 
 
-def _roll(committee: Committee, seat_in_view: str) -> Content:
+def _roll(committee: Committee, seat_in_view: str) -> list[Content]:
     names = []
     for speaker in committee.speakers:
         name = f"{one_line(speaker.persona.name, 20)} {speaker.anchor.day.year}"
@@ -41,11 +42,11 @@ def _roll(committee: Committee, seat_in_view: str) -> Content:
         names.append(named(committee.encounter.transcript, speaker.seat, name, style))
     hearing = plain("hearing each other", "$warning") if committee.hearing else None
     table = ", ".join(one_line(item.title, 30) for item in committee.table)
-    return joined(
+    return [
         *names,
         hearing or plain("each answers alone", MUTED),
         plain(f"on the table: {table}" if table else "", "$warning"),
-    )
+    ]
 
 
 def _rules(committee: Committee, key: Callable[[str], str]) -> Content:
@@ -71,7 +72,7 @@ class Room(InApp, Vertical):
         super().__init__()
         self.committee, self.encounter = committee, committee.encounter
         self.addressed: int | None = None  # the one speaker who is addressed, by place
-        self._roll, self.rules = Static(id="roll"), Static(id="rules")
+        self._roll, self.rules = Caption(id="roll"), Static(id="rules")
         self.view = EncounterView(self.encounter, self._roll)
         self.panes = self.view.panes
         self._in_view: Configuration | None = None
@@ -119,7 +120,7 @@ class Room(InApp, Vertical):
 
     def redraw(self) -> None:
         seat = self._in_view.seat if self._in_view else ""
-        self._roll.update(_roll(self.committee, seat))
+        self._roll.show(_roll(self.committee, seat))
         self.rules.display = not self.panes.conversation.turns
         self.rules.update(_rules(self.committee, partial(key_for, self)))
         whom = "them all" if self.addressed is None else self.label(self.addressed)

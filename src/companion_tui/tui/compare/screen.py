@@ -81,15 +81,21 @@ class CompareScreen(CompanionScreen):
         self._views: dict[Column, ColumnView] = {}
         self._asking: asyncio.Task[None] | None = None
         self._box, self._source = QuestionBox("Ask one question at every moment…"), EvidencePane()
-        self._weigher = Weigher(self, self.encounter, lambda _: self.on_result_changed())
+        self._reading = Static(classes="heading")
+        self._weigher = Weigher(self, self.encounter, lambda _: self.on_result_changed(), self._say)
 
     def compose(self) -> ComposeResult:
         yield Static(classes="heading")
         yield HorizontalScroll(id="columns", can_focus=False)
-        yield from (self._source, self._box)
+        yield from (self._source, self._reading, self._box)
 
     async def on_mount(self) -> None:
+        self._say("")
         await self._lay_out()
+
+    def _say(self, reading: str) -> None:
+        self._reading.display = bool(reading)
+        self._reading.update(plain(reading, "$secondary"))
 
     def subject(self) -> tuple[Persona, Anchor | None]:
         return self.persona, self.at

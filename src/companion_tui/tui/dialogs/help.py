@@ -28,6 +28,7 @@ class HelpDialog(Dialog[None]):
         self._nodes_in_view = focused.ancestors_with_self
 
     def body(self) -> Iterable[Widget]:
+        rows: list[Widget] = []  # the keys of a widget with no help go under its holder's
         for node in self._nodes_in_view:
             about = "Everywhere. Tab moves between panels." if node is self.app else node.HELP
             if about:
@@ -36,4 +37,7 @@ class HelpDialog(Dialog[None]):
             for offer in offers([node]):
                 if offer.keys:
                     key = Static(plain(offer.keys), classes="key")
-                    yield HorizontalGroup(key, Static(plain(offer.title), classes="does"))
+                    rows.append(HorizontalGroup(key, Static(plain(offer.title), classes="does")))
+            if about:
+                yield from rows
+                rows = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from time import monotonic
 
 from textual import events
 from textual.app import ComposeResult
@@ -21,6 +22,7 @@ from companion_tui.tui.widgets.text import plain, tagged
 WINDOW = 10
 _ROWS_OF_NOTES = 3  # shown under a long reply, as a sign that there is more
 _SECONDS_BETWEEN_DRAWS = 1 / 20
+_SECONDS_WHILE_TYPING = 0.4  # a key that comes in mid-draw has to wait for it
 
 
 class Conversation(InApp, VerticalScroll, can_focus=False):
@@ -49,6 +51,7 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
         self._start = self._stop = 0
         self._live: TurnView | None = None
         self._draw_is_due = self._has_streamed = False
+        self._typed_at = self._drawn_at = 0.0
         self._rearranging: list[Awaitable[None]] = []
         self._earlier, self._later = Static(classes="more"), Static(classes="more")
         self._column = VerticalGroup()
@@ -210,10 +213,20 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
             self._live.turn.reply += text
             if not self._draw_is_due:
                 self._draw_is_due = True
-                self.set_timer(_SECONDS_BETWEEN_DRAWS, self.draw_words)
+                self.set_timer(_SECONDS_BETWEEN_DRAWS, self._draw_in_turn)
+
+    def give_way(self) -> None:
+        """Somebody is typing, so new words are drawn less often for a while."""
+        self._typed_at = monotonic()
+
+    def _draw_in_turn(self) -> None:
+        if monotonic() - min(self._typed_at, self._drawn_at) < _SECONDS_WHILE_TYPING:
+            self.set_timer(_SECONDS_BETWEEN_DRAWS, self._draw_in_turn)
+        else:
+            self.draw_words()
 
     def draw_words(self) -> None:
-        self._draw_is_due = False
+        self._draw_is_due, self._drawn_at = False, monotonic()
         if self._live:
             self._live.reply.grow(self._live.turn.reply)
             self._follow()

@@ -221,6 +221,9 @@ class Panes(InApp, Horizontal):
         if event.step < 0 and (turns := [t for t in self.conversation.turns if t.number]):
             self.conversation.enter(turns[-1])
 
+    def on_text_area_changed(self) -> None:
+        self.conversation.give_way()
+
     def on_conversation_left(self) -> None:
         self.box.focus()
 

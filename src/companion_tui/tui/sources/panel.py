@@ -108,13 +108,16 @@ class SourcePanel(InApp, Vertical):
         self.on_resize()
 
     def on_resize(self) -> None:
-        names = []
+        names, is_folded = [], self.query_one("#tabs").has_class("-folded")
+        is_folded = is_folded and self.screen.has_class("-short")
         for name, tab in self.tabs.items():
             tab.display = name == self.tab
-            style = "bold underline $primary" if tab.display else f"not bold {MUTED}"
+            is_lit = tab.display and not is_folded
+            style = "bold underline $primary" if is_lit else f"not bold {MUTED}"
             names.append(tagged(plain(name, style), tab=name))
         between = " · " if self.size.width > 44 else " "
-        self.query_one("#tabs").border_title = joined(*names, between=between)
+        title = joined(*names, between=between)
+        self.query_one("#tabs").border_title = title.pad_left(is_folded).pad_right(is_folded)
 
     @on(events.DescendantFocus)
     @on(events.DescendantBlur)
@@ -123,6 +126,7 @@ class SourcePanel(InApp, Vertical):
         tabs = self.query_one("#tabs")
         is_in_use = tabs.has_focus_within or (self.tab == "Context" and not self.view.has_focus)
         tabs.set_class(not is_in_use, "-folded")
+        self.on_resize()
 
     def on_click(self, event: events.Click) -> None:
         if name := event.style.meta.get("tab"):
