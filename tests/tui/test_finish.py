@@ -13,7 +13,9 @@ from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.check import screen as check
 from companion_tui.tui.committee.screen import CommitteeScreen
 from companion_tui.tui.committee.seating import Member
+from companion_tui.tui.encounter.turn_view import Caption
 from companion_tui.tui.library import screen as library_screen
+from companion_tui.tui.widgets.text import plain
 from tests.support.desk import ask, at_desk
 from tests.support.encounters import LETTERS
 from tests.support.models import ScriptedModel
@@ -23,6 +25,13 @@ from tests.support.tui import running, screen_text, type_in, until, words_in
 def colours_of(app, words):
     strips = app.screen._compositor.render_strips()
     return {s.style.color.triplet for strip in strips for s in strip if words in s.text}
+
+
+def test_a_captions_bullets_hang():
+    caption = Caption()
+    caption.show([plain("· To Edith, after Munich")], [plain("no bullet on this line")])
+    rows = [row.plain for row in caption._rows(16)]
+    assert rows == ["· To Edith,", "  after Munich", "no bullet on", "this line"]
 
 
 async def test_each_turn_opens_with_a_rule_and_its_number(make_persona):
@@ -128,3 +137,4 @@ async def test_a_first_reading_shows_how_far_it_has_come(make_persona, monkeypat
         await until(pilot, "Reading the papers before the first verdicts: 25%")
         go_on.set()
         await until(pilot, lambda: "Reading the papers" not in screen_text(pilot.app))
+        assert "companion models download" not in screen_text(pilot.app)

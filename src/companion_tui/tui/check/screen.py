@@ -31,9 +31,9 @@ from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
-from companion_tui.tui.encounter.weigher import WEIGHING, reading_progress
+from companion_tui.tui.encounter.weigher import WEIGHING, has_models, reading_progress
 from companion_tui.tui.keys import key_for
-from companion_tui.tui.models.offer import offer_models
+from companion_tui.tui.models.offer import offer_line, offer_models
 from companion_tui.tui.screen import CompanionScreen
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import MUTED, joined, plain
@@ -140,7 +140,9 @@ class CheckScreen(CompanionScreen):
         if self._is_weighing:
             verdicts = plain(self._reading, "$secondary") or plain(WEIGHING, MUTED)
         if self.persona and not (self._is_weighing or is_weighed(self._result.findings)):
-            verdicts += plain(f" · {self._key('weigh')} weighs them", MUTED)
+            key = self._key("weigh")
+            remedy = f"{key} weighs them" if has_models() else offer_line(key)
+            verdicts += plain(f" · {remedy}", "$secondary")
         self.query_one("#sum", Static).update(verdicts)
         self.refresh_bindings()
 
@@ -202,7 +204,7 @@ class CheckScreen(CompanionScreen):
 
     async def _weigh(self, text: str, findings: Findings, anchor: Anchor) -> None:
         """The verdicts come after the flags, and a new check drops them."""
-        admission = self._result.admission
+        admission, is_explained = self._result.admission, False
         try:
             if self.persona:
                 await in_thread(partial(read_papers, self.persona), reading_progress(self._say))
@@ -210,9 +212,11 @@ class CheckScreen(CompanionScreen):
             findings = await asyncio.to_thread(with_claims, findings, text, anchor, self.persona)
         except CompanionError as error:
             findings.remarks.append(str(error))
+        else:
+            is_explained = not has_models()  # by the line of sums, with the key that fetches them
         self._is_weighing = False
         self._result.show(text, findings, admission)
-        if admission:
+        if admission and not is_explained:
             self._complain(" ".join(findings.remarks))
 
     @flow

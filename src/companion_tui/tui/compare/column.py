@@ -9,6 +9,7 @@ from companion_tui.encounter.transcript import Transcript
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.check.result import Result
+from companion_tui.tui.encounter.turn_view import Caption
 from companion_tui.tui.encounter.weigher import WEIGHING
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
 from companion_tui.tui.widgets.verdict_marks import sums
@@ -20,7 +21,7 @@ class ColumnView(Result):
     def __init__(self, persona: Persona, column: Column) -> None:
         super().__init__()
         self.persona, self.column = persona, column
-        self._title, self._given = Static(), Static(id="given")
+        self._title, self._given = Static(), Caption(id="given")
         self.admission = admit(persona, column.moment.as_anchor())
 
     def compose(self) -> ComposeResult:
@@ -35,7 +36,7 @@ class ColumnView(Result):
         self.view.disabled = True
         admitted = admit(self.persona, moment.as_anchor()).admitted_count
         has = "No documents, and no instructions" if bare else count(admitted, "document")
-        self._given.update(plain(f"{has}.", MUTED))
+        self._given.show([plain(f"{has}.", MUTED)])
 
     def update(self, transcript: Transcript, *, asking: bool, is_weighing: bool) -> None:
         turn, finished = self.column.turn, self.column.finished
@@ -50,7 +51,12 @@ class ColumnView(Result):
         self.border_subtitle = joined(voice, flags if finished else "answering")
         if finished:
             trouble = f"! {turn.status.capitalize()}. " * (turn.status != "complete") + turn.problem
-            given = plain(given_words(transcript, turn), MUTED)
+            given = given_words(transcript, turn).split("\n")
             verdicts = plain(WEIGHING, MUTED) if is_weighing else sums(self.findings)[0]
             verdicts = verdicts if is_prose and turn.reply.strip() else plain("")
-            self._given.update(joined(plain(trouble, "$error"), verdicts, given, between="\n"))
+            self._given.show(
+                [plain(trouble, "$error")],
+                [verdicts],
+                [plain(" " * bool(trouble or verdicts))],
+                *([plain(line, MUTED)] for line in given),
+            )

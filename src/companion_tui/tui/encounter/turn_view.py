@@ -27,7 +27,7 @@ from companion_tui.tui.widgets.wrapping import wrap
 
 
 class Caption(Widget):
-    """Short facts along a line, which breaks between them and not within one."""
+    """Short facts along a line, which breaks between them and not within one. A bullet hangs."""
 
     ALLOW_SELECT = False
     DEFAULT_CSS = "Caption { height: auto; text-wrap: nowrap; }"
@@ -45,7 +45,11 @@ class Caption(Widget):
                 if place and (longer := joined(rows[-1], phrase)).cell_length <= width:
                     rows[-1] = longer
                 else:
-                    rows += (phrase[start:end].rstrip() for start, end in wrap(phrase.plain, width))
+                    hang = 2 if phrase.plain.startswith(("· ", "! ")) else 0
+                    lead, words = phrase[:hang] if hang else Content(), phrase[hang:]
+                    for start, end in wrap(words.plain, width - hang):
+                        rows.append(lead + words[start:end].rstrip())
+                        lead = Content(" " * hang)
         return rows
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -69,7 +73,7 @@ class _Opening(Widget):
 
     def render(self) -> Content:
         room = self.size.width - self._asker.cell_length - self._number.cell_length - 1
-        return self._asker + plain(" " + "─" * room, "$border-blurred") + self._number
+        return self._asker + plain(" " + "─" * room, "$foreground 30%") + self._number
 
 
 class TurnView(VerticalGroup):
