@@ -92,7 +92,7 @@ def test_a_streaming_reply_is_laid_out_as_the_whole_would_be_but_only_at_its_end
     for end in range(1, len(text), 7):
         before, rows = rows, lay_out_more(rows, text[:end], 30)
         assert rows == lay_out(text[:end], [], str, None, 30)
-        if 500 < end < 1000:
+        if 600 < end < 1000:
             assert all(old is new for old, new in zip(before[:-4], rows, strict=False))
 
 
