@@ -1,9 +1,10 @@
-"""Our share of a turn, the cost of moving the anchor, and ten times the corpus."""
+"""Our share of a turn, moving the anchor, a long encounter, and ten times the corpus."""
 
 import asyncio
 import itertools
 import json
 import resource
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from benchmarks.common import SHARED, report, scratch_home, seconds
 from companion_tui.archive.catalog import Catalog, Document, Source
+from companion_tui.base.home import cache_dir
 from companion_tui.base.settings import changing_settings
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.day import Day
@@ -124,12 +126,38 @@ def ten_times_the_corpus(home: Path) -> None:
         report(f"{what}, ten times Lincoln's papers against once", figure, "12x")
 
 
+def long_transcript(persona: Persona, path: Path, turns: int) -> None:
+    """Real turns of the archive voice, with citations and verdicts, repeated in one thread."""
+    for question in ("What of the war?", "Tell me about your mother.", "Where do you live?"):
+        measured("ask", persona.reference, question, "--at", "1962", "--save", path)
+    encounter = Encounter.open(path)
+    samples = list(encounter.transcript.turns)
+    for number in range(len(samples) + 1, turns + 1):
+        sample = samples[number % len(samples)]
+        turn = sample.but(number=number, parent=number - 1, question=f"{sample.question} {number}")
+        encounter.transcript.turns.append(turn)
+    encounter.save()
+
+
+def a_long_encounter(home: Path) -> None:
+    persona, first, warm = open_persona("nora"), [], []
+    for turns in (200, 2000):
+        long_transcript(persona, path := home / f"long-{turns}.toml", turns)
+        ask = ("ask", "nora", "What does a daughter owe her mother?", "--save", path)
+        shutil.rmtree(cache_dir() / "turns", ignore_errors=True)
+        first.append(measured(*ask)[0])
+        warm.append(min(measured(*ask)[0] for _ in range(3)))
+    report("`ask --save` at 2,000 turns, against 200", f"{warm[1] / warm[0]:.1f}x", "2x")
+    report("The same, the first time that this computer reads them", f"{first[1] / first[0]:.1f}x")
+
+
 def main() -> None:
     with scratch_home() as home:
         with changing_settings() as settings:
             settings.embedding_model = "none"
         share_of_a_turn(home)
         moving_the_anchor(home)
+        a_long_encounter(home)
         ten_times_the_corpus(home)
 
 

@@ -11,6 +11,8 @@ from companion_tui.audit.auditor import full_audit
 from companion_tui.audit.batch import anchor_for
 from companion_tui.audit.report import as_json
 from companion_tui.encounter.resume import start_or_resume
+from companion_tui.encounter.transcript import Turn
+from companion_tui.encounter.turn import Finished
 from companion_tui.encounter.verdicts import ask_and_weigh
 from companion_tui.export.json import answer_json
 from companion_tui.persona.admission import admit
@@ -54,7 +56,7 @@ class Conversation:
     ) -> None:
         self._persona = _ready(persona)
         path = Path(save) if save else None
-        self._encounter, self._anchor = start_or_resume(self._persona, at, path)
+        self._encounter, self._anchor = start_or_resume(self._persona, at, path, shared=True)
         self._visitor = self._encounter.visitor if visitor is None else visitor
         self._model = connect(ModelChoice(model, base_url, context_tokens, allow_remote))
         # A notebook already runs an event loop, so ours needs a thread of its own.
@@ -66,8 +68,7 @@ class Conversation:
 
         If `careful`, a doubtful reply is asked for once more, and is kept as `first_reply`.
         """
-        turns = self._encounter.transcript.turns
-        before = len(turns)
+        turns: list[Turn] = []
         self._anchor = self._persona.anchor(at) if at else self._anchor
         admitted = admit(self._persona, self._anchor).documents
         read_for_meaning(self._persona, admitted, question=question)
@@ -76,11 +77,11 @@ class Conversation:
             configuration = Configuration(
                 self._persona, self._anchor, self._model, visitor=self._visitor
             )
-            async for _ in ask_and_weigh(self._encounter, configuration, question, careful=careful):
-                pass
+            events = ask_and_weigh(self._encounter, configuration, question, careful=careful)
+            turns.extend([event.turn async for event in events if isinstance(event, Finished)])
 
         self._run(take_turn())
-        result = answer_json(turns[before:])
+        result = answer_json(turns)
         if notice := self._encounter.save_notice:
             result["remarks"] = [*result["remarks"], notice]
         return result

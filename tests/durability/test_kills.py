@@ -1,4 +1,4 @@
-"""`kill -9` at seeded points: every file still opens, and all finished work is there."""
+"""`kill -9` at each change to the disk: every file still opens, and all finished work is there."""
 
 import json
 import random
@@ -18,17 +18,15 @@ from tests.support.encounters import LETTERS
 from tests.support.faults import LONG, Kill, needs_posix, suffer
 
 pytestmark = needs_posix
-KILLS = 1000 if LONG else 50  # for each of four kinds of work
+ROUNDS = 20 if LONG else 1
 
 
-def kills(disk_calls, number=KILLS):
-    """Runs differ a little in length, so a kill that comes too late is not counted."""
-    chance = random.Random(1848)
-    for _ in range(2 * number):
-        yield (kill := Kill(chance.randint(1, disk_calls)))
-        if not (number := number - kill.struck):
-            return
-    raise AssertionError("too few kills struck")
+def kills(points):
+    """One at every point, in a seeded order. Runs differ a little, so a few may come too late."""
+    planned = [Kill(nth) for nth in range(1, points + 1) for _ in range(ROUNDS)]
+    random.Random(1848).shuffle(planned)
+    yield from planned
+    assert sum(kill.struck for kill in planned) >= max(8, len(planned) * 3 // 4)
 
 
 def unharmed(*job):
@@ -54,7 +52,7 @@ def assert_all_open(*folders):
 def test_a_kill_while_saving_loses_no_finished_turn_or_flag(make_persona, tmp_path, home):
     persona = make_persona(*LETTERS)
     unharmed(work.converse, persona.folder, tmp_path / "warm.toml", "warm")
-    whole = unharmed(work.converse, persona.folder, tmp_path / "warm.toml", "counted")
+    whole = unharmed(work.converse, persona.folder, tmp_path / "counted.toml", "counted")
     finished = {}
     for number, kill in enumerate(kills(whole.disk_calls)):
         path = tmp_path / f"visit-{number // 5}.toml"  # each file is killed and resumed five times
@@ -65,7 +63,7 @@ def test_a_kill_while_saving_loses_no_finished_turn_or_flag(make_persona, tmp_pa
             turns = Encounter.open(path).transcript.turns
             kept = {t.question for t in turns} | {f.reason for t in turns for f in t.flags}
             assert kept >= set(notes)
-    assert sum(map(len, finished.values())) > KILLS // 5
+    assert sum(map(len, finished.values())) > whole.disk_calls // 2
     assert not any(verify(Encounter.open(path)) for path in finished if path.exists())
 
 
@@ -97,7 +95,7 @@ def test_a_killed_study_keeps_every_answer_and_asks_none_again(make_persona, ser
     studies.new_study(run, sealed, studies.writer(make_persona), server, questions=["The mill?"])
     studies.succeed(run, "seal", sealed)
     whole = unharmed(work.command, "study", "run", shutil.copytree(sealed, tmp_path / "whole"))
-    for number, kill in enumerate(kills(whole.disk_calls, KILLS * 3 // 5)):
+    for number, kill in enumerate(kills(whole.disk_calls)):
         folder = shutil.copytree(sealed, tmp_path / f"killed-{number}")
         killed(kill, work.command, "study", "run", folder)
         assert_all_open(folder)
@@ -117,7 +115,7 @@ def test_a_kill_while_scoring_loses_no_score(make_persona, serve, run, tmp_path)
         for answer in studies.standing_of(answered).scorable
     ]
     whole = unharmed(work.score, shutil.copytree(answered, tmp_path / "whole"), files)
-    for number, kill in enumerate(kills(whole.disk_calls, KILLS * 2 // 5)):
+    for number, kill in enumerate(kills(whole.disk_calls)):
         folder = shutil.copytree(answered, tmp_path / f"killed-{number}")
         finished = files[: len(killed(kill, work.score, folder, files).notes)]
         kept = {score.id for card in scorecards(Study(folder)) for score in card.scores}

@@ -9,7 +9,6 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,28 +20,51 @@ from companion_tui.base.errors import CompanionError
 
 LONG = bool(os.environ.get("COMPANION_LONG_TESTS"))
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and resource limits")
-_DISK_CALLS = {"open", "write", "flush", "fsync", "replace", "rename", "unlink", "mkdir", "flock"}
+_WRITING = os.O_WRONLY | os.O_RDWR
+
+
+def _changes_the_disk(event, arguments):
+    if event not in ("open", "os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.truncate"):
+        return False
+    if isinstance(arguments[0], int) or Path(os.fsdecode(arguments[0])).parent.name == "locks":
+        return False  # a lock dies with its holder
+    if event == "open":
+        return bool(arguments[2] & _WRITING)
+    return os.path.lexists(arguments[0]) != (event == "os.mkdir")
 
 
 @dataclass
 class Kill:
-    """SIGKILL just before or after the nth call that touches the disk. With 0, only count them."""
+    """SIGKILL at the nth point where the disk is in a new state. With 0, only count them.
+
+    Those are just after a file is opened for writing, and so emptied, and just before anything is
+    renamed, removed or made. Between them, nothing changes but the content of an open file.
+    """
 
     nth: int
     calls: int = 0
     struck: bool = False
 
     def arm(self):
-        calls = itertools.count(1)
+        points = itertools.count(1)
 
-        def watch(frame, event, called):
-            if event in ("c_call", "c_return") and called.__name__ in _DISK_CALLS:
-                if (number := next(calls)) == self.nth:
-                    os.kill(os.getpid(), signal.SIGKILL)
-                self.calls = number
+        def point():
+            self.calls = next(points)
+            if self.calls == self.nth:
+                os.kill(os.getpid(), signal.SIGKILL)
 
-        threading.setprofile(watch)
-        sys.setprofile(watch)
+        def opened(*profile_event):
+            sys.setprofile(None)  # left on, it would slow the work several times over
+            point()
+
+        def watch(event, arguments):
+            if _changes_the_disk(event, arguments):
+                if event == "open":
+                    sys.setprofile(opened)  # it is first called once the file is open
+                else:
+                    point()
+
+        sys.addaudithook(watch)
 
 
 @dataclass
@@ -65,7 +87,7 @@ class ReadOnly:
 
     def arm(self):
         def refuse(event, arguments):
-            writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            writes = event == "open" and arguments[2] & _WRITING
             changes = writes or event in ("os.mkdir", "os.rename", "os.remove")
             if changes and str(arguments[0]).startswith(str(self.folder)):
                 raise OSError(errno.EROFS, os.strerror(errno.EROFS))

@@ -8,7 +8,12 @@ from importlib import import_module
 import companion_tui
 from companion_tui.audit.auditor import warm
 
-_NOT_NEEDED = ("companion_tui.tui", "companion_tui.__main__", "companion_tui.providers.local")
+_NOT_NEEDED = (
+    "companion_tui.tui",
+    "companion_tui.__main__",
+    "companion_tui.providers.local",
+    "companion_tui.mcp",
+)
 
 for module in pkgutil.walk_packages(companion_tui.__path__, "companion_tui."):
     if not module.name.startswith(_NOT_NEEDED):

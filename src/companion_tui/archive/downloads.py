@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import InputError, ServiceError
-from companion_tui.base.files import explained
+from companion_tui.base.files import explained, rename
 from companion_tui.base.home import data_dir, is_loopback, is_offline
 from companion_tui.base.progress import Progress, no_progress
 
@@ -55,18 +55,18 @@ def fetch(
         if path.exists():
             return path
         if found := _find(_put_by_hand(path.parent), sha256, name):
-            return found.replace(path)
+            return rename(found, path)
         if found := _find(_mirrored(), sha256, name):
             progress(f"Copying {name} from the mirror", 0, 0)
             shutil.copyfile(found, part)
-            return part.replace(path)
+            return rename(part, path)
         try:
             if not trusted:
                 raise _Failed("Companion does not contact addresses chosen by other people")
             _download(url, sha256, part, f"Downloading {name}", progress)
         except _Failed as failure:
             raise _by_hand(url, name, path.parent, str(failure)) from failure
-        return part.replace(path)
+        return rename(part, path)
 
 
 @contextmanager

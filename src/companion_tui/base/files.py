@@ -2,6 +2,8 @@
 
 import errno
 import os
+import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -20,6 +22,10 @@ _NEXT_STEPS = {
     errno.EROFS: "Choose a folder that can be written to.",
     errno.EISDIR: "Name a file, not a folder.",
 }
+_DRAFT = re.compile(r"\.[0-9a-f]{12}\.tmp")
+_STALE_SECONDS, _SECONDS_BETWEEN_SWEEPS = 3600, 60
+_RENAME_PAUSES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.8)
+_swept: dict[Path, float] = {}
 
 
 def explanation(action: str, path: Path | str, error: OSError) -> InputError:
@@ -47,9 +53,55 @@ def read_text(path: Path) -> str:
     return clean(read_bytes(path).decode("utf-8-sig", "replace")) if path.exists() else ""
 
 
+def rename(path: Path, target: Path) -> Path:
+    """Replace `target`. On Windows a virus scanner or OneDrive may refuse that for a moment."""
+    for pause in _RENAME_PAUSES:
+        with suppress(PermissionError):
+            return path.replace(target)
+        time.sleep(pause)
+    return path.replace(target)
+
+
+def draft_beside(path: Path) -> Path:
+    """A hidden name to write under. Drafts that a crash left in that folder are cleared away."""
+    now = time.time()
+    if now > _swept.get(path.parent, 0) + _SECONDS_BETWEEN_SWEEPS:
+        _swept[path.parent] = now
+        with suppress(OSError), os.scandir(path.parent) as entries:
+            for entry in (entry for entry in entries if _DRAFT.fullmatch(entry.name)):
+                with suppress(OSError):
+                    if entry.stat(follow_symlinks=False).st_mtime < now - _STALE_SECONDS:
+                        _remove(entry)
+    return path.with_name(f".{os.urandom(6).hex()}.tmp")
+
+
+def _remove(entry: os.DirEntry[str]) -> None:
+    import shutil
+
+    (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+
+
+def folder_gone(folder: Path) -> InputError:
+    return InputError(
+        f"The folder {folder} has been moved, renamed or deleted.",
+        "Put it back, or open it again from where it is now.",
+    )
+
+
+def renamed(folder: Path, was: os.stat_result) -> Path | None:
+    """Where a missing folder is now, if it or one above it has only been given another name."""
+    gone = [each for each in (folder, *folder.parents) if not each.exists()]
+    with suppress(OSError):
+        for other in gone[-1].parent.iterdir() if gone and was.st_ino else ():
+            with suppress(OSError):
+                if os.path.samestat((found := other / folder.relative_to(gone[-1])).stat(), was):
+                    return found.resolve()
+    return None
+
+
 def write_atomic(path: Path, content: str | bytes) -> None:
     """Write beside the target and rename, so that the file is always wholly old or wholly new."""
-    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    draft = draft_beside(path)
     with explained("save", path):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +111,7 @@ def write_atomic(path: Path, content: str | bytes) -> None:
                 os.fsync(file.fileno())
             with suppress(OSError):
                 draft.chmod(path.stat().st_mode)
-            draft.replace(path)
+            rename(draft, path)
         finally:
             with suppress(OSError):
                 draft.unlink()

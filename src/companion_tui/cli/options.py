@@ -86,11 +86,17 @@ spec_option = click.option(
 )
 
 
+def remark_on_recovery(encounter: "Encounter") -> None:
+    if encounter.recovered:
+        remark(encounter.recovery_notice)
+
+
 def open_transcript(path: Path, persona: str | None = None) -> "Encounter":
     from companion_tui.encounter.encounter import Encounter
     from companion_tui.persona.registry import open_persona
 
     encounter = Encounter.open(path)
+    remark_on_recovery(encounter)
     if persona:
         encounter.adopt(open_persona(persona))
     return encounter

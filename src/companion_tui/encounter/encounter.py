@@ -16,20 +16,26 @@ from companion_tui.base import bookmarks
 from companion_tui.base.errors import ConflictError, InputError
 from companion_tui.base.files import unused_path
 from companion_tui.base.home import data_dir
-from companion_tui.base.stored import StoredFile
-from companion_tui.base.text import clean, slug
+from companion_tui.base.text import clean, count, one_line, slug
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.history import branch_point, recall
-from companion_tui.encounter.references import follow_reference, moved_reference, reference_to
+from companion_tui.encounter.journal import Journal, unfinished
+from companion_tui.encounter.references import (
+    follow_reference,
+    moved_references,
+    reference_to,
+    rewrite_references,
+    with_renamed_folder,
+)
 from companion_tui.encounter.transcript import (
     Attachment,
-    DocumentReceipt,
     Seat,
     Subject,
     Transcript,
     Turn,
 )
+from companion_tui.encounter.transcript_file import TranscriptFile
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 
@@ -38,6 +44,8 @@ if TYPE_CHECKING:  # search and the audit load with the first question, not with
     from companion_tui.prompt.compose import Composition
     from companion_tui.prompt.configuration import Configuration
 
+_COPIES_TRIED = 20
+
 
 def new_transcript_path(persona: Persona, anchor: Anchor) -> Path:
     name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{slug(persona.name, 24)}-{anchor}.toml"
@@ -45,11 +53,16 @@ def new_transcript_path(persona: Persona, anchor: Anchor) -> Path:
 
 
 class Encounter:
-    def __init__(self, transcript: Transcript, file: StoredFile[Transcript] | None) -> None:
+    def __init__(self, transcript: Transcript, file: TranscriptFile | None) -> None:
         self.transcript = transcript
         self.head = transcript.turns[-1].number if transcript.turns else 0  # the branch in view
         self.save_notice = ""  # set when the last save did not go to the usual place
+        # Whether a save takes up what others have saved meanwhile, which may renumber new turns.
+        # Nothing may change the transcript during such a save, so it does not suit the app.
+        self.shares_file = False
+        self.recovered: list[Turn] = []  # the unfinished turns that opening it brought back
         self._file = file
+        self._unsaved: list[Journal] = []  # of turns that are over, but not yet on the disk
         self._saving = threading.Lock()
         self._personas: dict[str, Persona] = {}
 
@@ -58,7 +71,7 @@ class Encounter:
         """Nothing is written before the first turn, and nothing at all without a `path`."""
         day = HistoricalDate(str(anchor.day))
         subject = Subject(name=persona.name, anchor=day, fiction=persona.profile.fiction)
-        encounter = cls(Transcript(persona=subject), StoredFile(Transcript, path) if path else None)
+        encounter = cls(Transcript(persona=subject), TranscriptFile(path) if path else None)
         subject.reference = reference_to(persona, path)
         encounter._personas[subject.reference] = persona
         return encounter
@@ -71,8 +84,29 @@ class Encounter:
                     f"{path} is empty, so it is no transcript.",
                     "Restore a copy, or delete it to begin afresh. It has not been changed.",
                 )
-        file = StoredFile(Transcript, path)
-        return cls(file.load(), file)
+        file = TranscriptFile(path)
+        encounter = cls(file.open(), file)
+        encounter._recover(file)
+        return encounter
+
+    def _recover(self, file: TranscriptFile) -> None:
+        """Add the turns that a crash cut off. A journal goes only once its turn is saved."""
+        for cut_off in unfinished():
+            if not cut_off.belongs_in(file.path, self.transcript):
+                continue
+            with suppress(InputError):
+                if turn := cut_off.add_to(self.transcript):
+                    self.recovered.append(turn)
+                    self.head = turn.number
+                file.save(self.transcript, self._take_up_changes)
+                cut_off.journal.discard()
+
+    @property
+    def recovery_notice(self) -> str:
+        return " ".join(
+            f"Recovered turn {turn.number}, “{one_line(turn.question, 60)}”, which was cut off."
+            for turn in self.recovered
+        )
 
     @property
     def path(self) -> Path | None:
@@ -178,7 +212,8 @@ class Encounter:
         A lack of consent raises before anything is sent or recorded.
         """
         from companion_tui.encounter.sending import Sending
-        from companion_tui.encounter.turn import Finished
+        from companion_tui.encounter.turn import Composed, Finished
+        from companion_tui.providers.events import Words
 
         if not question.strip():
             raise InputError("The question is empty.", "Type a question first.")
@@ -194,16 +229,33 @@ class Encounter:
         sending = Sending(configuration, preview)
         await sending.compose()
 
-        def record() -> Turn:
+        journal = Journal()
+
+        def placed() -> Turn:
             turn = sending.turn
             turn.parent, turn.persona, turn.round = parent, key, round_number
-            self._add(turn, sending.composition)
             return turn
+
+        def write_down() -> None:
+            if self.path:
+                journal.begin(self.path, self.transcript, placed(), sending.composition)
+
+        def record() -> Turn:
+            self._add(placed(), sending.composition)
+            self._unsaved += [journal] * bool(self.path)
+            return sending.turn
 
         yield sending.composed
         try:
+            if self._file and not self.transcript.turns:
+                await asyncio.to_thread(self._make_file, self._file)
+            write_down()
             async with aclosing(sending.answer(stop)) as events:
                 async for event in events:
+                    if isinstance(event, Words):
+                        journal.add(event.text)
+                    elif isinstance(event, Composed):
+                        write_down()
                     yield event
         except BaseException:  # quitting in mid-reply keeps the question and the words so far
             record()
@@ -224,11 +276,23 @@ class Encounter:
         add_turn(self.transcript, turn, composition)
         self.head = turn.number
 
+    def _make_file(self, file: TranscriptFile) -> None:
+        """So that there is something to open after a crash in the first turn."""
+        with self._saving, suppress(InputError):  # the save after the turn will explain it
+            self._follow_folders(file)
+            if not file.path.exists():
+                file.save(self.transcript)
+                bookmarks.remember("encounter", file.path)
+
     def save_as(self, path: Path) -> None:
         """Go on in a new file, which must not exist yet."""
-        file = StoredFile(Transcript, path)
-        self._repoint(path)
-        file.save(self.transcript)
+        file, old = TranscriptFile(path), self.path
+        self._repoint(old, path)
+        try:
+            file.save(self.transcript)
+        except InputError:
+            self._repoint(path, old)
+            raise
         self._file = file
         bookmarks.remember("encounter", path)
 
@@ -241,30 +305,70 @@ class Encounter:
             self.save_notice = ""
             if self._file is None or not self.transcript.turns:
                 return
+            journals = list(self._unsaved)
+            self._follow_folders(self._file)
             path = self._file.path
             try:
-                self._file.save(self.transcript)
+                self._file.save(
+                    self.transcript, lambda: self.shares_file and self._take_up_changes()
+                )
             except ConflictError as error:
                 self._save_copy(path.with_stem(f"{path.stem}-copy"), error)
             except InputError as error:
                 self._save_copy(data_dir() / "encounters" / path.name, error)
             bookmarks.remember("encounter", self._file.path)
+            for journal in journals:
+                journal.discard()
+                self._unsaved.remove(journal)
+
+    def _take_up_changes(self) -> bool:
+        """False if what is on the disk now cannot be joined with what is here."""
+        from companion_tui.encounter.joining import join
+
+        assert self._file
+        theirs, before = TranscriptFile(self._file.path), len(self.transcript.turns)
+        try:
+            numbers = join(self._file.as_last_seen(), self.transcript, theirs.open())
+        except InputError:  # damaged, and so not ours to replace
+            return False
+        if numbers is None:
+            return False
+        self._file.follow(theirs)
+        self.head = numbers.get(self.head, self.head)
+        if numbers and (more := len(self.transcript.turns) - before):
+            self.save_notice = (
+                f"{count(more, 'other turn')} came into {self.path} meanwhile, "
+                f"so this is turn {self.head}, on a branch of its own."
+            )
+        return True
+
+    def _follow_folders(self, file: TranscriptFile) -> None:
+        """Go with a persona's folder that has been renamed, and keep the references to it true."""
+        for key, persona in list(self._personas.items()):
+            if not (persona.follow_folder() and persona.former_folders):
+                continue
+            if path := with_renamed_folder(file.path, persona):
+                file.move_to(path)
+                self.save_notice = f"Its folder was renamed, so this encounter is now in {path}."
+            if (new := reference_to(persona, file.path)) != key:
+                self._personas[new] = persona
+                rewrite_references(self.transcript, {key: new})
 
     def _save_copy(self, path: Path, error: InputError) -> None:
-        try:
-            self.save_as(unused_path(path))
-        except InputError:
-            raise error from None
-        self.save_notice = f"{error.cause} This encounter is now saved as {self.path}."
-
-    def _repoint(self, path: Path) -> None:
-        """Keep references to persona folders true when the transcript moves to `path`."""
-        if self.path is None or self.path.resolve().parent == path.resolve().parent:
+        for _ in range(_COPIES_TRIED):
+            try:
+                self.save_as(unused_path(path))
+            except ConflictError:  # another window took that name at the same moment
+                continue
+            except InputError:
+                break
+            self.save_notice = f"{error.cause} This encounter is now saved as {self.path}."
             return
+        raise error from None
 
-        fixed = partial(moved_reference, old=self.path, new=path)
-        self.transcript.persona.reference = fixed(self.transcript.persona.reference)
-        holders: list[Turn | Seat | DocumentReceipt] = []
-        holders += [*self.transcript.turns, *self.transcript.seats, *self.transcript.documents]
-        for holder in holders:
-            holder.persona = fixed(holder.persona)
+    def _repoint(self, old: Path | None, new: Path | None) -> None:
+        """Keep references to persona folders true when the transcript moves."""
+        if old and new and old.resolve().parent != new.resolve().parent:
+            moved = moved_references(self.transcript, old, new)
+            self._personas |= {moved[key]: p for key, p in self._personas.items() if key in moved}
+            rewrite_references(self.transcript, moved)

@@ -1,12 +1,13 @@
 """How a transcript names its personas: by name, or by a relative folder that ends in `/`."""
 
 import os
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
+from companion_tui.encounter.transcript import DocumentReceipt, Seat, Transcript, Turn
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import (
     is_persona,
@@ -30,10 +31,34 @@ def reference_to(persona: Persona, transcript: Path | None) -> str:
     return _relative(persona.folder, transcript)
 
 
-def moved_reference(reference: str, old: Path, new: Path) -> str:
-    """What `reference` must become when its transcript moves."""
-    is_folder = reference.endswith("/")
-    return _relative((old.resolve().parent / reference).resolve(), new) if is_folder else reference
+def _holders(transcript: Transcript) -> list[Turn | Seat | DocumentReceipt]:
+    return [*transcript.turns, *transcript.seats, *transcript.documents]
+
+
+def moved_references(transcript: Transcript, old: Path, new: Path) -> dict[str, str]:
+    """What each reference to a folder must become when the transcript moves."""
+    references = {transcript.persona.reference, *(each.persona for each in _holders(transcript))}
+    return {
+        reference: _relative((old.resolve().parent / reference).resolve(), new)
+        for reference in references
+        if reference.endswith("/")
+    }
+
+
+def rewrite_references(transcript: Transcript, new: Mapping[str, str]) -> None:
+    subject = transcript.persona
+    subject.reference = new.get(subject.reference, subject.reference)
+    for holder in _holders(transcript):
+        holder.persona = holder.persona and new.get(holder.persona, holder.persona)
+
+
+def with_renamed_folder(path: Path, persona: Persona) -> Path | None:
+    """Where a transcript is now, if it was in the persona's folder when that was renamed."""
+    place = path.resolve()
+    for former in map(Path.resolve, persona.former_folders):
+        if place.is_relative_to(former) and not former.exists():
+            return persona.folder / place.relative_to(former)
+    return None
 
 
 def _namesake(name: str, reference: str, documents: Set[str]) -> Persona | None:

@@ -21,9 +21,20 @@ def _is_a_namesakes(encounter: Encounter, persona: Persona) -> bool:
 
 
 def start_or_resume(
+    persona: Persona, when: str | None, path: Path | None, *, shared: bool = False
+) -> tuple[Encounter, Anchor]:
+    """Without `when`, a resumed encounter stays at the anchor of its last turn.
+
+    If `shared`, other commands may add to the file meanwhile: see `Encounter.shares_file`.
+    """
+    encounter, anchor = _start_or_resume(persona, when, path)
+    encounter.shares_file = shared
+    return encounter, anchor
+
+
+def _start_or_resume(
     persona: Persona, when: str | None, path: Path | None
 ) -> tuple[Encounter, Anchor]:
-    """Without `when`, a resumed encounter stays at the anchor of its last turn."""
     if path is None or not path.exists():
         anchor = persona.anchor(when)
         return Encounter.start(persona, anchor, path), anchor

@@ -80,10 +80,13 @@ def _seal(encounter: Encounter, turn: Turn) -> None:
     turn.verdicts_sha256 = verdicts_digest(turn)
 
 
-async def weigh(encounter: Encounter, turn: Turn) -> None:
-    """Give a turn of the encounter its verdicts, and save it."""
-    if turn.reply.strip():
-        keep_verdicts(encounter, turn, await in_thread(partial(weigh_turn, encounter, turn)))
+async def weigh(encounter: Encounter, turn: Turn, lock: asyncio.Lock | None = None) -> None:
+    """Give a turn of the encounter its verdicts, and save it, holding any `lock` for the change."""
+    if not turn.reply.strip():
+        return
+    check = await in_thread(partial(weigh_turn, encounter, turn))
+    async with lock or asyncio.Lock():
+        keep_verdicts(encounter, turn, check)
         notice = encounter.save_notice
         await asyncio.to_thread(encounter.save)
         encounter.save_notice = encounter.save_notice or notice
@@ -117,7 +120,8 @@ async def ask_and_weigh(
         async with aclosing(with_verdicts(encounter, asked)) as events:
             async for event in events:
                 yield event
-        turn = encounter.transcript.turns[-1]
+        assert isinstance(event, Finished)
+        turn = event.turn
         if instruction or not (careful and needs_second_try(turn)):
             return
         after, instruction = turn.parent or 0, avoiding(turn.flags)

@@ -1,6 +1,5 @@
 """Opens a packed persona. It may be a stranger's, so nothing in it chooses where a file goes."""
 
-import os
 import shutil
 import stat
 from contextlib import suppress
@@ -13,7 +12,7 @@ from companion_tui.archive.readers.zipped import Archive
 from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
 from companion_tui.base.file_names import is_portable
-from companion_tui.base.files import explained, inside, read_bytes
+from companion_tui.base.files import draft_beside, explained, inside, read_bytes, rename
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.stored import parse
 from companion_tui.export.pack import MANIFEST, Manifest
@@ -75,7 +74,7 @@ class Pack:
     def unpack(self, folder: Path | None = None, progress: Progress = no_progress) -> Persona:
         """Unpack into a new or empty folder, by default among the saved personas, or not at all."""
         folder = (folder or unused_folder(self.manifest.folder)).resolve()
-        draft = folder.parent / f".{os.urandom(6).hex()}.tmp"
+        draft = draft_beside(folder)
         with explained("unpack into", folder):
             if folder.exists() and any(folder.iterdir()):
                 raise InputError(f"{folder} is not empty.", "Name a new folder.")
@@ -87,7 +86,7 @@ class Pack:
                     self._extract(member, draft)
                 folder.mkdir(exist_ok=True)
                 for child in sorted(draft.iterdir(), key=lambda c: c.name == "persona.toml"):
-                    child.rename(folder / child.name)
+                    rename(child, folder / child.name)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
         bookmarks.remember("persona", folder)

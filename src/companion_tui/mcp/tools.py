@@ -120,6 +120,6 @@ class Tools:
 
     async def _weigh(self, turn: Turn) -> None:
         try:
-            await weigh(self._encounter, turn)
+            await weigh(self._encounter, turn, self._recording)
         except CompanionError as error:
             self.log(str(error))

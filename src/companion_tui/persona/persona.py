@@ -7,8 +7,9 @@ from pathlib import Path
 
 from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.archive.texts import TextStore
+from companion_tui.base import bookmarks
 from companion_tui.base.errors import InputError
-from companion_tui.base.files import inside
+from companion_tui.base.files import folder_gone, inside, renamed
 from companion_tui.base.records import R
 from companion_tui.base.stored import StoredFile, parse_cached
 from companion_tui.dates.anchor import Anchor
@@ -24,6 +25,8 @@ class Persona:
         self.reference = reference  # what `open_persona` takes to find it again
         self.folder = folder
         self.bundled = bundled
+        self.former_folders: tuple[Path, ...] = ()  # its names since it was opened
+        self._identity = folder.stat() if not bundled and folder.is_dir() else None
         self.original = self  # a snapshot keeps this, so that the two can share a cache
         self._profile_file = StoredFile(Profile, self.path_to_write("persona.toml"))
         self._catalog_file = StoredFile(Catalog, self.path_to_write("catalog.toml"))
@@ -37,11 +40,35 @@ class Persona:
     def name_at(self, anchor: Anchor) -> str:
         return name_on(anchor.day, self.name, self.profile.earlier_names)
 
+    def follow_folder(self) -> bool:
+        """Keep up with a folder that is renamed while it is open. False if it cannot be found."""
+        if self._identity is None or self.folder.is_dir():
+            return True
+        folder = renamed(self.folder, self._identity)
+        try:  # a new folder may be given a deleted one's identity
+            if not folder or StoredFile(Profile, folder / "persona.toml").load().name != self.name:
+                return False
+        except InputError:
+            return False
+        is_named = not Path(self.reference).is_absolute() and folder.parent == self.folder.parent
+        self.reference = folder.name if is_named else str(folder)
+        self.former_folders, self.folder = (*self.former_folders, self.folder), folder
+        for file in (self._profile_file, self._catalog_file):
+            file.move_to(folder / file.path.name)
+        bookmarks.remember("persona", folder)
+        return True
+
+    def _need_folder(self) -> None:
+        if not self.follow_folder():
+            raise folder_gone(self.folder)
+
     def path_to_write(self, relative: str) -> Path:
+        self._need_folder()
         return inside(self.folder, relative)
 
     def path_to_read(self, relative: str) -> Path:
-        own = self.path_to_write(relative)
+        self.follow_folder()
+        own = inside(self.folder, relative)
         return inside(self.bundled, relative) if self.bundled and not own.exists() else own
 
     @cached_property
@@ -91,23 +118,27 @@ class Persona:
             ) from None
 
     def save_profile(self, profile: Profile) -> None:
+        self._need_folder()
         self._profile_file.save(profile)
         if profile.post_days != self.profile.post_days:
             self._forget("chronology")
         self.profile = profile
 
     def save_catalog(self, catalog: Catalog) -> None:
+        self._need_folder()
         self._catalog_file.save(catalog)
         self._forget("chronology", "texts")
         self.catalog = catalog
 
     def reload(self) -> None:
         """Take up changes that another window or program has made."""
+        self._need_folder()
         self.profile = self._load(self._profile_file)
         self._forget("catalog", "chronology", "texts")
 
     def refresh(self) -> None:
         """Reload if another window has saved, and have the catalog ready."""
+        self._need_folder()
         if self._profile_file.changed_on_disk() or self._catalog_file.changed_on_disk():
             self.reload()
         _ = self.catalog

@@ -45,24 +45,27 @@ def command(
     """
     from companion_tui.cli.replies import has_failed, print_event
     from companion_tui.encounter.resume import start_or_resume
+    from companion_tui.encounter.turn import Finished
     from companion_tui.encounter.verdicts import ask_and_weigh
     from companion_tui.export.json import answer_json
     from companion_tui.prompt.configuration import Configuration
 
     persona = options.ready_persona(reference)
-    encounter, anchor = start_or_resume(persona, when, save)
+    encounter, anchor = start_or_resume(persona, when, save, shared=True)
+    options.remark_on_recovery(encounter)
     options.ready_to_search(persona, anchor, question)
     asker = encounter.visitor if visitor is None else visitor
-    before = len(encounter.transcript.turns)
+    turns = []
 
     async def take_turn(model: "Model") -> None:
         configuration = Configuration(persona, anchor, model, spec=spec, visitor=asker)
         async for event in ask_and_weigh(encounter, configuration, question, careful=careful):
             print_event(encounter, event, words=not as_json)
+            if isinstance(event, Finished):
+                turns.append(event.turn)
 
     with_model(choice, take_turn)
-    turn = encounter.transcript.turns[-1]
     if as_json:
-        say_json(answer_json(encounter.transcript.turns[before:]))
-    if has_failed(turn):
+        say_json(answer_json(turns))
+    if has_failed(turns[-1]):
         raise SystemExit(ServiceError.exit_code)

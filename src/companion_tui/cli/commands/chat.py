@@ -43,6 +43,7 @@ def command(
 
     persona = options.ready_persona(reference)
     path = save or new_transcript_path(persona, persona.anchor(when))
-    encounter, anchor = start_or_resume(persona, when, path)
+    encounter, anchor = start_or_resume(persona, when, path, shared=True)
+    options.remark_on_recovery(encounter)
     options.ready_to_search(persona)  # at any anchor, since it can be moved
     with_model(choice, PlainConversation(encounter, anchor, spec, careful, visitor).converse)

@@ -55,7 +55,7 @@ def command(
 
     persona = options.ready_persona(reference)
     path = save.absolute() if save else new_transcript_path(persona, persona.anchor(when))
-    encounter, anchor = start_or_resume(persona, when, path)
+    encounter, anchor = start_or_resume(persona, when, path, shared=True)
     tools = Tools(
         encounter, anchor, remark, allow_remote=allow_remote, request_tokens=request_tokens or 0
     )

@@ -11,7 +11,7 @@ import numpy as np
 from gguf import GGMLQuantizationType as Kind
 from numpy.typing import NDArray
 
-from companion_tui.base.files import explained
+from companion_tui.base.files import explained, rename
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.providers.local.named import NamedModel
 
@@ -122,7 +122,7 @@ def convert(
                 progress(f"Converting {model.title}", total - len(tensors), total)
                 writer.write_tensor_data(tensors.pop(0).converted())
             writer.close()
-            draft.replace(target)
+            rename(draft, target)
         finally:
             writer.close()
             draft.unlink(missing_ok=True)
