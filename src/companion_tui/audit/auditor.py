@@ -11,6 +11,7 @@ from companion_tui.audit.knowledge import Knowledge
 from companion_tui.audit.later_words import later_word
 from companion_tui.audit.own_future import later_phrases
 from companion_tui.audit.quotations import check_quotations, locate
+from companion_tui.audit.quote_marks import quoted_spans
 from companion_tui.audit.rules import Rules, apply_rules, load_rules
 from companion_tui.audit.terms import lexicon
 from companion_tui.audit.unrecorded import unrecorded
@@ -46,9 +47,12 @@ def audit(
     excerpts, has only its quotations checked.
     """
     reply, heard = TokenizedText(text), TokenizedText("\n\n".join([question, *shown]))
-    knowledge = Knowledge(admit(persona, anchor)) if persona else None
-    quoted = Findings()
-    if knowledge:
+    knowledge, quoted = None, Findings()
+    if persona:
+        named = [persona.document(name) for name in dict.fromkeys(c.document for c in cited)]
+        is_placed = not generated and all(named) and (named or not list(quoted_spans(text)))
+        only = list(filter(None, named)) if is_placed else None
+        knowledge = Knowledge(admit(persona, anchor), only)
         quoted = check_quotations(reply, knowledge, heard, cited, generated)
     if not generated:
         return quoted

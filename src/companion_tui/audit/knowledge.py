@@ -67,9 +67,10 @@ def _wider_record(persona: Persona) -> _WiderRecord:
 class Knowledge:
     """One audit's view of the shared indexes. The wider record is opened only to clear a word."""
 
-    def __init__(self, admission: Admission) -> None:
-        self.admission = admission
-        self.index = index_of(admission.persona)
+    def __init__(self, admission: Admission, only: list[Document] | None = None) -> None:
+        """Given `only`, no other document is read: an excerpt says where it is to be found."""
+        self.admission, persona = admission, admission.persona
+        self.index = index_of(persona) if only is None else RecordIndex(only, persona.texts)
         self.could_know = cache(lambda number: admission.could_know(self.index.documents[number]))
 
     @cached_property
