@@ -74,7 +74,7 @@ class Imitation:
     text: str = ""
     wanted: list[Wanted] = field(default_factory=list)
     voices: dict[int, str] = field(default_factory=dict)  # by line: `t` theirs, `e` the editor's
-    weight: float = 4.0  # in fitting, against a stretch of a real book
+    weight: float = 5.0  # in fitting, against a stretch of a real book
 
 
 def imitations() -> Iterator[Imitation]:
@@ -123,12 +123,12 @@ _DATES = ("{d} {m} {y}", "{m} {d}, {y}", "Leeds, {d} {m} {y}", "{w}, {d} {m} {y}
 def typed_collections() -> Iterator[Imitation]:
     """Short diaries and letter books as a family types them, with no editor. For fitting only."""
     pick = random.Random(0)
-    for number in range(240):
+    for number in range(180):
         lines = _typed_diary(pick) if number % 3 == 0 else _typed_letters(pick)
         if pick.random() < 0.25:
             lines = [re.sub(r"^(\d>)?", "0>", line) for line in lines]
         book = _set_in_type("Nora Whitlock | en | typed", *lines)
-        book.weight = 1.5
+        book.weight = 2.5
         first = book.wanted[0].lines[0]
         book.voices = {n: "t" if n >= first else "e" for n in range(book.text.count("\n") + 1)}
         yield book

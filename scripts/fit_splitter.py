@@ -1,15 +1,15 @@
-"""Fit the splitter's weights: `python -m scripts.fit_splitter [--folds N FOLDER]`.
+"""Fit the splitter's weights: `python -m scripts.fit_splitter [--without SURNAME ...]`.
 
 It learns from the stretches of real books that `splitter-labels.tsv` marks, from the same stretches
-with their spacing and indents removed, and from the imitations in `benchmarks/layouts/`. The books
-are read from ../shared. With `--folds`, it instead writes FOLDER/BOOK.tsv for each book: weights
-fitted without that book or any imitation of its writer, for `benchmarks.editions` to score.
+set in other ways, and from the imitations in `benchmarks/`. The books are read from ../shared.
+`--without` leaves out those writers' books and imitations, so that they can be scored unseen.
 """
 
 import argparse
+import random
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -20,7 +20,7 @@ from scipy import optimize, sparse
 
 from benchmarks.common import SHARED
 from benchmarks.imitations import Imitation, imitations, typed_collections
-from benchmarks.splitting import read_text, without_spacing
+from benchmarks.splitting import read_text
 from companion_tui.archive.splitting import labelling
 from companion_tui.archive.splitting.features import Look, features, look_at
 from companion_tui.archive.splitting.labelling import BARRED, NEVER, STEPS, Weights
@@ -33,8 +33,11 @@ from companion_tui.archive.splitting.proposal import Hints
 LABELS = Path(__file__).with_name("splitter-labels.tsv")
 WEIGHTS = Path(labelling.__file__).with_name("weights.tsv")
 CHUNK = 48  # pieces in a training sequence
-PENALTY = 3.0
-FEWEST_BOOKS = 3  # a feature seen in fewer is that book's quirk
+# A document's quotation mark and indent, and the editor's indent.
+SETTINGS = [("", 0, 0), ("", 0, 0), ('"', 0, 0), ('"', 4, 0), ("'", 0, 0), ("", 4, 0), ("", 0, 4)]
+HIDDEN = 0.3  # of the features, from each sequence of a real book, so that none is relied on alone
+PENALTY = 6.0
+FEWEST_BOOKS = 4  # a feature seen in fewer is that book's quirk
 ALL = tuple(Label)
 # Labels that are alike share a weight, so that what is learnt of one carries to the others.
 FAMILIES = [
@@ -112,20 +115,41 @@ def real_books() -> Iterator[Book]:
     for (file, writer), group in groupby(rows, lambda row: row[:2]):
         stretches = [row[2] for row in group]
         text = read_text(SHARED / file)
-        yield marked(writer, text, range(1, len(text)), stretches, 1.0)
-        longest = max(stretches, key=len).split()
-        first, last = (int(float(mark[:-1])) for mark in (longest[0], longest[-1]))
-        flat, numbers = without_spacing("\n".join(text.split("\n")[first - 1 : last - 1]))
-        yield marked(writer, flat, [first - 1 + number for number in numbers], stretches, 0.5)
+        row = read_pieces(text, Self(Hints(writer)))
+        lines = zip(lines_of(text, row), row, strict=True)
+        marks = marks_at([line + 0.5 * piece.is_run_in for line, piece in lines], stretches)
+        yield book(writer, row, marks, 1.0)
+        runs = groupby(zip(row, marks, strict=True), lambda pair: pair[1] != "-")
+        for number, stretch in enumerate(list(run) for is_marked, run in runs if is_marked):
+            editors = sum(piece.is_body and mark == "e" for piece, mark in stretch)
+            if number == 1 or 2 < editors < 0.6 * len(stretch):
+                yield set_anew(writer, stretch, random.Random(f"{file}{number}"))
 
 
-def marked(
-    writer: str, text: str, numbers: Sequence[int], stretches: Sequence[str], weight: float
-) -> Book:
+def set_anew(writer: str, stretch: Sequence[tuple[Piece, str]], pick: random.Random) -> Book:
+    """The same words as another printer might set them, so that no one book's habits are learnt."""
+    quote, indent, editors_indent = pick.choice(SETTINGS)
+    widest = pick.choice([1, 9])
+    text, marks = "", {}
+    for (piece, mark), (_, below) in zip(stretch, [*stretch[1:], (None, "e")], strict=True):
+        words = piece.raw
+        if piece.is_quoted and mark != "e":
+            words = words[1:].rstrip('"”')
+        elif (
+            mark == "e"
+            and len(words) > 150
+            and not re.match(r"\[(?:\w{1,3}\]|Foot|Illus|Side)", words)
+        ):
+            words = words.removeprefix("[").removesuffix("]")
+        if mark != "e" and piece.gap and piece.kind not in ("note", "rule", "address", "number"):
+            words = quote + words + quote * (below == "e")
+        margin = " " * (editors_indent if mark == "e" else indent)
+        text += "\n" * min(piece.gap, widest)
+        marks[text.count("\n") + 1] = mark
+        text += "".join(f"{margin}{line.strip()}\n" for line in words.split("\n"))
     row = read_pieces(text, Self(Hints(writer)))
-    lines = zip(lines_of(text, row), row, strict=True)
-    places = [numbers[line - 1] + 0.5 * piece.is_run_in for line, piece in lines]
-    return book(writer, row, marks_at(places, stretches), weight)
+    found = [marks.pop(line, "?") for line in lines_of(text, row)]
+    return book(writer, row, found, 1.0)
 
 
 def imitated(imitation: Imitation) -> Book:
@@ -194,9 +218,12 @@ def fit(books: Sequence[Book], described: Sequence[Sequence[Sequence[str]]]) -> 
     free = np.zeros(
         (CHUNK, len(chunks), len(Label))
     )  # a short chunk is padded with unmarked pieces
-    right = np.zeros_like(free)
+    right, shown = np.zeros_like(free), np.empty((len(chunks), len(known)))
+    chance = np.random.default_rng(0)
     cells: list[list[int]] = [[] for _ in range(CHUNK * len(chunks))]
     for number, (one, names, limits, indexes) in enumerate(chunks):
+        is_real = one.weight == 1
+        shown[number] = (chance.random(len(known)) > HIDDEN) / (1 - HIDDEN) if is_real else 1
         for at, index in enumerate(indexes):
             free[at, number] = limits[index]
             right[at, number] = NEVER / 2
@@ -204,7 +231,9 @@ def fit(books: Sequence[Book], described: Sequence[Sequence[Sequence[str]]]) -> 
             cells[at * len(chunks) + number] = [rows[name] for name in names[index] if name in rows]
     columns = np.fromiter(chain.from_iterable(cells), np.int64)
     offsets = np.cumsum([0, *map(len, cells)])
-    present = sparse.csr_array((np.ones(len(columns)), columns, offsets), (len(cells), len(known)))
+    values = shown[np.repeat(np.arange(len(cells)) % len(chunks), np.diff(offsets)), columns]
+    present = sparse.csr_array((values, columns, offsets), (len(cells), len(known)))
+    present.eliminate_zeros()
     weights = np.array([[chunk[0].weight] for chunk in chunks])
     scale = 1 / np.sqrt(4 + np.sqrt(present.sum(0)))[:, None]  # speeds the search, and no more
     scale[: len(STEPS)] = 0.1
@@ -221,7 +250,7 @@ def fit(books: Sequence[Book], described: Sequence[Sequence[Sequence[str]]]) -> 
 
     start = np.zeros(len(known) * len(SHARING))
     best = optimize.minimize(
-        loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 90, "maxcor": 6}
+        loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 70, "maxcor": 6}
     )
     table = (best.x.reshape(len(known), -1) * scale) @ SHARING
     table[len(STEPS) :] -= table[len(STEPS) :, [Label.TEXT]]  # only the differences matter
@@ -231,9 +260,13 @@ def fit(books: Sequence[Book], described: Sequence[Sequence[Sequence[str]]]) -> 
 def fit_both(books: Sequence[Book]) -> str:
     """Both passes' weights, as the text of `weights.tsv`."""
     first, fuller = fit(books, [one.described for one in books]), []
+    # The second pass must learn how far to trust the first on a book that the first has not seen.
+    halves = [[one for one in books if half(one) != side] for side in (0, 1)]
+    unseen = [fit(rest, [one.described for one in rest]) for rest in halves]
     for one in books:
-        scores = first.scores(one.described) + labelling.limits(one.row)
-        believed = labelling.editors_and_opens(labelling.beliefs(scores, first.steps))
+        reader = unseen[half(one)] if one.weight == 1 else first
+        scores = reader.scores(one.described) + labelling.limits(one.row)
+        believed = labelling.editors_and_opens(labelling.beliefs(scores, reader.steps))
         alike = likeness(one.row, one.looks, *believed)
         fuller.append([a + b for a, b in zip(one.described, alike, strict=True)])
     lines = [
@@ -248,27 +281,21 @@ def fit_both(books: Sequence[Book]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def half(one: Book) -> int:
+    return sum(map(ord, surname(one.writer))) % 2
+
+
 def surname(writer: str) -> str:
     return writer.partition(",")[0].split()[-1]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folds", nargs=2, metavar=("N", "FOLDER"))
-    folds = parser.parse_args().folds
-    real = list(real_books())
-    books = real + [imitated(imitation) for imitation in (*imitations(), *typed_collections())]
-    if not folds:
-        WEIGHTS.write_text(fit_both(books), "utf-8")
-        return
-    count, folder = int(folds[0]), Path(folds[1])
-    folder.mkdir(exist_ok=True)
-    writers = list(Counter(surname(one.writer) for one in real))
-    for fold in range(count):
-        left_out = writers[fold::count]
-        text = fit_both([one for one in books if surname(one.writer) not in left_out])
-        for writer in left_out:
-            (folder / f"{writer}.tsv").write_text(text, "utf-8")
+    parser.add_argument("--without", nargs="*", default=[], metavar="SURNAME")
+    left_out = parser.parse_args().without
+    books = [*real_books(), *map(imitated, (*imitations(), *typed_collections()))]
+    kept = [one for one in books if surname(one.writer) not in left_out]
+    WEIGHTS.write_text(fit_both(kept), "utf-8")
 
 
 if __name__ == "__main__":

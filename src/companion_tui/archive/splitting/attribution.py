@@ -46,6 +46,9 @@ class Attribution:
             "she" if called["she"] + called["She"] > called["he"] + called["He"] else "he"
         )
         self.byname = self._byname(called)
+        plain = [section for section in found if section.has_dateline and not section.is_extract]
+        # A wife may call her husband by the surname that they share.
+        self.names_self = 4 * sum(map(self._speaks_of_me, plain[:200])) > len(plain[:200]) > 8
         self.quoted = ""  # the other person whom the narrator last quoted
 
     def attribute(self, section: Section, proposal: Proposal) -> None:
@@ -85,6 +88,10 @@ class Attribution:
     def _quoted(self, section: Section, said: Introduction) -> str:
         """The other person whose words a narrator gives here, if it is not the persona."""
         subject = self.subjects[section]
+        is_bare = section.is_extract and not (section.is_dated or section.greeting)
+        if is_bare and not self.names_self and self._speaks_of_me(section):
+            is_other = subject.lower() not in ("", "he", "she") and not self._is_called(subject)
+            return subject if is_other else _SOMEBODY
         if not said.text:  # a journal goes on until the narrator speaks again
             is_going_on = not any(p.is_body for p in section.above) and not section.is_letter
             return self.quoted if is_going_on and section.body[0].kind == "entry" else ""
@@ -94,6 +101,11 @@ class Attribution:
         if subject.lower() in ("he", "she"):
             return self.quoted or _SOMEBODY
         return "" if self._is_called(subject) else subject
+
+    def _speaks_of_me(self, section: Section) -> bool:
+        """Whether it names the persona as one does a third person, in a fair part of its text."""
+        prose = [p for p in section.body if p.is_body and not (p.is_left_out or p.signature)]
+        return 3 * sum(self.me.is_mentioned(p.raw) for p in prose) >= len(prose) > 0
 
     def _is_called(self, name: str) -> bool:
         """Whether a narrator means the persona, as by `Miss Austen`, `the Prince` or `him`."""

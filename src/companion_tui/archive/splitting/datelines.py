@@ -1,6 +1,7 @@
 """Telling the date that a line gives as its own from a date that it mentions."""
 
 import re
+from dataclasses import replace
 
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.names import words_of
@@ -16,6 +17,7 @@ _PLACED = re.compile(r"[A-ZÀ-Ý].{2,80}?\d(?:[a-z]{0,2}\]?[.:]| [^\W\d]{2,10}(?
 _END_OF_DATE = re.compile(r"[\]),]*\s*(?:\([^)]{0,40}\))?(?:[.:]|,?\s*(?:--|[—–])|\s-\s)")
 _LEAD = re.compile(r"[^—\"“]{3,60}?(?=\.(?:--|—))")
 _SOME_DAY = re.compile(r"[A-Z][a-z]{1,7}d[ae]ye?,? ")
+_NEXT_DAY = re.compile(r"\. ([12]?\d|3[01])\.(?:--|—)")  # "Sept. 17. 18.--"
 _DASH = re.compile(r"--|[—–]|\s-\s")
 _GOVERNED = re.compile(r"(?i)\b(?:of|on|since|until|by|before|after)(?: the)?$")
 _REFERENCE = re.compile(
@@ -98,6 +100,8 @@ def opening_date(text: str, *, is_loose: bool = False) -> WrittenDate | None:
     is_unstopped = is_loose and date.names_a_day and re.match(r",? \W?[A-ZÀ-Ý]", after)
     is_greeted = date.names_a_day and date.has_year and cues.GREETING.match(after.lstrip(", "))
     is_ended = is_ended or bool(is_first and date.weekday and date.day and after.startswith(","))
+    if is_first and date.day and (second := _NEXT_DAY.match(after)):
+        date = replace(date, day=max(date.day, int(second[1])))
     return date if is_ended or is_led or is_unstopped or is_greeted else None
 
 

@@ -12,7 +12,7 @@ from companion_tui.archive.splitting.pieces import EDITORS, HEADINGS, Piece
 from companion_tui.archive.splitting.proposal import Hints
 from companion_tui.archive.splitting.sections import Section, names_apparatus
 from companion_tui.archive.splitting.sequence import CARRIED, NEXT_WEEKDAY, Clues
-from companion_tui.archive.splitting.wording import is_sentence
+from companion_tui.archive.splitting.wording import is_sentence, speaks
 from companion_tui.dates import diary
 from companion_tui.dates.day import Day
 from companion_tui.dates.diary import Period, Placed
@@ -58,7 +58,13 @@ def date_sections(found: Sequence[Section], hints: Hints) -> list[tuple[Interpre
         stated.append((own, reading, len(run), heading))
         if own and not own.written.has_year:
             run.append(own.written)
-        elif own and reading and reading.date and reading.date.earliest.year > 0:
+        elif (
+            own
+            and reading
+            and reading.date
+            and reading.date.earliest.year > 0
+            and (own.written.month or not lead.text)
+        ):
             day, written = reading.date.earliest, own.written
             calendar.near = day.year
             month = day.month if written.month else 0
@@ -79,7 +85,18 @@ def date_sections(found: Sequence[Section], hints: Hints) -> list[tuple[Interpre
             reading = calendar.with_instalments(section, reading, reading.date)
         is_headed = section.is_letter or any(p.kind in HEADINGS for p in section.head)
         is_entry = not (is_headed or section.is_signed) and len(section.body) < 6
-        clues = Clues(heading, lead.year or 0, section.is_extract or is_entry, lead.looks_back)
+        is_personal = (
+            section.is_letter
+            or section.is_signed
+            or is_entry
+            or any(speaks(p.raw.lstrip('"“')) for p in section.body[:3])
+        )
+        clues = Clues(
+            heading,
+            lead.year or 0,
+            section.is_extract or is_entry,
+            lead.looks_back or not is_personal,
+        )
         dated.append((reading or UNDATED, clues))
     return dated
 

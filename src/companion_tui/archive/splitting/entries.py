@@ -14,7 +14,7 @@ from companion_tui.dates.written import WrittenDate, find_dates
 
 _EARLY_DIGIT = re.compile(r"\D{0,23}\d")
 _DAY = r"([1-9]|[12]\d|3[01])(?:st|nd|rd|th|d)?"
-_BARE_DAY = re.compile(rf"{_DAY}(?:[.,] {_DAY})?(?=\.(?: |--|—))")
+_BARE_DAY = re.compile(rf"{_DAY}(?:[.,] {_DAY})?(?=\.(?: |--|—)| \([\w' ]+\)\.)")
 _FEWEST_BARE_DAYS = 3
 _LEAD = re.compile(r"_[^_]{2,90}_|.{2,90}?[.,:)\]_] ?(?:--|—)", re.DOTALL)
 _LONGEST_DATELINE = 60

@@ -126,6 +126,8 @@ def _signs_of_prose(piece: Piece, text: str, used: frozenset[str], me: Self) -> 
             yield f"never says I, {size}"
     if me.is_mentioned(text):
         yield "names the writer"
+        if used.isdisjoint(_VOCABULARY["says I"]):
+            yield "names the writer, and never says I"
     if len(text) < 0.6 * min(len(raw), _LONGEST_READ):
         yield "mostly quotation"
     if _YEAR.search(text, 30 if piece.date else 0):
@@ -244,6 +246,10 @@ def _neighbours(found: list[list[str]], row: Sequence[Piece], looks: Sequence[Lo
             names.append(f"{group} resumes after {spoken.form}")
         quoted = "quoted " if "in quotation marks" in look.setting else ""
         names += [f"{quoted}{group}, above: {sign}" for sign in spoken.signs if sign in _CARRIED]
+        if "introduces a quotation" in spoken.signs and group == "text":
+            is_apart = setting_of(look) != setting_of(spoken)
+            voice = "says I" if "says I" in look.signs else "never says I"
+            names.append(f"introduced, set {'apart' if is_apart else 'alike'}, {voice}")
         if "in quotation marks" in below.setting and not quoted:
             names.append(f"{group} over a quotation")
         if group == "line" and below.form in PROSE:

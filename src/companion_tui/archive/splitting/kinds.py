@@ -19,6 +19,8 @@ _FOOTNOTE = re.compile(
     r"|\(\d{1,3}\)\s+[A-Z\"'].{0,400}\b1\d{3}\b"
 )
 _MARKUP = re.compile(r"(?:</?[a-z][^<>]*> ?)+")
+_DAY_AND_DASH = re.compile(r"[1-3]?\d\.(?:--|—)")
+_LEAD_IN = re.compile(r"\b(?:writes?|wrote|says|said)\b.*:[-—]*$")
 _GREETING_END = re.compile(r"[:;!—]|--| - |,(?!\s*(?i:dear|my|darling))|\.\s*$|$")
 _ADDRESSED = re.compile(
     r"To (?:his|her|the same|a friend|my|[A-Z])|An (?:sein|ihr|d)\w+ |À |Aux? |Al |A la "
@@ -107,6 +109,11 @@ def _short_kind(piece: Piece) -> Kind | None:
     if number and re.fullmatch(r"[12]\d{3}\.?", text):
         number = None
     rest = text[number.end() :] if number else text
+    is_a_day = (
+        number and _DAY_AND_DASH.match(text) and is_sentence(rest, 1) and not _is_addressed(rest)
+    )
+    if is_a_day or _LEAD_IN.search(text):
+        return None
     date = own_date(text, len(text) - len(rest))
     if number and not rest:
         return "number"

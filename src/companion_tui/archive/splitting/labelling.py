@@ -4,6 +4,7 @@
 book as it would any other. The second also uses likeness to what the first was surest of.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -18,6 +19,7 @@ from companion_tui.archive.splitting.pieces import EDITORS, OPENING, TEXT, Label
 from companion_tui.archive.splitting.wording import speaks
 
 NEVER = -40.0
+_INTRODUCES = re.compile(r"(?:^On|\b(?:writes?|wrote|said|letter|diary|journal))\b[^:]*:[-—\]]*$")
 _HEAD = (Label.HEADING, Label.HEADNOTE, Label.DATELINE)
 _MAY_FOLLOW = {
     Label.EDITOR: (Label.EDITOR, *OPENING),
@@ -77,6 +79,8 @@ def limits(row: Sequence[Piece]) -> Numbers:
             barred[index : index + 2, Label.EDITOR + 1 :] = NEVER
         elif piece.kind == below.kind == "entry" and speaks(piece.raw):
             barred[index, EDITORS] = NEVER
+        elif piece.kind == "prose" and _INTRODUCES.search(piece.raw[-160:]):
+            barred[index, Label.NOTE] = NEVER  # what it introduces is another document
         elif is_dated_at_foot and piece.signature and below.kind == "dateline":
             barred[index + 1, OPENING] = NEVER
     barred[0] += BARRED[Label.EDITOR]

@@ -94,6 +94,7 @@ def sections(row: Sequence[Piece], me: Self) -> tuple[list[Section], list[Piece]
     """The documents, and the editor's pieces after the last of them."""
     memoir = {piece for chapter in _memoir_chapters(row, me) for piece in chapter}
     found: list[Section] = []
+    is_diary = sum(p.kind == "entry" for p in row) > 5 * (1 + sum(bool(p.greeting) for p in row))
     above: list[Piece] = []
     for index, piece in enumerate(row):
         last = found[-1] if found and not above else None
@@ -109,7 +110,12 @@ def sections(row: Sequence[Piece], me: Self) -> tuple[list[Section], list[Piece]
         ):
             above.append(piece)
             continue
-        elif not last or last.is_memoir or piece.label in OPENING or _may_open(row, index, last):
+        elif (
+            not last
+            or last.is_memoir
+            or piece.label in OPENING
+            or _may_open(row, index, last, is_diary)
+        ):
             while last and last.body and last.body[-1].label == Label.NOTE:
                 above.insert(0, last.body.pop())
             found.append(Section([], above=above))
@@ -137,7 +143,16 @@ def _doubt_what_is_set_in(body: list[Piece]) -> None:
             piece.editors = max(piece.editors, 0.5)
 
 
-def _may_open(row: Sequence[Piece], index: int, section: Section) -> bool:
+def _is_an_entry(section: Section, is_diary: bool) -> bool:
+    """In a diary each day stands alone, which a letter written over several days does not."""
+    if any(piece.kind in ("address", "number") for piece in section.head):
+        return is_diary and section.body[0].kind == "entry"
+    return is_diary or (
+        not section.head and section.body[0].kind == "entry" and not section.body[0].greeting
+    )
+
+
+def _may_open(row: Sequence[Piece], index: int, section: Section, is_diary: bool) -> bool:
     """Whether to open a document where the best sequence did not. The labels below are amended."""
     piece = row[index]
     if not section.body:  # a day's entry may be so short that it passes for a place
@@ -150,6 +165,10 @@ def _may_open(row: Sequence[Piece], index: int, section: Section) -> bool:
         )
     if piece.label != Label.TEXT:
         return False
+    if piece.kind == "entry" and piece.date and piece.date.day and _is_an_entry(section, is_diary):
+        first = section.body[0]
+        if (piece.is_quoted, piece.margin) == (first.is_quoted, first.margin):
+            return True
     if row[index - 1].label == Label.NOTE and piece.opens > _MAY_OPEN:
         return True
     if piece.opens > _MAY_OPEN / 2:  # the odds may be spread over the lines of a head

@@ -22,7 +22,7 @@ class Clues(NamedTuple):
     heading: int | None = None  # the year heading that a document stands under
     latest_mentioned: int = 0  # the latest year in its text, or the words that introduce it
     is_in_turn: bool = False  # an entry or a narrator's extract, which comes in its turn
-    looks_back: bool = False  # the narrator says that it was written long after
+    may_be_later: bool = False  # the narrator says so, or it reads like an editor's essay
 
 
 def check_sequence(documents: Sequence[Proposal], clues: Sequence[Clues], life: Life) -> None:
@@ -141,8 +141,8 @@ def _place_undated(documents: Sequence[Proposal], clues: Sequence[Clues], is_ord
         if document.date or document.date_wording:
             before = document.date or before
             continue
-        if clue.looks_back:
-            document.queries.append("It is undated, and seems to have been written long after.")
+        if clue.may_be_later:
+            document.queries.append("It is undated, and may have been written long after.")
             continue
         date, reason = None, ""
         if (is_ordered or clue.is_in_turn) and before and after:
