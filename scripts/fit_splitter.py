@@ -34,7 +34,7 @@ LABELS = Path(__file__).with_name("splitter-labels.tsv")
 WEIGHTS = Path(labelling.__file__).with_name("weights.tsv")
 CHUNK = 48  # pieces in a training sequence
 # A document's quotation mark and indent, and the editor's indent.
-SETTINGS = [("", 0, 0), ("", 0, 0), ('"', 0, 0), ('"', 4, 0), ("'", 0, 0), ("", 4, 0), ("", 0, 4)]
+SETTINGS = [("", 0, 0), ('"', 0, 0), ('"', 4, 0), ("'", 0, 0), ("", 4, 0), ("", 0, 4)]
 HIDDEN = 0.3  # of the features, from each sequence of a real book, so that none is relied on alone
 PENALTY = 6.0
 FEWEST_BOOKS = 4  # a feature seen in fewer is that book's quirk
@@ -120,16 +120,19 @@ def real_books() -> Iterator[Book]:
         marks = marks_at([line + 0.5 * piece.is_run_in for line, piece in lines], stretches)
         yield book(writer, row, marks, 1.0)
         runs = groupby(zip(row, marks, strict=True), lambda pair: pair[1] != "-")
-        for number, stretch in enumerate(list(run) for is_marked, run in runs if is_marked):
-            editors = sum(piece.is_body and mark == "e" for piece, mark in stretch)
-            if number == 1 or 2 < editors < 0.6 * len(stretch):
-                yield set_anew(writer, stretch, random.Random(f"{file}{number}"))
+        stretches_marked = [list(run) for is_marked, run in runs if is_marked]
+        yield set_anew(writer, max(stretches_marked, key=len), SETTINGS[0], widest=1)
+        pick = random.Random(file)
+        for stretch in stretches_marked:
+            if 2 < sum(p.is_body and mark == "e" for p, mark in stretch) < 0.6 * len(stretch):
+                yield set_anew(writer, stretch, pick.choice(SETTINGS), pick.choice([1, 9]))
 
 
-def set_anew(writer: str, stretch: Sequence[tuple[Piece, str]], pick: random.Random) -> Book:
+def set_anew(
+    writer: str, stretch: Sequence[tuple[Piece, str]], setting: tuple[str, int, int], widest: int
+) -> Book:
     """The same words as another printer might set them, so that no one book's habits are learnt."""
-    quote, indent, editors_indent = pick.choice(SETTINGS)
-    widest = pick.choice([1, 9])
+    quote, indent, editors_indent = setting
     text, marks = "", {}
     for (piece, mark), (_, below) in zip(stretch, [*stretch[1:], (None, "e")], strict=True):
         words = piece.raw

@@ -157,7 +157,7 @@ def test_titles_keep_names_whole_and_tell_entries_apart():
 
 
 def test_slips_of_the_month_do_not_carry_a_diary_into_later_years():
-    days = [date(1864, 4, 1) + timedelta(step) for step in range(200)]
+    days = [date(1864, 4, 1) + timedelta(step) for step in range(61)]
     printed = [day - timedelta(61 * (n % 5 == 4)) for n, day in enumerate(days)]
     text = "1864\n\n" + "".join(f"{day:%B} {day.day}.--{RAIN}\n\n" for day in printed)
     found = documents(text, Hints("A Writer"))

@@ -141,15 +141,16 @@ def _under_the_signature(section: Section, me: Self, year: int) -> Iterator[Piec
     signed = [i for i, p in enumerate(body) if p.signature and p.label not in EDITORS]
     if not signed or section.is_memoir:
         return
-    in_postscript = False
+    in_postscript = is_one_paragraph = False
     for piece in body[signed[-1] + 1 :]:
         is_later = _betrays_a_later_hand(piece, me, year)
         is_redated = piece.date and (piece.date.month or not piece.date.year) and _is_a_date(piece)
         if cues.POSTSCRIPT.match(piece.plain) or (is_redated and not is_later):
             in_postscript = True
+            is_one_paragraph = piece.is_body and len(piece.plain) > 8 and not is_redated
         elif piece.kind == "rule" or cues.KISSES.fullmatch(piece.plain):
             continue
-        elif is_later or not in_postscript:
+        elif is_later or not in_postscript or (is_one_paragraph and piece.gap):
             in_postscript = False
             yield piece
 

@@ -95,7 +95,7 @@ def date_sections(found: Sequence[Section], hints: Hints) -> list[tuple[Interpre
             heading,
             lead.year or 0,
             section.is_extract or is_entry,
-            lead.looks_back or not is_personal,
+            lead.looks_back or not (is_personal or heading),
         )
         dated.append((reading or UNDATED, clues))
     return dated

@@ -13,7 +13,7 @@ from companion_tui.archive.splitting.pieces import EDITORS, HEADINGS, OPENING, T
 from companion_tui.archive.splitting.wording import speaks
 
 _NUMBERED = re.compile(r"(?:\d{1,4}|[IVXLC]+)\. (.+?)\.?")
-_MAY_OPEN = 0.25  # to run on wrongly would give later words an earlier date
+_MAY_OPEN = 1 / 3  # to run on wrongly would give later words an earlier date
 _DATES_IN_A_COLLECTION = 3
 
 
@@ -98,6 +98,10 @@ def sections(row: Sequence[Piece], me: Self) -> tuple[list[Section], list[Piece]
     above: list[Piece] = []
     for index, piece in enumerate(row):
         last = found[-1] if found and not above else None
+        if last and _is_copied_in(piece, last):
+            piece.label = Label.TEXT
+            last.body.append(piece)
+            continue
         if piece in memoir:
             if not (last and last.is_memoir):
                 found.append(Section([], above=above, is_memoir=True))
@@ -119,6 +123,8 @@ def sections(row: Sequence[Piece], me: Self) -> tuple[list[Section], list[Piece]
             while last and last.body and last.body[-1].label == Label.NOTE:
                 above.insert(0, last.body.pop())
             found.append(Section([], above=above))
+            if last and piece.kind == "dateline" and not piece.gap and _ends_in_a_place(last.body):
+                found[-1].head.append(last.body.pop())
             (
                 found[-1].body
                 if piece.is_body or piece.label == Label.FIRST_TEXT
@@ -141,6 +147,33 @@ def _doubt_what_is_set_in(body: list[Piece]) -> None:
             return
         if piece.is_body and piece.margin > body[0].margin + 1 and not speaks(piece.raw):
             piece.editors = max(piece.editors, 0.5)
+
+
+def _is_copied_in(piece: Piece, section: Section) -> bool:
+    """An older entry that may only be quoted stays with the later day, so it is not known early."""
+    date = piece.date
+    if (
+        piece.kind != "entry"
+        or piece.label not in TEXT
+        or piece.opens > 0.8
+        or not (date and date.names_a_day and section.body)
+    ):
+        return False
+    own = next(
+        (p.date for p in section.head + section.body[:1] if p.date and p.date.names_a_day), None
+    )
+    is_earlier = own is not None and own.month == date.month and date.day < own.day
+    return own is not None and (is_earlier or section.body[-1].raw.endswith(":"))
+
+
+def _ends_in_a_place(body: list[Piece]) -> bool:
+    """True if the line under the signature is the next letter's address."""
+    return (
+        len(body) > 2
+        and body[-1].kind == "label"
+        and bool(body[-2].signature)
+        and not body[-1].signature
+    )
 
 
 def _is_an_entry(section: Section, is_diary: bool) -> bool:
