@@ -13,7 +13,11 @@ from companion_tui.encounter.encounter import Encounter
 from scripts.write_reference import command_reference
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def page_name(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(page, language):
@@ -30,7 +34,7 @@ def words(line):
 
 def pages_with(language):
     return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+        "page", [page for page in PAGES if blocks(page, language)], ids=page_name
     )
 
 
@@ -39,7 +43,7 @@ def test_the_command_reference_is_current():
     assert written == command_reference(), "run scripts/write_reference.py"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_every_command_shown_has_the_options_shown(page):
     for block in blocks(page, r"\w+"):
         for line in re.findall(r"^[ $]*(companion \S(?:(?!  ).)*)", block, re.MULTILINE):
@@ -79,7 +83,7 @@ def test_the_transcript_that_the_formats_page_shows_opens(tmp_path):
     assert [turn.reply[flag.start : flag.end] for flag in turn.flags] == ["guilt trip"]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_every_link_leads_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
