@@ -44,7 +44,7 @@ def main() -> None:
         taken = importing(VOLUMES, 1)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-        report("Seven volumes, against FTS5", f"{taken / baseline:.0f}x ({taken:.1f} s)", "100x")
+        report("Seven volumes, against FTS5", f"{taken / baseline:.0f}x ({taken:.1f} s)", "30x")
         report("Peak memory", f"{megabytes:.0f} MB", "300 MB")
 
         first = home / "persona-0"
