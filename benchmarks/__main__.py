@@ -12,7 +12,7 @@ WITHOUT_MODELS = [
     *("terminal", "screen", "catalog", "turns", "searching", "importing"),
     *("splitting", "retrieval", "caching", "audit", "lexicon", "evidence", "claims"),
 ]
-WITH_MODELS = ["local_model", "anchoring"]
+WITH_MODELS = ["local_model"]
 
 
 def main(arguments: list[str]) -> int:

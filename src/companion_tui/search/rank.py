@@ -67,7 +67,7 @@ def _near_words(term: Term) -> dict[str, float]:
 
 
 def _scaled(scores: Scores) -> Scores:
-    return scores / (scores.max(initial=0) + 2)
+    return scores / (float(scores.max(initial=0)) + 2)
 
 
 def _best_and_next(values: Scores) -> float:

@@ -121,7 +121,7 @@ def _parts(text: str) -> tuple[str, ...]:
     if not parts:
         return ()
     subject = _SUBJECT.search(parts[0])
-    whole = []
+    whole: list[str] = []
     for part in [*parts, text[start:].rstrip(".!?")]:
         lacks_subject = subject and whole and _opens_with_verb(part)
         part = f"{subject[0]} {part}" if subject and lacks_subject else part

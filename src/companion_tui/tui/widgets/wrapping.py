@@ -54,7 +54,7 @@ def flowing(text: str) -> str:
     Verse and lists keep their breaks: their lines begin with capitals.
     """
     text = for_display(text)
-    joined, pieces, done = reflow(text), [], 0
+    joined, pieces, done = reflow(text), list[str](), 0
     for line in _BEFORE_INDENTED.finditer(text):
         indent, words, next_indent, letter = line.groups()
         if len(indent + words) not in _FULL_LINE:
