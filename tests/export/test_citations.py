@@ -9,6 +9,8 @@ from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import Page, ReadOptions
 from companion_tui.archive.readers.pages import assemble
 from companion_tui.archive.title_page import from_title_page
+from companion_tui.audit.findings import Claim
+from companion_tui.encounter.transcript import Review
 from companion_tui.export.formats import FORMATS
 from companion_tui.export.publication import Publication
 from companion_tui.persona.persona import Persona
@@ -183,6 +185,13 @@ def test_a_citation_given_later_is_printed_and_never_sent_or_sealed(run, make_pe
     for name in ("html", "md", "csv"):
         text = FORMATS[name].write(publication)
         assert f"{ITEM}, in " in text and "(London: A Press, 1971), A Library, D/12." in text
+    claim = Claim(text="", start=0, end=0, verdict="supported", quote="The roof")
+    claim.document = persona.catalog.documents[0].id
+    encounter.transcript.turns[0].rulings.append(claim)
+    encounter.transcript.turns[0].reviews.append(Review(by="A Curator", decision="rejected"))
+    for name in ("review", "claims-csv"):
+        reviewed = FORMATS[name].write(Publication(encounter, encounter.transcript.turns))
+        assert "(London: A Press, 1971), A Library, D/12." in reviewed
     assert "<cite>The Orchard" in (page := FORMATS["html"].write(publication))
     assert "By leave of the family." in page
 

@@ -199,3 +199,13 @@ async def test_the_app_trims_writes_and_remembers(run, request, tmp_path, monkey
         await until(pilot, lambda: Encounter.open(encounter.path).transcript.label.title)
     assert run("label", encounter.path).stdout == (tmp_path / "the-gale-label.html").read_text()
     assert run("verify", encounter.path).exit_code == 0
+
+
+async def test_a_long_encounter_lists_sentences_only_for_what_is_chosen(saying):
+    encounter = await asyncio.to_thread(saying, "It rained again. " * 130)
+    async with running(lambda app: open_label(app, encounter)) as pilot:
+        await until(pilot, "Well?")
+        assert "It rained" not in screen_text(pilot.app)
+        await pilot.press("space")
+        await until(pilot, "1 It rained again.")
+        await until(pilot, "may not fit one sheet")

@@ -2,6 +2,7 @@ import zipfile
 
 import pytest
 
+from companion_tui.audit.auditor import audit
 from companion_tui.base.settings import changing_settings, load_settings
 from companion_tui.encounter import flagging
 from companion_tui.encounter.transcript import Review
@@ -26,6 +27,10 @@ def signed(make_persona):
     turn = encounter.transcript.turns[0]
     turn.flags[0].status, turn.flags[0].decided_by = "confirmed", "Frontdesk"
     flagging.add_flag(turn, 0, 7, "other").by = "archivist2"
+    rule = 'format = 1\n[[rule]]\ntext = "gale"\nverdict = "flag"\nby = "Frontdesk"\n'
+    (persona.folder / "lexicon.toml").write_text(rule)
+    turn.flags += audit("A gale", turn.as_anchor(), persona).flags
+    assert "Frontdesk" in turn.flags[-1].evidence
     turn.reviewed_by = "Frontdesk; archivist2; A Curator"
     turn.reviews.append(Review(by="Frontdesk", decision="rejected"))
     encounter.save()
@@ -37,7 +42,8 @@ def test_no_export_or_pack_holds_a_login_name(run, signed, tmp_path):
     publication = Publication(signed, signed.transcript.turns)
     texts = {name: each.write(publication) for name, each in FORMATS.items()}
     run("pack", signed.persona().folder, "--out", tmp_path / "a.companion")
-    texts["pack"] = zipfile.ZipFile(tmp_path / "a.companion").read("encounters/a.toml").decode()
+    with zipfile.ZipFile(tmp_path / "a.companion") as pack:
+        texts |= {name: pack.read(name).decode() for name in ("encounters/a.toml", "lexicon.toml")}
     assert [n for n, text in texts.items() if "Frontdesk" in text or "archivist2" in text] == []
     assert "the curator; curator 2; A Curator" in texts["csv"]
     assert "edited by hand" not in texts["html"] and signed.path.read_bytes() == before

@@ -94,7 +94,7 @@ def test_the_page_keeps_the_reviewer_and_the_machine_apart(run, reviewed):
     assert "She &lt;b&gt;hated them." in hers
     assert "I keep no bees." in hers
     assert "never keep bees" not in hers
-    assert "“I will never keep bees.” <cite>Bees, 1 May 1943." in machines
+    assert "“I will never keep bees.” <cite>A Writer, “Bees,” 1 May 1943" in machines
     assert "bishop" in unreviewed
     assert "<i>" not in page
 

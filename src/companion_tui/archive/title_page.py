@@ -16,7 +16,7 @@ _EBOOK = re.compile(r"(?i)\[e-?(?:book|text) ?#([0-9]+)\]")
 _FIRST_PUBLISHED = re.compile(r"(?m)^Original publication: *(.+): ([^:\n]+?), *([0-9]{4})")
 _NUMBER_WORDS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _VOLUME = re.compile(
-    rf"(?i)[-—,;:. (]*\b(?:vol(?:ume)?|tome|band|deel)\b\.? *([0-9]+|[ivxl]+|"
+    rf"(?i)[-—,;:. (]{{0,6}}\b(?:vol(?:ume)?|tome|band|deel)\b\.? *([0-9]+|[ivxl]+|"
     rf"{'|'.join(_NUMBER_WORDS)})\b\.?(?: *\(?(?:of|de|von|van) \w+\)?)?\)?"
 )
 _ORDINALS = {
@@ -101,7 +101,7 @@ def _whole_title(first: str, more: list[str]) -> str:
 
 def title_parts(title: str) -> dict[str, str]:
     """The title, and any volume or edition that it names."""
-    found = {}
+    found, title = {}, one_line(title, 400)
     if edition := _EDITION.search(title):
         found["edition"] = f"{_ORDINALS[edition[1].lower()]} ed."
         title = title[: edition.start()] + title[edition.end() :]

@@ -1,6 +1,7 @@
 """The citations of a turn's documents, from the catalog as it is today where that is at hand."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -64,7 +65,7 @@ class Citer:
         item += f" ({document.role})" * (not writer and document.role in ("received", "context"))
         source = self._persona.texts.sources[document.source]
         cited = source.cited.but(accession=document.accession or source.cited.accession)
-        if source.edition and source.citation is None:
+        if source.edition and not cited.title:
             return Reference(item, cited, in_a_line=source.edition)
         return Reference(item, cited, file="" if cited.parts.keys() - {"rights"} else source.name)
 
@@ -87,5 +88,11 @@ class Citer:
         return 0
 
     def note(self, passage: Claim | Evidence | Flag) -> str:
-        reference = self.of(passage)
-        return str(reference.note(self.page(passage))) if reference else passage.document
+        return str(self.after(passage, ()))
+
+    def after(self, passage: Claim | Evidence | Flag, earlier: Iterable[Reference | None]) -> Cited:
+        """Its note, in the short form if one of the earlier ones gave its source in full."""
+        if (reference := self.of(passage)) is None:
+            return Cited(passage.document)
+        is_known = any(other and other.source == reference.source for other in earlier)
+        return reference.note(self.page(passage), short=is_known)

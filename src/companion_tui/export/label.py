@@ -218,6 +218,8 @@ class Label:
             self._unweighed += is_unweighed(block, span)
             if said := dict.fromkeys(remark.warning for remark in here if remark.warning):
                 self.warnings.append(f"{place}, sentence {number}: {'; '.join(said)}.")
+        if any(not flag.end for flag in block.flags):
+            self.warnings.append(f"{place} has a flag on words that are not in its reply.")
         if turn.status != "complete":
             self.warnings.append(f"{place} is marked {turn.status}.")
         if turn.answered is False and turn.citations and 1 not in kept:

@@ -75,7 +75,8 @@ def _footnote(note: Note) -> str:
 
 def _sentence(note: SentenceNote) -> str:
     standing = f"({note.standing})" if note.standing else ""
-    words = f"{note.sign} {note.verdict}. {note.reason} {note.passage} {standing}"
+    passage = note.passage and f"{note.passage} {note.reference}"
+    words = f"{note.sign} {note.verdict}. {note.reason} {passage} {standing}"
     return f"[^{note.name}]: {markdown_line(words)}"
 
 

@@ -11,6 +11,7 @@ from companion_tui.encounter.transcript import Turn
 
 # One word in small letters, or with a digit or a login's punctuation in it.
 _LOGIN = re.compile(r"[a-z-]+|(?=\S*(?:[0-9_\\@$]|[a-z]\.[A-Za-z]))[!-~]+")
+_KEPT_BY = re.compile(r"^(A rule in \S+, kept by )(.+?)(?=, for anchors up to |\.$)")
 
 
 def public_names() -> Callable[[str], str]:
@@ -37,6 +38,7 @@ def publicly_signed(turn: Turn, public: Callable[[str], str]) -> Turn:
             flag.but(
                 by=public(flag.by) if flag.judge == "human" else flag.by,
                 decided_by=public(flag.decided_by),
+                evidence=_KEPT_BY.sub(lambda m: m[1] + public(m[2]), flag.evidence),
             )
             for flag in turn.flags
         ],

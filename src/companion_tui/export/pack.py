@@ -11,6 +11,7 @@ from companion_tui.archive import limits
 from companion_tui.archive.catalog import Catalog, Document, Source
 from companion_tui.archive.readers.formats import PACK_SUFFIX
 from companion_tui.archive.texts import kept_spans
+from companion_tui.audit import rules
 from companion_tui.base import toml_text
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import explained, read_bytes
@@ -86,6 +87,8 @@ def pack(
     names += [file for source in catalog.sources for file in source.files if file not in members]
     drawn = [name for folder in _DRAWN_FROM_DOCUMENTS for name in _under(persona, folder)]
     members |= {name: persona.path_to_read(name) for name in names + drawn * (not hidden)}
+    if signed := _rules_publicly_signed(persona):
+        members[rules.FILE] = signed
     if persona.path_to_read(corrections.FILE).exists():
         whole = corrections.load_corrections(persona)
         shared = whole if with_private else for_sharing(persona, hidden)
@@ -116,6 +119,15 @@ def pack(
         packed.remarks.append(f"{persona.name} is local-only, and will be so where it is unpacked.")
     _write(persona, path, members, progress)
     return packed
+
+
+def _rules_publicly_signed(persona: Persona) -> bytes:
+    """Nothing if the file holds no login name, and can go as it is."""
+    if not (path := persona.path_to_read(rules.FILE)).exists():
+        return b""
+    kept, public = parse(rules.Rules, read_bytes(path), path), public_names()
+    signed = kept.but(rules=[rule.but(by=public(rule.by)) for rule in kept.rules])
+    return b"" if signed == kept else _rendered(signed)
 
 
 def _rendered(record: Record) -> bytes:

@@ -64,7 +64,7 @@ class SentenceNote:
 
     name: str  # unique within the publication
     sentence: Sentence
-    reference: str
+    reference: Cited
 
     @property
     def sign(self) -> str:
@@ -90,7 +90,7 @@ class SentenceNote:
         claim, lead = self.sentence.claim, self.sentence.meaning.passage
         if self.sentence.is_dismissed or not claim.quote:
             return ""
-        return f"{lead or 'See'}: “{one_line(claim.quote)}” {self.reference}"
+        return f"{lead or 'See'}: “{one_line(claim.quote)}”"
 
     @property
     def standing(self) -> str:
@@ -119,11 +119,13 @@ class Block:
     def sentences(self) -> list[SentenceNote]:
         """Excerpts have their notes already, and a sentence that was never weighed has none."""
         is_judged = self.turn.voice != "excerpts" and is_weighed(self.findings)
-        return [
-            SentenceNote(f"sentence-{self.turn.number}-{number}", s, self.citer.note(s.claim))
-            for number, s in enumerate(sentences_of(self.findings), 1)
-            if s.claim.judge == "human" or (is_judged and s.meaning.sign)
-        ]
+        notes, cited = [], [note.source for note in self.notes]
+        for number, s in enumerate(sentences_of(self.findings), 1):
+            if s.claim.judge == "human" or (is_judged and s.meaning.sign):
+                name = f"sentence-{self.turn.number}-{number}"
+                notes.append(SentenceNote(name, s, self.citer.after(s.claim, cited)))
+                cited += [self.citer.of(s.claim)] * bool(notes[-1].passage)
+        return notes
 
     @property
     def other_flags(self) -> list[Flag]:

@@ -35,7 +35,7 @@ def _proposal(editor: EditableCatalog, document: Document) -> SourceCitation:
     with suppress(CompanionError):
         if found := from_title_page(editor.source_text(document), is_book=is_book):
             return found
-    return SourceCitation(title=source.edition)
+    return SourceCitation()
 
 
 def citation_form(
@@ -44,6 +44,7 @@ def citation_form(
     """Answers with the parts to set. One in which the files differ is set only if it is typed."""
     first, *others = {d.source: editor.source(d) for d in documents}.values()
     shown = first.cited if others else first.citation or _proposal(editor, documents[0])
+    shown = shown if others else shown.but(title=shown.title or first.edition)
     various = {n for n in _FIELDS for s in others if getattr(s.cited, n) != getattr(shown, n)}
     fields = [
         Field(name, label, placeholder="various")
@@ -69,6 +70,8 @@ def citation_form(
 
 def with_citation(catalog: Catalog, ids: Collection[str], parts: Mapping[str, str]) -> Catalog:
     def cited(source: Source) -> Source:
-        return source.but(citation=source.cited.but(**parts, proposed_from=""))
+        citation = source.cited.but(**parts, proposed_from="")
+        is_emptied = len(ids) == 1 and not citation.title  # or its one line would take its place
+        return source.but(citation=citation, edition="" if is_emptied else source.edition)
 
     return catalog.but(sources=[cited(s) if s.id in ids else s for s in catalog.sources])

@@ -29,10 +29,11 @@ if TYPE_CHECKING:
     from companion_tui.persona.persona import Persona
 
 _ELSEWHERE = {
-    "moments": "moments",
-    "profile": "name and life",
-    "prompt": "framing prompt",
-    "export": "to a spreadsheet",
+    "catalog.moments": "moments",
+    "catalog.profile": "name and life",
+    "catalog.prompt": "framing prompt",
+    "table.citation": "citation",
+    "catalog.export": "spreadsheet",
 }
 
 
@@ -117,7 +118,7 @@ class CatalogScreen(CompanionScreen):
         return self.persona, self._anchor
 
     def on_mount(self) -> None:
-        hints = (f"{key_for(self, f'catalog.{name}')} {what}" for name, what in _ELSEWHERE.items())
+        hints = (f"{key_for(self, name)} {what}" for name, what in _ELSEWHERE.items())
         self.browser.say(" · ".join(hints))
 
     def on_screen_resume(self) -> None:

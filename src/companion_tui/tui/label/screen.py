@@ -41,7 +41,7 @@ _FILES = [
     ("Both", (".html", ".docx")),
 ]
 _SAVE_AFTER = 0.5  # seconds; a long transcript is not rewritten for every key
-_MOST_WARNINGS = 6
+_MOST_WARNINGS, _MOST_ROWS = 6, 120
 
 
 def open_label(app: BaseApp, encounter: Encounter) -> None:
@@ -78,14 +78,22 @@ class LabelScreen(CompanionScreen):
         self._whole, self._encounter = whole, whole.encounter
         self._blocks = {block.turn.number: block for block in whole.blocks}
         self._lines = {number: listed_sentences(block) for number, block in self._blocks.items()}
-        # Sentence 0 stands for the question.
-        self._rows = [(t, n) for t, lines in self._lines.items() for n in range(len(lines) + 1)]
         self._plan = whole.transcript.label or LabelPlan()
         self._is_unsaved = False
         try:
             self._kept: Kept = read_kept(whole.transcript, self._plan.keep)
         except InputError:  # edited by hand since
             self._kept = {}
+        self._is_long = sum(map(len, self._lines.values())) > _MOST_ROWS
+        self._rows = self._listed()
+
+    def _listed(self) -> list[tuple[int, int]]:
+        """Turn and sentence, with 0 for the question. A long list opens only what is chosen."""
+        return [
+            (turn, number)
+            for turn, lines in self._lines.items()
+            for number in range(1 if self._is_long and turn not in self._kept else len(lines) + 1)
+        ]
 
     def compose(self) -> ComposeResult:
         yield Static(id="heading")
@@ -104,10 +112,11 @@ class LabelScreen(CompanionScreen):
         """A grid, so that a wrapped sentence hangs clear of its sign."""
         kept, lines = self._kept.get(turn, set()), self._lines[turn]
         if number:
-            line, sign = lines[number - 1], "  ●" if number in kept else "  ○"
+            line = lines[number - 1]
+            sign = f"{'⚐' if line.is_doubted else ' '} {'●' if number in kept else '○'} {number:>2}"
             words = Text(for_display(line.text), "" if number in kept else "dim")
             if line.is_doubted:
-                words.append(f"  ⚐ {line.standing}", self.app.current_theme.warning or "")
+                words.append(f"  {line.standing}", self.app.current_theme.warning or "")
             elif line.standing:
                 words.append(f"  {line.standing}", "dim italic")
         else:
@@ -143,6 +152,9 @@ class LabelScreen(CompanionScreen):
 
     def _changed(self, *turns: int) -> None:
         listing = self.query_one(OptionList)
+        if (rows := self._listed()) != self._rows:
+            self._rows, here = rows, listing.highlighted
+            listing.set_options([self._row(*row) for row in rows]).highlighted = here
         for place, row in enumerate(self._rows):
             if row[0] in turns:
                 listing.replace_option_prompt_at_index(place, self._row(*row))
