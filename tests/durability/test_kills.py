@@ -92,7 +92,11 @@ def answers(folder):
 
 def test_a_killed_study_keeps_every_answer_and_asks_none_again(make_persona, serve, run, tmp_path):
     server, sealed = serve(studies.echo), tmp_path / "sealed"
-    studies.new_study(run, sealed, studies.writer(make_persona), server, questions=["The mill?"])
+    writer, conditions = (
+        studies.writer(make_persona),
+        ["--condition", "primary", "--condition", "bare"],
+    )
+    studies.new_study(run, sealed, writer, server, *conditions, questions=["The mill?"])
     studies.succeed(run, "seal", sealed)
     whole = unharmed(work.command, "study", "run", shutil.copytree(sealed, tmp_path / "whole"))
     for number, kill in enumerate(kills(whole.disk_calls)):
@@ -102,7 +106,7 @@ def test_a_killed_study_keeps_every_answer_and_asks_none_again(make_persona, ser
         kept = answers(folder)
         asked = Results(folder / "answers").times_asked()
         studies.succeed(run, "run", folder)
-        assert answers(folder).items() >= kept.items() and len(answers(folder)) == 6
+        assert answers(folder).items() >= kept.items() and len(answers(folder)) == 4
         asked_since = Results(folder / "answers").times_asked() - asked
         assert {f"{unit}.toml" for unit in asked_since} == answers(folder).keys() - kept.keys()
 

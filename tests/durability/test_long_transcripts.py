@@ -29,7 +29,7 @@ def test_it_reads_and_saves_as_the_whole_file_would(tmp_path, name):
     path.write_bytes(content := FILES[name].encode())
     whole = StoredFile(Transcript, path)
     for _ in ("parsed", "cached"):
-        transcript = (file := TranscriptFile(path)).open()
+        transcript = (file := TranscriptFile(path)).load()
         assert transcript == whole.load()
     file.save(transcript)
     assert path.read_bytes() == content
@@ -40,17 +40,17 @@ def test_it_reads_and_saves_as_the_whole_file_would(tmp_path, name):
     transcript.turns.append(Turn(number=number, question="And?"))
     transcript.__post_init__()
     file.save(transcript)
-    assert whole.load() == transcript == TranscriptFile(path).open()
+    assert whole.load() == transcript == TranscriptFile(path).load()
     assert path.read_text().count("#") == FILES[name].count("#")
 
 
 def test_only_changed_turns_are_parsed_again_and_damage_is_still_named(tmp_path, monkeypatch):
     path, parsed, parse = tmp_path / "visit.toml", [], transcript_file._turn
     path.write_text(LONG)
-    TranscriptFile(path).open()
+    TranscriptFile(path).load()
     monkeypatch.setattr(transcript_file, "_turn", lambda text: parsed.append(text) or parse(text))
     path.write_text(LONG.replace("Why 7?", "How?"))
-    assert TranscriptFile(path).open().turns[7].question == "How?" and len(parsed) == 1
+    assert TranscriptFile(path).load().turns[7].question == "How?" and len(parsed) == 1
     path.write_text(LONG.replace('Why 7?"', "Why 7?"))
     with pytest.raises(InputError, match="line 36"):
-        TranscriptFile(path).open()
+        TranscriptFile(path).load()

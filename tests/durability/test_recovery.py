@@ -12,7 +12,7 @@ import pytest
 
 from companion_tui.base import files, stored
 from companion_tui.base.errors import InputError
-from companion_tui.encounter import flagging
+from companion_tui.encounter import flagging, library
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.resume import start_or_resume
 from companion_tui.encounter.verdicts import weigh
@@ -67,8 +67,9 @@ def test_the_next_command_recovers_the_question_and_words_once(persona, path, ru
 
 
 @needs_posix
-async def test_the_app_shows_a_first_turn_that_was_cut_off(persona, path):
+async def test_the_app_lists_and_shows_a_first_turn_that_was_cut_off(persona, path):
     crash(persona, path)
+    assert [(entry.title, entry.turns) for entry in library.recent()] == [("Would you?", 1)]
     async with running(lambda app: app.open_encounter(path)) as pilot:
         await until(pilot, work.HALF_A_REPLY)
         await until(pilot, "Companion closed before")

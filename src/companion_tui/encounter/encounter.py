@@ -85,7 +85,7 @@ class Encounter:
                     "Restore a copy, or delete it to begin afresh. It has not been changed.",
                 )
         file = TranscriptFile(path)
-        encounter = cls(file.open(), file)
+        encounter = cls(file.load(), file)
         encounter._recover(file)
         return encounter
 
@@ -328,7 +328,7 @@ class Encounter:
         assert self._file
         theirs, before = TranscriptFile(self._file.path), len(self.transcript.turns)
         try:
-            numbers = join(self._file.as_last_seen(), self.transcript, theirs.open())
+            numbers = join(self._file.as_last_seen(), self.transcript, theirs.load())
         except InputError:  # damaged, and so not ours to replace
             return False
         if numbers is None:

@@ -9,7 +9,7 @@ import msgspec
 from companion_tui.base import bookmarks
 from companion_tui.base.cache import CacheEntry
 from companion_tui.base.errors import InputError
-from companion_tui.base.files import explained, unused_path
+from companion_tui.base.files import explained, rename, unused_path
 from companion_tui.base.home import data_dir
 from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import count, one_line
@@ -60,9 +60,10 @@ def everything(*, binned: bool = False) -> list[Entry]:
 
 
 def transcript_file(path: Path) -> "StoredFile[Transcript]":
-    from companion_tui.encounter.transcript import Transcript  # cached entries need none of it
+    # Cached entries need none of it.
+    from companion_tui.encounter.transcript_file import TranscriptFile
 
-    return StoredFile(Transcript, path)
+    return TranscriptFile(path)
 
 
 def describe(path: Path, *, title: str | None = None, notes: str | None = None) -> None:
@@ -86,12 +87,16 @@ def _move(path: Path, folder: Path) -> Path:
     target = unused_path(folder / path.name)
     with explained("move", path):
         folder.mkdir(exist_ok=True)
-        path.rename(target)
+        rename(path, target)
     bookmarks.remember("encounter", target)
     return target
 
 
 def _paths(*, binned: bool) -> list[Path]:
+    if any((data_dir() / "journal").glob("*.jsonl")):
+        from companion_tui.encounter.resume import recover_all
+
+        recover_all()
     homes = [data_dir(), *(data_dir() / "personas").glob("*"), *bookmarks.recall("persona")]
     pattern = f"encounters/{BIN}/*.toml" if binned else "encounters/*.toml"
     paths = {path.resolve() for home in homes for path in home.glob(pattern)}

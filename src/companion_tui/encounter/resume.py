@@ -1,10 +1,12 @@
 """Beginning an encounter in a file, or going on with the one that is there."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from companion_tui.base.errors import InputError
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.journal import unfinished
 from companion_tui.persona.persona import Persona
 
 
@@ -55,3 +57,10 @@ def _start_or_resume(
     encounter.adopt(persona)
     last = transcript.turns[-1].as_anchor() if transcript.turns else None
     return encounter, last if last and not when else persona.anchor(when)
+
+
+def recover_all() -> None:
+    """Bring back every turn that a crash cut off, by opening its transcript."""
+    for path in {cut_off.file for cut_off in unfinished()}:
+        with suppress(InputError):
+            Encounter.open(path)

@@ -77,8 +77,8 @@ class TranscriptFile(StoredFile[Transcript]):
         # By turn number, and 0 for the head. None if the file does not come apart at its turns.
         self._pieces: dict[int, _Piece] | None = {}
 
-    def open(self) -> Transcript:
-        return self.load(lambda _kind, content, _path: self._take_apart(content))
+    def load(self, parser: object = None) -> Transcript:
+        return super().load(lambda _kind, content, _path: self._take_apart(content))
 
     def as_last_seen(self) -> Transcript | None:
         return TranscriptFile(self.path)._take_apart(self._seen) if self._seen else None

@@ -1,6 +1,5 @@
 """A persona as one file: a ZIP of its own files, with a manifest."""
 
-import os
 import re
 import zipfile
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from companion_tui.archive.texts import kept_spans
 from companion_tui.audit import rules
 from companion_tui.base import toml_text
 from companion_tui.base.errors import InputError
-from companion_tui.base.files import explained, read_bytes
+from companion_tui.base.files import draft_beside, explained, read_bytes, rename
 from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.records import Record, to_table
 from companion_tui.base.stored import FORMAT, parse
@@ -208,7 +207,7 @@ def _write(
     persona: Persona, path: Path, members: dict[str, bytes | Path], progress: Progress
 ) -> None:
     limits.check(len(members) + 1, limits.ARCHIVE_MEMBERS, "files")
-    draft, hashes, size = path.with_name(f".{os.urandom(6).hex()}.tmp"), [], 0
+    draft, hashes, size = draft_beside(path), [], 0
     with explained("save", path):
         try:
             with zipfile.ZipFile(draft, "x") as archive:
@@ -228,6 +227,6 @@ def _write(
                     version=__version__,
                 )
                 archive.writestr(MANIFEST, _rendered(manifest))
-            draft.replace(path)
+            rename(draft, path)
         finally:
             draft.unlink(missing_ok=True)
