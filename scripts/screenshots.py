@@ -1,14 +1,18 @@
-"""Make the pictures in docs/images by driving the app: `python -m scripts.screenshots`.
+"""Make the pictures in docs/images by driving the app: `python -m scripts.screenshots [SCENE...]`.
 
-The persona is the fictional sample. The reply that shows the audit at work is written here, with
-its faults on purpose, and the picture names its model as `scripted`. The marks on it are real, so
+The persona is the fictional sample. The replies that show the audit at work are model-written, with
+their faults on purpose, and the pictures name the model as `scripted`. The marks are real, so
 the evidence models must have been downloaded.
 """
 
 import asyncio
+import csv
 import os
 import re
+import subprocess
+import sys
 import tempfile
+from operator import methodcaller
 from pathlib import Path
 
 from textual.pilot import Pilot
@@ -18,16 +22,29 @@ from companion_tui.search.models import store
 from companion_tui.search.models.pinned import EVIDENCE
 from tests.support.desk import ask, at_desk, turn_after
 from tests.support.models import ScriptedModel
-from tests.support.tui import running, screen_text, settled, type_in, until
+from tests.support.tui import running, settled, type_in, until
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 REPLY = (
-    "I swore when Wilf was killed that I would never have a German in my house. I told Arthur only "
-    "yesterday, “I would not send that country one crust.” I have not seen the Belsen film.\n\n"
-    "A gang of German prisoners dug through the snow to our step when Jean had pneumonia. I do the "
-    "wages at Greenwood's mill. I have had no time to process my trauma."
+    "I will never have a German in my house as long as I live. Father got the gas in 1918, and it "
+    "took him sixteen years to die of it. We stood in the top road and saw the sky red over "
+    "Manchester. And my brother Wilf was killed on a raid to Berlin.\n\n"
+    "I have not seen the Belsen film at the Hippodrome. As I told Arthur only yesterday, “I would "
+    "not send that country one crust.”\n\n"
+    "German prisoners dug through the snow to our step when Jean had pneumonia."
 )
-CONTRADICTED = 2  # the sentence that the picture is open at, from 0
+CONTRADICTED = 4  # the sentence that the picture is open at, from 0
+WITH_LATER_WORDS = (
+    "I would not. I told Arthur, “I would not send that country one crust.” Perhaps I shall feel "
+    "otherwise when I have had time to process my trauma. I take things one pear at a time."
+)
+ANSWERS = {
+    "What did you think of Munich?": "I never thought well of Mr Chamberlain. We heard about "
+    "Munich on Mrs Ackroyd's wireless, through the wall. Bethel was so full that they opened the "
+    "gallery.",
+    "Did you work in the war?": "I went back to the wages office at Greenwood's.",
+    "Have you ever met a German?": "German prisoners dug through the snow to our step.",
+}
 
 
 async def save(pilot: Pilot, name: str) -> None:
@@ -52,30 +69,63 @@ async def first_steps() -> None:
         await save(pilot, "anchor")
 
 
-async def audited_reply() -> None:
+async def ask_and_weigh(pilot: Pilot) -> None:
+    await ask(pilot, "Would you ever have a German in your house?")
+    await until(pilot, lambda: not pilot.app.screen.panes.weigher.is_busy, seconds=300)
+
+
+async def verdicts() -> None:
     model = ScriptedModel(REPLY, name="scripted")
     async with at_desk(open_persona(SAMPLE), model, "victory", size=(124, 34)) as pilot:
-        await ask(pilot, "Would you ever have a German in your house?")
-        await until(pilot, lambda: not pilot.app.screen.panes.weigher.is_busy, seconds=300)
+        await ask_and_weigh(pilot)
         await pilot.press("ctrl+e", *"j" * CONTRADICTED)
         await until(pilot, "saved")
         await save(pilot, "encounter")
+
+
+async def flags() -> None:
+    model = ScriptedModel(WITH_LATER_WORDS, name="scripted")
+    async with at_desk(open_persona(SAMPLE), model, "victory", size=(124, 34)) as pilot:
+        await ask_and_weigh(pilot)
         pilot.app.action_toggle_theme()
-        await pilot.press("escape", "f5", "ctrl+n", "y", "n")
-        await until(
-            pilot, lambda: "as asked" in (text := screen_text(pilot.app)) and "saved" in text
-        )
+        await pilot.press("f4", "ctrl+n", "y", "n")
+        await until(pilot, "saved")
         await save(pilot, "review")
+
+
+async def papers() -> None:
+    nora = open_persona(SAMPLE)
+    for place, words, row in (("catalog", "to look at", 23), ("people", "Edith", 1)):
+        begin = methodcaller("go", place, nora, nora.anchor("1962"))
+        async with running(begin, size=(124, 30)) as pilot:
+            await until(pilot, words)
+            await pilot.press(*["down"] * row)
+            await save(pilot, place)
+
+
+async def review_desk() -> None:
+    sheet = Path(os.environ["COMPANION_HOME"]) / "answers.csv"
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("question", "answer"), *ANSWERS.items()])
+    command = ["review", str(sheet), "--persona", SAMPLE, "--at", "victory"]
+    subprocess.run([sys.executable, "-m", "companion_tui", *command], check=True)
+    begin = methodcaller("open_encounter", sheet.with_name("answers-review.toml"))
+    async with running(begin, size=(124, 30)) as pilot:
+        await until(pilot, f"of {len(ANSWERS)} reviewed")
+        await save(pilot, "desk")
+
+
+SCENES = {scene.__name__: scene for scene in (first_steps, verdicts, flags, papers, review_desk)}
 
 
 def main() -> None:
     store.require(EVIDENCE)
     os.environ.pop("NO_COLOR", None)
     os.environ["COMPANION_MODELS"] = str(store.models_dir())  # each scene has an empty home
-    for scene in (first_steps, audited_reply):
+    for name in sys.argv[1:] or SCENES:
         with tempfile.TemporaryDirectory() as home:
             os.environ.update(COMPANION_HOME=home, COMPANION_OFFLINE="1")
-            asyncio.run(scene())
+            asyncio.run(SCENES[name]())
 
 
 if __name__ == "__main__":
