@@ -19,9 +19,9 @@ from tests.support.personas import build_persona, letter
 from tests.support.tui import running, screen_text, until
 
 
-async def least_seconds(work: Callable[[], Awaitable[None]]) -> float:
+async def least_seconds(work: Callable[[], Awaitable[None]], repeats: int = 5) -> float:
     times = []
-    for _ in range(5):
+    for _ in range(repeats):
         before = time.process_time()
         await work()
         times.append(time.process_time() - before)
@@ -57,6 +57,39 @@ async def streaming(turns: int) -> float:
                 await drawn(pilot.app)
 
         return await least_seconds(stream)
+
+
+async def typing_while_streaming() -> list[float]:
+    """Twenty keys at rest, and twenty that each come with a 4,000-word reply's next words."""
+    persona = open_persona("nora")
+    encounter = Encounter.start(persona, persona.anchor())
+    reply = persona.text(persona.catalog.documents[0])[:500]
+    asked = {"speaker": persona.name, "anchor": encounter.transcript.persona.anchor}
+    encounter.transcript.turns = [
+        Turn(number=n, parent=n - 1, question="Well?", reply=reply, **asked) for n in range(1, 201)
+    ]
+    encounter.head = 200
+    async with running(lambda app: app.open_encounter(encounter), size=(100, 30)) as pilot:
+        await until(pilot, "admitted")
+        await pilot.pause(2)
+        app, panes = pilot.app, pilot.app.screen.panes
+
+        async def type_keys() -> None:
+            for _ in range(20):
+                panes.conversation.add_words("and on, and on. ")  # nothing, at rest
+                panes.conversation.draw_words()
+                typed = len(panes.box.text)
+                app.post_message(events.Key("x", "x"))
+                while len(panes.box.text) == typed:
+                    await asyncio.sleep(0.001)
+                await drawn(app)
+            panes.box.clear()
+
+        at_rest = await least_seconds(type_keys, 3)
+        panes.conversation.begin(Turn(parent=200, question="And then?", **asked))
+        await pilot.pause()
+        panes.conversation.add_words(("We walked up to the top farm and back. " * 11 + "\n\n") * 40)
+        return [at_rest, await least_seconds(type_keys, 3)]
 
 
 async def opening(home: Path) -> list[float]:
@@ -123,6 +156,9 @@ def main() -> None:
         early, late = (asyncio.run(streaming(turns)) for turns in (10, 1000))
         what = "Drawing streamed words at turn 1,000, against turn 10"
         report(what, f"{late / early:.2f}x", "1.5x")
+        at_rest, in_stream = asyncio.run(typing_while_streaming())
+        what = "A key and a 4,000-word reply's next words at turn 200, against a key at rest"
+        report(what, f"{in_stream / at_rest:.2f}x the CPU time", "3x")
         short, long = asyncio.run(opening(home))
         what = "Opening a 2 MB document in the source panel, against 20 kB"
         report(what, f"{long / short:.2f}x", "3x")

@@ -73,3 +73,15 @@ def test_a_terminal_closed_in_mid_reply_keeps_the_words_and_what_was_being_typed
     assert turn.reply.startswith("I would never vote vote")
     with app(entry.path) as terminal:
         terminal.until("And why not")
+
+
+def test_an_input_method_ctrl_u_and_a_window_of_one_column(app):
+    with app("nora") as terminal:
+        terminal.until("You might ask")
+        terminal.type("Old words\x15New \x1b[32;;20170:22825:22825:27668:24590u.")
+        terminal.until("│ New 今天天气怎.")
+        terminal.tmux("resize-window", "-x", 1, "-y", 24)
+        terminal.press("C-u", "F3", "a", "Tab", "Escape", "F2", "Down")
+        terminal.tmux("resize-window", "-x", 80, "-y", 24)
+        terminal.press("C-q")
+        terminal.until("Ended with 0")

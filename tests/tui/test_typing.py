@@ -63,6 +63,17 @@ async def test_words_wait_while_a_key_is_typed_and_then_catch_up(make_persona, m
         await pilot.press("escape")
 
 
+async def test_a_long_reply_shows_each_new_line_as_it_comes(make_persona):
+    model = ScriptedModel("A line.\n" * 45, hang=True)
+    async with at_desk(make_persona(*LETTERS), model) as pilot:
+        await pilot.press("a", "enter")
+        await until(pilot, "A line.")
+        for number in range(5):
+            pilot.app.screen.panes.conversation.add_words(f"Line {number}.\n")
+            await until(pilot, f"Line {number}.")
+        await pilot.press("escape")
+
+
 async def test_the_end_of_a_long_line_stays_in_view():
     async with running(lambda app: app.push_screen(LineDialog("Title"))) as pilot:
         await type_in(pilot, "The long winter, " * 6 + "and the thaw")

@@ -25,6 +25,11 @@ def _place(mark: Mark) -> tuple[object, ...]:
     return type(mark), mark.passage if isinstance(mark, PassedOver) else mark.start
 
 
+def _room_for(rows: int) -> int:
+    """A change of height lays the whole screen out again, so a long reply grows four at a time."""
+    return rows if rows < 40 else rows + -rows % 4
+
+
 class MarkedText(Widget):
     ALLOW_SELECT = False
     DEFAULT_CSS = "MarkedText { height: auto; }"
@@ -69,6 +74,7 @@ class MarkedText(Widget):
         self.passed_over = [PassedOver(passage) for passage in findings.passed_over]
         marks: list[Mark] = [*self.citations, *self.flags, *self.sentences, *self.passed_over]
         self._marks = sorted(marks, key=lambda mark: mark.start if mark.end else len(text))
+        self._is_growing = False
         self._laid_out: dict[int, list[Row]] = {}
 
     def show(
@@ -84,22 +90,23 @@ class MarkedText(Widget):
         width, before = self.size.width, self._rows()
         rows = lay_out_more(before, text, width - self._margin())
         self._cursor, self._laid_out = WordCursor(text), {width: rows}
-        if len(rows) != len(before):
+        self._is_growing = True
+        if _room_for(len(rows)) != self.size.height:
             self.refresh(layout=True)
         else:
-            same = next((y for y, row in enumerate(rows) if row is not before[y]), len(rows))
-            self.refresh(Region(0, same, width, len(rows) - same))
+            same = sum(old is new for old, new in zip(before, rows, strict=False))
+            self.refresh(Region(0, same, width, self.size.height - same))
 
     def show_findings(self, text: str, findings: Findings) -> None:
         """The current mark stays current."""
-        height, was = len(self._rows()), self.current
+        height, was, was_growing = len(self._rows()), self.current, self._is_growing
         self._take(text, findings)
         if was:
             same = (m for m in self._marks if _place(m) == _place(was))
             self.current = next((m for m in self._marks if m is was), next(same, None))
         if was or self.sentences:
             self.refresh_bindings()
-        self.refresh(layout=len(self._rows()) != height)
+        self.refresh(layout=len(self._rows()) != height or was_growing)
 
     # Drawing
 
@@ -115,7 +122,8 @@ class MarkedText(Widget):
         return self._laid_out[width]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self._rows(width))
+        rows = len(self._rows(width))
+        return _room_for(rows) if self._is_growing else rows
 
     def render_line(self, y: int) -> Strip:
         rows = self._rows()
