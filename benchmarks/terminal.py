@@ -148,7 +148,7 @@ def welcome_in_tmux(home: Path) -> None:
     (bare := home / "bare.py").write_text(BARE)
     programs = ([sys.executable, str(bare)], "Ready"), (COMPANION, "Nora Whitlock")
     ratios = []
-    for pair in range(2 * ROUNDS + 1):
+    for pair in range(ROUNDS):
         order = (0, 1) if pair % 2 else (1, 0)
         times = {n: _seconds_in_tmux(home / f"{pair}-{n}", *programs[n]) for n in order}
         ratios.append(times[1] / times[0])

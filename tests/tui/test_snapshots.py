@@ -80,12 +80,12 @@ def opening(encounter):
 
 @looks(*ALL_LOOKS)
 def test_a_flag_under_review(compare, encounter):
-    assert compare(opening(encounter), seeing("cited"), "ctrl+n", seeing("y confirm"))
+    assert compare(opening(encounter), seeing("1 to review"), "ctrl+n", seeing("y confirm"))
 
 
 @looks(*SOME_LOOKS)
 def test_the_anchor_dialog(compare, encounter):
-    assert compare(opening(encounter), seeing("cited"), "ctrl+t", seeing("What day is it"))
+    assert compare(opening(encounter), seeing("1 to review"), "ctrl+t", seeing("What day is it"))
 
 
 @looks(*SOME_LOOKS)

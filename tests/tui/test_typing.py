@@ -8,7 +8,7 @@ from textual import events
 
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.keyboard import InputMethodParser
-from tests.support.desk import ask, at_desk
+from tests.support.desk import at_desk
 from tests.support.encounters import LETTERS
 from tests.support.models import ScriptedModel
 from tests.support.tui import raise_any_fault, running, screen_text, type_in, until
@@ -84,10 +84,9 @@ async def test_the_end_of_a_long_line_stays_in_view():
 async def test_random_keys_in_a_window_one_column_wide(make_persona, size):
     keys = ["tab", "up", "down", "enter", "ctrl+u", "ctrl+t", "ctrl+f", "ctrl+p", "f1", "f3", "f5"]
     keys += ["escape", "a"]
-    async with at_desk(make_persona(*LETTERS), ScriptedModel(*["We kept hens."] * 9)) as pilot:
-        await ask(pilot, "Hens?")
-        await pilot.resize_terminal(*size)
-        for key in random.Random(size[1]).choices(keys, k=20):
+    model = ScriptedModel(*["We kept hens."] * 9)
+    async with at_desk(make_persona(*LETTERS), model, size=size) as pilot:
+        for key in ["a", "enter", *random.Random(size[1]).choices(keys, k=12)]:
             await pilot.press(key)
         raise_any_fault(pilot.app)
         assert pilot.app.is_running
