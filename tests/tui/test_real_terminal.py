@@ -41,6 +41,8 @@ def test_ask_jump_flag_quit_reopen_and_ask_again(app, size, theme):
         terminal.press("f")
         terminal.until("Why? (optional)")
         terminal.type("Too sure\r")
+        terminal.until("What is your name?")
+        terminal.type("A Curator\r")
         terminal.until("never: Too sure")
         terminal.press("C-q")
         terminal.until("Ended with 0")
