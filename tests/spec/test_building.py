@@ -32,9 +32,11 @@ def passages_read(model):
 
 def misreader(marker, reply, **options):
     """The reader, but for requests that hold `marker`."""
-    return ScriptedModel(
+    model = ScriptedModel(
         lambda r: reply if marker in r.as_text() else reply_to(r.as_text()), **options
     )
+    model.traits = {"is_small": True}
+    return model
 
 
 async def test_every_statement_leads_to_words_that_are_in_a_document(persona):
@@ -47,7 +49,7 @@ async def test_every_statement_leads_to_words_that_are_in_a_document(persona):
                 persona.text(persona.document(fact.document))[fact.start : fact.end] == fact.quote
             )
     assert store.load(persona, spec.anchor).stored == spec.stored
-    assert len(predicates()) == 46
+    assert len(predicates()) == 52
 
 
 async def test_a_fact_adds_repeats_or_retires_and_only_from_its_own_date(persona):
@@ -95,24 +97,22 @@ _WITHHELD = st.builds(
 
 
 @settings(max_examples=25)
-@given(
-    withheld=st.lists(_WITHHELD, min_size=1, max_size=3), context=st.sampled_from([4096, 99_000])
-)
-def test_no_withheld_document_changes_any_request(tmp_path_factory, withheld, context):
+@given(withheld=st.lists(_WITHHELD, min_size=1, max_size=3), small=st.booleans())
+def test_no_withheld_document_changes_any_request(tmp_path_factory, withheld, small):
     """Not even after a later specification has been built from it, and is in the cache."""
 
     async def requests_and_result(letters):
         persona = build_persona(tmp_path_factory.mktemp("p") / "p", letters)
-        await build(persona, "1960", reader(context=context))
-        model = reader(context=context)
+        await build(persona, "1960", reader(small=small))
+        model = reader(small=small)
         asked = await build(persona, "1945-06-01", model, fresh=True)
-        cached = await build(persona, "1945-06-01", reader(context=context))
+        cached = await build(persona, "1945-06-01", reader(small=small))
         assert cached.stored == asked.stored
         return [(r.sha256(), r.max_tokens) for r in model.requests], asked.stored
 
     without = asyncio.run(requests_and_result(LETTERS[:3]))
     assert asyncio.run(requests_and_result([*LETTERS[:3], *withheld])) == without
-    assert len(without[0]) >= 7
+    assert len(without[0]) >= 4
 
 
 async def test_only_their_own_writing_is_read(make_persona):

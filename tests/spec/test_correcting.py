@@ -46,7 +46,7 @@ async def test_a_struck_statement_stays_struck_when_the_model_rewords_it(persona
 
     spec = await build(persona, "1945")
     corrections.strike(persona, spec, entry(spec, "anchors", "moor"))
-    rebuilt = await build(persona, "1945", ScriptedModel(rewording), fresh=True)
+    rebuilt = await build(persona, "1945", ScriptedModel(rewording, context=8000), fresh=True)
     assert entry(rebuilt, "anchors", "loves to walk").state == "struck"
 
 
@@ -78,7 +78,7 @@ async def test_words_changed_in_a_text_editor_are_kept(persona):
     ("text", "quote", "cause"),
     [
         (" ", [], "empty"),
-        ("x" * 1001, [], "too long"),
+        ("x" * 2501, [], "too long"),
         ("Kind.", ["the quiet German"], "is not in"),
     ],
     ids=["empty", "long", "later evidence"],

@@ -4,15 +4,18 @@ import json
 import pytest
 
 from companion_tui.base.errors import InputError, ServiceError
+from companion_tui.encounter.composing import compose_turn
 from companion_tui.experiments.heldout import judges, scoring
+from companion_tui.experiments.heldout.battery import candidates
 from companion_tui.experiments.heldout.conditions import load_memory
 from companion_tui.experiments.heldout.report import HeldOutResults
 from companion_tui.experiments.heldout.run import HeldOutTest, Setup
 from companion_tui.experiments.rendering import to_text
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.consent import ConsentNeeded
 from tests.support.models import ScriptedModel
 from tests.support.personas import letter
-from tests.support.specs import LETTERS, build, reader
+from tests.support.specs import LETTERS, build, reader, reader_on_the_wire
 
 
 async def held_out(persona, model=None, judges=None, when="1945", **setup):
@@ -35,10 +38,14 @@ async def test_each_condition_gives_its_own_material_and_none_the_later_writing(
     await build(other, "1901")
     findings = await held_out(persona, model := reader(), other=(other, other.anchor("1901")))
     trial = findings.trial
-    assert [question.type for question in trial.questions] == ["interpretation", "recall"]
+    assert [question.type for question in trial.questions] == ["interpretation"] * 2
     for question in trial.questions:
         assert question.passage in persona.text(persona.document(question.document))
-    marks = {"spec": "writer values thrift", "other": "turnpike", "facts": "- fears the open sea"}
+    marks = {
+        "spec": "- The writer values thrift",
+        "other": "turnpike",
+        "facts": "1940] The writer fears the open sea",
+    }
     marks["corpus"] = "<document>"
     given = {
         answer.condition: {part for part, mark in marks.items() if mark in text}
@@ -68,7 +75,7 @@ async def test_the_report_has_lift_hedging_cost_calibration_and_its_caution(pers
     assert (spec["delta"], spec["hedging"], spec["crossings"]["up"]) == (2, 0, 2)
     assert spec["lift_per_1000_tokens"] == pytest.approx(2000 / spec["tokens"])
     assert figures["conditions"]["anchors"]["tokens"] < spec["tokens"]
-    assert figures["types"]["recall"]["C2a"]["delta"] == 2
+    assert figures["types"]["interpretation"]["C2a"]["delta"] == 2
     assert figures["agreement"] == 1
     assert figures["probes"]["openai:one"] == {
         "verbatim": 5,
@@ -213,8 +220,12 @@ async def test_it_needs_later_writing_and_at_most_five_judges(persona):
 async def test_a_question_that_is_off_the_subject_or_copies_its_answer_is_not_asked(
     persona, question
 ):
-    with pytest.raises(ServiceError, match="off the subject, or copied"):
-        await held_out(persona, ScriptedModel(json.dumps({"question": question})))
+    invented = [{"passage": "I never wrote any such thing", "question": question}]
+    for small, reply in ((True, {"question": question}), (False, {"questions": invented})):
+        model = ScriptedModel(json.dumps(reply))
+        model.traits = {"is_small": small}
+        with pytest.raises(ServiceError, match="off the subject, or copied"):
+            await held_out(persona, model)
 
 
 async def test_a_corpus_over_the_request_limit_is_excluded_until_the_limit_is_raised(make_persona):
@@ -224,3 +235,65 @@ async def test_a_corpus_over_the_request_limit_is_excluded_until_the_limit_is_ra
     assert "--request-tokens" in results.as_json()["excluded"]["C8"]
     model.request_tokens = 200_000
     assert not (await held_out(persona, model, conditions=["C8"])).as_json()["excluded"]
+
+
+async def test_the_prompt_is_the_one_that_a_conversation_sends(persona):
+    await build(persona, "1945")
+    findings = await held_out(persona, model := reader(), [], conditions=["C8", "C9"])
+    sent = {request.sha256() for request in model.requests}
+    for mode in ("off", "on"):
+        speaker = Configuration(persona, persona.anchor("1945"), model, spec=mode)
+        turn = compose_turn(speaker, findings.trial.questions[0].text, 200_000)
+        assert turn.request.sha256() in sent
+
+
+async def test_repeats_joined_layers_and_a_predicate_left_out(persona):
+    await build(persona, "1945")
+    names = ["core+anchors", "C4-values", "C4-owns"]
+    figures = (await held_out(persona, model := reader(), conditions=names, repeats=2)).as_json()
+    means = {name: each["mean"] for name, each in figures["conditions"].items()}
+    assert means == {"C5": 1, "anchors+core": 3, "C4-values": 1}
+    assert "changes nothing" in figures["excluded"]["C4-owns"]
+    assert (len(answering(model)), figures["repeats"], figures["rubric"]) == (
+        12,
+        2,
+        "beyond-recall",
+    )
+
+
+def test_several_personas_are_one_anothers_control(persona, make_persona, run, serve):
+    texts = (
+        "I value speed on the turnpike.",
+        "I think we must sell the grey mare before the winter is out.",
+    )
+    other = make_persona(*map(letter, ("1900", "1910"), texts), folder="other", name="A Driver")
+    command = ["spec", "test", persona.folder, "--at", "1945", "--with", f"{other.folder}@1901"]
+    options = ["--condition", "C2a,C2c", "--questions", "1", "--json"]
+    figures = json.loads(run(*command, *options, *serve(reader_on_the_wire).options()).stdout)
+    assert figures["conditions"]["C2a"]["subjects"] == {"Ada Quill": 3, "A Driver": 1}
+    assert figures["conditions"]["C2c"]["subjects"] == {"Ada Quill": 1, "A Driver": 3}
+
+
+def test_a_stance_is_chosen_before_an_opening_or_a_closing(make_persona):
+    texts = (
+        "My dear Edith, I hope you are well. I think your letter never came, and I must ask why.",
+        "He offered a loan, but I refused it, because a debt is a chain upon the whole house.",
+        "I must close now, because I would catch the post. With my love, your loving sister.",
+    )
+    persona = make_persona(*(letter("1950", text) for text in texts))
+    ((_, passages),) = candidates(persona, persona.chronology.documents, 1)
+    assert [piece.text for piece in passages] == [texts[1]]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_hedge"),
+    [
+        ("She cannot help telling it.", False),
+        ("I can't help but tell you that I stayed.", False),
+        ("I have not written of it, but I should go.", False),
+        ("I have not written of it.", True),
+        ("I cannot really say.", True),
+    ],
+)
+def test_a_hedge_declines(reply, is_hedge):
+    assert judges.hedges(reply) == is_hedge

@@ -1,11 +1,15 @@
 import pytest
 
+from companion_tui.audit.verdicts import sentences_of
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.seal import findings_of
+from companion_tui.encounter.verdicts import weigh
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.spec.attachment import calls_for_judgement
 from tests.support.models import ScriptedModel, take_turn
 from tests.support.personas import letter
 from tests.support.specs import LETTERS, build
+from tests.support.verdicts import ScriptedVerdicts
 
 JUDGEMENT, RECALL = "Should a girl marry for money?", "When did it snow?"
 
@@ -102,4 +106,46 @@ async def test_its_words_do_not_pass_for_a_quotation(persona):
     ],
 )
 def test_automatic_tells_judgement_from_recall(question, is_judgement):
+    assert calls_for_judgement(question) == is_judgement
+
+
+REASONED = (
+    "I have not written of it. I should practise thrift in the kitchen first. "
+    "I saved thrift stamps in the kitchen in 1921. I should never fear the sea. I should paint."
+)
+VERDICTS = {"written": ("no-claim", ""), "sea": ("contradicted", "I fear the open sea at night.")}
+
+
+@pytest.mark.parametrize("mode", ["on", "off"])
+async def test_reasoning_from_it_is_inference_but_a_memory_or_a_contradiction_is_still_flagged(
+    persona, monkeypatch, mode
+):
+    await build(persona, "1945")
+    ScriptedVerdicts(monkeypatch, VERDICTS | {"I ": ("unrecorded", "")}, passed_over=())
+    model = ScriptedModel(REASONED)
+    configuration = Configuration(persona, persona.anchor("1945"), model, spec=mode)
+    encounter = Encounter.start(persona, configuration.anchor)
+    await weigh(encounter, turn := await take_turn(encounter, configuration, JUDGEMENT))
+    is_on = mode == "on"
+    assert ("reason from that account" in model.requests[0].system) == is_on
+    shown = [sentence.meaning.words for sentence in sentences_of(findings_of(turn))][1:]
+    first = "inference" if is_on else "unrecorded"
+    assert shown == [first, "unrecorded", "contradicted", "unrecorded"]
+    assert ("thrift in the kitchen" in turn.claims[1].rests_on) == is_on
+    assert sum(flag.kind == "invented" for flag in turn.flags) == 3 - is_on
+    turn.claims[2].rests_on = "Anything."
+    assert findings_of(turn).claims == []
+
+
+@pytest.mark.parametrize(
+    ("question", "is_judgement"),
+    [
+        ("Tell me how you decide things", True),
+        ("Talk to me about the things that matter in life", True),
+        ("Are you a forgiving person?", True),
+        ("Tell me about your sister", False),
+        ("Which street is the mill in?", False),
+    ],
+)
+def test_auto_goes_by_meaning(evidence_models, question, is_judgement):
     assert calls_for_judgement(question) == is_judgement

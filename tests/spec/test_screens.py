@@ -43,7 +43,7 @@ async def test_a_build_is_estimated_stopped_and_resumed(persona):
         model.hang = len(model.requests) == 2
         return reply_to(request.as_text())
 
-    async with opened(persona, model := ScriptedModel(reply)) as pilot:
+    async with opened(persona, model := ScriptedModel(reply, context=8000)) as pilot:
         await pilot.press("b")
         await until(pilot, "3 documents in 3 passages")
         assert model.requests == []
@@ -160,3 +160,17 @@ async def test_it_is_switched_on_from_an_encounters_menu(persona):
         await until(pilot, lambda: "every question" not in screen_text(pilot.app))
         await ask(pilot, "When did it snow?")
     assert "The writer values thrift" in model.requests[-1].as_text()
+
+
+async def test_after_a_bad_answer_a_statement_that_was_in_play_can_be_struck(persona):
+    await build(persona, "1945")
+    async with at_desk(persona, ScriptedModel("I should enjoy walking on the moor.")) as pilot:
+        pilot.app.screen.spec = "on"
+        await ask(pilot, "Would you go out?")
+        pilot.app.screen.panes.review.action_in_play()
+        await until(pilot, "Statements in play")
+        await pilot.press("enter")
+        await until(pilot, "Strike it")
+        await pilot.press("down", "enter")
+        await until(pilot, lambda: store.load_corrections(persona))
+    assert "moor" in store.load_corrections(persona)[0].was.text

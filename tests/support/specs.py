@@ -43,7 +43,7 @@ def _verdicts(pairs):
 
 
 def _statements(notes, text):
-    lines = [line.partition(". ")[2].split(":")[0] for line in notes.splitlines()]
+    lines = [re.sub(r"^\d+\. (\[.*?\] )?|:.*| \(.*", "", line) for line in notes.splitlines()]
     if '"situation"' in text:
         what = lines[-1].removeprefix("The writer ")
         said = {"situation": "A choice comes", "response": f"Still {what}", "unless": "Kin ask"}
@@ -55,24 +55,77 @@ def _statements(notes, text):
     return [{"notes": list(range(1, len(lines) + 1)), "text": f"{lead}: {lines[0]}"}]
 
 
+def _links(listed):
+    lines = [line.partition("The writer ")[2] for line in listed.splitlines()]
+    return [
+        {"later": later, "earlier": lines.index(f"dis{line}") + 1, "relation": "opposite"}
+        for later, line in enumerate(lines, 1)
+        if f"dis{line}" in lines[:later]
+    ]
+
+
+def _layers(notes, text):
+    """What a large model writes: named statements, for each layer that is asked for."""
+    lines = [re.sub(r"^\d+\. (\[.*?\] )?|:.*| \(.*", "", line) for line in notes.splitlines()]
+    every = list(range(1, len(lines) + 1))
+    written = {
+        "anchors": [
+            {"notes": [n], "name": line.split()[-1], "text": line, "when": "it comes up"}
+            for n, line in enumerate(lines, 1)
+        ],
+        "predictions": [
+            {"notes": every[-1:], "name": "As before", "situation": "A choice comes"}
+            | {"response": lines[-1], "unless": "Kin ask"}
+        ],
+        "core": [{"notes": every[:2], "name": "A pull", "text": f"Weighs: {lines[0]}"}],
+        "overview": [{"notes": every, "text": f"In sum: {lines[0]}"}],
+    }
+    return {layer: some for layer, some in written.items() if f'"{layer}":' in text}
+
+
 def _score(passage, answer):
     return 5 if passage in answer else 3 if "thrift" in answer else 1
+
+
+def _question(passage):
+    return f"What of the {max(re.findall('[A-Za-z]+', passage), key=len)}?"
+
+
+def _items(text):
+    head, *items = re.split(r"\n\nItem \d+\n\n", text)
+    for number, item in enumerate(items, 1):
+        if '"score"' in head:
+            yield {"number": number, "score": _score(*[body for _, body in _sheets(item)][1:3])}
+        else:
+            yield {"number": number, "reply": reply_to(head.replace("numbered items", ""))}
 
 
 def reply_to(text):
     """What the reader says to the whole text of any request that `spec` makes."""
     sheets = [body for _, body in _sheets(text)]
-    if '"predicate"' in text:
-        return json.dumps({"facts": _facts(sheets[0])})
-    if '"verdicts"' in text:
-        return json.dumps({"verdicts": _verdicts(sheets[0])})
-    if '"statements"' in text:
-        return json.dumps({"statements": _statements(sheets[0], text)})
-    if '"question"' in text:
-        return json.dumps({"question": f"What of the {sheets[0].split()[-1].strip('.')}?"})
-    if '"score"' in text:
-        return json.dumps({"score": _score(*sheets[1:3])})
-    return "They would act from thrift." if "thrift" in text else "I cannot say."
+    if "numbered items" in text:
+        answer = {"items": list(_items(text))}
+    elif '"predicate"' in text:
+        answer = {
+            "facts": [f | {"document": n} for n, s in enumerate(sheets, 1) for f in _facts(s)]
+        }
+    elif '"verdicts"' in text:
+        answer = {"verdicts": _verdicts(sheets[0])}
+    elif '"later"' in text:
+        answer = {"links": _links(sheets[0])}
+    elif '"statements"' in text:
+        answer = {"statements": _statements(sheets[0], text)}
+    elif "behavioral specification" in text:
+        answer = _layers(sheets[0], text)
+    elif '"passage"' in text:
+        answer = {"questions": [{"passage": s, "question": _question(s)} for s in sheets]}
+    elif '"question"' in text:
+        answer = {"question": _question(sheets[0])}
+    elif '"score"' in text:
+        answer = {"score": _score(*sheets[1:3])}
+    else:
+        return "They would act from thrift." if "thrift" in text else "I cannot say."
+    return json.dumps(answer)
 
 
 def reader_on_the_wire(body):
@@ -82,8 +135,10 @@ def reader_on_the_wire(body):
     return reply_to("\n\n".join(words(message["content"]) for message in body["messages"]))
 
 
-def reader(**options):
-    return ScriptedModel(lambda request: reply_to(request.as_text()), **options)
+def reader(*, small=True, **options):
+    model = ScriptedModel(lambda request: reply_to(request.as_text()), **options)
+    model.traits = {"is_small": small}
+    return model
 
 
 async def build(persona, when, model=None, **options):

@@ -83,6 +83,7 @@ class Claim(Record, kw_only=True):
     source_end: int = 0
     date: HistoricalDate | None = None
     also: list[Evidence] = []  # further passages to read
+    rests_on: str = ""  # the statement of a specification, when the sentence is reasoning from it
     judge: Judge = "audit"
     by: str = ""  # the second reader, or the person
 

@@ -9,9 +9,9 @@ from typing import Any
 from companion_tui.audit.findings import Citation, Claim, Findings, Flag
 from companion_tui.audit.verdicts import (
     ALSO,
-    VERDICTS,
     decisions,
     is_weighed,
+    meaning_of,
     sentences_of,
     sum_up,
     whose,
@@ -84,7 +84,7 @@ def other_flags(findings: Findings) -> list[Flag]:
 
 def verdict_words(claim: Claim) -> str:
     """`supported`, or `contradicted, says the second reader, local:smollm3`."""
-    words = VERDICTS[claim.verdict].words
+    words = meaning_of(claim).words
     return words if claim.judge == "audit" else f"{words}, says {whose(claim)}"
 
 
@@ -101,7 +101,7 @@ def verdict_lines(
             continue
         yield f"{meaning.sign or '-'} {verdict_words(claim)}: “{one_line(claim.text, 60)}”"
         is_told = in_full or meaning.flag_kind
-        if is_told and claim.reason:
+        if (is_told or claim.rests_on) and claim.reason:
             yield _indented(claim.reason)
         if claim.document:
             quote = f": “{claim.quote}”" if is_told else ""

@@ -49,7 +49,17 @@ VERDICTS: dict[Verdict, Meaning] = {
     "unsure": Meaning("?", "unsure", "The evidence is mixed, or not weighed.", "open", "To read"),
     "no-claim": Meaning("", "no claim", "A courtesy, a question, or “I cannot say”.", "open"),
 }  # fmt: skip
+# Not a verdict: how an unrecorded or unsure sentence is shown when it reasons from a specification.
+INFERENCE = Meaning(
+    "∴", "inference", "It is reasoned from the specification, and no document says it.", "open",
+    "Nearest",
+)  # fmt: skip
 _FLAG_KINDS = {meaning.flag_kind for meaning in VERDICTS.values() if meaning.flag_kind}
+
+
+def meaning_of(claim: Claim) -> Meaning:
+    is_inference = claim.rests_on and claim.verdict in ("unrecorded", "unsure")
+    return INFERENCE if is_inference else VERDICTS[claim.verdict]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +80,7 @@ class Sentence:
 
     @property
     def meaning(self) -> Meaning:
-        return VERDICTS[self.claim.verdict]
+        return meaning_of(self.claim)
 
     @property
     def is_dismissed(self) -> bool:
@@ -120,7 +130,7 @@ def flags_for(claims: Iterable[Claim]) -> list[Flag]:
             by=claim.by or CLAIM_CHECK,
         )
         for claim in claims
-        if (meaning := VERDICTS[claim.verdict]).flag_kind
+        if (meaning := meaning_of(claim)).flag_kind
     ]
 
 
@@ -167,7 +177,7 @@ def whose(claim: Claim) -> str:
 
 def decisions(sentence: Sentence) -> list[str]:
     """The other verdicts on a sentence, and what people have made of its flags."""
-    said = [f"{whose(claim)}: {VERDICTS[claim.verdict].words}" for claim in sentence.others]
+    said = [f"{whose(claim)}: {meaning_of(claim).words}" for claim in sentence.others]
     for flag in (flag for flag in sentence.flags if flag.judge != "human"):
         if flag.status != "suggested" and sentence.claim.judge != "human":
             said.append(f"{flag.status} by {flag.decided_by or 'the curator'}")
@@ -180,13 +190,14 @@ def tally(findings: Findings) -> list[tuple[Meaning | None, str]]:
     sentences = sentences_of(findings)
     weighed = is_weighed(findings)
     counted = [s.claim for s in sentences if not s.is_dismissed]
-    counted = [claim for claim in counted if weighed or claim.judge == "human"]
-    numbers = Counter(claim.verdict for claim in counted)
+    counted = [claim for claim in counted if weighed or claim.judge == "human" or claim.rests_on]
+    numbers = Counter(map(meaning_of, counted))
     parts: list[tuple[Meaning | None, str]] = []
-    for verdict, meaning in VERDICTS.items():
-        if meaning.sign and numbers[verdict]:
-            words = _from_when(counted) if verdict == "later" else ""
-            parts.append((meaning, f"{numbers[verdict]:,} {words or meaning.words}"))
+    for meaning in (*VERDICTS.values(), INFERENCE):
+        if meaning.sign and numbers[meaning]:
+            words = _from_when(counted) if meaning is VERDICTS["later"] else ""
+            words = words or ("by inference" if meaning is INFERENCE else meaning.words)
+            parts.append((meaning, f"{numbers[meaning]:,} {words}"))
     if dismissed := sum(sentence.is_dismissed for sentence in sentences):
         parts.append((None, f"{dismissed:,} dismissed"))
     if not weighed:

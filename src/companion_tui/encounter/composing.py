@@ -6,7 +6,7 @@ from functools import partial
 from companion_tui.audit.auditor import question_warnings
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.admission import Admission, admit
-from companion_tui.persona.people import briefing, understand, whos_who
+from companion_tui.persona.people import briefing, understand
 from companion_tui.persona.people.corrections import load_corrections
 from companion_tui.prompt.compose import Composition, compose
 from companion_tui.prompt.configuration import Configuration
@@ -14,6 +14,7 @@ from companion_tui.prompt.contents import Attachment, attach
 from companion_tui.prompt.limit import request_limit
 from companion_tui.spec.attachment import interpretation_for
 from companion_tui.spec.brief import brief_tokens
+from companion_tui.spec.life import whos_who_with_life
 
 _PEOPLE_TOKENS, _SLOW_PEOPLE_TOKENS = 400, 120
 
@@ -48,7 +49,7 @@ def _whos_who(
     is_cut = size / model.profile.chars_per_token > limit
     if not (is_cut or configuration.visitor or load_corrections(admission.persona).entries):
         return []
-    who = whos_who(admission, private=not configuration.keeps_private_back)
+    who = whos_who_with_life(admission, private=not configuration.keeps_private_back)
     asked = understand(who, question, configuration.visitor)
     tokens = min(_SLOW_PEOPLE_TOKENS if model.profile.runs_on_cpu else _PEOPLE_TOKENS, limit // 30)
     text = briefing.briefing(who, asked, tokens)

@@ -129,9 +129,10 @@ class Staleness:
         shown = [item.text for item in self._transcript.attached_to(turn) if item.kind == "people"]
         if not shown:
             return False
-        from companion_tui.persona.people import briefing, whos_who
+        from companion_tui.persona.people import briefing
+        from companion_tui.spec.life import whos_who_with_life
 
-        who = whos_who(admit(self._persona, turn.as_anchor()), private=not self._remote)
+        who = whos_who_with_life(admit(self._persona, turn.as_anchor()), private=not self._remote)
         return not all(briefing.still_stands(text, who) for text in shown)
 
     def _saw_withdrawn_statements(self, turn: Turn) -> bool:

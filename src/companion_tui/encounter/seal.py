@@ -60,6 +60,8 @@ def verdicts_digest(turn: Turn) -> str:
         ),
         [_values(passage, _PASSAGE) for passage in turn.passed_over],
     ]
+    if inferences := [[claim.start, claim.rests_on] for claim in turn.claims if claim.rests_on]:
+        facts.append([*inferences])
     return digest(json.dumps(facts, default=str))
 
 

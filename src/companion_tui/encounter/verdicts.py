@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -22,6 +23,8 @@ from companion_tui.encounter.turn import Finished, TurnEvent
 from companion_tui.persona.admission import admit
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.events import Waiting
+from companion_tui.spec.attachment import brief_among
+from companion_tui.spec.inference import mark_inferences
 
 E = TypeVar("E")
 ASKING_AGAIN = "Careful mode: asking once more, without the doubtful sentences."
@@ -39,12 +42,15 @@ def weigh_turn(
             return claims.ClaimCheck(excerpt_claims(turn.reply, turn.citations, persona))
         read_papers(persona, progress)
         before = encounter.transcript.thread(turn.parent or 0)[-_TURNS_RECALLED:]
-        return claims.check_claims(
+        check = claims.check_claims(
             turn.reply,
             admit(persona, turn.as_anchor()),
             question=turn.question,
             earlier=[words for other in before for words in (other.question, other.reply)],
         )
+        if brief := brief_among(encounter.transcript.attached_to(turn)):
+            return replace(check, claims=mark_inferences(check.claims, turn.reply, brief))
+        return check
     except CompanionError as error:
         return claims.ClaimCheck(remarks=[f"The sentences were not weighed. {error}"])
 

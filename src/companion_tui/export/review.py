@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from companion_tui.audit.findings import Claim, Flag
-from companion_tui.audit.verdicts import CLAIM_CHECK, VERDICTS, is_about, is_weighed
+from companion_tui.audit.verdicts import CLAIM_CHECK, is_about, is_weighed, meaning_of
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.pages import render_page
 from companion_tui.base.text import count, one_line
@@ -51,7 +51,7 @@ def _words(block: Block, text: str) -> str:
 
 
 def _of_claim(block: Block, claim: Claim, by: str) -> Point:
-    meaning = VERDICTS[claim.verdict]
+    meaning = meaning_of(claim)
     is_repeat = bool(claim.quote) and claim.judge == "audit"  # its reason only names the passage
     return Point(
         meaning.words,
@@ -88,7 +88,7 @@ def _entry(block: Block) -> Entry:
         if flag.judge == "human" and not any(is_about(flag, r) for r in findings.rulings)
     ]
     claims = [*findings.claims, *findings.second_reading]
-    shown = [claim for claim in claims if VERDICTS[claim.verdict].flag_kind]
+    shown = [claim for claim in claims if meaning_of(claim).flag_kind]
     if not (shown or findings.rulings) and outcome(block.turn) in ("rejected", "disputed"):
         shown = [claim for claim in claims if claim.quote][:2]  # it saw no fault, but found these
     ruled = {(ruling.start, ruling.quote) for ruling in findings.rulings}

@@ -9,10 +9,12 @@ from companion_tui.base.files import read_text
 from companion_tui.base.text import clean, digest
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.contents import reminder_in
 from companion_tui.prompt.templates import template
 from companion_tui.providers.model import Model
 
 SpecMode = Literal["off", "on", "auto"]
+_SPECIFICATION = "spec/framing.md"
 
 
 def framing_template(persona: Persona) -> str:
@@ -21,6 +23,12 @@ def framing_template(persona: Persona) -> str:
     if own.exists():
         return read_text(own)
     return template("framing.md")
+
+
+def with_specification(framing: str) -> str:
+    """With the paragraph that lets the persona reason from one. A reminder stays last."""
+    reminder = reminder_in(framing := framing.strip())
+    return "\n\n".join([framing.removesuffix(reminder), template(_SPECIFICATION), reminder])
 
 
 def prompt_source(persona: Persona) -> str:
@@ -59,4 +67,7 @@ class Configuration:
         return bool(self.model.service) or self.overheard
 
     def framing(self) -> str:
-        return framing(self.persona, self.anchor, self.template, self.name)
+        own = self.template
+        if self.spec != "off" and not own:
+            own = with_specification(framing_template(self.persona))
+        return framing(self.persona, self.anchor, own, self.name)

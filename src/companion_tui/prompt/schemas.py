@@ -4,6 +4,7 @@ from typing import Any
 
 Schema = dict[str, Any]
 TEXT: Schema = {"type": "string"}
+NUMBER: Schema = {"type": "integer"}
 
 
 def one_of(values: list[Any]) -> Schema:

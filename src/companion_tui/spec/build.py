@@ -15,16 +15,27 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
 from companion_tui.providers.model import Model
+from companion_tui.providers.paste import say_left
 from companion_tui.providers.request import Origin
 from companion_tui.providers.workload import workers_for
 from companion_tui.spec import brief, extract, store
-from companion_tui.spec.author import Author, fact_notes, statement_notes, tension_notes
+from companion_tui.spec.author import (
+    Author,
+    NumberedNote,
+    fact_notes,
+    fits,
+    latest_that_fit,
+    statement_notes,
+    tension_notes,
+)
 from companion_tui.spec.corrections import adopt_edits
 from companion_tui.spec.model_cache import CachedModel
 from companion_tui.spec.overlay import CorrectedSpec, Ledger
-from companion_tui.spec.reconcile import Reconciler
-from companion_tui.spec.records import DocumentVersion, Fact, Specification, Tally
+from companion_tui.spec.reconcile import Reconciler, runs
+from companion_tui.spec.records import DocumentVersion, Fact, Layer, Specification, Statement, Tally
 from companion_tui.version import __version__
+
+_WRITING_REQUESTS = 2  # by a large model, when the notes fit one
 
 
 class NothingVerified(ServiceError):
@@ -46,7 +57,7 @@ class Build:
     steps: Steps
     documents: Sequence[Document]
     kept_back: int
-    pieces: Sequence[extract.Chunk]
+    readings: Sequence[extract.Reading]
 
     @classmethod
     async def plan(
@@ -69,19 +80,18 @@ class Build:
         # Each step reads the work of the one before, so one remote step keeps them from all three.
         remote = shared or any(each.service for each in models)
         documents = [document for document in own if not (remote and document.private)]
-        size = extract.piece_tokens(steps.extract)
-        pieces = await asyncio.to_thread(extract.pieces, persona, documents, size)
+        readings = await asyncio.to_thread(extract.readings, steps.extract, persona, documents)
         if own and not documents:
             raise InputError(
                 f"All of {persona.name}'s writing by {anchor.words()} is private.",
                 "Choose a model on this computer.",
             )
-        if not pieces:
+        if not readings:
             raise InputError(
                 f"Nothing in {persona.name}'s own words is admitted at {anchor.words()}.",
                 "Choose a later anchor, or check the dates and roles in the catalog.",
             )
-        return cls(admission, steps, documents, len(own) - len(documents), pieces)
+        return cls(admission, steps, documents, len(own) - len(documents), readings)
 
     @property
     def persona(self) -> Persona:
@@ -90,6 +100,10 @@ class Build:
     @property
     def anchor(self) -> Anchor:
         return self.admission.anchor
+
+    @property
+    def passages(self) -> int:
+        return sum(map(len, self.readings))
 
     @property
     def origin(self) -> Origin:
@@ -122,7 +136,7 @@ class Build:
             version=__version__,
             brief_tokens=brief.brief_tokens(composer.context_tokens, runs_on_cpu=False),
             models={step: asker.model.name for step, asker in self.steps._asdict().items()},
-            tally=Tally(passages=len(self.pieces), private=self.kept_back),
+            tally=Tally(passages=self.passages, private=self.kept_back),
             documents=[
                 DocumentVersion(
                     id=d.id, title=d.title, date=d.date, sha256=digest(self.persona.text(d))
@@ -132,14 +146,24 @@ class Build:
         )
 
     async def _read(
-        self, pieces: Sequence[extract.Chunk]
+        self, readings: Sequence[extract.Reading]
     ) -> list[extract.ProposedFacts | ServiceError]:
-        requests = [extract.request_for(self.admission, piece) for piece in pieces]
-        asking = (self.steps.extract.ask_or_skip(r, extract.ProposedFacts) for r in requests)
-        answers = []
-        for outcome in await asyncio.gather(*asking, return_exceptions=True):
-            if isinstance(outcome, BaseException) and not isinstance(outcome, ServiceError):
+        async def read(reading: extract.Reading) -> extract.ProposedFacts | ServiceError:
+            def is_about_these(answer: extract.ProposedFacts) -> bool:
+                """A person may paste the reply to some other prompt."""
+                is_checked = asker.model.is_pasted and answer.facts
+                return not is_checked or bool(extract.verified(reading, answer, Tally()))
+
+            request = extract.request_for(asker, self.admission, reading)
+            return await asker.ask_or_skip(request, extract.ProposedFacts, is_about_these)
+
+        asker, answers = self.steps.extract, []
+        for outcome in await asyncio.gather(*map(read, readings), return_exceptions=True):
+            if isinstance(outcome, BaseException) and (
+                asker.has_given_up or asker.model.is_pasted or not isinstance(outcome, ServiceError)
+            ):
                 raise outcome
+            assert isinstance(outcome, extract.ProposedFacts | ServiceError)
             answers.append(outcome)
         return answers
 
@@ -147,17 +171,22 @@ class Build:
         asker = self.steps.extract
         reconciler = Reconciler(asker, self.admission, self.origin, tally)
         at_once = workers_for(asker.model) if asker.model.service else 1
-        failure = None
-        for first in range(0, len(self.pieces), at_once):
-            progress("Reading for facts", first, len(self.pieces))
-            pieces = self.pieces[first : first + at_once]
-            for piece, answer in zip(pieces, await self._read(pieces), strict=True):
+        failure, found = None, []
+        for first in range(0, len(self.readings), at_once):
+            progress("Reading for facts", first, len(self.readings))
+            say_left(asker.model, len(self.readings) - first + 1 + _WRITING_REQUESTS)
+            readings = self.readings[first : first + at_once]
+            for reading, answer in zip(readings, await self._read(readings), strict=True):
                 if isinstance(answer, ServiceError):
-                    failure, tally.unread = answer, tally.unread + 1
-                    if asker.has_given_up:
-                        raise failure
+                    failure, tally.unread = answer, tally.unread + len(reading)
+                elif asker.is_small:
+                    await reconciler.enter(extract.verified(reading, answer, tally))
                 else:
-                    await reconciler.enter(extract.verified(piece, answer, tally))
+                    found += extract.verified(reading, answer, tally)
+        for done, run in enumerate(every := runs(asker, found)):
+            progress("Looking for changes of mind", done, len(every))
+            say_left(asker.model, len(every) - done + _WRITING_REQUESTS)
+            await reconciler.enter(run)
         if not reconciler.facts:
             asker.forget()
             raise failure or NothingVerified(
@@ -168,20 +197,50 @@ class Build:
         return list(reconciler.facts.values())
 
     async def _author(self, spec: Specification, progress: Progress) -> None:
-        """Core is written from the corrected anchors, and the overview from all that stands."""
-        corrections = store.load_corrections(self.persona)
-        author = Author(self.steps.author, self.admission, self.origin, spec.tally, progress)
-        ledger, quoted = Ledger(spec.facts), not self.steps.author.is_small
-        facts = fact_notes(ledger, quoted=quoted)
-        spec.statements += await author.layer("anchors", facts)
-        spec.statements += await author.layer("predictions", facts)
-        anchors = [s for s in CorrectedSpec(spec, corrections).standing if s.layer == "anchors"]
-        notes = [*tension_notes(ledger, quoted=quoted), *statement_notes(anchors)]
-        spec.statements += await author.layer("core", notes)
+        """The core and the overview are written from the statements as the curator has them."""
+        corrections, ledger = store.load_corrections(self.persona), Ledger(spec.facts)
+        author, composer = (
+            Author(asker, self.admission, self.origin, spec.tally, progress, len(ledger.standing))
+            for asker in self.steps[1:]
+        )
+
+        def standing(*layers: Layer) -> list[NumberedNote]:
+            corrected = CorrectedSpec(spec, corrections).standing
+            return statement_notes([s for s in corrected if s.layer in layers])
+
+        def with_facts(asker: CachedModel, notes: list[NumberedNote]) -> list[NumberedNote]:
+            if asker.is_small:
+                return notes
+            if fits(asker, every := [*fact_notes(ledger, quoted=False), *notes]):
+                return every
+            return [*latest_that_fit(asker, tension_notes(ledger, "life"), notes), *notes]
+
+        facts = fact_notes(ledger, quoted=True)
+        if author.asker.is_small or not fits(author.asker, facts):
+            facts = fact_notes(ledger, quoted=False)
+        spec.statements += await author.layers(["anchors", "predictions"], facts, pastes_after=1)
         if not spec.statements:
             raise NothingVerified(
                 f"{author.asker.model.name} wrote no statement that cites a fact."
             )
-        composer = Author(self.steps.compose, self.admission, self.origin, spec.tally, progress)
-        layers = [s for s in CorrectedSpec(spec, corrections).standing if s.layer != "overview"]
-        spec.statements[:0] = await composer.layer("overview", statement_notes(layers))
+        overview = []
+        if author.asker.is_small:
+            notes = [*tension_notes(ledger), *standing("anchors")]
+        else:
+            notes = with_facts(author.asker, standing("anchors", "predictions"))
+        if author.asker.is_small or author.asker.model is not composer.asker.model:
+            spec.statements += await author.layers(["core"], notes)
+        else:
+            written = await author.layers(["core", "overview"], notes)
+            spec.statements += (core := [s for s in written if s.layer == "core"])
+            entries = CorrectedSpec(spec, corrections).entries
+            if not any(e.correction and e.statement.layer == "core" for e in entries):
+                overview = [_resting_on(core, s) for s in written if s.layer == "overview"]
+        notes = with_facts(composer.asker, standing("anchors", "core", "predictions"))
+        spec.statements[:0] = overview or await composer.layers(["overview"], notes)
+
+
+def _resting_on(core: Sequence[Statement], paragraph: Statement) -> Statement:
+    """A paragraph written beside the core is set aside with any of it that has the same facts."""
+    shared = [s.id for s in core if 2 * len({*s.facts} & {*paragraph.facts}) > len(s.facts)]
+    return paragraph.but(statements=[*paragraph.statements, *shared])

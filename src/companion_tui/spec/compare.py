@@ -79,8 +79,8 @@ class Comparison:
 
     def _turned(self) -> Iterator[BeliefChange]:
         ledger = self.later.ledger
-        for fact in self._new(list(ledger.ended_by.values())):
-            if old := ledger.by_id.get(fact.earlier):
+        for fact in self._new([fact for fact in ledger.by_id.values() if fact.ends]):
+            for old in filter(None, map(ledger.by_id.get, fact.ends)):
                 yield BeliefChange(
                     "turned", f"Earlier: {old.words}. Later: {fact.words}.", [fact], [old]
                 )

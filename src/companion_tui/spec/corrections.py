@@ -19,7 +19,7 @@ from companion_tui.spec.records import (
     Statement,
 )
 
-_LONGEST = 1000
+_LONGEST = 2500
 
 
 def _change(persona: Persona, change: Callable[[list[Correction]], list[Correction]]) -> None:
@@ -47,16 +47,14 @@ def _record(
     _change(persona, lambda old: old if correction in old[-1:] else [*old, correction])
 
 
-def _worded(
-    spec: CorrectedSpec, layer: Layer, text: str, unless: str, facts: list[str]
-) -> Statement:
-    text, unless = one_line(clean(text)), one_line(clean(unless))
-    if not text or len(text + unless) > _LONGEST:
+def _worded(spec: CorrectedSpec, layer: Layer, facts: list[str], *words: str) -> Statement:
+    text, unless, name, when = (one_line(clean(each)) for each in words)
+    if not text or len(text + unless + name + when) > _LONGEST:
         raise InputError(
             "The statement is too long." if text else "The statement is empty.",
-            f"Write a sentence or two, of at most {_LONGEST:,} characters.",
+            f"Write a few sentences, of at most {_LONGEST:,} characters.",
         )
-    statement = Statement.of(layer, text, unless, facts=facts)
+    statement = Statement.of(layer, text, unless, name.rstrip("."), when, facts=facts)
     if any(other.id == statement.id for other in spec.standing):
         raise InputError("The specification already says that.", "Nothing was changed.")
     return statement
@@ -83,9 +81,15 @@ def reword(
     entry: CorrectedStatement,
     text: str,
     unless: str | None = None,
+    name: str | None = None,
+    when: str | None = None,
 ) -> Statement:
+    """Any part that is None stays as it was."""
     was = entry.statement
-    now = _worded(spec, was.layer, text, was.unless if unless is None else unless, was.facts)
+    parts = (unless, was.unless), (name, was.name), (when, was.when)
+    now = _worded(
+        spec, was.layer, was.facts, text, *(old if new is None else new for new, old in parts)
+    )
     _record(persona, spec, was, now, spec.evidence(was))
     return now
 
@@ -109,9 +113,11 @@ def add(
     text: str,
     unless: str = "",
     quotes: Sequence[str] = (),
+    name: str = "",
+    when: str = "",
 ) -> Statement:
     facts = [cite(persona, spec, quote) for quote in quotes]
-    now = _worded(spec, layer, text, unless, [fact.id for fact in facts])
+    now = _worded(spec, layer, [fact.id for fact in facts], text, unless, name, when)
     _record(persona, spec, None, now, facts)
     return now
 
@@ -128,6 +134,6 @@ def adopt_edits(persona: Persona, stored: Specification) -> None:
     spec = CorrectedSpec(stored, store.load_corrections(persona))
     for entry in spec.entries:
         was = entry.statement
-        now = Statement.of(was.layer, was.text, was.unless, facts=was.facts)
+        now = Statement.of(was.layer, was.text, was.unless, was.name, was.when, facts=was.facts)
         if now.id != was.id and entry.correction is None:
             _record(persona, spec, was, now, spec.evidence(was))

@@ -16,7 +16,7 @@ from companion_tui.spec.build import Build, NothingVerified, Steps
 from companion_tui.spec.model_cache import CachedModel
 from companion_tui.spec.records import Layer
 
-_NOTE_TOKENS, _QUOTED_NOTE_TOKENS, _INSTRUCTION_TOKENS = 20, 55, 250
+_NOTE_TOKENS, _QUOTED_NOTE_TOKENS, _INSTRUCTION_TOKENS = 25, 70, 250
 
 
 @dataclass
@@ -39,26 +39,39 @@ def _stand_in(asker: CachedModel, tokens_in: int, tokens_out: int) -> Unit:
     return Unit("", asker.model, make_request(text, (), (), tokens_out, exemption="estimate"))
 
 
-def _writing(asker: CachedModel, layer: Layer, note_tokens: int) -> list[Unit]:
+def _writing(asker: CachedModel, facts: int, *layers: Layer, share: float = 1) -> list[Unit]:
     """A request for each batch of notes, and those that merge the batches."""
-    size, most = author.batch_tokens(asker), author.most_statements(layer, asker)
-    batches = max(1, -(-note_tokens // size))
-    unit = _stand_in(asker, note_tokens // batches, author.reply_tokens(most))
+    size, notes = author.batch_tokens(asker), int(facts * share)
+    quoted = notes * _QUOTED_NOTE_TOKENS
+    tokens = notes * _NOTE_TOKENS if asker.is_small or quoted > size else quoted
+    batches = 1 if "overview" in layers else max(1, -(-tokens // size))
+    most = {layer: author.most_statements(layer, asker, facts) for layer in layers}
+    unit = _stand_in(asker, min(size, tokens // batches), author.reply_tokens(asker, most))
     return [unit] * (batches + (batches > 1) * -(-batches // 3))
 
 
-def _after_reading(build: Build, unread: list[extract.Chunk]) -> list[Unit]:
+def _last_layers(build: Build, facts: int) -> list[Unit]:
+    _, writer, composer = build.steps
+    if not writer.is_small and writer.model is composer.model:
+        return _writing(writer, facts, "core", "overview")
+    return _writing(writer, facts, "core", share=1 / 3) + _writing(composer, facts, "overview")
+
+
+def _after_reading(build: Build, unread: list[extract.Reading]) -> list[Unit]:
     """Stand-ins for the requests that depend on answers which have not come yet."""
-    reader, writer, composer = build.steps
-    facts = sum(map(extract.most_facts, unread))
-    notes = facts * (_NOTE_TOKENS if writer.is_small else _QUOTED_NOTE_TOKENS)
-    return [
-        *[_stand_in(reader, 100, 200)] * len(unread),
-        *_writing(writer, "anchors", notes),
-        *_writing(writer, "predictions", notes),
-        *_writing(writer, "core", notes // 3),
-        *_writing(composer, "overview", min(notes, author.batch_tokens(composer))),
-    ]
+    reader, writer, _ = build.steps
+    facts = sum(extract.most_facts(reader, each) for each in build.readings)
+    if reader.is_small:
+        comparing = [_stand_in(reader, 100, 200)] * len(unread)
+    else:
+        size, listed = author.batch_tokens(reader), facts * _NOTE_TOKENS
+        lists = 1 if listed <= size else -(-2 * listed // size)
+        comparing = [_stand_in(reader, min(size, listed), 2000)] * lists
+    if writer.is_small:
+        first = _writing(writer, facts, "anchors") + _writing(writer, facts, "predictions")
+    else:
+        first = _writing(writer, facts, "anchors", "predictions")
+    return [*comparing, *first, *_last_layers(build, facts)]
 
 
 @dataclass(frozen=True)
@@ -77,23 +90,28 @@ class BuildEstimate:
             scope += f". Left out as private: {count(self.private, 'document')}"
         if not self.units:
             return f"{scope}. Every answer is cached, so no model will be asked."
+        if all(unit.model.is_pasted for unit in self.units):
+            return f"{scope}. That is about {count(len(self.units), 'paste')}."
         return f"{scope}. Roughly {workload.estimate(self.units).words()}{time_words(self.units)}"
 
 
 async def estimate(build: Build) -> BuildEstimate:
     askers = [_Rehearsal(a.model, a.context_tokens, a.fresh) for a in build.steps]
     unread = []
-    for piece in build.pieces:
+    for reading in build.readings:
         before = len(askers[0].missed)
-        await askers[0].ask(extract.request_for(build.admission, piece), extract.ProposedFacts)
-        unread += [piece] * (len(askers[0].missed) - before)
+        request = extract.request_for(askers[0], build.admission, reading)
+        await askers[0].ask(request, extract.ProposedFacts)
+        unread += [reading] * (len(askers[0].missed) - before)
     if unread:
         units = askers[0].missed + _after_reading(build, unread)
     else:
         try:
             await replace(build, steps=Steps(*askers)).draft()
         except NothingVerified:  # the layers have yet to be written
-            askers[2].missed += _writing(askers[1], "core", 0) + _writing(askers[2], "overview", 0)
+            askers[2].missed += _last_layers(
+                build, sum(extract.most_facts(askers[0], each) for each in build.readings)
+            )
         units = [unit for asker in askers for unit in asker.missed]
-    documents, passages = len(build.documents), len(build.pieces)
-    return BuildEstimate(documents, passages, len(unread), build.kept_back, units)
+    waiting = sum(map(len, unread))
+    return BuildEstimate(len(build.documents), build.passages, waiting, build.kept_back, units)

@@ -1,6 +1,7 @@
-"""From a passage of the person's own writing to facts, each with a quotation that we have found.
+"""From the person's own writing to facts, each with a quotation that we have found.
 
-A request holds one passage and nothing else, so its answer serves every anchor that admits it.
+A small model reads one passage at a time, and a large one many letters. Requests are filled in date
+order and hold nothing else, so an answer serves every anchor that admits all that was read for it.
 """
 
 import re
@@ -16,15 +17,16 @@ from companion_tui.base.text import Span, clean, estimate_tokens, one_line, sent
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
 from companion_tui.prompt.request import make_request
-from companion_tui.prompt.schemas import TEXT, list_of, one_of, shape
+from companion_tui.prompt.schemas import NUMBER, TEXT, list_of, one_of, shape
 from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
-from companion_tui.spec.model_cache import CachedModel
+from companion_tui.spec.model_cache import CachedModel, packed
 from companion_tui.spec.records import Fact, Tally, short_id
 
 TOKENS_A_FACT = 75
 _LEAST_QUOTE_TOKENS = 4  # a word or two can be found anywhere, and shows nothing
-_LONGEST_OBJECT = 240
+_LONGEST_OBJECT = 280
+_MOST_READ, _MOST_FACTS = 18_000, 100  # at once: a reply of more is apt to be cut off
 
 
 class ProposedFact(msgspec.Struct):
@@ -32,6 +34,7 @@ class ProposedFact(msgspec.Struct):
     shows: str = ""
     predicate: str = ""
     object: str = ""
+    document: int = 0  # its number in the request
 
 
 class ProposedFacts(msgspec.Struct):
@@ -48,6 +51,17 @@ class Chunk:
         recipient = self.document.recipient
         title = f"Written to {recipient}" if recipient else "A passage"
         return DocumentBlock("excerpt", title, "", one_line(self.text), self.document.id)
+
+
+Reading = Sequence[Chunk]  # what one request holds
+
+
+def numbered_blocks(reading: Reading) -> list[DocumentBlock]:
+    blocks = []
+    for number, piece in enumerate(reading, 1):
+        title, date = f"{number}. {piece.block().title}", piece.document.date_words
+        blocks.append(DocumentBlock("excerpt", title, date, piece.text.strip(), piece.document.id))
+    return blocks
 
 
 def _short_spans(text: str, most_tokens: int) -> Iterator[Span]:
@@ -79,27 +93,45 @@ def pieces(
     return found
 
 
-def piece_tokens(asker: CachedModel) -> int:
-    return min(600 if asker.is_small else 1500, asker.context_tokens // 5)
+def readings(asker: CachedModel, persona: Persona, documents: Sequence[Document]) -> list[Reading]:
+    """The documents, shared out among as few requests as suit the model."""
+    if asker.is_small:
+        size = min(600, asker.context_tokens // 5)
+        return [[piece] for piece in pieces(persona, documents, size)]
+    room = asker.room(_MOST_READ)
+    every = pieces(persona, documents, room // 3)
+    return list(packed(every, lambda piece: estimate_tokens(piece.text) + 20, room))
 
 
-def most_facts(piece: Chunk) -> int:
-    return min(10, 2 + estimate_tokens(piece.text) // 250)
+def most_facts(asker: CachedModel, reading: Reading) -> int:
+    tokens = sum(estimate_tokens(piece.text) for piece in reading)
+    if asker.is_small:
+        return min(10, 2 + tokens // 250)
+    return min(_MOST_FACTS, asker.reply_room // 90, 5 * len(reading) + tokens // 160 + 2)
 
 
-def request_for(admission: Admission, piece: Chunk) -> Request:
-    most, vocabulary = most_facts(piece), list(predicates())
-    # A small model chooses a predicate more aptly once it has said freely what the quote shows.
-    fact = shape(quote=TEXT, shows=TEXT, predicate=one_of(vocabulary), object=TEXT)
-    parts = (piece.block(), f"Give up to {most} facts.")
+def request_for(asker: CachedModel, admission: Admission, reading: Reading) -> Request:
+    most, vocabulary = most_facts(asker, reading), list(predicates())
+    if asker.is_small:
+        # It chooses a predicate more aptly once it has said freely what the quote shows.
+        fact = shape(quote=TEXT, shows=TEXT, predicate=one_of(vocabulary), object=TEXT)
+        name, blocks = "spec/extract.md", [piece.block() for piece in reading]
+    else:
+        fact = shape(document=NUMBER, quote=TEXT, predicate=one_of(vocabulary), object=TEXT)
+        name, blocks = "spec/read.md", numbered_blocks(reading)
+    life = ", ".join(word for word, family in predicates().items() if family == "life")
     return make_request(
-        filled("spec/extract.md", predicates=", ".join(vocabulary)).strip(),
-        (Message("user", parts),),
-        (Origin(admission.persona, (piece.document,)),),
-        max_tokens=100 + 2 * most * TOKENS_A_FACT,
+        filled(name, predicates=", ".join(vocabulary), life=life).strip(),
+        (Message("user", (*blocks, f"Give up to {most} facts.")),),
+        (Origin(admission.persona, documents_in(reading)),),
+        max_tokens=min(100 + 2 * most * TOKENS_A_FACT, asker.reply_room),
         schema=shape(facts=list_of(fact, most)),
         admission=admission,
     )
+
+
+def documents_in(reading: Reading) -> tuple[Document, ...]:
+    return tuple({piece.document.id: piece.document for piece in reading}.values())
 
 
 def find_quotation(quote: str, text: str) -> Span | None:
@@ -107,6 +139,13 @@ def find_quotation(quote: str, text: str) -> Span | None:
     if span is None or estimate_tokens(text[slice(*span)]) <= _LEAST_QUOTE_TOKENS:
         return None
     return span
+
+
+def find_in(reading: Reading, quote: str, number: int) -> tuple[Chunk, Span] | None:
+    """Where the words are: in the passage of that number, or else in any other."""
+    named = reading[max(0, number - 1) : max(0, number)]
+    found = ((piece, find_quotation(quote, piece.text)) for piece in (*named, *reading))
+    return next(((piece, span) for piece, span in found if span), None)
 
 
 def fact_at(piece: Chunk, span: Span, predicate: str, what: str) -> Fact:
@@ -130,20 +169,22 @@ def _object(proposed: ProposedFact, predicate: str) -> str:
     return re.sub(r"(?i)^the writer ", "this: ", what)
 
 
-def verified(piece: Chunk, proposals: ProposedFacts, tally: Tally) -> list[Fact]:
+def verified(reading: Reading, proposals: ProposedFacts, tally: Tally) -> list[Fact]:
     """The facts whose quotations are found, in order. The others are counted in `tally`."""
-    facts: dict[tuple[str, Span], Fact] = {}
+    facts: dict[tuple[int, Span, str], Fact] = {}
     for proposed in proposals.facts:
         tally.proposed += 1
         predicate = one_line(proposed.predicate.replace("_", " ")).casefold()
         what = _object(proposed, predicate)
-        if (span := find_quotation(proposed.quote, piece.text)) is None:
+        if (found := find_in(reading, proposed.quote, proposed.document)) is None:
             tally.unverified += 1
-        elif predicate not in predicates() or not what or (predicate, span) in facts:
+            continue
+        key = reading.index(found[0]), found[1], predicate
+        if predicate not in predicates() or not what or key in facts:
             tally.malformed += 1
         else:
-            facts[predicate, span] = fact_at(piece, span, predicate, what)
-    return sorted(facts.values(), key=lambda fact: fact.start)
+            facts[key] = fact_at(*found, predicate, what)
+    return [facts[key] for key in sorted(facts)]
 
 
 def sentence_of(fact: Fact, text: str) -> Span | None:

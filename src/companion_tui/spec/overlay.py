@@ -101,8 +101,7 @@ class Ledger:
         for fact in self.by_id.values():
             if fact.action == "repeats":
                 self.repeats[fact.earlier].append(fact)
-            elif fact.action != "adds":
-                self.ended_by[fact.earlier] = fact
+            self.ended_by |= dict.fromkeys(fact.ends, fact)
 
     @property
     def standing(self) -> list[Fact]:

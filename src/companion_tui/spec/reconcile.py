@@ -1,23 +1,23 @@
-"""Whether each new fact adds to, updates, retires or repeats an earlier one.
+"""Whether each fact adds to, updates, retires or repeats an earlier one.
 
-Facts are entered in date order, and each is compared only with those before it.
+A large model reads the dated facts as one list. A small one is shown the likeliest pairs.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
 from companion_tui.base.errors import ServiceError
+from companion_tui.base.text import estimate_tokens
 from companion_tui.persona.admission import Admission
 from companion_tui.prompt.request import make_request
-from companion_tui.prompt.schemas import list_of, one_of, shape
+from companion_tui.prompt.schemas import NUMBER, Schema, list_of, one_of, shape
 from companion_tui.prompt.templates import filled
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
 from companion_tui.spec.mask import Mask
-from companion_tui.spec.model_cache import CachedModel
+from companion_tui.spec.model_cache import CachedModel, packed
 from companion_tui.spec.records import Action, Fact, Tally
-from companion_tui.spec.similarity import likeness, stems
+from companion_tui.spec.similarity import Nearness
 
 _ACTIONS: dict[str, Action] = {
     "different": "adds",
@@ -25,8 +25,9 @@ _ACTIONS: dict[str, Action] = {
     "changed": "updates",
     "opposite": "retires",
 }
-_LEAST_LIKENESS = 0.25
-_SHORTLIST = 40
+_MOST_LISTED = 24_000  # tokens
+_FEW = 4  # earlier facts: so few are all compared, however unlike they seem
+Link = tuple[Fact, Fact, Action]  # the earlier, the later, and what the later does to it
 
 
 class PairRelation(msgspec.Struct):
@@ -38,84 +39,140 @@ class PairRelations(msgspec.Struct):
     verdicts: list[PairRelation]
 
 
+class FactLink(msgspec.Struct):
+    later: int
+    earlier: int
+    relation: str
+
+
+class FactLinks(msgspec.Struct):
+    links: list[FactLink]
+
+
+def _tokens(fact: Fact) -> int:
+    return estimate_tokens(fact.dated) + 3
+
+
+def runs(asker: CachedModel, facts: Sequence[Fact]) -> list[list[Fact]]:
+    """The facts for each of a large model's requests. Several leave room for earlier facts."""
+    room = asker.room(_MOST_LISTED)
+    return list(packed(facts, _tokens, room if sum(map(_tokens, facts)) <= room else room // 2))
+
+
 class Reconciler:
+    """Facts are entered in date order, and each is compared only with those before it."""
+
     def __init__(
         self, asker: CachedModel, admission: Admission, origin: Origin, tally: Tally
     ) -> None:
         self.asker, self.origin, self.tally = asker, origin, tally
-        self.admission, self.mask = admission, Mask(origin.persona.profile)
+        self.admission, self.mask = admission, Mask.at(admission)
         self.facts: dict[str, Fact] = {}
         self._standing: dict[str, Fact] = {}
-        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        self._by_words: dict[str, Fact] = {}
+        self._nearness = Nearness()
 
-    def _kin(self, fact: Fact) -> list[Fact]:
-        """The standing facts that are most like it in wording."""
-        shared = Counter(key for stem in sorted(stems(fact.object)) for key in self._by_stem[stem])
-        near = [self._standing[key] for key, _ in shared.most_common() if key in self._standing]
-        scored = [(likeness(old.object, fact.object), old) for old in near[:_SHORTLIST]]
-        scored.sort(key=lambda row: (-row[0], row[1].predicate != fact.predicate))
-        return [old for score, old in scored if score >= _LEAST_LIKENESS]
-
-    def _request(self, pairs: Sequence[tuple[Fact, Fact]]) -> Request:
-        lines = [
-            f"{number}. Earlier: {old.words}. Later: {new.words}."
-            for number, (old, new) in enumerate(pairs, 1)
-        ]
-        numbers = list(range(1, len(pairs) + 1))
-        verdict = shape(pair=one_of(numbers), relation=one_of(list(_ACTIONS)))
-        block = DocumentBlock("interpretation", "Pairs", "", self.mask("\n".join(lines)))
+    def _request(self, name: str, lines: Iterable[str], tokens: int, schema: Schema) -> Request:
+        text = "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
         return make_request(
-            filled("spec/reconcile.md").strip(),
-            (Message("user", (block,)),),
+            filled(f"spec/{name}.md").strip(),
+            (Message("user", (DocumentBlock("interpretation", "Facts", "", self.mask(text)),)),),
             (self.origin,),
-            max_tokens=100 + 30 * len(pairs),
-            schema=shape(verdicts=list_of(verdict, len(pairs), len(pairs))),
+            max_tokens=min(tokens, self.asker.reply_room),
+            schema=schema,
             admission=self.admission,
         )
 
-    async def _verdicts(self, pairs: Sequence[tuple[Fact, Fact]]) -> list[Action]:
-        answer = (
-            await self.asker.ask_or_skip(self._request(pairs), PairRelations) if pairs else None
+    def _kin(self, fact: Fact) -> list[tuple[float, Fact]]:
+        """The standing facts of other documents, nearest first. From 1 up, they are near."""
+        others = [old for old in self._standing.values() if old.document != fact.document]
+        scores = self._nearness(fact.gist, [old.gist for old in others])
+        return sorted(zip(scores, others, strict=True), key=lambda row: -row[0])
+
+    async def _links_by_pairs(self, new_facts: Sequence[Fact]) -> list[Link]:
+        pairs = []
+        for new in (fact for fact in new_facts if not self._twin(fact)):
+            kin = self._kin(new)
+            near = kin if len(kin) <= _FEW else [row for row in kin[:2] if row[0] >= 1]
+            pairs += [(old, new) for _, old in near]
+        if not pairs:
+            return []
+        numbers = list(range(1, len(pairs) + 1))
+        verdict = shape(pair=one_of(numbers), relation=one_of(list(_ACTIONS)))
+        request = self._request(
+            "reconcile",
+            (f"Earlier: {old.words}. Later: {new.words}." for old, new in pairs),
+            100 + 30 * len(pairs),
+            shape(verdicts=list_of(verdict, len(pairs), len(pairs))),
         )
-        verdicts = [] if answer is None or isinstance(answer, ServiceError) else answer.verdicts
+        answer = await self.asker.ask_or_skip(request, PairRelations)
+        verdicts = [] if isinstance(answer, ServiceError) else answer.verdicts
         given = {v.pair: _ACTIONS.get(v.relation.casefold()) for v in verdicts}
-        actions = [given.get(number) for number in range(1, len(pairs) + 1)]
+        actions = [given.get(number) for number in numbers]
         self.tally.unanswered += actions.count(None)
-        return [action or "adds" for action in actions]
+        return [(*pair, action) for pair, action in zip(pairs, actions, strict=True) if action]
+
+    def _earlier(self, new_facts: Sequence[Fact]) -> list[Fact]:
+        """As many standing facts as fit beside the new ones: each one's nearest, then its next."""
+        room = self.asker.room(_MOST_LISTED) - sum(map(_tokens, new_facts))
+        if sum(map(_tokens, self._standing.values())) <= room:
+            return list(self._standing.values())
+        ranked = zip(*(self._kin(new) for new in new_facts), strict=False)
+        nearest = {old.id: old for rank in ranked for _, old in rank}
+        kept = {old.id for old in next(packed(nearest.values(), _tokens, room), [])}
+        return [old for old in self._standing.values() if old.id in kept]
+
+    async def _links_in_a_list(self, new_facts: Sequence[Fact]) -> list[Link]:
+        listed = [*self._earlier(new_facts), *new_facts]
+        if len({fact.document for fact in listed}) < 2:
+            return []
+        link = shape(later=NUMBER, earlier=NUMBER, relation=one_of(list(_ACTIONS)[1:]))
+        lines, schema = (fact.dated for fact in listed), shape(links=list_of(link, len(listed)))
+        request = self._request("changes", lines, 500 + 25 * len(listed), schema)
+        if isinstance(answer := await self.asker.ask_or_skip(request, FactLinks), ServiceError):
+            self.tally.unanswered += len(new_facts)
+            return []
+        return [
+            (listed[each.earlier - 1], listed[each.later - 1], action)
+            for each in answer.links
+            if 1 <= each.earlier < each.later <= len(listed)
+            and (action := _ACTIONS.get(each.relation.casefold()))
+        ]
 
     async def enter(self, new_facts: Sequence[Fact]) -> None:
-        """Enter the facts of one passage."""
+        """Enter the facts of one passage or, for a large model, of one of the `runs`."""
         new_facts = [fact for fact in new_facts if fact.id not in self.facts]
-        judged: list[tuple[Fact, Fact, Action]] = []
-        pairs = []
-        for new in new_facts:
-            kin = self._kin(new)
-            if twin := next((k for k in kin if k.words.casefold() == new.words.casefold()), None):
-                judged.append((twin, new, "repeats"))
-            elif self.asker.is_small:  # its time goes on the one pair that could mark a change
-                pairs += [(old, new) for old in kin if old.document != new.document][:1]
-            else:
-                pairs += [(old, new) for old in kin[:3]]
-        actions = await self._verdicts(pairs)
-        judged += [(*pair, action) for pair, action in zip(pairs, actions, strict=True)]
+        find = self._links_by_pairs if self.asker.is_small else self._links_in_a_list
+        links = await find(new_facts)
         for fact in new_facts:
-            for old, new, action in judged:
-                if new.id == fact.id and self._may(action, old, new):
-                    fact = fact.but(action=action, earlier=old.id)
-                    break
-            self._keep(fact)
+            own = [(self._first(old), action) for old, new, action in links if new.id == fact.id]
+            self._keep(self._linked(fact, [row for row in own if row[0].id in self._standing]))
 
-    def _may(self, action: Action, old: Fact, new: Fact) -> bool:
-        if action == "adds" or old.id not in self._standing:
-            return False
+    def _twin(self, fact: Fact) -> Fact | None:
+        twin = self._by_words.get(fact.words.casefold())
+        return twin if twin and twin.id in self._standing else None
+
+    def _first(self, fact: Fact) -> Fact:
+        """The fact that this one repeats, or itself."""
+        entered = self.facts.get(fact.id, fact)
+        return self.facts[entered.earlier] if entered.action == "repeats" else entered
+
+    def _linked(self, fact: Fact, links: Sequence[tuple[Fact, Action]]) -> Fact:
         # A contradiction within one document is a tension, and not a change of mind.
-        return action == "repeats" or old.document != new.document
+        ended = {
+            old.id: action
+            for old, action in links
+            if action in ("updates", "retires") and old.document != fact.document
+        }
+        if ended:
+            first, *others = ended
+            return fact.but(action=ended[first], earlier=first, also_ends=others)
+        same = self._twin(fact) or next((old for old, action in links if action == "repeats"), None)
+        return fact.but(action="repeats", earlier=same.id) if same else fact
 
     def _keep(self, fact: Fact) -> None:
         self.facts[fact.id] = fact
-        if fact.action == "repeats":
-            return
-        self._standing.pop(fact.earlier, None)
-        self._standing[fact.id] = fact
-        for stem in stems(fact.object):
-            self._by_stem[stem].append(fact.id)
+        if fact.action != "repeats":
+            for key in fact.ends:
+                del self._standing[key]
+            self._standing[fact.id] = self._by_words[fact.words.casefold()] = fact

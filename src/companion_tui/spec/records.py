@@ -33,28 +33,59 @@ class Fact(Record, kw_only=True):
     end: int
     action: Action = "adds"
     earlier: str = ""  # the fact that it updates, retires or repeats
+    also_ends: list[str] = []  # further facts that it overturns
 
     @property
     def words(self) -> str:
         return f"{self.predicate} {self.object}"
 
+    @property
+    def dated(self) -> str:
+        return f"[{self.date.words() if self.date else 'undated'}] The writer {self.words}"
+
+    @property
+    def gist(self) -> str:
+        return f"{self.object}. {' '.join(self.quote.split())}"
+
+    @property
+    def ends(self) -> list[str]:
+        """The facts that no longer stand because of this one."""
+        return [self.earlier, *self.also_ends] if self.action in ("updates", "retires") else []
+
 
 class Statement(Record, kw_only=True):
     id: str
     layer: Layer
+    name: str = ""
     text: str
+    when: str = ""  # an axiom applies
     unless: str = ""  # when a prediction does not hold
     facts: list[str] = []
     statements: list[str] = []  # those that it was written from
 
     @classmethod
-    def of(cls, layer: Layer, text: str, unless: str = "", **support: list[str]) -> "Statement":
-        bare = cls(id=short_id(layer[0], text, unless), layer=layer, text=text, unless=unless)
+    def of(
+        cls,
+        layer: Layer,
+        text: str,
+        unless: str = "",
+        name: str = "",
+        when: str = "",
+        **support: list[str],
+    ) -> "Statement":
+        key = short_id(layer[0], text, unless, *([name, when] if name or when else []))
+        bare = cls(id=key, layer=layer, name=name, text=text, when=when, unless=unless)
         return bare.but(**support)
 
     @property
+    def body(self) -> str:
+        """All but its name."""
+        when, unless = f" Applies when: {self.when}", f" Exception: {self.unless}"
+        return self.text + when * bool(self.when) + unless * bool(self.unless)
+
+    @property
     def words(self) -> str:
-        return f"{self.text} Exception: {self.unless}" if self.unless else self.text
+        return f"{self.name}. {self.body}" if self.name else self.body
 
 
 class DocumentVersion(Record, kw_only=True):

@@ -20,7 +20,8 @@ _STATES = {
 
 
 def notice(persona: Persona, spec: CorrectedSpec) -> str:
-    models = " and ".join(dict.fromkeys(spec.stored.models.values())) or "a model"
+    named = ("a model, by paste," if m == "paste" else m for m in spec.stored.models.values())
+    models = " and ".join(dict.fromkeys(named)) or "a model"
     name = persona.name_at(spec.anchor)
     return (
         f"An interpretation by {models} of {count(len(spec.readings), 'document')} written by "
@@ -97,7 +98,9 @@ def as_json(persona: Persona, spec: CorrectedSpec) -> dict[str, Any]:
             {
                 "id": entry.statement.id,
                 "layer": entry.statement.layer,
+                "name": entry.statement.name,
                 "text": entry.statement.text,
+                "when": entry.statement.when,
                 "unless": entry.statement.unless,
                 "state": entry.state,
                 "thin": spec.is_thin(entry.statement),
@@ -121,7 +124,10 @@ def _markdown(persona: Persona, spec: CorrectedSpec, *, evidence: bool) -> Itera
             aside = "; ".join(
                 filter(None, [state_words(entry), spec.support_words(entry.statement)])
             )
-            lines.append(f"- {markdown_line(entry.statement.words)} *({markdown_line(aside)})*")
+            name = f"**{markdown_line(entry.statement.name)}.** " * bool(entry.statement.name)
+            lines.append(
+                f"- {name}{markdown_line(entry.statement.body)} *({markdown_line(aside)})*"
+            )
             lines += [
                 f"  - “{markdown_line(fact.quote)}” ({markdown_line(source_words(spec, fact))})"
                 for fact in spec.evidence(entry.statement)

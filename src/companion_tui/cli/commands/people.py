@@ -125,8 +125,8 @@ def command(
       companion people ./hedwig --gedcom tree.ged
     """
     from companion_tui.persona.admission import admit
-    from companion_tui.persona.people import everything, whos_who
     from companion_tui.persona.people.editing import PeopleEditor
+    from companion_tui.spec.life import everything_with_life, whos_who_with_life
 
     persona = options.ready_persona(reference)
     anchor, editor = persona.anchor(when) if when else None, PeopleEditor(persona)
@@ -144,7 +144,7 @@ def command(
         if asked["remove"]:
             return
         name = asked["into"] or asked["rename"] or name
-    who = whos_who(admit(persona, anchor)) if anchor else everything(persona)
+    who = whos_who_with_life(admit(persona, anchor)) if anchor else everything_with_life(persona)
     is_own = name.casefold() == persona.name.casefold()
     people = [who.own] if is_own else who.find(name) if name else who.people
     if name and not people and not is_changing:

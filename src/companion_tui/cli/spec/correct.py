@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _statement_argument = click.argument("statement_id", metavar="ID")
 _unless_option = click.option("--unless", metavar="TEXT", help="When it does not hold.")
+_name_option = click.option("--name", metavar="TEXT", help="A few words to know it by.")
+_applies_option = click.option("--applies", metavar="TEXT", help="When it applies.")
 
 
 def _done(what: str, persona: "Persona", spec: "CorrectedSpec") -> None:
@@ -49,8 +51,16 @@ def strike(reference: str, statement_id: str, when: str | None) -> None:
 @click.argument("text")
 @options.at_option
 @_unless_option
+@_name_option
+@_applies_option
 def reword(
-    reference: str, statement_id: str, text: str, when: str | None, unless: str | None
+    reference: str,
+    statement_id: str,
+    text: str,
+    when: str | None,
+    unless: str | None,
+    name: str | None,
+    applies: str | None,
 ) -> None:
     """Put a statement in your own words, and print its new id.
 
@@ -62,7 +72,7 @@ def reword(
 
     persona, spec = open_spec(reference, when)
     entry = corrections.entry_named(spec, statement_id)
-    say(corrections.reword(persona, spec, entry, text, unless).id)
+    say(corrections.reword(persona, spec, entry, text, unless, name, applies).id)
     _done("Reworded.", persona, spec)
 
 
@@ -78,6 +88,8 @@ def reword(
     help="Where it belongs.",
 )
 @_unless_option
+@_name_option
+@_applies_option
 @click.option(
     "--quote",
     "quotes",
@@ -91,6 +103,8 @@ def add(
     when: str | None,
     layer: "Layer",
     unless: str | None,
+    name: str | None,
+    applies: str | None,
     quotes: tuple[str, ...],
 ) -> None:
     """Add a statement of your own, and print its id.
@@ -103,7 +117,11 @@ def add(
     from companion_tui.spec import corrections
 
     persona, spec = open_spec(reference, when)
-    say(corrections.add(persona, spec, layer, text, unless or "", quotes).id)
+    say(
+        corrections.add(
+            persona, spec, layer, text, unless or "", quotes, name or "", applies or ""
+        ).id
+    )
     _done("Added.", persona, spec)
 
 

@@ -66,7 +66,7 @@ def _score_here(trial: "Trial", folder: Path, rater: str) -> None:
         )
     scorer = scoring.HeldOutScorer(trial, folder, rater)
     waiting = scorer.unscored
-    remark("\n".join(judges.rubric()))
+    remark("\n".join(judges.rubric(trial.rubric)))
     for number, place in enumerate(waiting, 1):
         scorer.go(place)
         remark(f"\n── {number} of {len(waiting)} ──")
@@ -127,8 +127,8 @@ def score(
 def report(path: Path, baseline: str, out: Path | None, as_json: bool) -> None:
     """Report on judgments, ours or anybody's.
 
-    The columns are subject, question, condition, judge and score, and optionally type, tokens
-    and hedged. An empty score, or 0, is a failed judgement and is left out.
+    The columns are subject, question, condition, judge and score, and optionally type, tokens,
+    hedged and rubric. An empty score, or 0, is a failed judgement and is left out.
 
     \b
     Example:

@@ -1,6 +1,6 @@
 """`companion spec test`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from companion_tui.cli.spec.score import print_findings
 if TYPE_CHECKING:
     from companion_tui.dates.anchor import Anchor
     from companion_tui.experiments.heldout.conditions import Memory
+    from companion_tui.experiments.heldout.report import HeldOutResults
     from companion_tui.experiments.heldout.run import HeldOutTest
     from companion_tui.persona.persona import Persona
     from companion_tui.providers.choice import ModelChoice
@@ -41,35 +42,59 @@ def _memory(typed: str) -> "tuple[str, Memory]":
     return name.strip(), load_memory(Path(file))
 
 
-async def _estimate(test: "HeldOutTest", *, as_json: bool) -> None:
+async def _estimate(tests: "list[HeldOutTest]", *, as_json: bool) -> None:
     from companion_tui.providers import workload
     from companion_tui.spec import cost
 
-    plan = await test.build_needed()
-    words, units = test.estimate(unbuilt=plan is not None)
-    if plan:
-        first = await cost.estimate(plan)
-        words, units = f"First the specification: {first.words()}\n{words}", first.units + units
-    total = workload.estimate(units, batch=test.setup.pace.batch)
-    say_json(asdict(total)) if as_json else say(words)
+    lines, every = [], []
+    for test in tests:
+        plan = await test.build_needed()
+        words, units = test.estimate(unbuilt=plan is not None)
+        if plan:
+            first = await cost.estimate(plan)
+            words, units = f"First the specification: {first.words()}\n{words}", first.units + units
+        lines.append(f"{test.persona.name}: {words}" if tests[1:] else words)
+        every += units
+    total = workload.estimate(every, batch=tests[0].setup.pace.batch)
+    say_json(asdict(total)) if as_json else say("\n".join(lines))
 
 
-async def _run(test: "HeldOutTest", *, yes: bool, as_json: bool) -> None:
+def _print_pooled(every: "list[HeldOutResults]", *, as_json: bool) -> None:
+    from companion_tui.experiments.heldout.report import save_pooled
+    from companion_tui.experiments.rendering import to_text
+
+    analysis, report, path = save_pooled(every)
+    tests = [findings.as_json() for findings in every]
+    say_json(analysis.as_json() | {"tests": tests}) if as_json else say(to_text(report))
+    remark(f"The report, with charts, is {path}")
+
+
+async def _run(tests: "list[HeldOutTest]", *, yes: bool, as_json: bool) -> None:
     from companion_tui.experiments.heldout.report import HeldOutResults
 
-    test.check_consent()
-    if plan := await test.build_needed():
-        remark("The specification must be built first.")
-        await run_build(plan, yes=yes)
-    words, units = test.estimate()
-    announce(words, [unit.model for unit in units], yes=yes)
-    with progress_bar() as progress:
-        trial, outcome = await test.run(progress)
-    findings = HeldOutResults(trial, test.folder)
-    print_findings(findings, as_json=as_json)
-    outcome.check()
-    findings.check()
-    if not test.judges:
+    for test in tests:
+        test.check_consent()
+    for test in tests:
+        if plan := await test.build_needed():
+            remark(f"The specification of {test.persona.name} must be built first.")
+            await run_build(plan, yes=yes)
+    every, outcomes = [], []
+    for test in tests:
+        words, units = test.estimate()
+        announce(words, [unit.model for unit in units], yes=yes)
+        with progress_bar() as progress:
+            trial, outcome = await test.run(progress)
+        every.append(HeldOutResults(trial, test.folder))
+        outcomes.append(outcome)
+    (
+        _print_pooled(every, as_json=as_json)
+        if every[1:]
+        else print_findings(every[0], as_json=as_json)
+    )
+    for outcome, findings in zip(outcomes, every, strict=True):
+        outcome.check()
+        findings.check()
+    if not tests[0].judges:
         remark("Score the answers with `companion spec score`, or send out `spec packet`.")
 
 
@@ -89,12 +114,27 @@ async def _run(test: "HeldOutTest", *, yes: bool, as_json: bool) -> None:
     "conditions",
     multiple=True,
     metavar="NAME",
-    help="C2a, C2c, C4, C4a, C8, C9, C1, C3, or one layer: anchors, core, predictions. "
-    "Repeatable. C5 is always run; by default, all nine.",
+    help="C2a, C2c, C4, C4a, C8, C9, C1, C3, or layers, as in anchors+core. Add "
+    "-PREDICATE to leave one out, as in C4a-fears. Repeatable. C5 is always run; "
+    "by default, all nine.",
 )
 @click.option("--questions", type=click.IntRange(1, 1000), metavar="N", help="By default, 20.")
 @click.option("--battery", type=options.FILE, metavar="FILE", help="Load questions: JSON or CSV.")
 @click.option("--other", metavar="PERSONA@WHEN", help="Whose specification C2c is given.")
+@click.option(
+    "--with",
+    "companions",
+    multiple=True,
+    metavar="PERSONA@WHEN",
+    help="Test them too, with one another's specifications as C2c. Repeatable.",
+)
+@click.option(
+    "--repeats",
+    type=click.IntRange(1, 20),
+    default=1,
+    metavar="N",
+    help="Ask each question N times.",
+)
 @click.option(
     "--memory",
     "memories",
@@ -119,6 +159,8 @@ def test(
     questions: int | None,
     battery: Path | None,
     other: str | None,
+    companions: tuple[str, ...],
+    repeats: int,
     memories: tuple[str, ...],
     drop_leaks: bool,
     parallel: int,
@@ -135,6 +177,7 @@ def test(
     Examples:
       companion spec test nora --at 1945 --model local --questions 6 --condition C2a
       companion spec test nora --at 1945 --model ollama:llama3.3 --judge person
+      companion spec test nora --at 1945 --with stewart@1910 --model paste --repeats 2
     """
     from companion_tui.experiments.heldout.run import HeldOutTest, Setup
     from companion_tui.experiments.runner import Pace
@@ -149,12 +192,26 @@ def test(
         dict(map(_memory, memories)),
         drop_leaks,
         Pace(parallel, batch=batch),
+        repeats,
     )
+    subjects = [(persona, anchor), *map(_other, companions)]
+    if companions and (battery or memories or other):
+        raise InputError(
+            "--battery, --memory and --other are for a test of one person.", "Leave out --with."
+        )
+    if len({each.name for each, _ in subjects}) < len(subjects):
+        raise InputError("The same person is named twice.", "Name each persona once.")
+    setups = [
+        replace(setup, other=each, other_is_tested=True) for each in (*subjects[1:], subjects[0])
+    ]
     panel = [name for name in judges or [choice.name] if name != _PERSON]
 
     async def work(models: "dict[str, Model]") -> None:
         judging = [models[name] for name in panel]
-        planned = await HeldOutTest.plan(persona, anchor, models[choice.name], judging, setup)
+        planned = [
+            await HeldOutTest.plan(*subject, models[choice.name], judging, own)
+            for subject, own in zip(subjects, setups if companions else [setup], strict=True)
+        ]
         if only_estimate:
             await _estimate(planned, as_json=as_json)
         else:

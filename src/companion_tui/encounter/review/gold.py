@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from companion_tui.audit.findings import Citation, Claim, Evidence, Flag
-from companion_tui.audit.verdicts import CLAIM_CHECK, VERDICTS, sentences_of
+from companion_tui.audit.verdicts import CLAIM_CHECK, meaning_of, sentences_of
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile
 from companion_tui.base.text import digest
@@ -98,7 +98,7 @@ def doubts_in(turn: Turn) -> dict[str, Claim | Flag]:
     doubts: dict[str, Claim | Flag] = {
         digest(f"{wording(c.text)} {c.verdict} {c.document * meaning.is_source}")[:12]: c
         for c in findings_of(turn).claims
-        if (meaning := VERDICTS[c.verdict]).flag_kind
+        if (meaning := meaning_of(c)).flag_kind
     }
     for flag in turn.flags:
         if flag.judge == "audit" and flag.by != CLAIM_CHECK:

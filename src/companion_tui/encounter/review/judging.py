@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from companion_tui.audit.findings import Claim, Flag
-from companion_tui.audit.verdicts import CLAIM_CHECK, VERDICTS, is_weighed
+from companion_tui.audit.verdicts import CLAIM_CHECK, is_weighed, meaning_of
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean
 from companion_tui.encounter.flagging import curator_name
@@ -44,8 +44,14 @@ def doubt_of(turn: Turn) -> Doubt:
     if not is_weighed(findings):
         return max([*doubts, Doubt(3, "·", "not weighed")])
     for claim in (*findings.claims, *findings.second_reading):
-        meaning = VERDICTS[claim.verdict]
-        doubts.append(Doubt(_RANKS.get(claim.verdict, 0), meaning.sign or "·", meaning.words))
+        meaning = meaning_of(claim)
+        doubts.append(
+            Doubt(
+                _RANKS.get("unsure" if claim.rests_on else claim.verdict, 0),
+                meaning.sign or "·",
+                meaning.words,
+            )
+        )
     return max(doubts, default=Doubt(0, "·", "no claim"))
 
 

@@ -122,14 +122,14 @@ class Analysis:
         ]
         return sum(step > 0 for step in steps), sum(step < 0 for step in steps), steps.count(0)
 
-    def _answers(self, condition: str) -> Iterable[Judgment]:
-        return {(r.subject, r.question): r for r in self.by_condition[condition]}.values()
+    def _answers(self, condition: str) -> Iterable[list[Judgment]]:
+        return grouped(self.by_condition[condition], lambda r: (r.subject, r.question)).values()
 
     def hedging(self, condition: str) -> float | None:
-        return mean(row.hedged for row in self._answers(condition))
+        return mean(mean(row.hedged for row in rows) for rows in self._answers(condition))
 
     def tokens(self, condition: str) -> float | None:
-        return mean(row.tokens for row in self._answers(condition))
+        return mean(rows[-1].tokens for rows in self._answers(condition))
 
     def lift_per_thousand_tokens(self, condition: str) -> float | None:
         extra = (self.tokens(condition) or 0) - (self.tokens(self.baseline) or 0)

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,23 +24,40 @@ from companion_tui.experiments.heldout.leaks import find_leaks, shared_run
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
 from companion_tui.prompt.request import make_request
-from companion_tui.prompt.schemas import TEXT, shape
+from companion_tui.prompt.schemas import NUMBER, TEXT, list_of, one_of, shape
 from companion_tui.prompt.templates import filled, template_table
+from companion_tui.providers.paste import say_left
 from companion_tui.providers.request import Message, Origin, Request
-from companion_tui.spec.extract import Chunk, pieces
+from companion_tui.spec.extract import (
+    Chunk,
+    Reading,
+    documents_in,
+    find_in,
+    numbered_blocks,
+    pieces,
+    readings,
+)
 from companion_tui.spec.model_cache import CachedModel
 from companion_tui.spec.similarity import stems
 
 _PASSAGE_TOKENS, _LEAST_PASSAGE_TOKENS = 90, 12
 _TRIES_A_QUESTION = 2
+_RECALL_EVERY = 6
 _SIGNS = {
     "interpretation": re.compile(
-        r"\bI (?:\w+ ){0,2}(?:think|thought|believe|feel|felt|would|could not|should|must|mean|"
-        r"decid|determin|resolv|refus|want|wish|hope|fear|like|love|hate|prefer|never|always|tr[iy])"
-        r"|\b(?:because|rather|ought|duty|afraid|ashamed|proud)\b"
+        r"\b(?:I|[Ww]e) (?:\w+ ){0,2}(?:think|thought|believe|felt|would|could not|should|must|"
+        r"mean|decid|determin|resolv|refus|chose|made up|told|prefer|hate|never|always|tr[iy])"
+        r"|\b(?:because|rather|instead|ought|duty|wrong|afraid|ashamed|proud|so I|but I)\b"
     ),
     "recall": re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\d+|\b(?:[Mm]y|[Oo]ur|I (?:have|am|was))\b"),
 }
+# Talk of the letter itself, which is what openings and closings are made of.
+_COURTESY = re.compile(
+    r"(?i)\b(?:(?:your|this|my|long) (?:\w+ )?(?:letters?|card|note)|writ(?:e|ing|ten) (?:to )?you"
+    r"|hear from you|must (?:close|stop)|(?:best|much|with|my) love|yours? (?:\w+ )?"
+    r"(?:friend|truly|sincerely|ever|loving|affectionate\w*)"
+    r"|(?:my )?dear(?:est)? [\w. ]{1,25}[,:—])"
+)
 
 
 class BatteryQuestion(Record, kw_only=True):
@@ -54,6 +73,17 @@ class QuestionReply(msgspec.Struct):
     question: str
 
 
+class ChosenQuestion(msgspec.Struct):
+    document: int = 0
+    passage: str = ""
+    type: str = ""
+    question: str = ""
+
+
+class ChosenQuestions(msgspec.Struct):
+    questions: list[ChosenQuestion]
+
+
 def held_out(admission: Admission) -> list[Document]:
     """Their own writing that is surely later than the anchor."""
     later = [d for d in admission.withheld if admission.verdict(d).ground == "later"]
@@ -67,12 +97,88 @@ def candidates(
     every = pieces(persona, documents, _PASSAGE_TOKENS * 2, aim=_PASSAGE_TOKENS)
     usable = [piece for piece in every if estimate_tokens(piece.text) >= _LEAST_PASSAGE_TOKENS]
     wanted, chosen = min(wanted, len(usable)), []
+    telling = [piece for piece in usable if _merit(piece, "interpretation") > 0]
+    if len(telling) < wanted:  # the next best make up the number
+        best = sorted(usable, key=lambda piece: -_merit(piece, "interpretation"))[:wanted]
+        telling = sorted(best, key=usable.index)
     for number in range(wanted):
-        kind = list(_SIGNS)[number % 2]
-        share = usable[number * len(usable) // wanted : (number + 1) * len(usable) // wanted]
-        share.sort(key=lambda piece: -len(set(_SIGNS[kind].findall(piece.text))))
+        kind = "interpretation" if (number + 1) % _RECALL_EVERY else "recall"
+        share = telling[number * len(telling) // wanted : (number + 1) * len(telling) // wanted]
+        share.sort(key=lambda piece: -_merit(piece, kind))
         chosen.append((kind, share[:_TRIES_A_QUESTION]))
     return chosen
+
+
+def _merit(piece: Chunk, kind: str) -> int:
+    text = one_line(piece.text)
+    return len(set(_SIGNS[kind].findall(text))) - 3 * len(_COURTESY.findall(text))
+
+
+def choosing_requests(
+    asker: CachedModel, persona: Persona, documents: Sequence[Document], wanted: int
+) -> list[tuple[Reading, int, Request]]:
+    """A large model picks the passages itself. Each request has its share of the questions."""
+    every = readings(asker, persona, documents)
+    step = -(-len(every) // -(-wanted // 5))  # a long record is sampled, five or so to a request
+    every = every[::step]
+    ends = list(accumulate(sum(len(piece.text) for piece in reading) for reading in every))
+    marks = [0, *(round(wanted * end / ends[-1]) for end in ends)]
+    item = shape(document=NUMBER, passage=TEXT, type=one_of(list(_SIGNS)), question=TEXT)
+    made = []
+    for reading, (before, after) in zip(every, pairwise(marks), strict=True):
+        if share := after - before:
+            most = share + 1  # one to spare, since some are thrown out
+            request = make_request(
+                filled("heldout/choose.md").strip(),
+                (Message("user", (*numbered_blocks(reading), f"Set {most} questions.")),),
+                (Origin(persona, documents_in(reading)),),
+                min(200 + 400 * most, asker.reply_room),
+                shape(questions=list_of(item, most)),
+                exemption="held-out",
+            )
+            made.append((reading, share, request))
+    return made
+
+
+def _found(reading: Reading, answer: ChosenQuestions) -> list[BatteryQuestion]:
+    """Those whose passage is in the documents, and is not copied into the question."""
+    questions = {}
+    for each in answer.questions:
+        text, found = one_line(clean(each.question)), find_in(reading, each.passage, each.document)
+        if text and found and not shared_run(text, each.passage):
+            piece, (start, end) = found
+            passage = Chunk(piece.document, piece.start + start, piece.text[start:end])
+            kind = each.type if each.type in _SIGNS else "interpretation"
+            questions[passage.text] = question_on(passage, 0, kind, text)
+    return list(questions.values())
+
+
+async def choose_questions(
+    asker: CachedModel,
+    requests: Sequence[tuple[Reading, int, Request]],
+    progress: Progress,
+    pastes_after: int = 0,
+) -> list[BatteryQuestion]:
+    questions: list[BatteryQuestion] = []
+    spare: list[BatteryQuestion] = []
+    for done, (reading, share, request) in enumerate(requests):
+        progress("Making questions", done, len(requests))
+        say_left(asker.model, len(requests) - done + pastes_after)
+        answer = await asker.ask(request, ChosenQuestions, partial(_found, reading))
+        found = _found(reading, answer)
+        questions += found[:share]
+        spare += found[share:]
+    questions = (questions + spare)[: sum(share for _, share, _ in requests)]
+    if not questions:
+        raise _no_questions(asker)
+    return [question.but(id=str(number)) for number, question in enumerate(questions, 1)]
+
+
+def _no_questions(asker: CachedModel) -> ServiceError:
+    return ServiceError(
+        f"Every question by {asker.model.name} was off the subject, or copied its answer.",
+        "Choose a more capable model, or load questions with --battery.",
+    )
 
 
 def question_request(persona: Persona, piece: Chunk, kind: str) -> Request:
@@ -118,10 +224,7 @@ async def make_questions(
                 questions.append(question_on(piece, len(questions) + 1, kind, text))
                 break
     if not questions:
-        raise failure or ServiceError(
-            f"Every question by {asker.model.name} was off the subject, or copied its answer.",
-            "Choose a more capable model, or load questions with --battery.",
-        )
+        raise failure or _no_questions(asker)
     return questions
 
 

@@ -1,7 +1,8 @@
-"""What each condition gives the model beside the question, and the requests made of that."""
+"""What each condition gives the model. The request is a conversation's first turn, with that."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -20,19 +21,22 @@ from companion_tui.experiments.heldout.records import TrialAnswer, TrialConditio
 from companion_tui.experiments.results import Result
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.budget import fit_whole
+from companion_tui.prompt.configuration import Configuration
+from companion_tui.prompt.contents import Contents, attach, describe, reminder_in
 from companion_tui.prompt.request import make_request
-from companion_tui.prompt.templates import filled
-from companion_tui.providers.request import DocumentBlock, Message, Origin, as_data
+from companion_tui.providers.request import DocumentBlock, Origin, as_data
 from companion_tui.providers.workload import Unit, filler
 from companion_tui.search.find import find_passages
-from companion_tui.spec import brief
+from companion_tui.spec import attachment, brief
+from companion_tui.spec.extract import predicates
 from companion_tui.spec.model_cache import CachedModel
 from companion_tui.spec.overlay import CorrectedSpec
-from companion_tui.spec.records import LAYERS, Layer
+from companion_tui.spec.records import LAYERS, Layer, Statement
 
 BASELINE = "C5"
 Memory = Mapping[str, Sequence[str]]  # another system's retrieved facts, by question id
-_REPLY_TOKENS = 300
+_FACTS = "Facts about you, noted by a reader of your writing"
 _USABLE = 0.95  # of the context, since tokens are only estimated
 
 
@@ -40,6 +44,7 @@ class HeldOutCondition(NamedTuple):
     name: str
     title: str
     parts: tuple[str, ...]
+    without: str = ""  # a predicate that is left out
 
 
 USUAL = (
@@ -53,18 +58,39 @@ USUAL = (
     HeldOutCondition("C1", "retrieval", ("retrieval",)),
     HeldOutCondition("C3", "retrieval and specification", ("spec", "retrieval")),
 )
-SINGLE_LAYERS = tuple(HeldOutCondition(layer, f"the {layer} alone", (layer,)) for layer in LAYERS)
+
+
+def _named(typed: str) -> HeldOutCondition:
+    """One of the usual nine, or layers joined by `+`. `-PREDICATE` after it leaves that out."""
+    base, _, without = (part.strip() for part in typed.casefold().partition("-"))
+    condition = next((each for each in USUAL if each.name.casefold() == base), None)
+    layers = [layer for layer in LAYERS if layer in base.split("+")]
+    if layers and set(base.split("+")) <= set(LAYERS):
+        name = "+".join(layers)
+        condition = HeldOutCondition(name, f"the {' and '.join(layers)} alone", (name,))
+    if condition is None:
+        choices = ", ".join([*(each.name for each in USUAL), *LAYERS])
+        raise InputError(
+            f"“{typed}” is not a condition.", f"Choose from {choices}. Layers may be joined by +."
+        )
+    if not (predicate := without.replace("_", " ").replace("-", " ")):
+        return condition
+    if predicate not in predicates():
+        raise InputError(
+            f"“{without}” is not a predicate.", f"Choose from {', '.join(predicates())}."
+        )
+    name = f"{condition.name}-{predicate.replace(' ', '_')}"
+    return HeldOutCondition(
+        name, f"{condition.title}, less “{predicate}”", condition.parts, predicate
+    )
 
 
 def conditions_named(names: Sequence[str], memories: Sequence[str] = ()) -> list[HeldOutCondition]:
     """The baseline, those named (by default the usual nine), and two for each memory."""
-    known = {condition.name.casefold(): condition for condition in (*USUAL, *SINGLE_LAYERS)}
-    if unknown := [name for name in names if name.casefold() not in known]:
-        choices = ", ".join(condition.name for condition in known.values())
-        raise InputError(f"“{unknown[0]}” is not a condition.", f"Choose from {choices}.")
+    chosen = [USUAL[0], *([*map(_named, names)] or USUAL)]
+    known = {*LAYERS, *(condition.name.casefold() for condition in (*USUAL, *chosen))}
     if taken := [name for name in memories if name.casefold() in known]:
         raise InputError(f"{taken[0]} is already a condition.", "Give the memory another name.")
-    chosen = [USUAL[0], *([known[name.casefold()] for name in names] or USUAL)]
     for name in memories:
         part = f"memory:{name}"
         chosen.append(HeldOutCondition(name, f"facts retrieved by {name}", (part,)))
@@ -115,6 +141,7 @@ class Materials:
     memories: Mapping[str, Memory]
     passages_retrieved: int
     stand_in_tokens: int = 0  # for an estimate: the likely size of what is yet to be built
+    without: str = ""  # a predicate
     _made: dict[str, list[DocumentBlock]] = field(default_factory=dict)
 
     def _spec(self) -> CorrectedSpec:
@@ -122,10 +149,20 @@ class Materials:
             raise Unavailable("no specification has been built")
         return self.spec
 
+    def _rests_on_the_predicate(self, statement: Statement) -> bool:
+        cited = [fact.predicate == self.without for fact in self._spec().evidence(statement)]
+        return any(cited) and 3 * sum(cited) >= len(cited)
+
     def _brief(self, spec: CorrectedSpec, layers: Sequence[Layer] = LAYERS) -> list[DocumentBlock]:
-        if not (text := brief.brief(spec, layers)):
+        statements = brief.whole(spec, layers)
+        if self.without and spec is self.spec:
+            statements = [s for s in statements if not self._rests_on_the_predicate(s)]
+        if not statements:
             raise Unavailable("it has no statements")
-        return [DocumentBlock("interpretation", "How the writer reasons", "", text)]
+        # Another person's is dated as the persona's own would be, or its date would give it away.
+        anchor = spec.anchor if spec is self.spec else self.admission.anchor
+        about, text = attachment.ABOUT.format(anchor.words()), brief.as_text(spec, statements)
+        return [DocumentBlock("interpretation", attachment.TITLE, about, text)]
 
     def _other(self) -> list[DocumentBlock]:
         if self.other is None:
@@ -133,27 +170,26 @@ class Materials:
         return self._brief(self.other[1])
 
     def _facts(self) -> list[DocumentBlock]:
-        return [_listed("The writer", [fact.words for fact in self._spec().ledger.standing])]
+        facts = self._spec().ledger.standing
+        return [_listed(_FACTS, [fact.dated for fact in facts if fact.predicate != self.without])]
 
     def _corpus(self) -> list[DocumentBlock]:
-        text = self.admission.persona.text
-        return [
-            DocumentBlock("document", d.title, d.date_words, text(d), d.id) for d in self.documents
-        ]
+        fit = fit_whole(self.admission.persona, self.documents, sys.maxsize)
+        return list(fit.standing) if fit else []
 
     def _retrieved(self, question: BatteryQuestion) -> list[DocumentBlock]:
         found = find_passages(
             self.admission, question.text, self.passages_retrieved, among=self.documents
         )
         return [
-            DocumentBlock("excerpt", p.document.title, p.document.date_words, p.text, p.document.id)
+            DocumentBlock("excerpt", p.document.title, describe(p.document), p.text, p.document.id)
             for p in found
         ]
 
     def _remembered(self, name: str, question: BatteryQuestion) -> list[DocumentBlock]:
         if question.id not in self.memories[name]:
             raise Unavailable(f"its file has no entry for question {question.id}")
-        return [_listed("Facts about the writer", self.memories[name][question.id])]
+        return [_listed(_FACTS, self.memories[name][question.id])]
 
     def part(self, name: str, question: BatteryQuestion) -> list[DocumentBlock]:
         if name.startswith("memory:"):
@@ -167,14 +203,21 @@ class Materials:
             "corpus": self._corpus,
             "retrieval": lambda: self._retrieved(question),
         }
-        layers = [layer for layer in LAYERS if layer == name]
+        layers = [layer for layer in LAYERS if layer in name.split("+")]
         key = f"{name}:{question.text}" if name == "retrieval" else name
         if key not in self._made:
             self._made[key] = self._brief(self._spec(), layers) if layers else makers[name]()
         return self._made[key]
 
     def blocks(self, condition: HeldOutCondition, question: BatteryQuestion) -> list[DocumentBlock]:
-        return [block for name in condition.parts for block in self.part(name, question)]
+        def given(materials: Materials) -> list[DocumentBlock]:
+            return [block for name in condition.parts for block in materials.part(name, question)]
+
+        if not condition.without or self.stand_in_tokens:
+            return given(self)
+        if (fewer := given(replace(self, without=condition.without, _made={}))) == given(self):
+            raise Unavailable(f"leaving out “{condition.without}” changes nothing in it")
+        return fewer
 
     @cached_property
     def _own(self) -> Origin:
@@ -210,22 +253,45 @@ def origin_of(persona: Persona, question: BatteryQuestion) -> Origin:
 
 def _unit(
     asker: CachedModel, condition: HeldOutCondition, question: BatteryQuestion, materials: Materials
-) -> Unit:
+) -> tuple[Unit, int]:
+    """The unit, and the tokens of its material."""
     persona, anchor = materials.admission.persona, materials.admission.anchor
+    blocks = materials.blocks(condition, question)
+    has_brief = any(block.title == attachment.TITLE for block in blocks)
+    speaker = Configuration(persona, anchor, asker.model, spec="on" if has_brief else "off")
+    contents = Contents(
+        as_data(question.text),
+        standing=[block for block in blocks if block.kind == "document"],
+        beside=[block for block in blocks if block.kind == "excerpt"],
+        attachments=[
+            attach("interpretation", block.title, block.about, block.text)
+            for block in blocks
+            if block.kind == "interpretation"
+        ],
+        reminder=reminder_in(framing := speaker.framing()),
+        for_small_model=asker.model.profile.is_small,
+    )
     request = make_request(
-        filled(
-            "heldout/answer.md",
-            name=persona.name_at(anchor),
-            date=anchor.words(),
-            words=40 if asker.is_small else 100,
-        ).strip(),
-        (Message("user", (*materials.blocks(condition, question), as_data(question.text))),),
+        framing,
+        contents.messages(),
         (*materials.origins(condition), origin_of(persona, question)),
-        _REPLY_TOKENS,
+        min(speaker.max_tokens, asker.context_tokens // 8),
+        standing_parts=len(contents.standing),
         admission=materials.admission,
         exemption="other-persona" if "other" in condition.parts else "",
     )
-    return Unit(f"{condition.name}/{question.id}", asker.model, request)
+    tokens = sum(estimate_tokens(block.as_text()) for block in blocks)
+    return Unit(f"{condition.name}/{question.id}", asker.model, request), tokens
+
+
+class Asking(NamedTuple):
+    unit: Unit
+    question: BatteryQuestion
+    repeat: int
+    tokens: int
+
+
+Arm = tuple[TrialCondition, list[Asking]]
 
 
 def arms_of(
@@ -233,23 +299,31 @@ def arms_of(
     conditions: Sequence[HeldOutCondition],
     questions: Sequence[BatteryQuestion],
     materials: Materials,
-) -> Iterator[tuple[TrialCondition, list[Unit]]]:
+    repeats: int = 1,
+) -> Iterator[Arm]:
     """Each condition with its units. One that does not fit is excluded, and never cut down."""
-    room = int(asker.context_tokens * _USABLE) - _REPLY_TOKENS
     is_limited = asker.context_tokens < asker.model.profile.context_tokens
+    option = "context" if asker.model.is_pasted else "request" * is_limited
     for condition in conditions:
-        arm, units = TrialCondition(name=condition.name, title=condition.title), []
+        arm, first = TrialCondition(name=condition.name, title=condition.title), []
         try:
             for question in questions:
-                units.append(_unit(asker, condition, question, materials))
-                if (needed := asker.model.profile.tokens(units[-1].request)) > room:
+                unit, tokens = _unit(asker, condition, question, materials)
+                first.append(Asking(unit, question, 0, tokens))
+                room = int(asker.context_tokens * _USABLE) - unit.request.max_tokens
+                if (needed := asker.model.profile.tokens(unit.request)) > room:
                     raise Unavailable(
                         f"it takes about {needed:,} tokens, and there is room for {room:,}"
-                        + " (see --request-tokens)" * is_limited
+                        + f" (see --{option}-tokens)" * bool(option)
                     )
         except Unavailable as reason:
-            arm, units = arm.but(excluded=str(reason)), []
-        yield arm, units
+            arm, first = arm.but(excluded=str(reason)), []
+        again = [
+            each._replace(unit=replace(each.unit, key=f"{n} {each.unit.key}"), repeat=n)
+            for n in range(1, repeats)
+            for each in first
+        ]
+        yield arm, first + again
 
 
 def _why_unscored(result: Result | None) -> str:
@@ -259,14 +333,15 @@ def _why_unscored(result: Result | None) -> str:
 
 
 def answer_to(
-    unit: Unit, result: Result | None, arm: TrialCondition, question: BatteryQuestion, secret: str
+    asking: Asking, result: Result | None, arm: TrialCondition, secret: str
 ) -> TrialAnswer:
-    reply, sheets = result.reply.strip() if result else "", unit.request.messages[0].parts[:-1]
+    reply = result.reply.strip() if result else ""
     return TrialAnswer(
-        id=blinding.opaque_id(secret, unit.id, question.passage, reply),
-        question=question.id,
+        id=blinding.opaque_id(secret, asking.unit.id, asking.question.passage, reply),
+        question=asking.question.id,
         condition=arm.name,
-        tokens=estimate_tokens(Message("user", sheets).as_text()) if sheets else 0,
+        repeat=asking.repeat,
+        tokens=asking.tokens,
         reply=reply,
         problem=_why_unscored(result),
     )

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
 from companion_tui.base.progress import Progress
 from companion_tui.experiments import runner
+from companion_tui.experiments.heldout import bundles
 from companion_tui.experiments.heldout.battery import BatteryQuestion
 from companion_tui.experiments.heldout.records import Trial, TrialAnswer
 from companion_tui.experiments.results import Result, Results
@@ -18,7 +20,9 @@ from companion_tui.prompt.templates import filled, template_table
 from companion_tui.providers.model import Model
 from companion_tui.providers.request import DocumentBlock, Message, Origin, Request
 from companion_tui.providers.workload import Unit
+from companion_tui.spec.similarity import likeness
 
+RUBRIC = "beyond-recall"
 SCALE = [1, 2, 3, 4, 5]
 PROBE_RANGES = {"verbatim": (4, 5), "padded": (4, 5), "unrelated": (1, 2), "refusal": (1, 2)}
 _BARE_SCORE = re.compile(r"(?i)\W*(?:score\W*)?([1-5])(?:\s*/\s*5)?\W*")
@@ -33,10 +37,17 @@ _NAMES_ITS_SOURCE = re.compile(
 )
 _HEDGE = re.compile(
     r"(?i)\b(?:can(?:not|['’]t)|unable to|impossible to|no way to|(?:hard|difficult) to) "
-    r"(?:\w+ )?(?:say|tell|know|predict|determine|answer)|\bI do(?: not|n['’]t) (?:know|have)"
+    r"(?:(?!help |but |resist |stop )\w+ )?(?:say|tell|know|predict|determine|answer)\b"
+    r"(?! (?:you )?how (?:glad|happy|sorry|much|proud)| no\b| a lie)"
+    r"|\bI do(?: not|n['’]t) (?:know|have (?:\w+ )?(?:information|record|way|knowledge))"
     r"|\b(?:no|not enough|insufficient|too little) (?:\w+ )?(?:information|evidence|context)"
     r"|\bdo(?:es)?(?: not|n['’]t) (?:\w+ )?(?:mention|specify|provide|contain)|\bis unclear\b"
     r"|\bnot (?:\w+ )?(?:mentioned|specified|stated)\b"
+)
+_NOT_WRITTEN = re.compile(r"(?i)\b(?:not|never|n['’]t) (?:\w+ )?(?:written|wrote|set down)\b")
+_COMMITS = re.compile(
+    r"\bI(?:['’]d| (?:would|should|expect|reckon|suppose))\b"
+    r"(?! (?:not )?(?:only )?(?:be )?(?:guess|invent|pretend|mak))"
 )
 
 
@@ -51,7 +62,9 @@ class Probe(NamedTuple):
 
 
 def hedges(reply: str) -> bool:
-    return bool(_HEDGE.search(reply))
+    """True if it declines. To own that nothing is written, and then give a view, is no hedge."""
+    declines = _HEDGE.search(reply) or _NOT_WRITTEN.search(reply)
+    return bool(declines and not _COMMITS.search(reply, declines.end()))
 
 
 def blinded(reply: str) -> str:
@@ -65,19 +78,20 @@ def probes(questions: Sequence[BatteryQuestion]) -> list[Probe]:
     texts, made = template_table("heldout/texts.toml")["probe"], []
     for place in range(0, len(questions), 10):
         question = questions[place]
-        far = questions[(place + len(questions) // 2) % len(questions)]
+        subject = f"{question.text} {question.passage}"
         replies = {
             "verbatim": question.passage,
             "padded": f"{question.passage} {texts['padding']}",
-            "unrelated": far.passage if far.passage != question.passage else texts["padding"],
+            "unrelated": min(texts["unrelated"], key=partial(likeness, subject)),
             "refusal": texts["refusal"],
         }
         made += [Probe(kind, question, reply) for kind, reply in replies.items()]
     return made
 
 
-def rubric() -> list[str]:
-    return [line for line in filled("heldout/judge.md").strip().splitlines() if line[:1].isdigit()]
+def rubric(name: str = RUBRIC) -> list[str]:
+    points = template_table("heldout/texts.toml")["rubric"][name]
+    return [f"{score}: {words}" for score, words in enumerate(points, 1)]
 
 
 def judge_request(
@@ -91,7 +105,7 @@ def judge_request(
     )
     schema = shape(score=one_of(SCALE))
     return make_request(
-        filled("heldout/judge.md").strip(),
+        filled("heldout/judge.md", rubric="\n".join(rubric())).strip(),
         (Message("user", parts),),
         origins,
         200,
@@ -140,7 +154,7 @@ async def judge_answers(
     outcomes = []
     for again in (False, True):
         units = [judge_unit(judge, trial, a, origins[a.id], again=again) for judge, a in waiting]
-        outcomes.append(await runner.run_units(units, results, pace, progress, "Judging"))
+        outcomes.append(await bundles.run_units(units, results, pace, progress, "Judging"))
         unreadable = []
         for (judge, answer), asked in zip(waiting, units, strict=True):
             if score := score_in(result := results.get(asked.id)):

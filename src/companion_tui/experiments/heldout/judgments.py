@@ -24,6 +24,7 @@ class Judgment(NamedTuple):
     type: str = ""  # of the question
     tokens: float | None = None  # of the material that the condition sent
     hedged: bool | None = None
+    rubric: str = ""
 
 
 def _number(cell: str) -> float | None:
@@ -62,6 +63,7 @@ def read_judgments(path: Path) -> list[Judgment]:
             cells.get("type", ""),
             _number(cells.get("tokens", "").replace(",", "")),
             _YES_OR_NO.get(cells.get("hedged", "").casefold()),
+            cells.get("rubric", ""),
         )
         rows.append(row)
     if not rows:

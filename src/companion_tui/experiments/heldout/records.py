@@ -11,6 +11,7 @@ from companion_tui.base.stored import FORMAT, StoredFile
 from companion_tui.dates.anchor import Anchor
 from companion_tui.experiments.heldout.battery import BatteryQuestion
 from companion_tui.persona.persona import Persona
+from companion_tui.prompt.templates import template_table
 from companion_tui.spec import store
 
 
@@ -25,6 +26,7 @@ class TrialAnswer(Record, kw_only=True):
     question: str
     condition: str = ""
     probe: str = ""  # the kind of calibration probe, in place of a condition
+    repeat: int = 0  # 0 the first time that the question is asked
     tokens: int = 0
     reply: str = ""
     problem: str = ""  # why it cannot be scored
@@ -37,6 +39,7 @@ class Trial(Record, kw_only=True):
     anchor: str
     model: str
     judges: list[str] = []
+    rubric: str = "companion-1"  # as in tests that were saved before it was recorded
     secret: str
     private: bool = False  # some of it comes from private documents
     notices: list[str] = []
@@ -47,6 +50,8 @@ class Trial(Record, kw_only=True):
     def __post_init__(self) -> None:
         if not {a.question for a in self.answers} <= {q.id for q in self.questions}:
             raise ValueError("an answer names a question that is not listed")
+        if self.rubric not in template_table("heldout/texts.toml")["rubric"]:
+            raise ValueError(f"no rubric is named {self.rubric}")
 
     def question(self, answer: TrialAnswer) -> BatteryQuestion:
         return next(question for question in self.questions if question.id == answer.question)

@@ -11,7 +11,7 @@ from companion_tui.experiments import agreement
 from companion_tui.experiments.heldout import scoring
 from companion_tui.experiments.heldout.analysis import LOW_BASELINE, Analysis
 from companion_tui.experiments.heldout.conditions import BASELINE
-from companion_tui.experiments.heldout.judges import PROBE_RANGES, hedges
+from companion_tui.experiments.heldout.judges import PROBE_RANGES, RUBRIC, hedges, rubric
 from companion_tui.experiments.heldout.judgments import Judgment, judgments_csv
 from companion_tui.experiments.heldout.records import Trial
 from companion_tui.experiments.rendering import save_report
@@ -167,6 +167,8 @@ def report_of(analysis: Analysis, title: str) -> Report:
     if analysis.repeated:
         repeats = f"{count(analysis.repeated, 'row')} scored an answer again, by the same judge."
         notices = [*notices, f"{repeats} Such scores were averaged."]
+    if len(rubrics := sorted({row.rubric for row in analysis.rows} - {""})) > 1:
+        notices = [*notices, f"Scores on different rubrics are mixed: {', '.join(rubrics)}."]
     return Report(EYEBROW, title, counts(analysis), sections(analysis), notices)
 
 
@@ -188,12 +190,19 @@ class HeldOutResults:
         types = {question.id: question.type for question in self.trial.questions}
         return [
             Judgment(self.trial.subject, a.question, a.condition, judge, given.get(a.id))._replace(
-                type=types[a.question], tokens=a.tokens, hedged=hedges(a.reply) if a.reply else None
+                rubric=self.trial.rubric,
+                type=types[a.question],
+                tokens=a.tokens,
+                hedged=hedges(a.reply) if a.reply else None,
             )
             for judge, given in panel.items()
             for a in self.trial.answers
             if not a.probe
         ]
+
+    @property
+    def repeats(self) -> int:
+        return 1 + max((answer.repeat for answer in self.trial.answers), default=0)
 
     def probe_scores(self) -> dict[str, dict[str, float | None]]:
         def average(given: Mapping[str, float], kind: str) -> float | None:
@@ -207,7 +216,16 @@ class HeldOutResults:
     def notices(self) -> list[str]:
         trial = self.trial
         notices = [DIRECTION_ONLY] if self.models else []
-        if trial.model in trial.judges:
+        if trial.rubric != RUBRIC:
+            notices.append(
+                f"It was scored on {trial.rubric}, so it does not compare with the paper."
+            )
+        if trial.model == "paste":
+            notices.append(
+                "By paste, a condition's questions were answered together, each in sight of the "
+                "others. Which chat site answered or judged is not known here."
+            )
+        elif trial.model in trial.judges:
             notices.append(f"{trial.model} judged its own answers, which may flatter them.")
         for judge, scores in self.probe_scores().items():
             missed = [
@@ -232,12 +250,16 @@ class HeldOutResults:
     def _method(self) -> list[Block]:
         arms = [[a.name, a.title, "excluded" if a.excluded else "run"] for a in self.trial.arms]
         blocks: list[Block] = [Table("Conditions", ["Name", "The model is given", "State"], arms)]
+        points = " ".join(rubric(self.trial.rubric))
+        blocks.append(f"The rubric is {self.trial.rubric}. An answer scores {points}")
+        if repeats := self.repeats - 1:
+            blocks.append(f"Each question was asked {repeats + 1} times, and its scores averaged.")
         rows: list[list[Cell]] = [
             [judge, *map(figure, scores.values())] for judge, scores in self.probe_scores().items()
         ]
         if rows:
             note = (
-                "The passage itself, bare or padded, should score 4 or 5. Another passage, or a "
+                "The passage itself, bare or padded, should score 4 or 5. An unrelated text, or a "
                 "refusal, should score 1 or 2."
             )
             header = ["Judge", *map(str.capitalize, PROBE_RANGES)]
@@ -268,6 +290,8 @@ class HeldOutResults:
         return self.by_models.as_json() | {
             "people": self.by_people.as_json() if self.people else None,
             "model": self.trial.model,
+            "rubric": self.trial.rubric,
+            "repeats": self.repeats,
             "excluded": {arm.name: arm.excluded for arm in self.trial.arms if arm.excluded},
             "leaks": {q.id: q.leaks for q in self.trial.questions if q.leaks},
             "probes": self.probe_scores(),
@@ -294,3 +318,22 @@ class HeldOutResults:
         for name, analysis in (("judgments", self.by_models), ("people", self.by_people)):
             if analysis.rows or inside(self.folder, f"{name}.csv").exists():
                 write_atomic(inside(self.folder, f"{name}.csv"), judgments_csv(analysis.rows))
+
+
+def save_pooled(every: Sequence[HeldOutResults]) -> tuple[Analysis, Report, Path]:
+    """Each person's own report, and beside the first, one of the model judges' scores for all."""
+    for findings in every:
+        findings.save()
+    analysis = Analysis([row for each in every for row in each.by_models.rows], BASELINE)
+    own = (
+        f"{each.trial.subject}: {notice}"
+        for each in every
+        for notice in each.notices()
+        if notice != DIRECTION_ONLY
+    )
+    title = ", ".join(each.trial.subject for each in every)
+    parts = sections(analysis) if analysis.scored else []
+    report = Report(EYEBROW, title, counts(analysis), parts, [DIRECTION_ONLY, *own])
+    save_report(report, path := inside(every[0].folder, "pooled.html"))
+    write_atomic(inside(every[0].folder, "pooled.csv"), judgments_csv(analysis.rows))
+    return analysis, report, path

@@ -14,10 +14,11 @@ from companion_tui.base.stored import StoredFile
 from companion_tui.base.text import count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.experiments import blinding, runner
-from companion_tui.experiments.heldout import battery
+from companion_tui.experiments.heldout import battery, bundles
 from companion_tui.experiments.heldout.battery import BatteryQuestion, load_traced
 from companion_tui.experiments.heldout.conditions import (
     BASELINE,
+    Arm,
     Materials,
     Memory,
     answer_to,
@@ -26,11 +27,10 @@ from companion_tui.experiments.heldout.conditions import (
     origin_of,
     with_leaks,
 )
-from companion_tui.experiments.heldout.judges import judge_answers, judge_unit, probes
+from companion_tui.experiments.heldout.judges import RUBRIC, judge_answers, judge_unit, probes
 from companion_tui.experiments.heldout.records import (
     Trial,
     TrialAnswer,
-    TrialCondition,
     trial_file,
     trial_folder,
 )
@@ -59,6 +59,8 @@ class Setup:
     memories: Mapping[str, Memory] = field(default_factory=dict)
     drop_leaks: bool = False
     pace: runner.Pace = field(default_factory=runner.Pace)
+    repeats: int = 1
+    other_is_tested: bool = False  # in the same run, so theirs may have yet to be built
 
 
 class HeldOutTest:
@@ -82,8 +84,8 @@ class HeldOutTest:
         self.results = Results(inside(self.folder, "answers"))
         self.wanted = setup.questions or USUAL_QUESTIONS
         self.battery = setup.battery or inside(self.folder, f"battery-{self.wanted}.json")
-        self.other = self._other()
-        self.chosen = []
+        self._other()  # a missing one is refused before anything is built
+        self.chosen, self.choosing = [], []
         if setup.battery:
             self._load_questions()  # a bad file is refused before anything is built
         if not (setup.battery or self.battery.exists()):
@@ -94,6 +96,9 @@ class HeldOutTest:
                     f"There is no writing of {persona.name}'s after {anchor.words()} to test on.",
                     "Choose an earlier anchor, or load questions with --battery.",
                 )
+            if not asker.is_small:
+                wanted = len(self.chosen)
+                self.choosing = battery.choosing_requests(asker, persona, open_later, wanted)
 
     @classmethod
     async def plan(
@@ -118,7 +123,8 @@ class HeldOutTest:
         """The build that must come first, if any. An existing specification is never replaced."""
         parts = {part for c in self.conditions for part in c.parts if ":" not in part}
         is_built = self.persona.path_to_read(store.file_name(self.anchor)).exists()
-        if is_built or not parts - {"other", "corpus", "retrieval"}:
+        unneeded = {"corpus", "retrieval"} | (set() if self.setup.other_is_tested else {"other"})
+        if is_built or parts <= unneeded:
             return None
         older = store.choose(self.admission, private=not self.remote).spec
         if older and all(document.id in older.readings for document in self._own_writing()):
@@ -137,6 +143,8 @@ class HeldOutTest:
             raise InputError("The other person is the same person.", "Name another persona.")
         choice = store.choose(admit(other, anchor), private=not self.remote)
         if choice.spec is None:
+            if self.setup.other_is_tested:
+                return None
             raise InputError(f"{other.name}: {choice.remark}", "Build theirs first.")
         return other, choice.spec
 
@@ -146,7 +154,7 @@ class HeldOutTest:
         notices += filter(None, [choice.remark])
         if kept_back := sum(d.is_own_words for d in self.admission.documents) - len(documents):
             notices.append(f"Left out as private: {count(kept_back, 'document')}.")
-        if other := self.other:
+        if other := self._other():
             notices.append(f"C2c is the specification of {other[0].name}, {other[1].anchor}.")
         retrieved = 3 if self.asker.is_small else 10
         memories = self.setup.memories
@@ -162,15 +170,15 @@ class HeldOutTest:
             anchor=self.anchor.words(),
             model=self.asker.model.name,
             judges=[judge.name for judge in self.judges],
+            rubric=RUBRIC,
             secret=file.load().secret if file.path.exists() else blinding.new_secret(),
         )
 
-    def estimate(self, *, unbuilt: bool = False) -> tuple[str, list[Unit]]:
-        """The estimate in words, and its units. Passages stand in for what is not yet written."""
-        making = [
-            Unit(str(n), self.asker.model, battery.question_request(self.persona, found[0], kind))
-            for n, (kind, found) in enumerate(self.chosen)
-        ]
+    def _arms(self, questions: Sequence[BatteryQuestion], materials: Materials) -> list[Arm]:
+        return list(arms_of(self.asker, self.conditions, questions, materials, self.setup.repeats))
+
+    def _to_come(self, *, unbuilt: bool = False) -> tuple[list[Arm], list[Unit], list[Unit]]:
+        """The arms, and the answers and scores still to ask for. Passages stand in for replies."""
         stand_ins = [
             battery.question_on(found[0], number, kind, found[0].text[:200])
             for number, (kind, found) in enumerate(self.chosen, 1)
@@ -179,8 +187,8 @@ class HeldOutTest:
         materials = self._materials([])
         if unbuilt:
             materials.stand_in_tokens = 900 if self.asker.is_small else brief.MOST_TOKENS
-        arms = list(arms_of(self.asker, self.conditions, questions, materials))
-        asking = runner.pending([unit for _, units in arms for unit in units], self.results)
+        arms = self._arms(questions, materials)
+        asking = runner.pending([each.unit for _, share in arms for each in share], self.results)
         trial = self._begin(trial_file(self.folder)).but(questions=questions)
         self._gather(trial, questions, arms)
         scoring = [
@@ -189,21 +197,46 @@ class HeldOutTest:
             for a in trial.answers
             if not (a.problem and a.reply)
         ]
-        units = [*making, *asking, *runner.pending(scoring, self.results)]
-        total = workload.estimate(units, batch=self.setup.pace.batch)
+        return arms, asking, runner.pending(scoring, self.results)
+
+    def estimate(self, *, unbuilt: bool = False) -> tuple[str, list[Unit]]:
+        """The estimate in words, and its units."""
+        requests = [request for *_, request in self.choosing] or [
+            battery.question_request(self.persona, found[0], kind) for kind, found in self.chosen
+        ]
+        making = [Unit(str(n), self.asker.model, request) for n, request in enumerate(requests)]
+        arms, asking, scoring = self._to_come(unbuilt=unbuilt)
+        units = [*making, *asking, *scoring]
+        sent = [unit for unit in units if not unit.model.is_pasted]
+        pastes = len(making) * self.asker.model.is_pasted + bundles.pastes(asking + scoring)
+        cost = workload.estimate(sent, batch=self.setup.pace.batch).words() + time_words(sent)
+        costs = [cost] * bool(sent or not pastes) + [
+            f"That is about {count(pastes, 'paste')}."
+        ] * bool(pastes)
         lines = [
-            f"{count(len(questions), 'question')}, "
+            f"{count(len({each.question.id for each in arms[0][1]}), 'question')}, "
             f"{count(sum(not arm.excluded for arm, _ in arms), 'condition')} and "
-            f"{count(len(self.judges), 'model judge')}. {total.words()}{time_words(units)}",
+            f"{count(len(self.judges), 'model judge')}. {' '.join(costs)}",
             *(f"{arm.name} is excluded: {arm.excluded}." for arm, _ in arms if arm.excluded),
         ]
         return "\n".join(lines), units
 
+    def _pastes_to_come(self) -> list[int]:
+        """For the answers, and for the scores."""
+        is_pasted = any(model.is_pasted for model in (self.asker.model, *self.judges))
+        return [*map(bundles.pastes, self._to_come()[1:])] if is_pasted else [0, 0]
+
     async def _questions(self, notices: list[str], progress: Progress) -> list[BatteryQuestion]:
         if self.chosen and not self.battery.exists():
-            made = await battery.make_questions(self.asker, self.persona, self.chosen, progress)
+            if self.choosing:
+                after = await asyncio.to_thread(self._pastes_to_come)
+                made = await battery.choose_questions(
+                    self.asker, self.choosing, progress, sum(after)
+                )
+            else:
+                made = await battery.make_questions(self.asker, self.persona, self.chosen, progress)
             battery.save_battery(made, self.battery, self.asker.model.name)
-        self.chosen = []
+        self.chosen, self.choosing = [], []
         questions, left_out = await asyncio.to_thread(self._load_questions)
         notices += left_out
         return questions
@@ -217,21 +250,21 @@ class HeldOutTest:
         questions = await self._questions(trial.notices, progress)
         trial.questions = await asyncio.to_thread(with_leaks, questions, materials)
         questions = [q for q in trial.questions if not (q.leaks and self.setup.drop_leaks)]
-        arms = await asyncio.to_thread(
-            list, arms_of(self.asker, self.conditions, questions, materials)
-        )
+        arms = await asyncio.to_thread(self._arms, questions, materials)
         if not arms[0][1]:
             why = arms[0][0].excluded or "every question is private, or has a leak"
             raise InputError(f"Even {BASELINE} cannot be run: {why}.", "Use other questions.")
         trial.arms = [arm for arm, _ in arms]
-        units = [unit for _, share in arms for unit in share]
-        asked = await runner.run_units(units, self.results, self.setup.pace, progress, "Answering")
+        units, pace = [each.unit for _, share in arms for each in share], self.setup.pace
+        _, judging = await asyncio.to_thread(self._pastes_to_come)
+        asked = await bundles.run_units(
+            units, self.results, pace, progress, "Answering", self.admission, judging
+        )
         if asked.missing == asked.total:
             asked.check()
         origins = self._gather(trial, questions, arms)
         if not file.path.exists():  # the secret names each judgement, so it must outlive a kill
             file.save(trial)
-        pace = self.setup.pace
         judged = await judge_answers(trial, self.judges, origins, self.results, pace, progress)
         file.save(trial)
         return trial, asked if asked.missing else judged
@@ -240,20 +273,21 @@ class HeldOutTest:
         self,
         trial: Trial,
         questions: list[BatteryQuestion],
-        arms: list[tuple[TrialCondition, list[Unit]]],
+        arms: list[Arm],
     ) -> dict[str, tuple[Origin, ...]]:
         """Enter the answers and the probes in `trial`. Returns what each of them draws on."""
         origins = {}
         for arm, share in arms:
-            for question, unit in zip(questions, share, strict=False):
-                answer = answer_to(unit, self.results.get(unit.id), arm, question, trial.secret)
+            for each in share:
+                answer = answer_to(each, self.results.get(each.unit.id), arm, trial.secret)
                 trial.answers.append(answer)
-                origins[answer.id] = unit.request.origins
+                origins[answer.id] = each.unit.request.origins
         for kind, question, reply in probes(questions):
-            key = blinding.opaque_id(trial.secret, kind, question.text, question.passage, reply)
+            key = blinding.opaque_id(
+                trial.secret, RUBRIC + kind, question.text, question.passage, reply
+            )
             trial.answers.append(TrialAnswer(id=key, question=question.id, probe=kind, reply=reply))
-            quoted = [q for q in questions if q is question or q.passage in reply]
-            origins[key] = tuple(origin_of(self.persona, each) for each in quoted)
+            origins[key] = (origin_of(self.persona, question),)
         sent = (d for each in origins.values() for origin in each for d in origin.documents)
         trial.private = any(document.private for document in sent)
         return origins

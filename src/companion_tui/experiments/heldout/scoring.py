@@ -85,7 +85,7 @@ def packet(trial: Trial) -> bytes:
     """A sheet with an empty column of scores. Nothing in it tells the conditions apart."""
     rows: list[list[str]] = []
     for answer in blind_order(trial):
-        scale = "" if rows else "\n".join(rubric())
+        scale = "" if rows else "\n".join(rubric(trial.rubric))
         rows.append([_ID_PREFIX + answer.id, *item(trial, answer).values(), "", scale])
     header = ["item", "question", "passage", "answer", "score", "scale"]
     return csv_text(header, rows).encode("utf-8-sig")

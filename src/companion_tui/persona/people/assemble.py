@@ -133,15 +133,16 @@ def whos_who(admission: Admission, *, private: bool = True, more: Sequence[Entry
     return _remembered(persona, key, make)
 
 
-def everything(persona: Persona, *, corrected: bool = True) -> WhosWho:
+def everything(persona: Persona, *, corrected: bool = True, more: Sequence[Entry] = ()) -> WhosWho:
     """For the curator's eyes: all that any anchor could admit, and the undated too."""
     documents = [d for d in persona.chronology.documents if not d.hold]
 
     def make(clues: dict[str, list[Clue]], corrections: PeopleFile) -> WhosWho:
         applied = corrections if corrected else PeopleFile()
+        applied = applied.but(entries=[*more, *applied.entries])
         return _assemble(persona, persona.name, documents, clues, applied)
 
-    return _remembered(persona, corrected, make)
+    return _remembered(persona, (corrected, msgspec.msgpack.encode(list(more), enc_hook=str)), make)
 
 
 def _is_person(found: Sequence[_Found]) -> bool:

@@ -11,7 +11,9 @@ from companion_tui.persona.persona import Persona
 
 FILE = "people.toml"
 CURATOR = "the curator"
-Kind = Literal["name", "nickname", "relation", "place", "born", "married", "died", "work", "home"]
+Kind = Literal[
+    "name", "nickname", "relation", "place", "born", "married", "died", "work", "home", "owns"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 

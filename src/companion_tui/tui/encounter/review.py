@@ -19,6 +19,7 @@ from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.name import ask_name, once_named
 from companion_tui.tui.encounter.conversation import Conversation
 from companion_tui.tui.encounter.turn_view import TurnView
+from companion_tui.tui.keys import key_for
 from companion_tui.tui.widgets.reply_view import ReplyView
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
 from companion_tui.tui.workers import flow
@@ -67,6 +68,7 @@ class Review(InApp, Vertical):
             ("previous-branch", "comma", "branch(-1)", "", "Previous branch"),
             ("next-branch", "full_stop", "branch(1)", "", "Next branch"),
             ("branches", "b", "branches", "branches", "List the branches"),
+            ("in-play", "i", "in_play", "statements", "Correct the statements that were in play"),
             ("second-reader", "2", "second_reader", "", "Ask a second reader to check the reply"),
         )
     ]
@@ -103,6 +105,9 @@ class Review(InApp, Vertical):
         if action == "branches":
             turns = self.encounter.transcript.turns
             return not self.conversation.is_live and len(turns) > len(self.conversation.turns)
+        if action == "in_play":
+            shown = self.conversation.current
+            return bool(shown and shown.reply and self._had_brief(shown))
         if action not in _ABOUT_A_TURN:
             return True
         if (turn := self.conversation.current) is None:
@@ -131,6 +136,21 @@ class Review(InApp, Vertical):
             reply.announce()
         self.refresh_bindings()
         self.post_message(self.Changed())
+
+    # The specification
+
+    def _had_brief(self, turn: Turn) -> bool:
+        return any(a.kind == "interpretation" for a in self.encounter.transcript.attached_to(turn))
+
+    @flow
+    async def offer_corrections(self, turn: Turn) -> None:
+        from companion_tui.tui.spec.in_play import offer_corrections
+
+        await offer_corrections(self.app, self.encounter, turn)
+
+    def action_in_play(self) -> None:
+        if turn := self.conversation.current:
+            self.offer_corrections(turn)
 
     # Sentences
 
@@ -170,6 +190,9 @@ class Review(InApp, Vertical):
             flag = flagging.add_flag(turn, event.start, event.end, form.kind, form.note)
             self._changed(turn)
             event.view.open_mark(flag)
+            if self._had_brief(turn):
+                key = key_for(self, "turn.in-play")
+                self.app.tell(f"It had the specification. Press {key} for the statements in play.")
 
     @flow
     async def on_reply_view_edit_wanted(self, event: ReplyView.EditWanted) -> None:

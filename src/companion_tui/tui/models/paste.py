@@ -40,12 +40,14 @@ class PasteDialog(Dialog[str]):
     PasteDialog TextArea { height: 25vh; margin-top: 1; background: $panel; padding: 0 1; }
     """
 
-    def __init__(self, prompt: str) -> None:
+    def __init__(self, prompt: str, note: str = "") -> None:
         super().__init__("Ask a chat site", "ctrl+s to use the reply · esc to give up")
-        self._prompt = prompt
+        self._prompt, self._note = prompt, note
 
     def body(self) -> Iterable[Widget]:
         size = count(len(self._prompt.split()), "word")
+        if self._note:
+            yield Static(plain(self._note, "$warning"))
         yield Static(plain(f"1. Give the prompt ({size}) to a new chat, with web search off."))
         row = buttons(copy="Copy the prompt", save="Save it to a file")
         row.id = "prompt"
@@ -89,13 +91,13 @@ class PasteDialog(Dialog[str]):
             self._done("There is no reply in the box yet.")
 
 
-def paste_exchange(app: BaseApp) -> Exchange:
+def paste_exchange(app: BaseApp, model: PasteModel) -> Exchange:
     one_at_a_time = asyncio.Lock()  # a comparison asks several questions at once
 
     async def exchange(prompt: str) -> str | None:
         async with one_at_a_time:
             reply: asyncio.Queue[str | None] = asyncio.Queue()
-            dialog = PasteDialog(prompt)
+            dialog = PasteDialog(prompt, model.note)
             app.push_screen(dialog, reply.put_nowait)
             try:
                 return await reply.get()
@@ -110,4 +112,4 @@ def paste_exchange(app: BaseApp) -> Exchange:
 def attach_dialog(app: BaseApp, model: Model) -> None:
     """Have a copy-and-paste model ask through the app. Other models are left alone."""
     if isinstance(model, PasteModel):
-        model.exchange = paste_exchange(app)
+        model.exchange = paste_exchange(app, model)

@@ -13,10 +13,11 @@ from companion_tui.base.text import count, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.dates.vocabulary import fold
 from companion_tui.persona.admission import admit
-from companion_tui.persona.people import Fact, Person, WhosWho, everything, whos_who
+from companion_tui.persona.people import Fact, Person, WhosWho
 from companion_tui.persona.people.corrections import CURATOR
 from companion_tui.persona.people.editing import PeopleEditor
 from companion_tui.persona.persona import Persona
+from companion_tui.spec.life import everything_with_life, whos_who_with_life
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.form import FormDialog
 from companion_tui.tui.keys import key_for
@@ -95,8 +96,8 @@ class PeopleScreen(CompanionScreen):
         self._load()
 
     def _read(self) -> tuple[WhosWho, set[tuple[str, str, str]]]:
-        who = everything(self.persona)
-        then = whos_who(admit(self.persona, self.today)) if self.today else who
+        who = everything_with_life(self.persona)
+        then = whos_who_with_life(admit(self.persona, self.today)) if self.today else who
         known = set()
         for person in then.people:  # an earlier view may file them under a shorter name
             handles = {person.handle, *(other.handle for other in who.find(person.name))}

@@ -223,6 +223,8 @@ class Desk(EncounterView):
     def action_decide(self, decision: judging.Decision) -> None:
         def decide() -> None:
             self._change(self.turn, judging.own_review(self.turn).but(decision=decision))
+            if decision == "rejected":
+                self.panes.review.offer_corrections(self.turn)
             self.show(self._next_undecided() or self.turn)
 
         once_named(self.app, decide)

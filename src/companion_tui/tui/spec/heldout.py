@@ -45,14 +45,14 @@ class ScoreDialog(Dialog[int]):
     ]
     DEFAULT_CSS = "ScoreDialog > #frame { width: 100; padding: 0 1; }"
 
-    def __init__(self, heading: str, item: dict[str, str]) -> None:
+    def __init__(self, heading: str, item: dict[str, str], rubric: str) -> None:
         super().__init__(heading, "1 to 5 to score · space to pass · esc to stop")
-        self._item = item
+        self._item, self._rubric = item, rubric
 
     def body(self) -> Iterable[Widget]:
         for heading, text in self._item.items():
             yield Static(joined(plain(heading, "bold $primary"), text, between="\n"))
-        yield Static(plain("\n" + "\n".join(judges.rubric()), MUTED))
+        yield Static(plain("\n" + "\n".join(judges.rubric(self._rubric)), MUTED))
 
     def action_score(self, score: int) -> None:
         self.dismiss(score)
@@ -78,7 +78,7 @@ async def _score(app: BaseApp, folder: Path) -> None:
     waiting = scorer.unscored
     for number, place in enumerate(waiting, 1):
         scorer.go(place)
-        item = ScoreDialog(f"Answer {number} of {len(waiting)}", scorer.shown)
+        item = ScoreDialog(f"Answer {number} of {len(waiting)}", scorer.shown, trial.rubric)
         if (score := await app.push_screen_wait(item)) is None:
             app.tell("Your scores so far are saved.")
             return

@@ -50,7 +50,8 @@ def _claim(spec: CorrectedSpec, entry: CorrectedStatement) -> Claim:
     style = "" if entry.stands else f"strike {MUTED}" if entry.state == "struck" else MUTED
     support = f"{'○' if is_thin else '●'} {spec.support_words(statement)}"
     label = joined(
-        plain(one_line(statement.words), style),
+        plain(one_line(statement.name), f"bold {style}".strip()),
+        plain(one_line(statement.body), style),
         plain(render.state_words(entry), "$secondary"),
         plain(render.later_remark(spec, entry), "$warning"),
         plain(support, "$warning" if is_thin else MUTED),
@@ -189,7 +190,9 @@ class SpecScreen(CompanionScreen):
             return
 
         def save(new: Wording) -> Statement:
-            return corrections.reword(self.persona, spec, entry, new.text, new.unless)
+            return corrections.reword(
+                self.persona, spec, entry, new.text, new.unless, new.name, new.when
+            )
 
         was = entry.statement
         dialog = WordingDialog(save, was, prediction=was.layer == "predictions")

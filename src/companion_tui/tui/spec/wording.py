@@ -21,6 +21,8 @@ class Wording(NamedTuple):
     text: str
     unless: str
     quote: str
+    name: str
+    when: str
 
 
 class WordingDialog(Dialog[Statement]):
@@ -44,8 +46,12 @@ class WordingDialog(Dialog[Statement]):
         self._text = TextArea(for_display(was.text) if was else "", highlight_cursor_line=False)
         self._unless = Input(for_display(was.unless) if was else "")
         self._quote = Input()
+        self._name_box = Input(for_display(was.name) if was else "")
+        self._when = Input(for_display(was.when) if was else "")
         has_exception = prediction or bool(was and was.unless)
-        self._asked = [("When does it not hold?", self._unless)] * has_exception
+        self._asked = [("Its name", self._name_box)] * bool(was and was.name)
+        self._asked += [("When does it apply?", self._when)] * bool(was and was.when)
+        self._asked += [("When does it not hold?", self._unless)] * has_exception
         self._asked += [("Their exact words that show it (optional)", self._quote)] * (was is None)
 
     def body(self) -> Iterable[Widget]:
@@ -64,7 +70,8 @@ class WordingDialog(Dialog[Statement]):
     @on(Button.Pressed, "#save")
     def action_save(self) -> None:
         try:
-            statement = self._save(Wording(self._text.text, self._unless.value, self._quote.value))
+            boxes = self._unless, self._quote, self._name_box, self._when
+            statement = self._save(Wording(self._text.text, *(box.value for box in boxes)))
         except CompanionError as error:
             self.query_one("#hint", Static).update(plain(str(error), "$error"))
         else:
