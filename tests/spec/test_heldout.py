@@ -264,12 +264,14 @@ async def test_repeats_joined_layers_and_a_predicate_left_out(persona):
 def test_several_personas_are_one_anothers_control(persona, make_persona, run, serve):
     texts = (
         "I value speed on the turnpike.",
-        "I think we must sell the grey mare before the winter is out.",
+        "I think we must sell the grey stallion when the winter is out.",
     )
     other = make_persona(*map(letter, ("1900", "1910"), texts), folder="other", name="A Driver")
     command = ["spec", "test", persona.folder, "--at", "1945", "--with", f"{other.folder}@1901"]
     options = ["--condition", "C2a,C2c", "--questions", "1", "--json"]
-    figures = json.loads(run(*command, *options, *serve(reader_on_the_wire).options()).stdout)
+    result = run(*command, *options, *serve(reader_on_the_wire).options())
+    assert result.exit_code == 0, result.stderr
+    figures = json.loads(result.stdout)
     assert figures["conditions"]["C2a"]["subjects"] == {"Ada Quill": 3, "A Driver": 1}
     assert figures["conditions"]["C2c"]["subjects"] == {"Ada Quill": 1, "A Driver": 3}
 
