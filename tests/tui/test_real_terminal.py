@@ -31,29 +31,29 @@ def test_ask_jump_flag_quit_reopen_and_ask_again(app, size, theme):
         terminal.press("Enter")
         terminal.until("You might ask")
         terminal.type("Would you ever have a German in your house?\r")
-        terminal.until("¹✓ exact")
+        terminal.until("word for word")
+        terminal.until("saved")
         terminal.press("C-g")
         terminal.until("To Arthur, about W")
         rows = terminal.text.splitlines()
         assert (max(map(len, rows)), len(rows)) == size and "▌" in terminal.text
-        terminal.drag_over("“I will never")
+        terminal.until("“I used to")
+        terminal.drag_over("“I used to")
         terminal.until("space stretch")
         terminal.press("f")
         terminal.until("Why? (optional)")
         terminal.type("Too sure\r")
         terminal.until("What is your name?")
         terminal.type("A Curator\r")
-        terminal.until("never: Too sure")
+        terminal.until("used to: Too sure")
         terminal.press("C-q")
         terminal.until("Ended with 0")
     (entry,) = library.everything()
     before = entry.path.read_text("utf-8")
-    assert [f.text for f in Encounter.open(entry.path).transcript.turns[0].flags] == [
-        "I will never"
-    ]
+    assert [f.text for f in Encounter.open(entry.path).transcript.turns[0].flags] == ["I used to"]
 
     with app(entry.path, size=size) as terminal:
-        terminal.until("Too sure")
+        terminal.until("word for word")
         terminal.type("Were you wrong about Munich?\r")
         eventually(lambda: library.recent(1)[0].turns == 2)
     removed, added = changed_lines(before, entry.path.read_text("utf-8"))
