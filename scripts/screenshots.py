@@ -27,8 +27,8 @@ from tests.support.tui import running, settled, type_in, until
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 REPLY = (
     "I will never have a German in my house as long as I live. Father got the gas in 1918, and it "
-    "took him sixteen years to die of it. We stood in the top road and saw the sky red over "
-    "Manchester. And my brother Wilf was killed on a raid to Berlin.\n\n"
+    "took him sixteen years to die of it. I went back to work at Greenwood's during the war. "
+    "My brother Wilf was killed on a raid to Berlin.\n\n"
     "I have not seen the Belsen film at the Hippodrome. As I told Arthur only yesterday, “I would "
     "not send that country one crust.”\n\n"
     "German prisoners dug through the snow to our step when Jean had pneumonia."
@@ -76,8 +76,9 @@ async def ask_and_weigh(pilot: Pilot) -> None:
 
 async def verdicts() -> None:
     model = ScriptedModel(REPLY, name="scripted")
-    async with at_desk(open_persona(SAMPLE), model, "victory", size=(124, 34)) as pilot:
+    async with at_desk(open_persona(SAMPLE), model, "victory", size=(124, 35)) as pilot:
         await ask_and_weigh(pilot)
+        await until(pilot, "supported, 1 contradicted, 1 from 1947")  # as the README describes it
         await pilot.press("ctrl+e", *"j" * CONTRADICTED)
         await until(pilot, "saved")
         await save(pilot, "encounter")
