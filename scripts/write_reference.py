@@ -15,7 +15,8 @@ INTRODUCTION = """\
 
 `scripts/write_reference.py` writes this page from each command's `--help`.
 
-`PERSONA` is a bundled or saved name, or a folder. `WHEN` is a [date](dates.md) or a moment's id.
+`PERSONA` is a bundled or saved name, or a folder.
+`WHEN` is a [date](reference/dates.md) or a moment's id.
 Results go to stdout; remarks and progress go to stderr. No command waits for an answer when there
 is no terminal.
 

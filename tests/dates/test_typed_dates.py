@@ -197,7 +197,7 @@ def test_anything_typed_gives_a_date_or_says_why_not(typed):
 
 
 def test_the_manuals_table_of_typed_dates_is_true():
-    manual = (Path(__file__).parents[2] / "docs/dates.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/dates.md").read_text("utf-8")
     rows = manual[manual.index("| You type") :].partition("\n\n")[0].splitlines()[2:]
     assert rows
     for _, typed, stored, *_ in (row.split("|") for row in rows):

@@ -70,7 +70,7 @@ def test_the_commands_that_a_page_walks_through_succeed(page, run, shared, tmp_p
 async def test_the_notebook_example_runs_inside_an_event_loop(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec(blocks(ROOT / "docs/python.md", "python")[0], names)
+    exec(blocks(ROOT / "docs/reference/python.md", "python")[0], names)
     early, late = names["answers"]
     assert early["reply"] != late["reply"] and late["citations"][0]["status"] == "exact"
     assert "internet" in json.dumps(names["found"]["flags"])
@@ -78,7 +78,9 @@ async def test_the_notebook_example_runs_inside_an_event_loop(tmp_path, monkeypa
 
 
 def test_the_transcript_that_the_formats_page_shows_opens(tmp_path):
-    (path := tmp_path / "visit.toml").write_text(blocks(ROOT / "docs/formats.md", "toml")[0])
+    (path := tmp_path / "visit.toml").write_text(
+        blocks(ROOT / "docs/reference/formats.md", "toml")[0]
+    )
     (turn,) = Encounter.open(path).transcript.turns
     assert [turn.reply[flag.start : flag.end] for flag in turn.flags] == ["guilt trip"]
 

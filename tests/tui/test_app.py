@@ -128,7 +128,7 @@ async def test_no_color_leaves_no_colour_on_the_screen(monkeypatch, make_persona
 
 
 async def test_the_page_of_keys_lists_the_real_bindings(make_persona):
-    page = (Path(__file__).parents[2] / "docs" / "keys.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/keys.md").read_text("utf-8")
     listed = {name: keys for keys, name in re.findall(r"(?m)^\| (.+?) \|.*\| `(.+)` \|$", page)}
     async with at_desk(make_persona(*LETTERS)) as pilot:
         await ask(pilot, "The roof?")

@@ -1,4 +1,4 @@
-"""Size limits on input files. Each is far above real use; docs/sources.md lists them."""
+"""Size limits on input files. Each is far above real use; docs/reference/sources.md lists them."""
 
 from companion_tui.base.errors import InputError
 
