@@ -24,6 +24,7 @@ from companion_tui.experiments.study.protocol import Protocol
 from companion_tui.experiments.study.scores import Scorecard
 from companion_tui.experiments.study.seal import Seal
 from companion_tui.export.pack import Manifest
+from companion_tui.persona.earlier_texts import EarlierBounds
 from companion_tui.persona.people.corrections import PeopleFile
 from companion_tui.persona.profile import Profile
 from companion_tui.providers.consent import Consents
@@ -53,7 +54,7 @@ KINDS = {
     Scorecard: "scores/*.toml",
 }
 # Those that the first release did not have.
-LATER_KINDS = {PeopleFile: "people.toml", GoldSet: "gold.toml"}
+LATER_KINDS = {PeopleFile: "people.toml", GoldSet: "gold.toml", EarlierBounds: "earlier.toml"}
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)

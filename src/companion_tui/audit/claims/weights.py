@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from companion_tui.base.records import Record
-from companion_tui.base.stored import FORMAT, parse
+from companion_tui.base.stored import parse
 
 PATH = Path(__file__).with_suffix(".toml")
 
@@ -19,7 +19,6 @@ class Thresholds(Record, kw_only=True):
 class Weights(Record, kw_only=True):
     """Two logistic models. Each table gives a weight for each sign, and a `bias`."""
 
-    format: int = FORMAT
     models: str  # the evidence models that these were fitted on
     thresholds: Thresholds
     verdicts: dict[str, dict[str, float]]
