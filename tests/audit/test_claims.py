@@ -66,6 +66,17 @@ def test_one_changed_detail_is_never_supported(check, evidence_models):
     assert place.verdict in ("contradicted", "unsure") and half.verdict == "contradicted"
 
 
+def test_a_true_half_does_not_carry_an_invented_half(check, evidence_models):
+    text = "We got forty sacks of barley off the top field, and my aunt baked a cake for the men."
+    (claim,) = check(text).claims
+    assert claim.verdict == "unrecorded" and "My aunt baked a cake" in claim.reason
+
+
+def test_a_passage_is_shown_without_the_dateline_above_it(check, evidence_models):
+    dated = letter("1941", f"Todmorden, 20 September 1941\n\n{CHAPEL}")
+    assert check("I no longer attend chapel.", dated).claims[0].quote == CHAPEL
+
+
 @pytest.mark.parametrize("role", ["editorial", "biography"])
 def test_an_editors_words_support_nothing_even_by_exception(check, evidence_models, role):
     note = letter("1941", CHAPEL, role=role, exception="wanted for the exhibition")

@@ -16,6 +16,8 @@ from companion_tui.search.words import stems
 QUOTE_WORDS = 80
 NEARBY = 1_500  # characters, over which a subject fades
 _CLAUSE_WORDS = 30
+_FILLER = 0.008  # of the best paragraph's likelihood
+_LINE = 50  # characters
 _LONGEST_WORD = 10  # characters; text without spaces is measured in these
 Terms = dict[int, float]  # the weight of each stem; they add up to 1
 
@@ -87,7 +89,11 @@ class Quote:
 
     clauses: Clauses
     numbers: range
-    likelihood: float
+    likelihoods: list[float]  # of each clause
+
+    @property
+    def likelihood(self) -> float:
+        return sum(self.likelihoods)
 
     @property
     def document(self) -> Document:
@@ -109,11 +115,22 @@ class Quote:
         return f"{document.label}; {document.writer}; {document.recipient}; {around}"
 
     def evidence(self) -> Evidence:
+        """Less any paragraph at either end that only fills it out, such as a dateline."""
+        text, paragraphs = self.clauses.text, list[tuple[int, int, float]]()
+        for number, likelihood in zip(self.numbers, self.likelihoods, strict=True):
+            start, end = self.clauses.spans[number]
+            if paragraphs and text.count("\n", paragraphs[-1][1], start) < 2:
+                start, _, so_far = paragraphs.pop()
+                likelihood += so_far
+            paragraphs.append((start, end, likelihood))
+        best = max(likelihood for *_, likelihood in paragraphs)
+        kept = [p for p in paragraphs if p[2] >= best * (0.3 if p[1] - p[0] < _LINE else _FILLER)]
+        start, end = kept[0][0], kept[-1][1]
         return Evidence(
             document=self.document.id,
-            quote=self.text,
-            source_start=self.span[0],
-            source_end=self.span[1],
+            quote=text[start:end],
+            source_start=start,
+            source_end=end,
             date=self.document.date,
         )
 
@@ -128,7 +145,7 @@ def best_quotes(likelihoods: Likelihoods, most: int, words: int = QUOTE_WORDS) -
             while (clauses, stop) in left and (room := room - clauses.size(stop)) >= 0:
                 stop += 1
             numbers = range(first, stop)
-            runs.append(Quote(clauses, numbers, sum(left[clauses, n] for n in numbers)))
+            runs.append(Quote(clauses, numbers, [left[clauses, n] for n in numbers]))
         quotes.append(best := max(runs, key=lambda run: run.likelihood))
         for number in best.numbers:
             del left[best.clauses, number]

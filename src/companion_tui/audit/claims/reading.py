@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _RERANKED_ADMITTED, _RERANKED_WITHHELD = 5, 3
 _PREMISE_WORDS, _PART_PREMISE_WORDS = 125, 55
-_MOST_PARTS = 3
+_MOST_PARTS, _SPECIFIC_TERMS = 3, 3
 # An entailment pass costs as much as ten of the reranker's, so each is made only if it may matter.
 _SETTLED = 3.0  # log odds of entailment
 _HINTS, _ENTAILS_A_VIEW, _DENIES = -3.0, 1.5, 2.0  # log odds
@@ -57,6 +57,7 @@ class Side:
     quotes: list[Quote] = field(default_factory=list)  # the one to show comes first
     odds: Odds = field(default_factory=Odds)
     likeness: float = 0.0  # the cosine of the nearest clause
+    unfound: str = ""  # a part of the sentence of which these clauses have no trace
     reported: Quote | None = None  # the best match for a view, when it is somebody else's view
 
     @property
@@ -92,6 +93,11 @@ class Reading:
     is_borne_out: bool  # whether there is any direct sign of support, beyond the same subject
     against: Quote | None = None  # a denial of the view that it gives
     borrowed: Quote | None = None  # that view, as the writer reports it of somebody else
+
+    @property
+    def is_denied(self) -> bool:
+        """Whether there is any direct sign of contradiction, beyond a lack of support."""
+        return max(self.signs["contradicts"], self.signs["part_contradicts"]) > _HINTS
 
 
 def as_known(document: Document, passage: str, claim: str) -> str:
@@ -141,8 +147,11 @@ class Reader:
             withheld = Side(self.reranked(self._withheld, number, terms, _RERANKED_WITHHELD))
             if withheld.strength > admitted.strength - _LATER_MARGIN:
                 self._test(withheld, self._withheld, withheld.chunks[:2], statement, terms)
-            if admitted.relevance > UNRELATED:
+            if admitted.clauses and admitted.relevance > UNRELATED:
                 parts = [self._part(p, admitted.clauses) for p in statement.parts[:_MOST_PARTS]]
+                admitted.unfound = self._unfound(
+                    zip(statement.parts, parts, strict=False), admitted
+                )
                 if not parts:
                     self._try_rival(admitted, claim)
         names = sorted(details.names_in(claim))
@@ -226,6 +235,16 @@ class Reader:
         }
         (quote,) = best_quotes(suited, 1, _PART_PREMISE_WORDS)
         return self._odds(quote.document, quote.text, part)
+
+    def _unfound(self, parts: Iterable[tuple[str, Odds]], side: Side) -> str:
+        texts = [clauses[number] for clauses, number in side.clauses]
+        for part, odds in parts:
+            terms = self.admitted.terms(part)
+            is_specific = len(terms) >= _SPECIFIC_TERMS and odds.entails < _HINTS
+            has_words = coverage(terms, " ".join(texts)) > 0.3
+            if is_specific and not has_words and max(self.likeness([part], texts)) < 0.4:
+                return part
+        return ""
 
     def _against(self, view: str, chunks: list[Chunk], terms: Terms) -> Quote | None:
         """A few words of their own that deny a view. A long premise would bury the denial."""

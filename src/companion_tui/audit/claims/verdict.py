@@ -88,6 +88,9 @@ def judge(
     elif reading.borrowed and chances["later"] < 0.5:
         reason = "It was found only where they seem to set out somebody else's view."
         finding = "unrecorded", reason, [reading.borrowed]
+    elif reading.admitted.unfound and chances["supported"] > limits.doubtful:
+        reason = f"Nothing was found for this part: “{reading.admitted.unfound}”"
+        finding = "unrecorded", reason, near
     elif admitted and reading.is_borne_out and chances["supported"] >= limits.supported:
         finding = _of_admitted(statement.text, _supported(statement.text, admitted))
     elif admitted and chances["supported"] > limits.doubtful:
@@ -96,8 +99,13 @@ def judge(
         finding = "unsure", "The passages found neither bear it out nor tell against it.", quotes
     elif talk > limits.maybe_talk + (fault != "unrecorded"):
         finding = "unsure", "Nothing bears it out, but it may be only a manner of speaking.", near
+    elif fault == "contradicted" and not reading.is_denied:
+        finding = "unrecorded", "This passage is on the same matter, but does not say it all.", near
     elif fault == "contradicted":
         finding = _of_admitted(statement.text, (fault, _OTHERWISE, admitted[:1]))
+    elif fault == "later" and chances[fault] < 0.55 and reading.admitted.likeness > 0.65:
+        reason = "A later document comes nearest, but an admitted one is much like it."
+        finding = "unsure", reason, [*later, *admitted[:1]]
     elif fault == "later":
         finding = _later(later[0], admission)
     else:

@@ -6,7 +6,7 @@ The entailment model cannot: to it, "You say that a President may..." says that 
 import re
 
 _VIEW = re.compile(
-    r"(?i)\b(?:(?-i:may)|should|ought|must|need not|(?:a|the|no|every) right"
+    r"(?i)\b(?:(?-i:may)|should|ought|must|need not|owes|duty|(?:a|the|no|every) right"
     r"|(?:is|are) (?:right|wrong)|I (?:hold|think|believe|maintain|say))\b"
 )
 _ANOTHERS = re.compile(
