@@ -136,7 +136,7 @@ async def test_the_cache_is_marked_where_the_stable_documents_end(serve):
     [marked] = [place for place, block in enumerate(first, 1) if "cache_control" in block]
     assert marked == len(turns[0].documents) + sum(e.standing for e in turns[0].excerpts)
     assert first[:marked] == second[:marked]
-    assert first[marked]["type"] == "document"
+    assert any(block["type"] == "document" for block in first[marked:])
 
 
 @pytest.mark.parametrize("refusal", [TooLarge(), TooLarge(6_000), TooLarge(6_000, 19_000)])

@@ -164,7 +164,7 @@ def test_stored_names_are_safe_on_every_system(name, safe):
 
 
 def test_the_catalog_cache_follows_edits_and_survives_damage(nora, box, monkeypatch):
-    monkeypatch.setattr("companion_tui.base.stored._WORTH_CACHING", 0)
+    monkeypatch.setattr("companion_tui.base.stored.WORTH_CACHING", 0)
     import_paths(nora, [box({"a.txt": note(3)})])
     assert open_persona(nora.reference).catalog == nora.catalog
     with monkeypatch.context() as without_parser:
