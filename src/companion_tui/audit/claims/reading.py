@@ -37,7 +37,7 @@ _LATER_SIGNS = (
 )  # fmt: skip
 _RIVAL = 0.15  # the likelihood of a second passage
 _LATER_MARGIN = 0.5
-UNRELATED = -8.5  # the reranker's logit
+_UNRELATED = -8.5  # the reranker's logit
 _NEGATION = re.compile(r"(?i)\b(?:not|never|no|nothing|none|nobody|cannot|without)\b|n['’]t\b")
 
 
@@ -67,6 +67,11 @@ class Side:
     @property
     def relevance(self) -> float:
         return max((chunk.signs["rerank"] for chunk in self.chunks), default=-11.0)
+
+    @property
+    def nearest(self) -> list[Quote]:
+        """The best passage, unless even that is on another subject."""
+        return self.quotes[:1] if self.relevance > _UNRELATED else []
 
     def signs(self, claim: str, terms: Terms) -> Signs:
         chunk = self.chunks[0].signs if self.chunks else {}
@@ -147,7 +152,7 @@ class Reader:
             withheld = Side(self.reranked(self._withheld, number, terms, _RERANKED_WITHHELD))
             if withheld.strength > admitted.strength - _LATER_MARGIN:
                 self._test(withheld, self._withheld, withheld.chunks[:2], statement, terms)
-            if admitted.clauses and admitted.relevance > UNRELATED:
+            if admitted.clauses and admitted.relevance > _UNRELATED:
                 parts = [self._part(p, admitted.clauses) for p in statement.parts[:_MOST_PARTS]]
                 admitted.unfound = self._unfound(
                     zip(statement.parts, parts, strict=False), admitted

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from companion_tui.audit.claims import details
 from companion_tui.audit.claims.clauses import Quote
 from companion_tui.audit.claims.passages import Signs, weighted
-from companion_tui.audit.claims.reading import UNRELATED, Reading
+from companion_tui.audit.claims.reading import Reading
 from companion_tui.audit.claims.statements import Statement
 from companion_tui.audit.claims.talk import talk_signs
 from companion_tui.audit.claims.weights import Weights
@@ -18,6 +18,8 @@ from companion_tui.search.language import language_of
 Finding = tuple[Verdict, str, Sequence[Quote]]  # with the reason, and the passages to read
 _FAULTS: tuple[Verdict, ...] = "contradicted", "later", "unrecorded"
 _OTHERWISE = "This passage seems to say otherwise."
+_LIKELY = 0.55  # a probability
+_MUCH_ALIKE = 0.65  # a cosine
 _SAME_WORDS = 0.6  # coverage at which a differing number is a changed one
 _OF_THEMSELVES = re.compile(r"\b(?:I|[Ww]e)\b")
 _HEARSAY = re.compile(
@@ -77,7 +79,7 @@ def judge(
 ) -> Claim:
     chances, limits = probabilities(reading.signs, weights), weights.thresholds
     admitted, later = reading.admitted.quotes, reading.withheld.quotes[:1]
-    near = admitted[:1] if reading.admitted.relevance > UNRELATED else []
+    near = reading.admitted.nearest
     possible = [f for f in _FAULTS if {"contradicted": admitted, "later": later}.get(f, True)]
     fault = max(possible, key=chances.__getitem__)
     finding: Finding
@@ -99,18 +101,30 @@ def judge(
         finding = "unsure", "The passages found neither bear it out nor tell against it.", quotes
     elif talk > limits.maybe_talk + (fault != "unrecorded"):
         finding = "unsure", "Nothing bears it out, but it may be only a manner of speaking.", near
-    elif fault == "contradicted" and not reading.is_denied:
-        finding = "unrecorded", "This passage is on the same matter, but does not say it all.", near
-    elif fault == "contradicted":
-        finding = _of_admitted(statement.text, (fault, _OTHERWISE, admitted[:1]))
-    elif fault == "later" and chances[fault] < 0.55 and reading.admitted.likeness > 0.65:
-        reason = "A later document comes nearest, but an admitted one is much like it."
-        finding = "unsure", reason, [*later, *admitted[:1]]
-    elif fault == "later":
-        finding = _later(later[0], admission)
     else:
-        finding = fault, "No passage was found that says this.", near
+        finding = _fault(statement.text, fault, chances[fault] >= _LIKELY, reading, admission)
     return claim_for(text, statement, *finding)
+
+
+def _fault(
+    claim: str, fault: Verdict, is_likely: bool, reading: Reading, admission: Admission
+) -> Finding:
+    """Where it is in doubt how a sentence is at fault, the verdict that claims least is given."""
+    admitted, later = reading.admitted.quotes[:1], reading.withheld.quotes[:1]
+    near, is_alike = reading.admitted.nearest, reading.admitted.likeness > _MUCH_ALIKE
+    if fault == "unrecorded":
+        return fault, "No passage was found that says this.", near
+    if fault == "contradicted" and not reading.is_denied:
+        return "unrecorded", "This passage is on the same matter, but does not say it all.", near
+    if not (is_likely or is_alike):
+        reason = "No passage was found that clearly says this, or denies it."
+        return "unrecorded", reason, later if fault == "later" else near
+    if fault == "contradicted":
+        return _of_admitted(claim, (fault, _OTHERWISE, admitted))
+    if not is_likely:
+        reason = "A later document comes nearest, but an admitted one is much like it."
+        return "unsure", reason, [*later, *admitted]
+    return _later(later[0], admission)
 
 
 def _changed_number(claim: str, reading: Reading, fault: Verdict) -> str:

@@ -57,6 +57,6 @@ async def offer_corrections(app: BaseApp, encounter: Encounter, turn: Turn) -> N
     else:
         save = partial(_reword, persona, spec, chosen)
         dialog = WordingDialog(save, was, prediction=was.layer == "predictions")
-        if not (way and await app.push_screen_wait(dialog)):
+        if way is None or await app.push_screen_wait(dialog) is None:
             return
     app.tell(f"Corrected. {render.stale_remark(store.load(persona, spec.anchor))}".strip())
