@@ -221,3 +221,9 @@ async def test_the_whos_who_answers_who_and_is_not_passed_off_as_their_words():
     (turn,) = await converse(open_persona("nora"), "cuba-week", "Who is Edith?")
     assert turn.answered and turn.reply.startswith("From the who's who: Edith")
     assert turn.reply.splitlines()[0].endswith(("sister.", "sibling.")) and turn.citations
+
+
+@pytest.mark.parametrize("question", ["Who is Millard Fillmore?", "Did Millard Fillmore call?"])
+async def test_a_stranger_is_named_in_full(question):
+    (turn,) = await converse(open_persona("nora"), "victory", question)
+    assert "no mention of Millard Fillmore." in turn.reply

@@ -48,6 +48,7 @@ _OPTIONS = [
     json_option,
 ]
 _QUERIES_SHOWN = 3
+_HELD_SHOWN = 5
 
 
 def import_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -97,12 +98,33 @@ def finish(report: "ImportReport", paths: Sequence[Path], as_json: bool, advice:
         say_json({"summary": report.summary(), "files": files})
     else:
         say(report.summary())
+    _name_the_held(report)
     if advice:
         remark(advice)
     named_failed = any(Path(outcome.file) in paths for outcome in report.having("failed"))
     is_described = any(outcome.amends for outcome in report.outcomes)
     if named_failed or (paths and not report.having("added", "unchanged") and not is_described):
         raise click.exceptions.Exit(2)
+
+
+def _name_the_held(report: "ImportReport") -> None:
+    """The documents that the summary counts as held, each with its reason, and the remedy."""
+    from companion_tui.base.text import one_line
+
+    held = [
+        f"Held in {Path(outcome.file).name}: {document.label} ({document.hold})."
+        for outcome in report.having("added")
+        for document in outcome.documents
+        if document.hold and document.role != "editorial"
+    ]
+    for line in held[:_HELD_SHOWN]:
+        remark(one_line(line))
+    if held:
+        more = f"{len(held) - _HELD_SHOWN:,} more are held. " * (len(held) > _HELD_SHOWN)
+        remark(
+            f"{more}The persona is not given what is held. "
+            "To release a document, edit it in the catalog and empty its Withhold field."
+        )
 
 
 def show_preview(plan: "ImportPlan", as_json: bool) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.passage import Passage
@@ -26,6 +27,8 @@ _FOR_AN_ABSENCE = 2.0  # of confidence, lost if the documents never use a name i
 _FOR_ITS_TIME = 1.5  # and gained by a passage from the very time that was asked about
 _DOCUMENTS_SINCE = 10
 _HOPELESS = -3.0
+# Words with only spaces between them, after a sentence's first, whose capital says nothing.
+_WORD_RUN = re.compile(r"(?<=[\w,])(?: +\w[\w-]*)+")
 # Matched against the question once it has been put in the first person.
 _OWN_DEATH = re.compile(
     r"(?i)\b(?:did I die|was I (?:killed|assassinated|murdered)"
@@ -60,6 +63,15 @@ class Inquiry:
     def strangers(self) -> list[str]:
         """The names in it that neither the documents nor the who's who have."""
         return [name for name in self.found.ranking.strangers if not self.who.find(name.title())]
+
+    def whole_name(self, word: str) -> str:
+        """`George Washington` for `george`, as the question has it."""
+        is_cased = any(each.islower() for each in self.question.split())
+        for run in _WORD_RUN.findall(self.question) if is_cased else []:
+            for is_name, group in groupby(run.split(), key=lambda w: w[0].isupper() and w != "I"):
+                if is_name and word.casefold() in (name := " ".join(group)).casefold().split():
+                    return name
+        return word.title()
 
     @property
     def asks_of_own_death(self) -> bool:
@@ -177,7 +189,7 @@ def _nothing_found(admission: Admission, documents: Sequence[Document], inquiry:
         return f"{NOT_FOUND} At {today.words()}, {period.words()} is still to come."
     if inquiry.found.warning:
         return f"{searched}, but only by their words, and not all are in your language."
-    if unknown := [*inquiry.unrecorded, *map(str.title, inquiry.strangers)]:
+    if unknown := [*inquiry.unrecorded, *map(inquiry.whole_name, inquiry.strangers)]:
         return f"{searched}, and found no mention of {unknown[0]}."
     return f"{searched}. Try other words, or another date."
 

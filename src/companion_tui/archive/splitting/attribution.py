@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.headings import Parties, in_mixed_case, is_ditto
@@ -18,6 +19,7 @@ _SPEAKER = re.compile(
 _BY = re.compile(
     r"(?:^|, |(?i:essay|address|memoir|introduction) )(?:BY|By|by) (?i:the )?([A-Z].{3,60})"
 )
+_FROM = re.compile(r"(?i)(?<![a-z])from[ _-]+(.+)")
 _MEN = words("mr sir lord professor prof dr rev general colonel captain herr monsieur")
 _WOMEN = words("mrs miss lady madame mme frau mlle")
 _OFFICES = words("highness majesty president chairman master")
@@ -148,7 +150,7 @@ class Attribution:
         is_headed_as_mine = section.parties is not None and len(parts) == 1
         if is_headed_as_mine and self.me.resembles(last[0]):
             return ""
-        if is_headed_as_mine or self.me.resembles(last[0]):
+        if is_headed_as_mine or self.me.resembles(last[0]) or self.me.is_nearly_named(last[0]):
             proposal.queries.append(f"It is signed {_spelt(last[0])}. Is that the persona?")
             return ""
         return last[0]
@@ -215,6 +217,20 @@ class Attribution:
         headed = section.parties or Parties()
         is_named = headed.is_certain and headed.writer and not self.me.is_named(headed.writer)
         return bool(is_named) or self._is_to_me(section, headed.recipient)
+
+
+def receive_by_file_name(proposal: Proposal, file_name: str, me: Self) -> None:
+    """In the persona's papers, `from Albert.docx` was to them, unless it greets another by name."""
+    stem = PurePath(file_name).stem
+    sender = _FROM.search(stem)
+    if proposal.hold != NOT_THEIRS or not sender or "to" in map(fold, words_of(stem)):
+        return
+    is_signer = not set(name_parts(sender[1])[:2]).isdisjoint(name_parts(proposal.writer))
+    if is_signer and cues.KIN.issuperset(map(fold, words_of(proposal.recipient))):
+        proposal.role, proposal.recipient, proposal.hold = "received", me.name, ""
+        proposal.queries.append(
+            f"It names no recipient, but its file is “{stem}”. Was it written to {me.name}?"
+        )
 
 
 def _byline(section: Section) -> str:

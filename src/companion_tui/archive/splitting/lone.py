@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from companion_tui.archive.splitting import cues, titles
-from companion_tui.archive.splitting.attribution import Attribution
+from companion_tui.archive.splitting.attribution import Attribution, receive_by_file_name
 from companion_tui.archive.splitting.cuts import cuts_in_lone_letter, labelling, tidied
 from companion_tui.archive.splitting.dating import UNDATED, date_sections, from_file_name
 from companion_tui.archive.splitting.names import Self, looks_like_name, words_of
@@ -33,6 +33,7 @@ def as_one_document(
         section = _as_one(row, found, Self(hints))
         reading = _latest(section, found, hints)
         _attribute(section, proposal, Self(hints), is_dated=reading.date is not None)
+        receive_by_file_name(proposal, hints.file_name, Self(hints))
         proposal.title = titles.title(section, proposal, "", is_edition=False)
         year = reading.date.latest.year if reading.date else 0
         inside, queries = cuts_in_lone_letter(section, text, Self(hints), year)

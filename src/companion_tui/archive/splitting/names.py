@@ -1,6 +1,7 @@
 """Telling whether a name in a heading, greeting or signature is the persona's."""
 
 import re
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 from companion_tui.archive.splitting import cues
@@ -52,6 +53,11 @@ def _is_short_for(pet: str, full: str) -> bool:
     return pet[:3] == full[:3] or _abbreviates(pet, full)
 
 
+def _letters_apart(one: str, other: str) -> int:
+    edits = SequenceMatcher(None, one, other).get_opcodes()
+    return sum(max(b - a, d - c) for kind, a, b, c, d in edits if kind != "equal")
+
+
 class Self:
     """The names under which the persona writes and is written to."""
 
@@ -60,6 +66,8 @@ class Self:
         self._aliases = {tuple(map(fold, words_of(n))) for n in (hints.name, *hints.aliases) if n}
         self._names = [parts for n in (hints.name, *hints.aliases) if (parts := name_parts(n))]
         own = words_of(hints.name.partition(",")[0])
+        pet_names = {fold(alias) for alias in hints.aliases if alias.isalpha()} - cues.KIN
+        self._aliases |= {(pet, fold(surname)) for pet in pet_names for surname in own[1:][-1:]}
         titled = [word for word in words_of(hints.name.partition(",")[2]) if word.istitle()]
         called = [*own[:1], *own[-1:], *titled, *(a for a in hints.aliases if a.isalpha())]
         forms = {form for word in called if len(word) > 1 for form in (word, word.upper())}
@@ -96,6 +104,12 @@ class Self:
             parts[0] == known[0] if parts[1:] else _is_short_for(parts[0], known[0])
             for known in self._names
         )
+
+    def is_nearly_named(self, name: str) -> bool:
+        """A full name that is one letter from the persona's, as `Anne` is from `Anna`."""
+        spelt = " ".join(name_parts(name))
+        full = (known for known in self._names if known[1:] and len(known[0]) > 2)
+        return any(_letters_apart(spelt, " ".join(known)) == 1 for known in full)
 
     def is_mentioned(self, text: str) -> bool:
         """By surname or title, or by given name as a fond editor would."""

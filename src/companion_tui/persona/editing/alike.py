@@ -1,7 +1,7 @@
 """From one paragraph that the curator has judged, to all that are like it in the book."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from companion_tui.archive.catalog import Catalog, Document
 from companion_tui.base.progress import Progress, no_progress
@@ -62,9 +62,18 @@ def paragraphs_like(
         if other.is_cut == example.is_cut and not is_example:
             score = _likeness(example, other, is_set_apart)
             if score > _LISTED:
-                found.append(_match(other, example, score))
+                found.append(_unticked_if_whole(editor, _match(other, example, score)))
     found.sort(key=lambda match: -match.score)
     return [Match(example.document, example.span, example.words, 99, "your example"), *found]
+
+
+def _unticked_if_whole(editor: EditableCatalog, match: Match) -> Match:
+    """To lose a whole document takes the curator's own tick."""
+    kept = [p.span for p in paragraphs_of(editor, match.document) if not (p.is_cut or p.is_aside)]
+    if kept != [match.span]:
+        return match
+    why = ", ".join(filter(None, [match.why, "but it is the whole document"]))
+    return replace(match, score=min(match.score, 0), why=why)
 
 
 def _is_set_apart(example: Paragraph, every: list[Paragraph]) -> bool:

@@ -19,6 +19,7 @@ from companion_tui.persona.profile import Profile
 NAMES_WRITER = "names the writer"
 BEFORE, AFTER = "before the letter begins", "after the signature"
 EDITORIAL, LOOKS_BACK = "an editor's phrase", "looks back on a later year"
+_SAYS_I = "says “I”"
 FRAME, QUOTED = "part of the heading or close", "in quotation marks"
 SAYS_YOU, _VERSE = "says “you”", "verse or a list"
 _NARRATIVE = "part of an account of the writer"
@@ -35,7 +36,7 @@ _WEIGHTS = {
     "in brackets": 1.5,
     LATER_YEAR: 1.0,
     "impersonal": 1.0,
-    "says “I”": -2.5,
+    _SAYS_I: -2.5,
     SAYS_YOU: -1.5,
     _VERSE: -2.0,
     FRAME: -6.0,
@@ -77,6 +78,8 @@ _NO_NAME = re.compile(
     r"(?i)\b(?:friend|servant|admirer|husband|wife|father|mother|papa|mamm?a|mum|dad|son|daughter"
     r"|brother|sister|uncle|aunt|cousin|nephew|niece|president|captain|a\. d\. c|sir|madam)\b"
 )
+_RELATIVE = r"(?i:un[ck]le|aunt\w*|co[uz]+s?[ie]n|brother|sister|grand(?:[mp]a|father|mother)\w*)"
+_IN_A_SENTENCE = r"\b(?:at|in|of|for|with)(?: (?:your|my|his|her|our|the))? _?"
 _KISSES = re.compile(r"\b[Xx]{2,}\b")
 _SHORT = 12  # words in a heading, dateline or signature
 _LONG = 600  # characters: more than a lead-in such as "Mr. Lincoln said:"
@@ -135,6 +138,7 @@ class Paragraph:
 class _Writer:
     names: Self
     mention: re.Pattern[str]
+    relative: re.Pattern[str]  # "uncle Winslow" and "Miss Sally Winslow" only share the surname
 
 
 @lru_cache(maxsize=256)
@@ -144,7 +148,12 @@ def _writer(name: str, aliases: tuple[str, ...]) -> _Writer:
     named = [re.escape(form.capitalize()) + r"\b" for form in forms if len(form) > 2]
     named += [r"\. ?".join(part[0] for part in parts) + r"\."] * (len(parts) > 1)
     mention = rf"(?<!Mrs\. )(?<!Mrs )(?<!Miss )(?<!Lady )\b(?:{'|'.join(named) or '(?!)'})"
-    return _Writer(Self(Hints(name, aliases)), re.compile(mention + r"(?! [A-Z][a-z])"))
+    given = "|".join(map(re.escape, [*parts, *aliases]))
+    other = rf"(?:Miss|Mrs?\.?|Master) (?!(?:{given})\b)[A-Z][a-z]+"
+    relative = rf"\b(?:{_RELATIVE}|{other}) {parts[-1].capitalize()}\b" if parts[1:] else "(?!)"
+    return _Writer(
+        Self(Hints(name, aliases)), re.compile(mention + r"(?! [A-Z][a-z])"), re.compile(relative)
+    )
 
 
 def _writer_of(document: Document, profile: Profile) -> _Writer:
@@ -190,6 +199,7 @@ def _mark_narrative(found: list[Paragraph]) -> None:
     for _, group in groupby(found, key=lambda p: (FRAME in p.signs, p.layout)):
         run = list(group)
         naming = [p for p in run if NAMES_WRITER in p.signs and SAYS_YOU not in p.signs]
+        naming = [p for p in naming if not _is_diary_entry(p)]
         is_essay = not run[0].document.recipient and any(len(p.words) > _LONG for p in naming)
         is_enough = len(naming) >= (
             len(run) / 2 if is_essay and len(run) < 3 else max(2, len(run) / 3)
@@ -197,6 +207,12 @@ def _mark_narrative(found: list[Paragraph]) -> None:
         if is_enough and not any(SAYS_YOU in p.signs for p in run):
             for paragraph in run:
                 paragraph.signs.add(_NARRATIVE)
+
+
+def _is_diary_entry(paragraph: Paragraph) -> bool:
+    """It opens with its document's date, and goes on in the first person."""
+    wording = one_line(paragraph.document.date_wording)
+    return _SAYS_I in paragraph.signs and bool(wording) and 0 <= paragraph.words.find(wording) < 15
 
 
 def _paragraph(document: Document, text: str, start: int, end: int) -> Paragraph:
@@ -261,6 +277,8 @@ def signature_of(editor: EditableCatalog, document: Document) -> str:
     name = _signature_in(close)
     is_name = all(part[0].isupper() or len(part) < 4 for part in name.split())
     is_greeted = re.search(rf"(?i)\b(?:dear\w*|to) {re.escape(name)}", close)
+    if re.search(rf"{_IN_A_SENTENCE}{re.escape(name)}\W*$", " ".join(last)):
+        return ""  # "my love to friends at Cumberland"
     if not is_name or is_greeted or _CLOSING.search(name) or _NO_NAME.fullmatch(name.rstrip(". ")):
         return ""
     return name.rstrip("._") if name.strip("Xx .") and " and " not in name.lower() else ""
@@ -312,11 +330,12 @@ def _voice(paragraph: Paragraph, writer: _Writer) -> Iterator[str]:
     length, first = spoken.count(" ") + 1, len(_FIRST.findall(spoken))
     second = len(_SECOND.findall(spoken))
     if first * 70 > length:
-        yield "says “I”"
+        yield _SAYS_I
     if second * 150 > length:
         yield SAYS_YOU
     if not first and not second and length >= 8:
         yield "impersonal"
+    spoken = writer.relative.sub("somebody", spoken)
     named = writer.mention.search(spoken)
     is_signature = (
         named and len(spoken) - named.end() < 3 and not spoken[: named.start()].endswith("by ")

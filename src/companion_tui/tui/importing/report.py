@@ -14,6 +14,10 @@ from companion_tui.persona.importing.plan import ImportReport, Outcome, Status
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
+_MORE_TO_LOOK_AT = (
+    "“Queried” counts the import's own questions. The catalog also checks dates and wording, "
+    "so it may have more to look at."
+)
 _SECTIONS: dict[Status, tuple[str, str]] = {
     "failed": ("✗ Could not be read", "$error"),
     "skipped": ("– Skipped", "$warning"),
@@ -70,6 +74,8 @@ class ReportDialog(Dialog[str]):
     def body(self) -> Iterable[Widget]:
         report = self._report
         sections = [_section(s, report.having(s)) for s in _SECTIONS if report.having(s)]
+        if any(document.queries for document in report.documents):
+            sections.append(plain(_MORE_TO_LOOK_AT, MUTED))
         sections.append(plain(self._where, MUTED))
         yield Static(plain(report.summary()))
         yield VerticalScroll(Static(joined(*sections, between="\n\n")), id="files", can_focus=False)
