@@ -12,12 +12,18 @@ from tests.support.personas import build_persona, letter
 
 REPLY = 'I wrote "I value thrift in the kitchen" and I saw it on the internet in 1999.'
 LIFE = letter("1990", "She always valued thrift.", role="biography", title="A Life", id="life")
+# With these a held-out test is long enough to have questions of both kinds.
+LATER = (
+    letter("1952-03-03", "I decided to keep the allotment, because the rhubarb would not move."),
+    letter("1953-06-02", "I refused to buy a television, and we went up on the moor instead."),
+    letter("1954-07-04", "Our butcher in Halifax gave up the ration books on the fourth, at last."),
+)
 QUESTION = "What of thrift in the kitchen?"
 
 
 def take_tour(run, serve):
     """Yields each command's name with what it printed. Files go in the current folder."""
-    build_persona(Path("writer").resolve(), [*specs.LETTERS, LIFE])
+    build_persona(Path("writer").resolve(), [*specs.LETTERS, *LATER, LIFE])
     Path("card.txt").write_text("Leeds, 3 May 1941\n\nDear Sister,\n\nThe roof held.\n")
     Path("card.html").write_text("<p>4 May 1941</p><p>The hens are laying.</p>")
     Path("reply.txt").write_text(REPLY)
@@ -52,7 +58,7 @@ def take_tour(run, serve):
     assert run("spec", "add", "writer", "She counts the cost first.", *at).exit_code == 0
     yield printed("spec show", "writer", *at)
     yield printed("spec compare", "writer", "1945", "1949")
-    yield printed("spec test", "writer", *at, "--condition", "C2a", "--questions", "2", *reader)
+    yield printed("spec test", "writer", *at, "--condition", "C2a", "--questions", "6", *reader)
     assert run("spec", "packet", "writer", *at, "--out", "sheet.csv").exit_code == 0
     yield printed("spec score", "writer", _scored(Path("sheet.csv")), *at, "--rater", "A script")
     (judgments,) = Path("writer/spec/tests").glob("*/judgments.csv")

@@ -105,9 +105,11 @@ class TranscriptFile(StoredFile[Transcript]):
         return transcript
 
     def _content(self, record: Transcript) -> tuple[bytes, bool]:
+        turns = list(record.turns)  # first, so that the head has the receipts for all of them
+        if len({0, *(turn.number for turn in turns)}) <= len(turns):
+            self._pieces = None  # turns that have no numbers of their own cannot be told apart
         if self._pieces is None:
             return super()._content(record)
-        turns = list(record.turns)  # first, so that the head has the receipts for all of them
         pieces = {0: self._piece(0, record.but(turns=[]), self._table)}
         pieces |= {turn.number: self._piece(turn.number, turn, _read_turn) for turn in turns}
         self._pieces = pieces
