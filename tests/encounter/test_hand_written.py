@@ -62,7 +62,10 @@ def test_only_quotations_that_are_found_again_are_exported_as_verified(run, make
     assert "Verified" not in without_papers and "could not be checked" in without_papers
     make_persona(*LETTERS)
     exported = run("export", typed, "--to", "md").stdout
-    assert "[^1]: Verified quotation. Letter 1" in exported and "[^2]: Not found" in exported
+    assert (
+        "[^1]: Verified quotation. A Writer, “Letter 1,”" in exported
+        and "[^2]: Not found" in exported
+    )
     assert "machine” is marked exact, but is not in letter-1" in run("verify", typed).stdout
 
 

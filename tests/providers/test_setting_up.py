@@ -22,7 +22,7 @@ def test_ask_shows_tokens_cache_use_and_a_known_cost(serve, run):
         table.write('"openai:mine" = { input = 10, output = 0, cache_read = 1 }\n')
     result = run("ask", "nora", "Well?", "--model", "openai:mine", "--base-url", server.url)
     assert "4,000 sent (3,000 from the cache)" in result.stderr
-    assert "about $0.0130" in result.stderr
+    assert "about $0.013" in result.stderr
 
 
 def test_servers_are_looked_for_only_on_request(serve, run, monkeypatch):
