@@ -88,7 +88,7 @@ VOWS = [
 @pytest.fixture
 def ann(shared, make_persona):
     texts = [(shared / f"cases/change-of-mind/{n}.txt").read_text() for n in (1, 2)]
-    return make_persona(*map(letter, ("1900-03-03", "1905-06-09"), texts), name="Ann Roe")
+    return make_persona(*map(letter, ("1900-03-03", "1905-06-09"), texts), name="A Writer")
 
 
 async def test_one_fact_may_overturn_several_that_share_no_word_with_it(ann):

@@ -68,7 +68,7 @@ def _as_one(row: list[Piece], found: list[Section], me: Self) -> Section:
 
 
 def _find_greeting(piece: Piece, me: Self) -> None:
-    """`Mrs Marsden,` greets her, with no `Dear`."""
+    """`Mrs Whitlock,` greets her, with no `Dear`."""
     name = piece.plain.rstrip(",:")
     if piece.kind == "label" and name != piece.plain and looks_like_name(name):
         is_titled = fold(words_of(name)[0]) in cues.HONORIFICS - {"the"}

@@ -44,7 +44,7 @@ _STEPS = 100  # of progress within one source
 
 
 def hints_for(profile: Profile) -> Hints:
-    """A pet name counts with each surname too: Hedy, of Hedwig Marsden, is also Hedy Marsden."""
+    """A pet name counts with each surname too: Abe, of Abraham Lincoln, is also Abe Lincoln."""
     names = [profile.name, *(each.name for each in profile.earlier_names)]
     surnames = [words[-1] for name in names if len(words := name.partition(",")[0].split()) > 1]
     in_full = [f"{a} {surname}" for a in profile.aliases if a.isalpha() for surname in surnames]

@@ -49,7 +49,7 @@ def tidy(name: str) -> str:
 
 @lru_cache(maxsize=65_536)
 def read_name(text: str) -> Name:
-    """`Mum` and `Mother` are one name, and so are `Tante Lotte` and `Lotte`."""
+    """`Mum` and `Mother` are one name, and so are `Aunt Edith` and `Edith`."""
     words = words_of(text)
     if relation := relation_named(text):
         return Name("kin", (relation,))
