@@ -4,7 +4,7 @@ import json
 import docx
 import pytest
 
-from companion_tui.archive.citation import SourceCitation, chicago_note
+from companion_tui.archive.citation import SourceCitation, chicago_note, item_words
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import Page, ReadOptions
 from companion_tui.archive.readers.pages import assemble
@@ -13,6 +13,7 @@ from companion_tui.audit.findings import Claim
 from companion_tui.encounter.transcript import Review
 from companion_tui.export.formats import FORMATS
 from companion_tui.export.publication import Publication
+from companion_tui.export.review import quotation
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.catalog.screen import open_place
 from tests.support.encounters import LETTERS, converse
@@ -226,3 +227,25 @@ async def test_the_catalog_edits_a_citation_and_undoes_it(make_persona):
         assert saved() == BOX.but(title="Orchard Letters")
         await pilot.press("u")
         await until(pilot, lambda: saved().proposed_from and not saved().title)
+
+
+def test_a_diary_entry_is_not_cited_by_its_first_words():
+    title, day = "Diary: “I was dress’d in my yellow coat, my…”", "4 January 1772"
+    assert item_words("A Writer", "", title, day) == f"A Writer, diary entry, {day}"
+    assert item_words("", "", title, day) == f"Diary entry, {day}"
+    assert item_words("", "", "Diary: A Year", day) == f"“Diary: A Year,” {day}"
+
+
+@pytest.mark.parametrize(
+    ("quote", "around", "shown"),
+    [
+        ("It was _very_ cold--I stayed in.", None, "It was very cold—I stayed in."),
+        ("very_ cold, and _so,", None, "…very cold, and so…"),
+        ("I saw Mr ____ go", ("At noon\n", " home."), "…I saw Mr ____ go…"),
+        ("we went home", ("It rained.--", ". Then"), "we went home"),
+        ("Your daughter", ("Boston\n\n", "\n\nAnna"), "Your daughter"),
+        ("", None, ""),
+    ],
+)
+def test_a_quotation_under_review_is_tidy_and_shows_its_cuts(quote, around, shown):
+    assert quotation(quote, around) == shown

@@ -6,6 +6,7 @@ import time
 import pytest
 from textual import events
 
+from companion_tui.tui.dialogs.form import Field, FormDialog
 from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.keyboard import InputMethodParser
 from tests.support.desk import at_desk
@@ -90,3 +91,15 @@ async def test_random_keys_in_a_window_one_column_wide(make_persona, size):
             await pilot.press(key)
         raise_any_fault(pilot.app)
         assert pilot.app.is_running
+
+
+@pytest.mark.parametrize(("on", "back"), [("tab", "shift+tab"), ("down", "up")])
+async def test_a_burst_of_keys_fills_each_field_of_a_form_in_turn(on, back):
+    answers = []
+    fields = [Field(name, name) for name in ("name", "born", "died")]
+    form = FormDialog("Whose?", fields, dict)
+    async with running(lambda app: app.push_screen(form, answers.append)) as pilot:
+        await until(pilot, "Whose?")
+        burst(pilot.app, *"Anna", on, *"17", on, *"1780", back, *"1759", "enter")
+        await until(pilot, lambda: answers)
+    assert answers == [{"name": "Anna", "born": "1759", "died": "1780"}]

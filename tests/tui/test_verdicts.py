@@ -5,14 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from companion_tui.audit.verdicts import VERDICTS
+from companion_tui.audit.findings import Claim, Findings
+from companion_tui.audit.verdicts import VERDICTS, sentences_of
 from companion_tui.dates.day import Day
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.verify import verify
 from companion_tui.providers.choice import ModelChoice
+from companion_tui.tui.widgets.reply_layout import lay_out
 from companion_tui.tui.widgets.source_line import Pin, SourceLine, draw
 from companion_tui.tui.widgets.text import plain
-from companion_tui.tui.widgets.verdict_marks import Card, PassedOver
+from companion_tui.tui.widgets.verdict_marks import Card, PassedOver, sums
 from tests.support.desk import ask, at_desk, cell_of, last_reply, lit_words, on_disk, turn_after
 from tests.support.encounters import converse
 from tests.support.models import ScriptedModel
@@ -227,3 +229,23 @@ async def test_a_long_first_reading_shows_its_progress_and_ends_with_the_app(wri
         assert await asyncio.to_thread(ended.wait, 20)
     finally:
         ended.set()
+
+
+def test_a_doubted_sentence_has_rows_of_its_own_and_the_sum_has_one_style():
+    said = {"I wore my new pompadour shoes.": "supported", "I am no spinner.": "contradicted"}
+    said["We dined."] = "supported"
+    text = " ".join(said)
+    claims = [
+        Claim(text=words, start=(at := text.index(words)), end=at + len(words), verdict=verdict)
+        for words, verdict in said.items()
+    ]
+    findings = Findings([], [], claims=claims)
+    rows = lay_out(text, sentences_of(findings), str, None, 28, 2)
+    assert [([s.meaning.sign for s in row.signs], row.content.plain.strip()) for row in rows] == [
+        (["✓"], "I wore my new pompadour"),
+        ([], "shoes."),
+        (["✗"], "I am no spinner."),
+        (["✓"], "We dined."),
+    ]
+    assert all(row.content.plain == "".join(text[at] for at in row.offsets) for row in rows)
+    assert [s.plain for s in sums(findings)] == ["2 supported, 1 contradicted", "2✓, 1✗", "2✓ 1✗"]

@@ -72,9 +72,11 @@ class Cited(NamedTuple):
 
 
 def item_words(writer: str, recipient: str, title: str, date: str) -> str:
-    """`A to B, 3 May 1941` for a letter; anything else goes by its title."""
+    """`A to B, 3 May 1941` for a letter, `A, diary entry, …` for one; else by its title."""
     if writer and recipient:
         return f"{writer} to {recipient}, {date}"
+    if title.startswith("Diary: “"):  # its first words, which are no title
+        return f"{writer}, diary entry, {date}" if writer else f"Diary entry, {date}"
     quoted = title.replace("“", "‘").replace("”", "’").rstrip(".,")
     return f"{writer}, " * bool(writer) + f"“{quoted}{',' * (quoted[-1:] not in '?!')}” {date}"
 

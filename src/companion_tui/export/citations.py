@@ -87,6 +87,16 @@ class Citer:
                 return persona.texts.page(document, passage.source_start) or 0
         return 0
 
+    def around(self, passage: Claim) -> tuple[str, str] | None:
+        """A little of what stands before and after the passage, if it is still where it was."""
+        if self._persona and (document := self._persona.document(passage.document)):
+            with suppress(CompanionError):
+                text, start = self._persona.text(document), passage.source_start
+                if text.startswith(passage.quote, start):
+                    end = start + len(passage.quote)
+                    return text[max(0, start - 80) : start], text[end : end + 80]
+        return None
+
     def note(self, passage: Claim | Evidence | Flag) -> str:
         return str(self.after(passage, ()))
 

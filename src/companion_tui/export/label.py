@@ -26,6 +26,7 @@ CUT = "[…]"
 _SIZES = range(28, 13, -1)  # points
 _SHEET = (470, 680)  # the points of width and height that both A4 and Letter leave
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,2}|_)(?=[^\s*_])[^*_]{1,200}?(?<=\S)(\1)(?![\w*])")
+_STRAY_UNDERSCORE = re.compile(r"(?<!\w)_(?=[^\s_])|(?<=[^\s_])_(?!\w)")
 _OPENING_QUOTE = re.compile(r"""(?<![^\s(\[—“‘"])["'](?=\S)""")
 
 
@@ -298,10 +299,16 @@ class Label:
             self._numbers[key] = len(self.footnotes) + 1
             self.footnotes.append(Footnote(self._numbers[key], cited, is_doubt))
         passages = self.footnotes[self._numbers[key] - 1].passages
-        passage = _curly(_EMPHASIS.sub(lambda m: m[0].strip("*_"), one_line(remark.passage)))
+        passage = tidied(remark.passage)
         if self.plan.kind == "handout" and passage and passage not in passages:
             passages.append(passage)
         return self._numbers[key]
+
+
+def tidied(passage: str) -> str:
+    """A passage without the marks of plain text, even where it holds only one of a pair."""
+    text = _EMPHASIS.sub(lambda match: match[0].strip("*_"), one_line(passage))
+    return _curly(_STRAY_UNDERSCORE.sub("", text))
 
 
 def _curly(text: str) -> str:

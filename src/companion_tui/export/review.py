@@ -8,10 +8,14 @@ from companion_tui.audit.findings import Claim, Flag
 from companion_tui.audit.verdicts import CLAIM_CHECK, is_about, is_weighed, meaning_of
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.pages import render_page
-from companion_tui.base.text import count, one_line
+from companion_tui.base.text import count
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.review.judging import doubt_of, name_of, outcome
+from companion_tui.export.label import tidied
 from companion_tui.export.publication import Block, Publication
+
+_STOP = r"[.!?…][\W_]*"
+_BREAK = r"\s*\n\s*\n\s*"
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,19 @@ def _words(block: Block, text: str) -> str:
     return "" if text.strip() == block.turn.reply.strip() else text
 
 
+def quotation(quote: str, around: tuple[str, str] | None = None) -> str:
+    """Tidied, with an ellipsis where it cuts a sentence. `around` is the text on either side."""
+    if not (shown := tidied(quote)):
+        return ""
+    starts_late = bool(re.match(r"\W*[a-z]", shown))
+    stops_early = not re.search(rf"{_STOP}\Z", shown)
+    if around:
+        before, after = around
+        starts_late = not re.search(rf"(?:\A|[.!?…]|{_BREAK})[\W_]*\Z", before)
+        stops_early &= not re.match(rf"[\W_]*(?:\Z|[.!?…]|{_BREAK})", after)
+    return "…" * starts_late + (f"{shown.rstrip(',;:')}…" if stops_early else shown)
+
+
 def _of_claim(block: Block, claim: Claim, by: str) -> Point:
     meaning = meaning_of(claim)
     is_repeat = bool(claim.quote) and claim.judge == "audit"  # its reason only names the passage
@@ -59,13 +76,13 @@ def _of_claim(block: Block, claim: Claim, by: str) -> Point:
         "" if is_repeat else claim.reason,
         by,
         meaning.passage,
-        one_line(claim.quote),
+        quotation(claim.quote, block.citer.around(claim)),
         block.citer.note(claim),
     )
 
 
 def _of_flag(block: Block, flag: Flag, by: str) -> Point:
-    reason = " ".join(filter(None, [flag.reason, flag.evidence]))
+    reason = " ".join(filter(None, [flag.reason, tidied(flag.evidence)]))
     words = _words(block, flag.text)
     return Point(flag.kind.replace("-", " "), words, reason, by, citation=block.citer.note(flag))
 

@@ -19,7 +19,7 @@ from companion_tui.base.home import cache_dir
 from companion_tui.base.progress import Cancelled, Progress
 from companion_tui.base.settings import changing_settings, load_settings
 from companion_tui.base.text import for_display, one_line
-from companion_tui.tui.keyboard import edit_in_step, read_input_methods, show_cursor
+from companion_tui.tui.keyboard import TypeAhead, read_input_methods, show_cursor
 from companion_tui.tui.themes import DARK, LIGHT, WITHOUT_COLOUR, ThinBar, speaker_colours
 from companion_tui.version import __version__
 
@@ -65,6 +65,7 @@ class BaseApp(App[None]):
         }
         # With the terminal's own colours, Textual drops colour altogether, and not just to greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self._type_ahead = TypeAhead(self, super().on_event)
         self.has_asked_name = False
         self.faults: list[Exception] = []
         self.animation_level = "none"
@@ -86,7 +87,9 @@ class BaseApp(App[None]):
         if isinstance(event, events.Resize) and event.size.width < _LEAST_WIDTH:
             size = event.size.with_width(_LEAST_WIDTH)
             event = events.Resize(size, size)
-        if not (isinstance(event, events.Key) and edit_in_step(self.screen, event)):
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self._type_ahead.take(event)
+        else:
             await super().on_event(event)
 
     def on_input_changed(self, event: "Input.Changed") -> None:

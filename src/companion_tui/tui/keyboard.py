@@ -2,7 +2,9 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -13,12 +15,15 @@ from textual.message import Message
 from textual.screen import Screen
 
 if TYPE_CHECKING:
+    from textual.app import App
+    from textual.dom import DOMNode
     from textual.widgets import Input
 
 # Under the kitty protocol, one report carries all the characters that an input method composed.
 _COMPOSED = r"\x1b\[[\d:]*;[\d:]*;(\d+(?::\d+)+)u"
 _HALF_COMPOSED = r"\x1b\[[\d:]*;[\d:]*;\d+:[\d:]*\Z"
 _EDITS = r"delete_|cursor_(left|right|word|line)|(home|end|undo|redo|cut|paste)\b"
+_LONGEST_WAIT = 2.0  # seconds, should a widget close while a key is on its way
 
 
 def _characters(report: re.Match[str]) -> str:
@@ -68,3 +73,48 @@ def edit_in_step(screen: Screen[object], event: events.Key) -> bool:
     if not (active and active.node is field and re.match(_EDITS, active.binding.action)):
         return False
     return field.call_later(field.run_action, active.binding.action)
+
+
+class TypeAhead:
+    """Holds what is typed after Tab until the focus has moved.
+
+    Tab goes round by the app, and letters after it would reach the field that it was leaving.
+    """
+
+    def __init__(self, app: "App[None]", send: Callable[[events.Event], Awaitable[None]]) -> None:
+        self._app, self._send = app, send
+        self._held: deque[events.Key | events.Paste] = deque()
+        self._awaited: events.Key | None = None
+
+    async def take(self, event: events.Key | events.Paste) -> None:
+        self._held.append(event)
+        await self._send_held()
+
+    async def _send_held(self) -> None:
+        while self._held and self._awaited is None:
+            event, screen = self._held.popleft(), self._app.screen
+            if not isinstance(event, events.Key):
+                await self._send(event)
+            elif _moves_focus(screen, event):
+                self._awaited, way = event, (screen.focused or screen).ancestors_with_self
+                await self._send(event)
+                self._app.set_timer(_LONGEST_WAIT, partial(self._arrived, event))
+                self._follow(event, way)
+            elif not edit_in_step(screen, event):
+                await self._send(event)
+
+    def _follow(self, key: events.Key, way: "list[DOMNode]") -> None:
+        """Queue behind the key at each widget through which it rises to the app."""
+        if not (way and way[0].call_later(self._follow, key, way[1:])):
+            self._app.call_later(self._arrived, key)
+
+    async def _arrived(self, key: events.Key) -> None:
+        if key is self._awaited:
+            self._awaited = None
+            await self._send_held()
+
+
+def _moves_focus(screen: Screen[object], event: events.Key) -> bool:
+    if event.key in ("up", "down"):  # as they do in a form
+        return hasattr(screen.focused, "cursor_blink")
+    return event.key in ("tab", "shift+tab")

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from textual.content import Content
 
@@ -101,11 +102,25 @@ def _text_rows(
             cut, raised = closing.end() if closing else len(line), look.raised(mark, number)
             content = content[:cut] + raised + content[cut:]
             offsets[cut:cut] = [mark.end - 1 if cut == 0 else offsets[cut - 1]] * len(raised)
-    for indent, _, pieces in wrap_indented(content.plain, width):
-        spans = [slice(at, at + len(piece)) for at, piece in pieces]
-        shown = [offset for span in spans for offset in offsets[span]] or [start]
-        words = Content().join(content[span] for span in spans)
-        yield Row(words.pad_left(indent), shown[:1] * indent + shown)
+    cuts = [bisect_left(offsets, start + at) for at in _breaks(line, start, marks)]
+    for first, last in pairwise([0, *cuts, len(offsets)]):
+        for indent, _, pieces in wrap_indented(content.plain[first:last], width):
+            spans = [slice(first + at, first + at + len(piece)) for at, piece in pieces]
+            shown = [offset for span in spans for offset in offsets[span]] or [start]
+            words = Content().join(content[span] for span in spans)
+            yield Row(words.pad_left(indent), shown[:1] * indent + shown)
+
+
+def _breaks(line: str, start: int, marks: Sequence[tuple[Mark, int]]) -> list[int]:
+    """A doubted sentence has rows of its own, so that no sign seems to be about its neighbour."""
+    doubted = [m for m, _ in marks if isinstance(m, Sentence) and m.meaning.flag_kind]
+    if not doubted:
+        return []
+    words = [word.start() for word in re.finditer(r"\S+", line)]
+    places = {bisect_right(words, mark.start - start) - 1 for mark in doubted}
+    places |= {bisect_left(words, mark.end - start) for mark in doubted}
+    cuts = sorted(words[place] for place in places if 0 < place < len(words))
+    return [at for at in cuts if any(map(str.isalpha, line[:at]))]  # not after a list's bullet
 
 
 def _passed_over_rows(marks: Sequence[Mark], width: int) -> Iterator[Row]:

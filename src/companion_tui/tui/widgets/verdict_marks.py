@@ -47,16 +47,11 @@ def sum_parts(findings: Findings) -> list[Content]:
 
 
 def sums(findings: Findings) -> list[Content]:
-    """The sum in words, and then with more and more of them as signs, the gravest last."""
+    """The sum in words, and then in signs, for where there is less room."""
     parts = tally(findings)
-    shown = [_part(meaning, words) for meaning, words in parts]
-    forms = [joined(*shown, between=", ")]
-    for tone in ("open", "doubt", "sound", "fault"):
-        for place, (meaning, words) in enumerate(parts):
-            if meaning and meaning.tone == tone:
-                shown[place] = _part(meaning, f"{words.split()[0]}{meaning.sign}")
-                forms.append(joined(*shown, between=", "))
-    return [*forms, joined(*shown, between=" ")]
+    long = [_part(meaning, words) for meaning, words in parts]
+    short = [_part(m, f"{words.split()[0]}{m.sign}" if m else words) for m, words in parts]
+    return [joined(*long, between=", "), joined(*short, between=", "), joined(*short, between=" ")]
 
 
 def _verdict(sentence: Sentence) -> Content:
