@@ -30,7 +30,8 @@ async def test_one_key_decides_and_saves_and_the_worst_comes_first(reviewed, per
         await until(pilot, "Better answer")
         await type_in(pilot, "A rare error [b]")
         await pilot.press("r", "enter")
-        await until(pilot, "A rare error [b]r")
+        await until(pilot, "noted by")
+        await until(pilot, "[b]r")  # the note may wrap
         await pilot.press("r")
         await on_answer(pilot, "bishop")
         await pilot.press("a")
