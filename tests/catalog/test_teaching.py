@@ -118,10 +118,10 @@ def test_splitting_at_lines_like_one_dates_each_entry(tmp_path):
         ("\nP.S. I read it on the internet.", {}, "later", "internet"),
         (f"\n_Leeds, April 1946._\n\n{BODIES[1]}", {}, "later", "may begin there"),
         ("\nTom d. 1944", {}, "editor", "a later year"),
-        ("\nBest of luck. Cecil", {}, "writer", "signed “Cecil”"),
+        ("\nBest of luck. Wilf", {}, "writer", "signed “Wilf”"),
         ("", {"title": "Before the Suez Crisis"}, "later", "Its title"),
         ("", {"recipient": "Edith (died 1977)"}, "later", "Its recipient"),
-        ("", {"writer": "Cecil Penrose"}, "writer", "Cecil"),
+        ("", {"writer": "Edith Hartley"}, "writer", "Edith"),
     ],
 )
 def test_the_check_names_what_is_later_or_not_theirs(tmp_path, addition, changes, kind, words):
