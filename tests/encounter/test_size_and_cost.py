@@ -56,7 +56,7 @@ def shares_sent_before(model):
 @pytest.mark.parametrize(
     ("options", "setting", "limit"),
     [
-        ((), 0, 8_000),
+        ((), 0, 20_000),
         ((), 5_000, 5_000),
         (("--context-tokens", 70_000), 9_000, 70_000),
         (("--context-tokens", 900_000, "--request-tokens", 60_000), 9_000, 60_000),
@@ -69,7 +69,7 @@ def test_the_user_sets_the_limit(run, long_winded, options, setting, limit):
     account = json.loads(shown.stdout)
     assert account["request_tokens"] == limit
     assert limit / 2 < account["tokens"] < limit
-    assert ("only a guess" in shown.stderr) == (limit == 8_000)
+    assert ("only a guess" in shown.stderr) == (limit == 20_000)
 
 
 @pytest.mark.parametrize("chars_per_token", [3.8, 2.7])

@@ -172,7 +172,7 @@ async def test_the_audit_finds_the_leak_at_hamertons_question_51(shared, make_pe
 async def test_private_writing_reaches_no_remote_judge_even_from_a_saved_battery(make_persona):
     secrets = [
         letter("1943", "I fear the bailiff at the door.", private=True),
-        letter("1946", "I think we must pawn the silver because of the bailiff.", private=True),
+        letter("1946", "I think we must pawn the candlesticks to pay the bailiff.", private=True),
     ]
     persona = make_persona(*LETTERS, *secrets)
     await build(persona, "1945")

@@ -13,6 +13,8 @@ from companion_tui.search.models import store
 from companion_tui.search.models.evidence import open_evidence
 from companion_tui.search.models.pinned import EVIDENCE, MULTILINGUAL
 
+_OFFLINE = bool(os.environ.get("COMPANION_OFFLINE"))  # as the person running the tests set it
+
 
 @contextmanager
 def lasting_home():
@@ -21,10 +23,12 @@ def lasting_home():
     cache = Path(os.environ.get("COMPANION_TEST_CACHE") or usual)
     with pytest.MonkeyPatch.context() as patch, FileLock(cache / "lock"):
         patch.setenv("COMPANION_HOME", str(cache))
+        if not _OFFLINE:  # a test may ask for the fixture late, from inside its own home
+            patch.delenv("COMPANION_OFFLINE", raising=False)
         try:
             yield cache
         except ServiceError:
-            if os.environ.get("COMPANION_OFFLINE"):
+            if _OFFLINE:
                 pytest.skip("COMPANION_OFFLINE is set, and the model has not been downloaded")
             raise
 
@@ -32,11 +36,8 @@ def lasting_home():
 def _models_folder(models):
     with lasting_home(), pytest.MonkeyPatch.context() as patch:
         patch.delenv("COMPANION_MIRROR", raising=False)
-        try:
-            if not store.is_downloaded(models):
-                store.download(models)
-        except ServiceError as error:
-            pytest.skip(f"the models cannot be had: {error.cause}")
+        if not store.is_downloaded(models):
+            store.download(models)
         return store.models_dir()
 
 
