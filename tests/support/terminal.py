@@ -35,8 +35,15 @@ class Terminal:
     def type(self, text):
         self.tmux("send-keys", "-l", "--", text)
 
+    def still_text(self):
+        """Once it has stopped changing: a scroll may come a few frames after the key."""
+        seen = []
+        eventually(lambda: seen.append(self.text) or seen[-30:] == seen[-1:] * 30)
+        return seen[-1]
+
     def drag_over(self, words):
-        y, row = next((y, row) for y, row in enumerate(self.text.splitlines(), 1) if words in row)
+        rows = self.still_text().splitlines()
+        y, row = next((y, row) for y, row in enumerate(rows, 1) if words in row)
         left = row.index(words) + 1
         right = left + len(words) - 1
         self.type(f"\x1b[<0;{left};{y}M\x1b[<32;{right};{y}M\x1b[<0;{right};{y}m")
