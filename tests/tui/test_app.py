@@ -1,3 +1,4 @@
+import asyncio
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from companion_tui.cli.commands.open import _start_with
 from companion_tui.persona.registry import open_persona
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.keys import keys_words, own_bindings
+from companion_tui.tui.places import PLACES
 from companion_tui.tui.welcome.screen import WelcomeScreen
 from tests.support.desk import ask, at_desk, turn_after
 from tests.support.encounters import LETTERS
@@ -144,3 +146,27 @@ async def test_a_studys_folder_opens_the_study(run, make_persona, tmp_path, name
     async with running(_start_with(str(tmp_path / named), None)) as pilot:
         await until(pilot, "Steps")
         assert pilot.app.screen.study.folder.name == "study"
+
+
+@pytest.mark.parametrize("place", ["welcome", "encounter", *PLACES])
+async def test_a_screen_that_is_closed_before_it_is_drawn_is_no_fault(place, make_persona):
+    persona = make_persona(*LETTERS)
+    async with running() as pilot:
+        app, pushed = pilot.app, asyncio.Event()
+        push = app.push_screen
+
+        def push_and_close(screen, *args, **options):
+            result = push(screen, *args, **options)
+            screen.remove()  # as quitting does
+            pushed.set()
+            return result
+
+        app.push_screen = push_and_close
+        if place == "welcome":
+            app.push_screen(WelcomeScreen())
+        elif place == "encounter":
+            app.open_persona(persona, persona.anchor())
+        else:
+            app.go(place, persona, persona.anchor())
+        await asyncio.wait_for(pushed.wait(), 60)
+    assert app.faults == []

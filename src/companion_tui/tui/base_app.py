@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.css.query import QueryError
 from textual.scrollbar import ScrollBar
+from textual.widget import MountError
 
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.files import write_atomic
@@ -24,6 +26,7 @@ from companion_tui.tui.themes import DARK, LIGHT, WITHOUT_COLOUR, ThinBar, speak
 from companion_tui.version import __version__
 
 if TYPE_CHECKING:
+    from textual.dom import DOMNode
     from textual.message import Message
     from textual.message_pump import MessagePump
     from textual.widgets import Input
@@ -49,6 +52,11 @@ def _record_fault(error: BaseException) -> str:
         write_atomic(path, details.encode(errors="replace"))
         return f"If you report it, send {path}"
     return f"It was: {one_line(repr(error), 200)}"
+
+
+def is_closing(node: "DOMNode") -> bool:
+    """`_pruning` is private to Textual, which has no public sign that removal has begun."""
+    return node._pruning
 
 
 class BaseApp(App[None]):
@@ -120,7 +128,8 @@ class BaseApp(App[None]):
         self.notify(for_display(str(error)), severity="error", markup=False, timeout=15)
 
     @contextmanager
-    def reporting(self) -> Iterator[None]:
+    def reporting(self, node: "DOMNode | None" = None) -> Iterator[None]:
+        """Show an error, and go on. `node` is the widget whose work this is."""
         try:
             yield
         except CompanionError as error:
@@ -128,6 +137,9 @@ class BaseApp(App[None]):
         except Cancelled:
             pass
         except Exception as error:
+            # A closing widget has lost its children, or never had them, and still gets messages.
+            if node is not None and is_closing(node) and isinstance(error, QueryError | MountError):
+                return
             self.faults.append(error)
             self.report(f"{_SURVIVED} {_record_fault(error)}")
 
@@ -202,5 +214,5 @@ else:
 
         async def _dispatch_message(self, message: "Message") -> None:
             # Private to Textual, which has no public way to survive an error in a handler.
-            with self.app.reporting():
+            with self.app.reporting(self):
                 await super()._dispatch_message(message)

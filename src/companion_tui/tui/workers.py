@@ -14,7 +14,7 @@ Node = TypeVar("Node", bound=DOMNode)
 
 def _reported(node: DOMNode, work: Callable[[], Coroutine[Any, Any, object]]) -> Any:
     async def run() -> None:
-        with cast(BaseApp, node.app).reporting():
+        with cast(BaseApp, node.app).reporting(node):
             await work()
 
     return run

@@ -9,7 +9,7 @@ from textual.message import Message
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.seal import findings_of
 from companion_tui.encounter.transcript import Turn
-from companion_tui.tui.base_app import InApp
+from companion_tui.tui.base_app import InApp, is_closing
 from companion_tui.tui.encounter import drafts
 from companion_tui.tui.encounter.asker import Asker
 from companion_tui.tui.encounter.conversation import Conversation
@@ -82,8 +82,7 @@ class Panes(InApp, Horizontal):
         self.call_after_refresh(self.follow_current)
 
     def _is_open(self) -> bool:
-        # `_closing` is private to Textual, which has no public sign that removal has begun.
-        return self.is_attached and self.app.is_running and not self._closing
+        return self.is_attached and self.app.is_running and not is_closing(self)
 
     def follow_current(self) -> None:
         turn = self.conversation.current
