@@ -1,4 +1,16 @@
-"""The dated lexicon: reading its files, and finding its terms in a text."""
+"""The dated lexicon: reading its files, and finding its terms in a text.
+
+The files are in `lexicon/words/` and `lexicon/names/`. A `[section]` gives the kind of the lines
+under it, and only the first two parts of a line are needed:
+
+    virus; computer virus | 1972 | in computing | near: computer, software | unless: cattle
+
+These are the spellings, the date, a note that is shown as evidence, words of which one must stand
+near, and words of which none may. In a term, `{one}` is any pronoun and `{one's}` any possessive,
+and capitals must be matched. Inflections, British and American spellings, and compounds are found
+without being listed. A person is dated from when they became known. Where two entries disagree,
+the earlier date holds.
+"""
 
 import re
 from bisect import bisect_left
