@@ -42,6 +42,11 @@ def one_line(text: str, width: int | None = None) -> str:
     return line if width is None or len(line) <= width else line[: width - 1].rstrip() + "…"
 
 
+def without_underscores(text: str) -> str:
+    """On one line, and without the underscores that stand for italics in an e-book."""
+    return one_line(text.replace("_", ""))
+
+
 def sentences(text: str) -> list[Span]:
     """The span of each sentence, without surrounding space. A blank line always ends one."""
     ends = [

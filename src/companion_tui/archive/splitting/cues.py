@@ -69,7 +69,6 @@ APPARATUS = _opening(
     |anmerkungen|register\W*$|vorbemerkung|vorbericht|préface|avant-propos|avertissement
     |table\ des\ matières|prólogo|prefacio|advertencia|introducción|índice|memoir\W*$)"""
 )
-LISTING = re.compile(r"(?i)contents|index|chronolog|list of|inhalt|table des|índice")
 PERIODICAL = re.compile(
     r"(?i)['’]s\b|\b(?:edition|journal|gazette|advertiser|times|herald|original)\b"
 )
@@ -101,7 +100,6 @@ GENRES = words("""
     announcement recommendation pardon veto call pass certificate appointment diary journal entry
     brief rede telegramm postkarte tagebuch lettre discours billet carta discurso telegrama
     diario""")
-DIARIES = words("diary diaries journals journal entry extract extracts tagebuch diario")
 # Only someone who knew what came after could have used these in a heading.
 HINDSIGHT = re.compile(
     r"(?i)\b(?:first|last|final|preliminary|famous|celebrated|earliest|fatal|only)\b ?"

@@ -8,6 +8,7 @@ from companion_tui.archive.splitting.datelines import opening_date
 from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.wording import speaks
+from companion_tui.base.text import without_underscores
 from companion_tui.dates.tokens import tokens
 from companion_tui.dates.vocabulary import MONTH, fold
 from companion_tui.dates.written import WrittenDate, find_dates
@@ -119,7 +120,7 @@ def _lead_like(piece: Piece, model: Piece) -> str:
 
 
 def _day_between(lead: str, before: tuple[int, int], after: tuple[int, int]) -> WrittenDate | None:
-    words = " ".join(lead.replace("_", "").split()).rstrip("-— ")
+    words = without_underscores(lead).rstrip("-— ")
     found = [date for date in find_dates(words) if _day(date)]
     days = [token.value for token in tokens(words) if token.kind in "no"]
     if not found and len(days) == 1 and days[0] <= 31 and len(words) < 25:

@@ -8,6 +8,7 @@ from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.pieces import Label, Piece
 from companion_tui.archive.splitting.sections import Section
 from companion_tui.archive.splitting.wording import names_a_genre, unquoted
+from companion_tui.base.text import without_underscores
 from companion_tui.dates.written import WrittenDate, find_dates
 
 _SENTENCE_END = re.compile(
@@ -121,7 +122,7 @@ def introduction(section: Section) -> Introduction:
     piece = next((p for p in reversed(remarks) if p.kind != "rule"), None)
     if piece is None or (piece.kind == "note" and not piece.raw.rstrip("]-—").endswith(":")):
         return Introduction()
-    text = " ".join(unquoted(piece.raw[-1200:]).replace("_", "").split())
+    text = without_underscores(unquoted(piece.raw[-1200:]))
     sentence = _SENTENCE_END.split(text)[-1]
     is_leading = text.rstrip("]").endswith((":", "-", "—", ",")) or re.search(r"\bfollow", sentence)
     return Introduction(text, sentence) if is_leading else Introduction()

@@ -10,7 +10,7 @@ from companion_tui.archive.splitting.names import words_of
 from companion_tui.archive.splitting.pieces import Piece
 from companion_tui.archive.splitting.proposal import Proposal
 from companion_tui.archive.splitting.sections import Section
-from companion_tui.base.text import one_line
+from companion_tui.base.text import one_line, without_underscores
 from companion_tui.dates.vocabulary import fold
 
 _WIDTH = 90
@@ -66,13 +66,13 @@ def title(
 
 
 def _after_date(text: str, wording: str) -> str:
-    opening = " ".join(text[:600].replace("_", "").replace("^", "").split())
+    opening = without_underscores(text[:600].replace("^", ""))
     return opening.partition(wording)[2] or opening
 
 
 def _first_words(text: str) -> str:
     """About eight, and more where that would part a name."""
-    words = re.sub(r"^\W+", "", text[:400].replace("_", "")).split()
+    words = re.sub(r"^\W+", "", without_underscores(text[:400])).split()
     count = 8
     while (
         count < min(len(words), 14) and words[count][0].isupper() and words[count - 1][0].isupper()

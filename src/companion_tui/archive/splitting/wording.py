@@ -47,10 +47,6 @@ def names_a_genre(text: str, within: int | None = None) -> bool:
     return not cues.GENRES.isdisjoint(map(fold, words_of(text)[:within]))
 
 
-def first_persons(text: str) -> int:
-    return len(_FIRST_PERSON.findall(_QUOTED.sub("", text)))
-
-
 def speaks(text: str) -> bool:
     """Whether anyone says "I" outside quotation marks."""
     return bool(_FIRST_PERSON.search(_QUOTED.sub("", text)))
