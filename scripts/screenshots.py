@@ -9,9 +9,11 @@ import asyncio
 import csv
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from operator import methodcaller
 from pathlib import Path
 
@@ -20,11 +22,13 @@ from textual.pilot import Pilot
 from companion_tui.persona.registry import SAMPLE, open_persona
 from companion_tui.search.models import store
 from companion_tui.search.models.pinned import EVIDENCE
+from companion_tui.tui.importing import screen as importing
 from tests.support.desk import ask, at_desk, turn_after
 from tests.support.models import ScriptedModel
-from tests.support.tui import running, settled, type_in, until
+from tests.support.tui import running, screen_text, settled, type_in, until
 
-IMAGES = Path(__file__).parents[1] / "docs" / "images"
+ROOT = Path(__file__).parents[1]
+IMAGES = ROOT / "docs" / "images"
 REPLY = (
     "I will never have a German in my house as long as I live. Father got the gas in 1918, and it "
     "took him sixteen years to die of it. I went back to work at Greenwood's during the war. "
@@ -54,6 +58,14 @@ async def save(pilot: Pilot, name: str) -> None:
     svg = re.sub(r"<!--.*?-->", "", svg).replace("Fira Code", "Menlo, Consolas, DejaVu Sans Mono")
     IMAGES.mkdir(exist_ok=True)
     (IMAGES / f"{name}.svg").write_text(re.sub(r"terminal-\d+", "terminal", svg), "utf-8")
+
+
+def run(*arguments: str | Path) -> None:
+    subprocess.run([sys.executable, "-m", "companion_tui", *arguments], check=True)
+
+
+def home() -> Path:
+    return Path(os.environ["COMPANION_HOME"])
 
 
 async def first_steps() -> None:
@@ -105,18 +117,63 @@ async def papers() -> None:
 
 
 async def review_desk() -> None:
-    sheet = Path(os.environ["COMPANION_HOME"]) / "answers.csv"
+    sheet = home() / "answers.csv"
     with sheet.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("question", "answer"), *ANSWERS.items()])
-    command = ["review", str(sheet), "--persona", SAMPLE, "--at", "victory"]
-    subprocess.run([sys.executable, "-m", "companion_tui", *command], check=True)
+    run("review", sheet, "--persona", SAMPLE, "--at", "victory")
     begin = methodcaller("open_encounter", sheet.with_name("answers-review.toml"))
     async with running(begin, size=(124, 30)) as pilot:
         await until(pilot, f"of {len(ANSWERS)} reviewed")
         await save(pilot, "desk")
 
 
-SCENES = {scene.__name__: scene for scene in (first_steps, verdicts, flags, papers, review_desk)}
+async def box_of_letters() -> None:
+    box = shutil.copytree(ROOT / "personas" / SAMPLE / "documents", home() / "letters")
+    begin = partial(importing.open_place, persona=None, anchor=None, paths=[box])
+    async with running(begin, size=(124, 30)) as pilot:
+        await until(pilot, "Whose")
+        await type_in(pilot, "Mrs Nora Whitlock")
+        await pilot.press("enter")
+        await until(pilot, "Preview")
+        await pilot.press("end")
+        await save(pilot, "preview")
+
+
+async def specification() -> None:
+    nora = open_persona(SAMPLE)
+    begin = methodcaller("go", "spec", nora, nora.anchor("victory"))
+    async with running(begin, size=(124, 30)) as pilot:
+        await until(pilot, "statements")
+        await pilot.press(*["down"] * 5)
+        await save(pilot, "specification")
+
+
+async def committee() -> None:
+    room, speakers = home() / "room.toml", ("--with", f"{SAMPLE}@1939", "--with", f"{SAMPLE}@1945")
+    run("committee", "What do you think of the Germans?", *speakers, "--save", room)
+    async with running(methodcaller("open_encounter", room), size=(124, 36)) as pilot:
+        await until(pilot, "each answers alone")
+        await pilot.press(*["pageup"] * 4)
+        await save(pilot, "committee")
+
+
+async def moments() -> None:
+    nora = open_persona(SAMPLE)
+    async with running(methodcaller("go", "compare", nora, None), size=(140, 30)) as pilot:
+        await type_in(pilot, "What do you think of the Germans?")
+        await pilot.press("enter")
+        await until(pilot, lambda: screen_text(pilot.app).count("unreview") == 4, seconds=300)
+        await until(pilot, "saved")
+        await save(pilot, "compare")
+
+
+SCENES = {
+    scene.__name__: scene
+    for scene in (
+        *(first_steps, verdicts, flags, papers, review_desk),
+        *(box_of_letters, specification, committee, moments),
+    )
+}
 
 
 def main() -> None:
@@ -124,8 +181,8 @@ def main() -> None:
     os.environ.pop("NO_COLOR", None)
     os.environ["COMPANION_MODELS"] = str(store.models_dir())  # each scene has an empty home
     for name in sys.argv[1:] or SCENES:
-        with tempfile.TemporaryDirectory() as home:
-            os.environ.update(COMPANION_HOME=home, COMPANION_OFFLINE="1")
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ.update(COMPANION_HOME=folder, COMPANION_OFFLINE="1")
             asyncio.run(SCENES[name]())
 
 

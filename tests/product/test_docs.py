@@ -94,3 +94,8 @@ def test_every_link_leads_somewhere(page):
         if heading:
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_the_readmes_tables_lead_to_every_page():
+    tables = (ROOT / "README.md").read_text("utf-8").partition("## The manual")[2]
+    assert {ROOT / link for link in re.findall(r"\]\((docs/[^)#]*)", tables)} == set(PAGES[1:])
