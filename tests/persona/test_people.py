@@ -61,7 +61,7 @@ def test_each_relationship_and_nickname_is_known_from_its_own_letter(nora):
     assert relations(at(nora, "1937")) == {"Arthur Whitlock": ""}
     assert relations(at(nora, "1940")) == {"Arthur Whitlock": "husband", "Wilf": "brother"}
     (edith,) = at(nora, "1944").find("Edie")
-    assert (edith.name, edith.relation) == ("Edith Hartley", "sibling")
+    assert (edith.name, edith.relation) == ("Edith Hartley", "sister")
     assert at(nora, "1978").own.names == ["Nora Whitlock", "Nora"]
     assert "Granny" in at(nora, "1979").own.names
     assert relations(at(nora, "1979"))["Susan"] == "grandchild"
@@ -92,13 +92,58 @@ def test_other_peoples_relations_are_not_the_personas(make_persona, text):
     assert relations(everything(persona)) == {"Mr Sugden": ""}
 
 
+@pytest.mark.parametrize(
+    ("text", "relation"),
+    [
+        ("Jean says that Uncle Wilf is a marvel.", "brother"),
+        ("You are the best little brother in England.", "brother"),
+        ("You were always a good boy.", "brother"),
+        ("You are to tell the other girl.", "sibling"),
+        ("You are a credit to your mother.", "sibling"),
+        ('Mother said, "You are a good girl."', "sibling"),
+    ],
+)
+def test_a_sibling_is_a_brother_once_the_letters_say_so(make_persona, text, relation):
+    signed = f"Dear Wilf,\n\n{text}\n\nYour loving sister,\nNora"
+    who = everything(make_persona(letter("1940", signed), name="Nora Whitlock"))
+    assert relations(who)["Wilf"] == relation
+    said = {"brother": "Wilf is Nora Whitlock's brother.", "sibling": "is the sister of Wilf."}
+    assert said[relation] in understand(who, "Who is Wilf?").lead
+
+
+def test_one_person_is_listed_once_and_a_wife_apart_from_her_husband(make_persona):
+    first = "Then Greenwood said no. Mrs Greenwood came with my aunt Suky and Miss Caty Vans."
+    second = "Mr Greenwood called, and Mrs Greenwood. Aunt Sukey told Miss Caty all about it."
+    texts = zip(("1940", "1941", "1942", "1943"), [first, second] * 2, strict=True)
+    persona = make_persona(*(letter(*each) for each in texts), name="Nora Whitlock")
+    names = {"Aunt Sukey", "Miss Caty Vans", "Mr Greenwood", "Mrs Greenwood"}
+    assert len(everything(persona).people) == 4
+    assert len({everything(persona).find(name)[0] for name in names}) == 4
+
+
+@pytest.mark.parametrize(
+    ("question", "named"),
+    [
+        ("Did you have any brothers or sisters?", {"Edith Hartley", "Wilf"}),
+        ("How many sisters do you have?", {"Edith Hartley"}),
+        ("Tell me about your family.", {"Arthur Whitlock", "Edith Hartley", "Wilf"}),
+        ("Do you have any grandchildren?", set()),  # not yet
+        ("Did you have a dog?", set()),
+    ],
+)
+def test_a_question_about_the_family_names_those_known_by_then(nora, question, named):
+    asked = understand(at(nora, "1945"), question)
+    assert {person.name for person in asked.people} == named
+    assert bool(asked.passages) == ("may have been others" in asked.lead) == bool(named)
+
+
 def test_who_and_where_are_answered_with_their_own_words(nora):
     who = at(nora, "1945")
     asked = understand(who, "who is edie?")
     assert (asked.asks, asked.passages[0].text) == ("who", "You are the only sister I have.")
     assert "My brother Wilf" in understand(who, "Who is your brother?").passages[0].text
     assert understand(who, "Where did you live in 1940?").lead.count("14 Tenter Row") == 1
-    assert understand(who, "Where do you live?").lead == "Written from Leeds."
+    assert understand(who, "Where do you live?").lead == "Nora Whitlock wrote from Leeds."
     assert not understand(who, "Where did you live in 1950?").passages
     assert not understand(who, "Who is Susan?").people
     assert not understand(who, "Who is Arthur afraid of?").asks

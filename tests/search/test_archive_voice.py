@@ -220,7 +220,7 @@ async def test_a_model_is_never_given_the_archive_voices_refusals_as_its_own():
 async def test_the_whos_who_answers_who_and_is_not_passed_off_as_their_words():
     (turn,) = await converse(open_persona("nora"), "cuba-week", "Who is Edith?")
     assert turn.answered and turn.reply.startswith("From the who's who: Edith")
-    assert turn.reply.splitlines()[0].endswith(("sister.", "sibling.")) and turn.citations
+    assert "is Nora Whitlock's sister. The papers hold " in turn.reply and turn.citations
 
 
 @pytest.mark.parametrize("question", ["Who is Millard Fillmore?", "Did Millard Fillmore call?"])

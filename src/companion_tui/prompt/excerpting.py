@@ -11,6 +11,7 @@ from companion_tui.base.text import count
 from companion_tui.dates.day import DAWN, Day
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.people import Understanding, WhosWho, understand
+from companion_tui.persona.people.questions import written_from
 from companion_tui.prompt.contents import EarlierTurn
 from companion_tui.providers.request import as_data
 from companion_tui.search.excerpts import choose_quotations, digest, nearest_in_time
@@ -128,16 +129,17 @@ class Inquiry:
         passages, lead = known.passages, known.lead
         if query.period and understand(self.who, query.asked).asks == "where":
             first, last = query.period.first, query.period.last
-            places = "; ".join(fact.value for fact in self.who.whereabouts(first, last)[:3])
             if found := self.who.where(first, last)[:3]:
-                passages, lead = found, f"Written from {places}."
+                passages, lead = found, written_from(self.who, first, last)
             elif not query.period.is_present:
                 return None
         if not passages or (known.asks == "where" and self._has_moved_on(passages)):
             return None
         opening = f"From the who's who: {lead}\n\n" if lead else ""
         if known.asks == "who":
-            passages = choose_quotations(self.found, most=5, after=passages[:2])
+            passages = choose_quotations(
+                self.found, most=4, after=passages[: max(2, len(known.people))]
+            )
         elif self.confidence > 0:
             passages = choose_quotations(self.found, most=len(passages) + 1, after=passages)
         return Answer(f"{opening}{_excerpts(passages)}, word for word:", passages, True)

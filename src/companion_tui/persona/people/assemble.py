@@ -29,15 +29,16 @@ from companion_tui.persona.people.corrections import (
     load_corrections,
 )
 from companion_tui.persona.people.facts import Evidence, Fact, Person, WhosWho
-from companion_tui.persona.people.kinship import with_sex
-from companion_tui.persona.people.names import Name, fullest, read_name
+from companion_tui.persona.people.kinship import relation_named, with_sex
+from companion_tui.persona.people.names import Name, fullest, read_name, respelt
 from companion_tui.persona.persona import Persona
 from companion_tui.version import __version__
 
 _WORTH_CACHING = 200  # documents
-_RULES = 1  # raise it when `read_clues` changes
+_RULES = 2  # raise it when `read_clues` changes
 _VIEWS_KEPT = 8
 _ONLY_ONE = ("mother", "father")
+_SEX = {"sex": 1, "stated sex": 2}  # what each kind of clue counts for
 _NOBODY = Name("", ())
 _Found = tuple[Document, Clue]
 
@@ -151,7 +152,7 @@ def _is_person(found: Sequence[_Found]) -> bool:
     if uses["born"]:
         return True
     personal = uses["person"] + (uses["opening"] if uses["word"] or uses["person"] else 0)
-    is_repeated = len({document.id for document, clue in found if clue.kind != "sex"}) > 1
+    is_repeated = len({document.id for document, clue in found if clue.kind not in _SEX}) > 1
     return is_repeated and personal > uses["locative"] and personal * 6 >= uses["word"]
 
 
@@ -204,6 +205,9 @@ def _identities(
     # The circle comes first: Jean is the daughter, even if a Jean Simmons is mentioned too.
     personal = {name for name in names if name in certain or not _is_place(by_name[name])}
     links = fullest(personal - certain, people) | fullest(personal, certain)
+    for group in respelt(people - links.keys()):
+        usual = max(group, key=lambda name: (name in certain, len(by_name.get(name, ()))))
+        links |= {name: usual for name in group if name != usual and name not in certain}
     given = {read_name(entry.value) for entry in entries}
     for nickname, owners in _called(by_name, entries).items():
         owners = {links.get(owner, owner) for owner in owners - {nickname}}
@@ -229,7 +233,7 @@ def _identities(
 
 def _proposed(found: Sequence[_Found]) -> Person:
     person, facts = Person(""), dict[tuple[str, str], Fact]()
-    mentioned, pronouns = set(), dict[str, list[Evidence]](F=[], M=[])
+    mentioned, signs = set(), dict[str, list[Evidence]](F=[], M=[])
     for document, clue in sorted(found, key=lambda each: _day(each[0].date)):
         evidence = Evidence(document, clue.start, clue.end)
         stated = [("name", clue.person)] if clue.person else []
@@ -240,8 +244,8 @@ def _proposed(found: Sequence[_Found]) -> Person:
             stated.append(("name" if is_short else clue.kind, clue.value))
         elif clue.kind == "letter":
             person.documents.append(document.id)
-        elif clue.kind == "sex":
-            pronouns[clue.value].append(evidence)
+        elif clue.kind in _SEX:
+            signs[clue.value] += [evidence] * _SEX[clue.kind]
             continue
         elif document.id not in mentioned:
             mentioned.add(document.id)
@@ -254,18 +258,18 @@ def _proposed(found: Sequence[_Found]) -> Person:
                 known.append(evidence)
     person.facts = list(facts.values())
     for sex, other in ("FM", "MF"):
-        if len(pronouns[sex]) >= max(2, 3 * len(pronouns[other])):
-            _narrow(person, sex, pronouns[sex][:2])
+        if len(signs[sex]) >= max(2, 3 * len(signs[other])):
+            _narrow(person, sex, signs[sex][:2])
     return person
 
 
-def _narrow(person: Person, sex: str, pronouns: list[Evidence]) -> None:
-    """A sibling who is spoken of as `he` is a brother."""
+def _narrow(person: Person, sex: str, signs: list[Evidence]) -> None:
+    """A sibling who is spoken of as `he`, or as Uncle, is a brother."""
     stated = {fact.value for fact in person.facts_of("relation")}
     for fact in person.facts_of("relation"):
         if stated.isdisjoint(with_sex(fact.value, each) for each in "FM"):
             fact.value = with_sex(fact.value, sex)
-            fact.evidence += pronouns
+            fact.evidence += signs[: 1 if signs[0] == signs[1] else 2]
 
 
 def _enter(persona: Persona, person: Person, entry: Entry) -> None:
@@ -287,7 +291,12 @@ def _listed_name(person: Person, filed: Name) -> str:
     names = names or person.facts_of("nickname")
     if from_tree := [fact for fact in names if fact.entry]:
         return from_tree[-1].value
-    return max(names, key=lambda f: (read_name(f.value) == filed, len(f.evidence))).value
+
+    def merit(fact: Fact) -> tuple[bool, bool, int]:
+        is_titled = relation_named(fact.value.split()[0]) == person.relation in ("aunt", "uncle")
+        return read_name(fact.value) == filed, is_titled, len(fact.evidence)
+
+    return max(names, key=merit).value
 
 
 def _assemble(

@@ -10,12 +10,12 @@ from companion_tui.archive.splitting.names import Self, looks_like_name, words_o
 from companion_tui.base.text import Span, one_line, sentences
 from companion_tui.dates.vocabulary import fold, words
 from companion_tui.dates.written import find_dates
-from companion_tui.persona.people.kinship import SPELLINGS, converse, relation_named
-from companion_tui.persona.people.names import read_name, tidy
+from companion_tui.persona.people.kinship import SPELLINGS, converse, relation_named, sex_of
+from companion_tui.persona.people.names import read_name, sex_shown_by, tidy
 
 # After the kinds of fact come a correspondent, and the ways in which a name is used in prose:
 # as only a person's is, as a place's is, as neither, as a person's at a sentence's start, and
-# with a `he` or `she` after it.
+# with a `he` or `she` after it. A title, or `you are the only sister`, states the sex outright.
 ClueKind = Literal[
     "nickname",
     "relation",
@@ -27,6 +27,7 @@ ClueKind = Literal[
     "word",
     "opening",
     "sex",
+    "stated sex",
 ]
 
 
@@ -51,7 +52,7 @@ _SIGNING = re.compile(
 _LEADS_TO_SIGNING = re.compile(r"(?i)(?:[,.!;_—-]|\n\s*\n|\b(?:am|remain|me|from|ever|always))\s*$")
 _CAPITALISED = r"(?:Mc|Mac|O['’])?[A-ZÀ-ÖØ-Þ][a-zß-öø-ÿ]+"
 _TITLE = (
-    r"(?:(?:Mrs?|Dr|Capt|Col|Gen|Lieut|Rev|Prof|Mme|Mlle)\.?|Miss|Sir|Lady|Lord|Aunt|Auntie|Uncle"
+    r"(?:(?:Mrs?|Dr|Capt|Col|Gen|Lieut|Rev|Prof|Mme|Mlle)\.?|Miss|Sir|Lady|Lord|Aunt|Auntie|Un[ck]le"
     r"|Cousin|Captain|Colonel|General|Major|Judge|Governor|Herr|Frau|Tante|Onkel|Madame)"
 )
 _NAME = (
@@ -69,6 +70,12 @@ _DOES = re.compile(
 _PRONOUN = re.compile(
     r"(?:[^A-Z.!?]|\bI\b){0,80}?(?:[.!?]\s+)?\b(?:([Hh]e|[Hh]is)|[Ss]he|[Hh]er)\b"
 )
+_YOU_ARE = re.compile(
+    r"\b[Yy]ou(?:\s(?:are|were|have\sbeen)|['’]re)\s(?:still\s|always\s)?(?:an?|the|my)\s"
+    rf"(?:(?!(?:of|to|for|that|with|my|your|our)\s)[a-z]+\s){{0,3}}?({_KIN}|girl|boy|woman|man)"
+    r"(?![\w'’-])"
+)
+_SEXES = {"girl": "F", "woman": "F", "boy": "M", "man": "M"}
 _BORN = re.compile(r"\swas\sborn\b")
 _QUALITY = r"(?:(?:own|dear|dearest|old|little|only|good|poor|late|\w+est|elder|younger)\s){0,2}"
 _RELATIVE = rf"{_QUALITY}((?i:{_KIN})|boy|girl)"
@@ -193,6 +200,15 @@ def _correspondent(document: Document, called: str, self: Self) -> str:
     return ""
 
 
+def _sex_of_reader(reader: str, text: str, called: str, greeting: Span) -> Iterator[Clue]:
+    if sex := _SEXES.get(called.lower()):
+        yield Clue(reader, "stated sex", sex, *greeting)
+    for match in _YOU_ARE.finditer(text):
+        sex = _SEXES.get(match[1]) or sex_of(relation_named(match[1]))
+        if sex and not _is_quoted(text, match.start()):
+            yield Clue(reader, "stated sex", sex, *sentence_at(text, match.start()))
+
+
 def _letter(document: Document, text: str, self: Self) -> Iterator[Clue]:
     is_own = document.role == "primary"
     called, greeting = _salutation(text) or ("", (0, 0))
@@ -212,6 +228,8 @@ def _letter(document: Document, text: str, self: Self) -> Iterator[Clue]:
     yield Clue(other, "letter", "", *their_span)
     if theirs != other and (_is_name(theirs) or read_name(theirs) == read_name(other)):
         yield Clue(other, "nickname", theirs, *their_span)
+    if is_own:
+        yield from _sex_of_reader(other, text, called, greeting)
     greeted_as = relation_named(called) or relation_named(called.partition(" ")[0])
     if greeted_as == "child":  # as anyone older may write
         greeted_as = ""
@@ -298,6 +316,8 @@ def _prose(document: Document, text: str, self: Self) -> Iterator[Clue]:
             continue
         else:
             relation = _stated_relation(text, start, end, ("my", "our") if is_own else ("your",))
+        if not name.startswith("Mr") and (sex := sex_shown_by(name)):
+            yield Clue(name, "stated sex", sex, *sentence_at(text, start))
         if previous not in _DETERMINERS and (pronoun := _PRONOUN.match(text, end)):
             yield Clue(name, "sex", "M" if pronoun[1] else "F", start, pronoun.end())
         kind = "person" if relation else _use(name, previous, text[end : end + 20], is_opening)

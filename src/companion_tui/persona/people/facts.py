@@ -82,6 +82,14 @@ class Person:
         return next((f.value for f in facts if f.value != best == kind_of(f.value)), best)
 
 
+def _adds_nothing(place: str, other: str) -> bool:
+    """As `Tenter Row`, or `In the yard, Tenter Row`, adds nothing to `14 Tenter Row, Todmorden`."""
+    place, other = place.casefold(), other.casefold()
+    street = place.rpartition(",")[2].strip()
+    is_numbered = any(map(str.isdigit, place))
+    return place in other or (not is_numbered and street in other.rpartition(",")[0])
+
+
 @dataclass(frozen=True)
 class WhosWho:
     persona: Persona
@@ -132,10 +140,10 @@ class WhosWho:
             if within or entered:
                 found.append(Fact("place", fact.value, fact.known_from, within, fact.entry))
         found.sort(key=lambda fact: -len(fact.evidence))
-        return [  # Tenter Row adds nothing to 14 Tenter Row, Todmorden
+        return [
             fact
             for index, fact in enumerate(found)
-            if not any(fact.value.casefold() in other.value.casefold() for other in found[:index])
+            if not any(_adds_nothing(fact.value, other.value) for other in found[:index])
         ]
 
     def where(self, first: Day, last: Day) -> list[Passage]:

@@ -4,7 +4,7 @@ from companion_tui.dates.vocabulary import fold
 
 _WORDS = {
     "mother": "mum mummy mummie mom mommy mam mama mamma mutter mutti maman mère madre",
-    "father": "dad daddy papa vater vati père padre",
+    "father": "dad daddy papa pappa vater vati père padre",
     "sister": "sis schwester soeur sœur hermana",
     "brother": "bruder frère hermano",
     "daughter": "tochter fille hija",
@@ -17,7 +17,7 @@ _WORDS = {
     "granddaughter": "grand-daughter enkelin petite-fille nieta",
     "grandson": "grand-son enkel petit-fils nieto",
     "aunt": "auntie aunty tante tía",
-    "uncle": "onkel oncle tío",
+    "uncle": "unkle onkel oncle tío",
     "niece": "nichte nièce sobrina",
     "nephew": "neffe neveu sobrino",
     "cousin": "cousine vetter",
@@ -38,7 +38,7 @@ _RELATIONS = {
     fold(word): relation
     for relation, words in reversed(_WORDS.items())
     for word in (relation, *words.split())
-} | {"children": "child", "grandchildren": "grandchild"}
+} | {"children": "child", "kids": "child", "grandchildren": "grandchild"}
 
 # A word that leaves the sex open, then the woman's and the man's.
 _KINDS = {
@@ -99,6 +99,11 @@ def kind_of(relation: str) -> str:
 def with_sex(kind: str, sex: str) -> str:
     """`sister` for a sibling whose sex is `F`."""
     return _KINDS[kind]["FM".index(sex)] if kind in _KINDS and sex in ("F", "M") else kind
+
+
+def in_words(relation: str) -> str:
+    """`brother or sister` for a sibling, which is what a family would say."""
+    return {"sibling": "brother or sister", "spouse": "husband or wife"}.get(relation, relation)
 
 
 def sex_of(relation: str) -> str:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from companion_tui.archive.splitting.names import name_parts, words_of
+from companion_tui.base.text import without_underscores
 from companion_tui.dates.vocabulary import fold
-from companion_tui.persona.people.kinship import relation_named
+from companion_tui.persona.people.kinship import relation_named, sex_of
 
 # Titles that tell apart the members of a family. A rank does not: a colonel becomes a general.
 _TITLES = {
@@ -30,7 +31,8 @@ class Name(NamedTuple):
             return self == full
         if len(self.parts) == 1:
             if self.title:
-                return self.title == full.title and self.parts[0] == full.parts[-1]
+                ends = (full.parts[-1], full.parts[0] if self.title == "miss" else "")
+                return self.title == full.title and self.parts[0] in ends
             return self.parts[0] in (full.parts[0], full.parts[-1])
         if (self.title == "mrs") != (full.title == "mrs") or self.parts[-1] != full.parts[-1]:
             return False
@@ -40,7 +42,7 @@ class Name(NamedTuple):
 
 def tidy(name: str) -> str:
     """A name as it is listed: without `his`, what follows a comma, or a heading's capitals."""
-    name = _POSSESSIVE.sub("", " ".join(name.partition(",")[0].replace("_", "").split()))
+    name = _POSSESSIVE.sub("", without_underscores(name.partition(",")[0]))
     name = name.strip(" ,;:!-—–")
     if not re.search(r"\b\w\.$", name):
         name = name.rstrip(".")
@@ -62,6 +64,23 @@ def read_name(text: str) -> Name:
     return Name("" if title == "mr" and parts[1:] else title, parts or tuple(map(fold, words)))
 
 
+def sex_shown_by(name: str) -> str:
+    """`M` for Uncle Wilf or Mr Sugden, `F` for Miss Vans, and nothing for a name with no title."""
+    first, _, rest = fold(name).replace(".", "").partition(" ")
+    if title := _TITLES.get(first):
+        return "M" if title == "mr" else "F"
+    return sex_of(relation_named(first)) if rest else ""
+
+
+def respelt(names: Iterable[Name]) -> list[list[Name]]:
+    """Names that differ only as Suky and Sukey do, or Johny and Johnny."""
+    alike: dict[Name, list[Name]] = {}
+    for name in sorted(names):
+        parts = (re.sub(r"(.)\1", r"\1", re.sub(r"(?:ey|ie)$", "y", p)) for p in name.parts)
+        alike.setdefault(Name(name.title, tuple(parts)), []).append(name)
+    return [group for group in alike.values() if group[1:]]
+
+
 def fullest(names: Iterable[Name], established: Iterable[Name]) -> dict[Name, Name]:
     """Each name's fuller form among the `established`, where only one person could be meant."""
     by_word: dict[str, list[Name]] = {}
@@ -72,8 +91,9 @@ def fullest(names: Iterable[Name], established: Iterable[Name]) -> dict[Name, Na
     for name in names:
         near = by_word.get(name.parts[-1], []) if name.parts else []
         fuller = [full for full in near if full != name and name.could_mean(full)]
-        if not name.title:  # a bare Stewart is not Mrs Stewart
-            fuller = [f for f in fuller if f.title not in _TITLES.values() or f.parts[1:]]
+        if not name.title:  # a bare Stewart may be Mr Stewart, and is not Mrs Stewart
+            named = [f for f in fuller if f.title not in _TITLES.values() or f.parts[1:]]
+            fuller = named or [f for f in fuller if f.title == "mr"]
         longest = [a for a in fuller if not any(a != b and a.could_mean(b) for b in fuller)]
         if len(longest) == 1:
             found[name] = longest[0]

@@ -1,13 +1,14 @@
 """Whom a question is about, given who is asking, and the passages that say who or where."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from companion_tui.archive.passage import Passage
 from companion_tui.archive.splitting import cues
-from companion_tui.base.text import one_line
-from companion_tui.dates.day import DAWN, NEVER
+from companion_tui.base.text import count, one_line
+from companion_tui.dates.day import DAWN, NEVER, Day
 from companion_tui.dates.vocabulary import fold, words
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.people import kinship
@@ -28,6 +29,12 @@ _WHERE = re.compile(
     r"|(?:are|were) you(?: (?:living|staying|stationed|writing from))?)"
     r"|what (?:is|was) your address)(?: (?:now|today|these days)| (?:in|during) (\d{3,4}))?\W*$"
 )
+_FAMILY = re.compile(
+    r"(?i)\W*(?:(?:do|did) you have|have you(?: got)?|how many|who (?:is|was|are|were) in"
+    r"|tell (?:me|us) about(?= your family\W*$)) (?:any |an? |your )?([\w-]+)"
+    r"(?: (?:or|and) (?:an? )?([\w-]+))?(?: (?:do|did) you have| have you(?: got)?)?\W*$"
+)
+_MOST_IN_A_FAMILY = 8
 _NOT_ABOUT_ME = words("tell show give let remind help excuse forgive")
 
 
@@ -142,14 +149,15 @@ def about(who: WhosWho, person: Person) -> list[Passage]:
     """The passages that best say who somebody is."""
     relation = person.relation
     stated = [f for f in person.facts_of("relation") if _agree(f.value, relation)]
-    evidence = [e for fact in stated for e in fact.evidence[:1]]
+    stated.sort(key=lambda fact: fact.value != relation)
+    evidence = [e for fact in stated for e in fact.evidence][:1]  # one signature is like another
     kin = kinship.kind_of(relation)
     said = "|".join({relation, kinship.with_sex(kin, "F"), kinship.with_sex(kin, "M")})
     telling = re.compile(rf"\bYou (?:are|were|have been) [^.!?]{{0,30}}\b(?:{said})\b")
     for document in filter(None, map(who.persona.document, person.documents[:_LETTERS_READ])):
         text = who.persona.text(document)
         if relation and (match := telling.search(text)):
-            evidence.insert(0, Evidence(document, *sentence_at(text, match.start())))
+            evidence = [Evidence(document, *sentence_at(text, match.start()))]
             break
     evidence += [
         e for fact in person.facts_of("born", "work", "married") for e in fact.evidence[:1]
@@ -162,23 +170,99 @@ def about(who: WhosWho, person: Person) -> list[Passage]:
     return who.passages(evidence or named)[:_MOST_PASSAGES]
 
 
-def describe(person: Person) -> str:
-    """`Edith Hartley (also Edie): sister; born 1920`."""
+def _other_names(person: Person) -> list[str]:
+    """Those that are more than a part of the name that they are listed under."""
     listed = read_name(person.name)
-    others = [
+    return [
         name
         for name in person.names[1:]
         if read_name(name).title == "kin" or not read_name(name).could_mean(listed)
-    ]
-    facts = [person.relation]
-    facts += [
+    ][:4]
+
+
+def _entered(person: Person) -> list[str]:
+    return [
         f"{fact.kind} {fact.value}" if fact.kind in ("born", "married", "died") else
         f"{fact.kind}: {fact.value}"
         for fact in person.facts_of("born", "married", "died", "work", "home")
         if fact.entry
     ]  # fmt: skip
-    also = f" (also {', '.join(others[:4])})" if others else ""
+
+
+def describe(person: Person) -> str:
+    """`Edith Hartley (also Edie): sister; born 1920`."""
+    is_plain = person.relation == person.name.lower()
+    facts = ["" if is_plain else kinship.in_words(person.relation), *_entered(person)]
+    also = f" (also {', '.join(others)})" if (others := _other_names(person)) else ""
     return one_line(f"{person.name}{also}: {'; '.join(filter(None, facts))}".rstrip(": "))
+
+
+def _listing(items: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _signs_as(who: WhosWho, person: Person) -> str:
+    """`sister`, where all that is known of a sibling is that the persona signs as their sister."""
+    for passage in who.passages(e for f in person.facts_of("relation") for e in f.evidence[:1]):
+        for word in map(kinship.relation_named, _WORD.findall(passage.text)):
+            if kinship.sex_of(word) and kinship.converse(word) == person.relation:
+                return word
+    return ""
+
+
+def _introduce(who: WhosWho, person: Person) -> str:
+    """Who they are and how much the papers have of them, in a sentence or two."""
+    name, own, relation = person.name, who.own.name, person.relation
+    also = f", also called {_listing(others, 'or')}," if (others := _other_names(person)) else ""
+    said = []
+    if relation == "sibling" and (signed := _signs_as(who, person)):
+        said.append(f"{own} is the {signed} of {name}{also.rstrip(',')}")
+    elif relation and relation != name.lower():
+        said.append(f"{name}{also} is {own}'s {kinship.in_words(relation)}")
+    if entered := _entered(person):
+        said.append(f"Of {name} it records: {'; '.join(entered)}")
+    letters = list(filter(None, map(who.persona.document, person.documents)))
+    documents = letters or [each.document for each in person.mentions]
+    years = sorted({d.date.latest.year for d in documents if d.date})
+    when = f", from {' to '.join(map(str, years[:1] + years[1:][-1:]))}" if years else ""
+    if letters:
+        whom = "them" if said else f"{own} and {name}"
+        said.append(f"The papers hold {count(len(letters), 'letter')} between {whom}{when}")
+    elif documents:
+        said.append(
+            f"{name}{'' if said else also} is named in {count(len(documents), 'document')}{when}"
+        )
+    return one_line(" ".join(f"{sentence}." for sentence in said))
+
+
+def written_from(who: WhosWho, first: Day, last: Day) -> str:
+    """A sentence for the places that the persona wrote from between two days, if any are known."""
+    places = [fact.value for fact in who.whereabouts(first, last)[:_MOST_PASSAGES]]
+    return f"{who.own.name} wrote from {'; and from '.join(places)}." if places else ""
+
+
+def _family(who: WhosWho, question: str, words: Sequence[str]) -> Understanding | None:
+    """For `Do you have any children?`. Only a yes can be known: papers may leave anyone out."""
+    if "family" in words:
+        people = [p for p in who.people if p.relation not in ("", "friend", "neighbour")]
+    else:
+        wanted = {kinship.relation_named(word) for word in words} - {"friend", "neighbour"}
+        if {kinship.kind_of(each) for each in wanted} == {"sibling"} and len(wanted) > 1:
+            wanted.add("sibling")
+        people = [
+            p for p in who.people if wanted & {p.relation, kinship.kind_of(p.relation)} - {""}
+        ]
+    if not people:
+        return None
+    named = [
+        p.name if p.relation == p.name.lower() else f"{p.name} ({kinship.in_words(p.relation)})"
+        for p in people[:_MOST_IN_A_FAMILY]
+    ]
+    lead = f"The papers name {_listing(named)}. There may have been others."
+    passages = [passage for person in people[:_MOST_PASSAGES] for passage in about(who, person)[:1]]
+    people = people[:_MOST_MEANT]
+    names = _listing([_short_name(person) for person in people])
+    return Understanding(f"{question} {names}", people, asks="who", passages=passages, lead=lead)
 
 
 def _where(who: WhosWho, question: str, year: str | None) -> Understanding:
@@ -188,9 +272,7 @@ def _where(who: WhosWho, question: str, year: str | None) -> Understanding:
     elif not re.search(r"(?i)\b(?:did|was|were)\b", question):
         dated = [d for f in who.own.facts_of("place") for e in f.evidence if (d := e.document.date)]
         first = max((date.earliest for date in dated), default=DAWN)
-    places = who.whereabouts(first, last)[:_MOST_PASSAGES]
-    lead = f"Written from {'; '.join(fact.value for fact in places)}." if places else ""
-    passages = who.where(first, last)[:_MOST_PASSAGES]
+    passages, lead = who.where(first, last)[:_MOST_PASSAGES], written_from(who, first, last)
     return Understanding(question, asks="where", passages=passages, lead=lead)
 
 
@@ -198,6 +280,9 @@ def understand(who: WhosWho, question: str, visitor: str = "") -> Understanding:
     """Nobody is named in the result who is not in `who`, nor by a relationship that is not."""
     if where := _WHERE.match(question):
         return _where(who, question, where[1])
+    kin = _FAMILY.match(question)
+    if kin and (family := _family(who, question, [fold(w) for w in kin.groups() if w])):
+        return family
     asker, found = identify(who, visitor), list(_WORD.finditer(question))
     opening = _WHO.match(question)
     people: list[Person] = []
@@ -211,8 +296,9 @@ def understand(who: WhosWho, question: str, visitor: str = "") -> Understanding:
         if not meant and kinship.relation_named(word):
             meant = _kin(who, asker, word, previous)[:_MOST_MEANT]
             names = [n for p in meant if read_name(n := _short_name(p)) != read_name(word)]
-            if meant[1:] and any(p.relation == kinship.kind_of(p.relation) for p in meant):
-                names = []  # either sibling may be the brother, so neither is put in his place
+            is_open = any(p.relation == kinship.kind_of(p.relation) for p in meant)
+            if meant[2:] or (meant[1:] and is_open):
+                names = []  # any of three aunts may be meant, and either sibling may be the brother
             replacement = " and ".join(names)
             if asker.relation and previous != "your":
                 theirs += meant
@@ -244,5 +330,5 @@ def understand(who: WhosWho, question: str, visitor: str = "") -> Understanding:
         return Understanding(rewritten, people, others, visitor=asker.person, meant=theirs)
     share = max(1, _MOST_PASSAGES // len(people))
     passages = [passage for person in people for passage in about(who, person)[:share]]
-    lead = " ".join(f"{line}." for p in people if (line := describe(p)) != p.name)
+    lead = " ".join(filter(None, (_introduce(who, person) for person in people)))
     return Understanding(rewritten, people, others, "who", passages, lead, asker.person, theirs)

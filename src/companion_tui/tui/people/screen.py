@@ -16,6 +16,7 @@ from companion_tui.persona.admission import admit
 from companion_tui.persona.people import Fact, Person, WhosWho
 from companion_tui.persona.people.corrections import CURATOR
 from companion_tui.persona.people.editing import PeopleEditor
+from companion_tui.persona.people.kinship import in_words
 from companion_tui.persona.persona import Persona
 from companion_tui.spec.life import everything_with_life, whos_who_with_life
 from companion_tui.tui.base_app import BaseApp
@@ -147,7 +148,7 @@ class PeopleScreen(CompanionScreen):
         name = plain(
             f"{'●' if is_known else '○'} {one_line(person.name)}", "" if is_known else MUTED
         )
-        aside = person.relation if person.handle else "places"
+        aside = in_words(person.relation) if person.handle else "places"
         if not aside and width > 44:
             aside = person.tally
         return spread(name, plain(one_line(aside, width // 2), MUTED), width)
