@@ -7,6 +7,7 @@ import pytest
 
 from companion_tui.archive.readers import formats
 from companion_tui.archive.readers.extract import ReadOptions
+from companion_tui.base.errors import InputError
 from tests.support.files import pdf
 
 HEADERS = b"From: Nora <n@example.org>\nDate: Sat, 2 Mar 91 10:00 GMT\nContent-Type: text/plain; "
@@ -41,3 +42,23 @@ def test_a_turned_pdf_page_reads_in_the_same_order(drawn, shown):
     writer.pages[0].rotate(shown)
     writer.write(buffer)
     assert read("a.pdf", buffer.getvalue()).text == words
+
+
+def test_json_copied_from_a_chat_reads_without_its_fence():
+    assert (
+        read("a.json", b'```json\n{"text": "The roof held."}\n```\n').text.strip()
+        == "The roof held."
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        (b'{"text": "A",}', "a comma has nothing after it"),
+        (b'// Nora\n{"text": "A"}', "line 1, column 1: “// Nora” cannot be read"),
+        (b'[{"text": "A"}', "it stops too soon"),
+    ],
+)
+def test_damaged_json_is_explained_in_plain_words(content, fault):
+    with pytest.raises(InputError, match=fault):
+        read("a.json", content)

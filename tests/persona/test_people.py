@@ -267,7 +267,7 @@ def test_namesakes_in_a_tree_stay_apart(nora, tree):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "is not GEDCOM"),
+        (b"", "is empty"),
         (b"\x89PNG\r\n", "is not GEDCOM"),
         (TREE[:300].encode(), "cut short"),
         (TREE.replace("1 SEX F", "5 SEX F").encode(), "damaged at line 6"),
@@ -282,6 +282,12 @@ def test_a_bad_tree_is_refused_and_nothing_changes(nora, tree, monkeypatch, cont
     with pytest.raises(InputError, match=cause):
         PeopleEditor(nora).bring_tree(tree)
     assert not (nora.folder / "people.toml").exists()
+
+
+def test_no_break_spaces_lose_no_line_of_a_tree(nora, tree):
+    usual = gedcom.read_tree(tree, nora)
+    tree.write_text(TREE.replace("2 DATE ", "2\xa0DATE\xa0"), "utf-8")
+    assert gedcom.read_tree(tree, nora) == usual
 
 
 def test_a_tree_is_read_in_each_of_its_encodings(nora, tree):

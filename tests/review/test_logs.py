@@ -157,7 +157,7 @@ def test_rows_without_an_answer_are_named():
         ("a.csv", "", "It is empty"),
         ("a.txt", "Dear Tom,\n\nThe roof held.\nP.S.: so did we.", "No questions and answers"),
         ("a.txt", "You ask: what of it?\nI answer: nothing.", "No questions and answers"),
-        ("a.jsonl", '{"question": "a", "answer": "b"}\n{"question": ', "Line 2 is not sound"),
+        ("a.jsonl", '{"question": "a", "answer": "b"}\n{"question": ', "damaged at line 2"),
         ("a.json", "[1, 2]", "holds no messages"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", '[{"mapping": {"a": {"parent": "a"}}, "current_node": "a"}]', "No answers"),
@@ -174,3 +174,8 @@ def test_a_table_of_letters_is_not_taken_for_a_log(tmp_path):
     (tmp_path / "letters.csv").write_text("date,to,text\n1943,My sister,The roof held.\n")
     (tmp_path / "plain.csv").write_text(LOGS["plain.csv"])
     assert [might_be_a_log(tmp_path / n) for n in ("letters.csv", "plain.csv")] == [False, True]
+
+
+def test_a_date_column_of_day_counts_is_not_said_to_be_the_time_of_asking():
+    log = read("a.csv", f"question,answer,date\n{Q1},Yes.,15109\n")
+    assert "“date” gives no year, so it is not used as an anchor." in log.guesses

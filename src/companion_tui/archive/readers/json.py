@@ -1,6 +1,5 @@
 """Letters saved as JSON: one object, a list of them anywhere in the file, or one to a line."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -9,6 +8,7 @@ from companion_tui.archive import limits
 from companion_tui.archive.readers.encoding import decode
 from companion_tui.archive.readers.extract import Extract, ReadOptions
 from companion_tui.archive.readers.fields import TEXT_NAMES, field_named
+from companion_tui.archive.readers.json_text import json_values
 from companion_tui.archive.readers.table import letters_from
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean, one_line, slug
@@ -55,22 +55,12 @@ def read(content: bytes, options: ReadOptions) -> Extract:
 
 def _parsed(text: str) -> Any:
     """Numbers stay as they were typed."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
-    values, at, space = [], 0, re.compile(r"[\s\0\x1a]*")
     try:
-        while (at := space.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-            value, at = decoder.raw_decode(text, at)
-            values.append(value)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"Its JSON is damaged at line {error.lineno} ({error.msg}).",
-            "Mend it there, or export it again.",
-        ) from error
+        return json_values(text, parse_int=str, parse_float=str, parse_constant=str)
     except RecursionError as error:
         raise InputError(
             f"It is nested more than {limits.MARKUP_DEPTH} levels deep.", "Export it again."
         ) from error
-    return values
 
 
 def _leaves(value: Any, path: Path = (), depth: int = 0) -> Iterator[tuple[Path, str]]:

@@ -12,6 +12,7 @@ from companion_tui.base.errors import InputError
 
 _BROKEN = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 _COPY_AGAIN = "Copy or download it again."
+_SAVE_AGAIN = "Open it in its own program and save it again, or get another copy."
 
 
 class Archive:
@@ -51,7 +52,10 @@ class Archive:
         member = self._zip.getinfo(name)
         self._markup_read += member.file_size
         limits.check(self._markup_read, limits.TEXT_BYTES, "bytes of markup")
-        return self.read(member)
+        try:
+            return self.read(member)
+        except InputError as error:  # nobody would think of unzipping a Word file
+            raise InputError(error.cause, _SAVE_AGAIN) from error
 
     def xml(self, name: str) -> Element:
         from companion_tui.archive.readers.xml import parse_xml

@@ -1,6 +1,5 @@
 """Telling what kind of log a file is, and reading its answers."""
 
-import json
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 
 from companion_tui.archive import limits
 from companion_tui.archive.readers.encoding import decode
+from companion_tui.archive.readers.json_text import json_values
 from companion_tui.archive.readers.rows import is_workbook, sheets_of
 from companion_tui.base.errors import InputError
 from companion_tui.base.files import read_bytes
@@ -147,15 +147,5 @@ def _zipped_chats(content: bytes) -> list[Any] | None:
 
 def _parsed(text: str) -> Any:
     """One JSON value, or a list of those that follow one another."""
-    decoder, values, space = json.JSONDecoder(strict=False), [], re.compile(r"[\s\ufeff]*")
-    at = 0
-    while (gap := space.match(text, at)) and gap.end() < len(text):
-        try:
-            value, at = decoder.raw_decode(text, gap.end())
-        except ValueError as error:
-            where = f"Line {error.lineno:,}" if isinstance(error, json.JSONDecodeError) else "It"
-            raise InputError(
-                f"{where} is not sound JSON.", "Mend it, or export it again."
-            ) from None
-        values.append(value)
+    values = json_values(text)
     return values[0] if len(values) == 1 else values

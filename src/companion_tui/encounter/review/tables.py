@@ -167,7 +167,9 @@ def _anchor_column(table: _Table, told: str, guesses: list[str]) -> str:
         years = [re.search(r"(?<!\d)\d{4}(?!\d)", cell) for cell in table.cells[name]]
         if any(years) and all(int(y[0]) < _FIRST_YEAR_OF_CHATBOTS for y in years if y):
             return name
-        guesses.append(f"“{name}” seems to say when it was asked, so it is not used as an anchor.")
+        is_recent = any(year[0].startswith("20") for year in years if year)
+        why = "seems to say when it was asked" if is_recent else "gives no year"
+        guesses.append(f"“{name}” {why}, so it is not used as an anchor.")
     return ""
 
 

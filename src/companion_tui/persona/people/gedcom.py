@@ -94,7 +94,7 @@ def _decoded(content: bytes) -> str:
     if re.search(rb"1 CHAR ANSEL", content[:4000]):
         text = "".join(_ANSEL.get(byte, "\ufffd") if byte > 127 else chr(byte) for byte in content)
         return unicodedata.normalize("NFC", re.sub("([\u0300-\u036f]+)(.)", r"\2\1", text))
-    return decode(content).text
+    return decode(content).text.replace("\xa0", " ")  # as after a trip through a web page
 
 
 def _records(path: Path) -> dict[str, _Node]:
@@ -105,7 +105,8 @@ def _records(path: Path) -> dict[str, _Node]:
             f"{path.name} has {size:,} bytes, and the limit is {MOST_BYTES:,}.",
             "Export only the persona's near relatives.",
         )
-    content = read_bytes(path)
+    if not (content := read_bytes(path)):
+        raise InputError(f"{path.name} is empty.", _EXPORT_AGAIN)
     if not re.match(rb"\W*0 +HEAD", content[:200].replace(b"\0", b"")):
         raise InputError(f"{path.name} is not GEDCOM: it does not begin “0 HEAD”.", _EXPORT_AGAIN)
     records: dict[str, _Node] = {}
