@@ -6,13 +6,14 @@ import shutil
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from pathlib import Path
 
 import pytest
 
 from companion_tui.base import files, stored
 from companion_tui.base.errors import InputError
-from companion_tui.encounter import flagging, library
+from companion_tui.encounter import flagging, journal, library
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.resume import start_or_resume
 from companion_tui.encounter.verdicts import weigh
@@ -52,6 +53,27 @@ def questions(path):
     encounter = Encounter.open(path)
     assert not verify(encounter)
     return [turn.question for turn in encounter.transcript.turns]
+
+
+async def test_the_question_and_the_words_are_flushed_to_the_disk(persona, path, monkeypatch):
+    flushed, real = [], os.fsync
+
+    def fsync(descriptor):
+        for each in journal._folder().glob("*.jsonl"):
+            if os.path.samestat(each.stat(), os.fstat(descriptor)):
+                flushed.append(each.read_text())
+        real(descriptor)
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    monkeypatch.setattr(journal, "_SECONDS_UNSYNCED", 0)
+    encounter = Encounter.start(persona, anchor := persona.anchor("1945"), path)
+    configuration = Configuration(persona, anchor, ScriptedModel([Words("I never")], hang=True))
+    async with aclosing(encounter.ask(configuration, "Would you?")) as events:
+        while not isinstance(await anext(events), Words):
+            pass
+        async with asyncio.timeout(60):
+            while not any("Would you?" in text and "I never" in text for text in flushed):
+                await asyncio.sleep(0.02)
 
 
 @needs_posix

@@ -5,6 +5,9 @@ import os
 import pytest
 
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.flagging import add_flag
+from companion_tui.encounter.verify import verify
+from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.events import Words
 from companion_tui.tui.widgets.timeline import Timeline
 from tests.support.desk import ask, at_desk, on_disk, turn_after
@@ -105,11 +108,53 @@ async def test_a_read_only_folder_moves_the_encounter_and_says_so(writer, home, 
         assert pilot.app.screen.encounter.path.is_relative_to(home)
 
 
-async def test_a_change_by_another_window_is_never_overwritten(writer):
+async def at_rest(pilot):
+    """The encounter as another window would open it, once this one has nothing more to save."""
+    await until(pilot, lambda: not pilot.app.screen.panes.weigher.is_busy)
+    await on_disk(pilot)
+    return Encounter.open(pilot.app.screen.encounter.path)
+
+
+async def test_what_another_window_saved_is_kept_in_the_same_file(writer):
     async with at_desk(writer, ScriptedModel("It held."), size=(160, 48)) as pilot:
         await ask(pilot, "The roof?")
-        other = Encounter.open(pilot.app.screen.encounter.path)
-        other.transcript.title = "Theirs"
+        other = await at_rest(pilot)
+        theirs = Configuration(writer, writer.anchor("1945"), ScriptedModel("No."))
+        async for _ in other.ask(theirs, "Theirs?"):
+            pass
+        await ask(pilot, "The hens?")
+        await until(pilot, lambda: "both kept" in notices(pilot))
+        await until(pilot, "branch 2 of 2")
+        turns = (await at_rest(pilot)).transcript.turns
+    assert [(t.question, t.parent) for t in turns] == [
+        ("The roof?", 0), ("Theirs?", 1), ("The hens?", 1),
+    ]  # fmt: skip
+    assert list(other.path.parent.glob("*.toml")) == [other.path]
+    assert not verify(Encounter.open(other.path))
+
+
+async def test_two_windows_may_flag_one_reply(writer):
+    async with at_desk(writer, ScriptedModel("It held."), size=(160, 48)) as pilot:
+        turn = await ask(pilot, "The roof?")
+        other = await at_rest(pilot)
+        add_flag(other.transcript.turns[0], 0, 2, "word", "Their doubt.")
+        other.save()
+        add_flag(turn, 3, 7, "word", "Our doubt.")
+        await pilot.press("ctrl+s")
+        await until(pilot, "Their doubt.")
+        saved = await at_rest(pilot)
+    assert saved.path == other.path
+    assert [flag.reason for flag in saved.transcript.turns[0].flags] == [
+        "Their doubt.",
+        "Our doubt.",
+    ]
+
+
+async def test_a_change_that_clashes_is_never_overwritten(writer):
+    async with at_desk(writer, ScriptedModel("It held."), size=(160, 48)) as pilot:
+        await ask(pilot, "The roof?")
+        other = await at_rest(pilot)
+        other.transcript.title, pilot.app.screen.encounter.transcript.title = "Theirs", "Ours"
         other.save()
         await ask(pilot, "The hens?")
         await until(pilot, lambda: "changed by another window" in notices(pilot))

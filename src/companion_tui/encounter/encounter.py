@@ -58,8 +58,8 @@ class Encounter:
         self.head = transcript.turns[-1].number if transcript.turns else 0  # the branch in view
         self.save_notice = ""  # set when the last save did not go to the usual place
         # Whether a save takes up what others have saved meanwhile, which may renumber new turns.
-        # Nothing may change the transcript during such a save, so it does not suit the app.
         self.shares_file = False
+        self.times_joined = 0  # how often that has happened
         self.recovered: list[Turn] = []  # the unfinished turns that opening it brought back
         self._file = file
         self._unsaved: list[Journal] = []  # of turns that are over, but not yet on the disk
@@ -262,7 +262,7 @@ class Encounter:
             self.save()
             raise
         turn = record()
-        await asyncio.to_thread(self.save)
+        await self.save_in_thread()
         yield Finished(turn)
 
     def _parent(self, configuration: Configuration, after: int | None) -> int:
@@ -301,18 +301,32 @@ class Encounter:
 
         Raises only if there is nowhere to write. The work is then still here, for the next save.
         """
+        self._save(may_join=True)
+
+    async def save_in_thread(self) -> None:
+        """As `save`. Others' work is taken up in the loop's thread, so that no edit crosses it."""
+        if not await asyncio.to_thread(self._save, may_join=False):
+            notice = self.save_notice
+            self.save()
+            self.save_notice = self.save_notice or notice
+
+    def _save(self, *, may_join: bool) -> bool:
+        """False if it has left the save to a caller that may join."""
         with self._saving:
             self.save_notice = ""
             if self._file is None or not self.transcript.turns:
-                return
+                return True
             journals = list(self._unsaved)
             self._follow_folders(self._file)
             path = self._file.path
             try:
                 self._file.save(
-                    self.transcript, lambda: self.shares_file and self._take_up_changes()
+                    self.transcript,
+                    lambda: self.shares_file and may_join and self._take_up_changes(),
                 )
             except ConflictError as error:
+                if self.shares_file and not may_join:
+                    return False
                 self._save_copy(path.with_stem(f"{path.stem}-copy"), error)
             except InputError as error:
                 self._save_copy(data_dir() / "encounters" / path.name, error)
@@ -320,6 +334,7 @@ class Encounter:
             for journal in journals:
                 journal.discard()
                 self._unsaved.remove(journal)
+            return True
 
     def _take_up_changes(self) -> bool:
         """False if what is on the disk now cannot be joined with what is here."""
@@ -334,6 +349,7 @@ class Encounter:
         if numbers is None:
             return False
         self._file.follow(theirs)
+        self.times_joined += 1
         self.head = numbers.get(self.head, self.head)
         if numbers and (more := len(self.transcript.turns) - before):
             self.save_notice = (

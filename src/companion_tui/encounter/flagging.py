@@ -1,13 +1,16 @@
 """The curator's marks on a turn. Each changes the turn in place; `Encounter.save` keeps it."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from companion_tui.audit.findings import Claim, Flag, FlagStatus, Severity, Verdict
 from companion_tui.audit.verdicts import VERDICTS, flags_for, is_about
 from companion_tui.base.errors import InputError
+from companion_tui.base.records import to_table
 from companion_tui.base.settings import load_settings
-from companion_tui.base.text import clean
-from companion_tui.encounter.transcript import Turn
+from companion_tui.base.text import clean, digest
+from companion_tui.encounter.transcript import Review, Turn
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.chronology import KNOWABLE_ROLES
 
@@ -17,6 +20,27 @@ _UNDATED_KINDS = ("contradicted", "invented", "other")
 
 def curator_name() -> str:
     return load_settings().curator or UNNAMED
+
+
+def mark_id(mark: Flag | Claim | Review) -> str:
+    return digest(json.dumps(to_table(mark), sort_keys=True, default=str))[:12]
+
+
+def is_untouched(flag: Flag) -> bool:
+    return flag.status == "suggested" and not flag.note
+
+
+@contextmanager
+def revising(turn: Turn) -> Iterator[None]:
+    """Note which of people's marks the block undoes, since another copy may still have them."""
+
+    def marks() -> set[str]:
+        flags = [flag for flag in turn.flags if not is_untouched(flag)]
+        return {*map(mark_id, flags), *map(mark_id, turn.rulings), *map(mark_id, turn.reviews)}
+
+    before = marks()
+    yield
+    turn.taken_back = sorted(before.union(turn.taken_back) - marks())
 
 
 def add_flag(

@@ -9,6 +9,7 @@ from companion_tui.encounter.seal import is_as_recorded, record_digest
 from companion_tui.encounter.transcript import Transcript, Turn
 
 _JOINED = ("persona", "prompts", "documents", "attachments", "turns")
+_MARKS = ("flags", "rulings", "reviews", "taken_back")
 _OF_THE_WHOLE = [name for name in Transcript.__struct_fields__ if name not in _JOINED]
 
 
@@ -74,10 +75,22 @@ def _changes(
     for name in names:
         was, our, their = (getattr(record, name) for record in (base, ours, theirs))
         if their not in (was, our):
-            if our != was:
-                raise _Clash
-            values[name] = their
+            values[name] = their if our == was else _both(name, was, our, their)
     return ours, values
+
+
+def _both(name: str, was: Any, our: Any, their: Any) -> Any:
+    """Two people may mark one turn: what either added is there, and what either removed is gone."""
+    if name == "reviewed_by":
+        return "; ".join(filter(None, _joined(*(names.split("; ") for names in (was, our, their)))))
+    if name not in _MARKS:
+        raise _Clash
+    return _joined(was, our, their)
+
+
+def _joined(was: list[Any], our: list[Any], their: list[Any]) -> list[Any]:
+    kept = [each for each in our if each in their or each not in was]
+    return [each for each in their if each not in was and each not in our] + kept
 
 
 def copy_turn(

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ CUT_OFF = (
     "Companion closed before this turn was saved. These are the words that had come by then, "
     "and their quotations were not checked. Ask again for a whole reply."
 )
+_SECONDS_UNSYNCED = 1.0  # the most that a power cut should lose
 
 
 def _folder() -> Path:
@@ -44,6 +46,7 @@ class Journal:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or _folder() / f"{os.urandom(8).hex()}.jsonl"
         self._file: BinaryIO | None = None
+        self._sync_is_due = False
 
     @cached_property
     def _lock(self) -> BaseFileLock:
@@ -70,9 +73,25 @@ class Journal:
                 "transcript": to_table(alone),
             }
         )
+        self._sync_after(0)
 
     def add(self, words: str) -> None:
         self._write(words)
+        if not self._sync_is_due:
+            self._sync_after(_SECONDS_UNSYNCED)
+
+    def _sync_after(self, seconds: float) -> None:
+        """In a thread, since a slow disk must not hold up the words or the keys."""
+        self._sync_is_due = True
+        timer = threading.Timer(seconds, self._sync)
+        timer.daemon = True
+        timer.start()
+
+    def _sync(self) -> None:
+        self._sync_is_due = False
+        with suppress(OSError, ValueError):  # it may have been closed meanwhile
+            if self._file:
+                os.fsync(self._file.fileno())
 
     def _write(self, value: object) -> None:
         if self._file and not self._file.closed:

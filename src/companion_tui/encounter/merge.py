@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from companion_tui.audit.findings import Claim, Flag
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count
+from companion_tui.encounter.flagging import is_untouched, mark_id
 from companion_tui.encounter.receipts import insert_receipts
 from companion_tui.encounter.seal import verdicts_are_ours, verdicts_digest
 from companion_tui.encounter.transcript import Review, Transcript, Turn
@@ -13,11 +14,14 @@ from companion_tui.encounter.transcript import Review, Transcript, Turn
 @dataclass
 class Merged:
     added: int = 0  # flags and verdicts taken from the other copy
+    undone: int = 0  # decisions that the other copy has taken back
     disagreements: int = 0  # both verdicts are kept
     turns_not_shared: int = 0  # turns that only the other copy has
 
     def __str__(self) -> str:
         words = f"{count(self.added, 'flag or verdict', 'flags and verdicts')} added."
+        if self.undone:
+            words += f" {count(self.undone, 'decision')} taken back, as in that copy."
         if self.disagreements:
             words += f" {count(self.disagreements, 'disagreement')}, with both verdicts kept."
         if self.turns_not_shared:
@@ -38,18 +42,35 @@ def merge_flags(ours: Transcript, theirs: Transcript) -> Merged:
         )
     merged = Merged(turns_not_shared=len(theirs.turns) - len(pairs))
     for our_turn, their_turn in pairs:
-        for flag in their_turn.flags:
-            _merge_flag(our_turn.flags, flag, merged)
-        for ruling in their_turn.rulings:
-            _merge_ruling(our_turn.rulings, ruling, merged)
-        for review in their_turn.reviews:
-            _merge_review(our_turn.reviews, review, merged)
+        _merge_marks(our_turn, their_turn, merged)
         _take_verdicts(our_turn, their_turn)
         named, receipts = {p.document for p in our_turn.passages}, theirs.receipts(their_turn)
         insert_receipts(ours, our_turn, [r for r in receipts.values() if r.id in named])
-        reviewers = f"{our_turn.reviewed_by}; {their_turn.reviewed_by}".split("; ")
-        our_turn.reviewed_by = "; ".join(dict.fromkeys(filter(None, reviewers)))
     return merged
+
+
+def _merge_marks(ours: Turn, theirs: Turn, merged: Merged) -> None:
+    """Nothing that was taken back returns.
+
+    Only a review says when it was made, so only a review is removed at the other copy's word.
+    """
+    deciders = {review.by for review in (*ours.reviews, *theirs.reviews) if review.decision}
+    for flag in theirs.flags:
+        if mark_id(flag) not in ours.taken_back:
+            _merge_flag(ours.flags, flag, merged)
+    for ruling in theirs.rulings:
+        if mark_id(ruling) not in ours.taken_back:
+            _merge_ruling(ours.rulings, ruling, merged)
+    for review in theirs.reviews:
+        if mark_id(review) not in ours.taken_back:
+            _merge_review(ours.reviews, review, merged)
+    undone = [review for review in ours.reviews if mark_id(review) in theirs.taken_back]
+    ours.reviews = [review for review in ours.reviews if review not in undone]
+    ours.taken_back = sorted({*ours.taken_back, *map(mark_id, undone)})
+    merged.undone += len(undone)
+    withdrawn = deciders - {review.by for review in ours.reviews if review.decision}
+    names = f"{ours.reviewed_by}; {theirs.reviewed_by}".split("; ")
+    ours.reviewed_by = "; ".join(dict.fromkeys(n for n in names if n and n not in withdrawn))
 
 
 def _merge_ruling(rulings: list[Claim], theirs: Claim, merged: Merged) -> None:
@@ -100,16 +121,12 @@ def _subject(flag: Flag) -> tuple[object, ...]:
     return flag.start, flag.end, flag.judge, flag.by, flag.reason
 
 
-def _is_untouched(flag: Flag) -> bool:
-    return flag.status == "suggested" and not flag.note
-
-
 def _merge_flag(flags: list[Flag], theirs: Flag, merged: Merged) -> None:
     twins = [flag for flag in flags if _subject(flag) == _subject(theirs)]
-    if theirs in twins or (twins and _is_untouched(theirs)):
+    if theirs in twins or (twins and is_untouched(theirs)):
         return
     merged.added += 1
-    if untouched := next(filter(_is_untouched, twins), None):
+    if untouched := next(filter(is_untouched, twins), None):
         flags[flags.index(untouched)] = theirs
     else:
         merged.disagreements += any(twin.status != theirs.status for twin in twins)

@@ -127,6 +127,7 @@ class Turn(Record, kw_only=True):
     claim_remarks: list[str] = []  # what could not be weighed, and why
     verdicts_sha256: str = ""  # of the machines' verdicts, and the reply that they are about
     reviewed_by: str = ""
+    taken_back: list[str] = []  # hashes of marks since undone, which a merge must not bring back
     cost: float | None = None  # US dollars, at the price listed then; None if free or unknown
     usage: Usage | None = None
     excerpts: list[Excerpt] = msgspec.field(default_factory=list, name="excerpt")

@@ -94,7 +94,7 @@ async def weigh(encounter: Encounter, turn: Turn, lock: asyncio.Lock | None = No
     async with lock or asyncio.Lock():
         keep_verdicts(encounter, turn, check)
         notice = encounter.save_notice
-        await asyncio.to_thread(encounter.save)
+        await encounter.save_in_thread()
         encounter.save_notice = encounter.save_notice or notice
 
 

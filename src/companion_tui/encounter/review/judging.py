@@ -9,7 +9,7 @@ from companion_tui.audit.findings import Claim, Flag
 from companion_tui.audit.verdicts import CLAIM_CHECK, is_weighed, meaning_of
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import clean
-from companion_tui.encounter.flagging import curator_name
+from companion_tui.encounter.flagging import curator_name, revising
 from companion_tui.encounter.seal import findings_of
 from companion_tui.encounter.transcript import Review, Turn
 
@@ -72,9 +72,10 @@ def set_review(turn: Turn, review: Review) -> None:
         better=clean(review.better).strip(),
         at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
     )
-    turn.reviews = [other for other in turn.reviews if other.by != review.by]
-    if review.decision or review.note or review.better:
-        turn.reviews.append(review)
+    with revising(turn):
+        turn.reviews = [other for other in turn.reviews if other.by != review.by]
+        if review.decision or review.note or review.better:
+            turn.reviews.append(review)
     names = [name for name in turn.reviewed_by.split("; ") if name and name != review.by]
     turn.reviewed_by = "; ".join(names + [review.by] * bool(review.decision))
 
@@ -86,10 +87,11 @@ def sign_again(turns: Sequence[Turn], old: str, new: str) -> None:
     for turn in turns:
         own = [flag for flag in turn.flags if flag.judge == "human"]
         signed: list[Review | Claim | Flag] = [*turn.reviews, *turn.rulings, *own]
-        for each in signed:
-            each.by = new if each.by == old else each.by
-        for flag in turn.flags:
-            flag.decided_by = new if flag.decided_by == old else flag.decided_by
+        with revising(turn):
+            for each in signed:
+                each.by = new if each.by == old else each.by
+            for flag in turn.flags:
+                flag.decided_by = new if flag.decided_by == old else flag.decided_by
         turn.reviewed_by = "; ".join(new if n == old else n for n in turn.reviewed_by.split("; "))
 
 

@@ -179,11 +179,13 @@ async def ask_for_ruling(
     if form is None:
         return False
     if form.verdict is None:
-        flagging.withdraw_ruling(turn, claim)
+        with flagging.revising(turn):
+            flagging.withdraw_ruling(turn, claim)
         return True
     fits = admission and form.verdict in flagging.verdicts_open_to(claim.document, admission)
     if not (fits or form.verdict == claim.verdict):
         claim = with_passage(claim, Evidence())
     await ask_name(app)
-    flagging.overrule(turn, claim.but(verdict=form.verdict), form.note)
+    with flagging.revising(turn):
+        flagging.overrule(turn, claim.but(verdict=form.verdict), form.note)
     return True

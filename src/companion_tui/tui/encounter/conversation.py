@@ -100,21 +100,25 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
             for t in wanted
         ]
         self._rearranging = [self._column.remove_children(old.values())]
-        askers = question_askers(self.turns)
         for index, view in enumerate(self._views):
             if view.parent is None:
                 after = self._views[index - 1] if index else None
                 mounted = self._column.mount(view, after=after, before=None if after else 0)
                 self._rearranging.append(mounted)
-            is_alone = view.is_live or self.shows_one_turn
-            others = [] if is_alone else siblings(encounter.transcript, view.turn)
-            view.show_question(others, shown=not index or view.turn.number in askers)
+        self.show_branches()
         for link, number, words, step in (
             (self._earlier, start, "↑ {} earlier", -1),
             (self._later, len(self.turns) - stop, "↓ {} later", 1),
         ):
             link.display = number > 0
             link.update(tagged(plain(words.format(count(number, "turn")), "$primary"), more=step))
+
+    def show_branches(self) -> None:
+        askers = question_askers(self.turns)
+        for index, view in enumerate(self._views):
+            is_alone = view.is_live or self.shows_one_turn
+            others = [] if is_alone else siblings(self.encounter.transcript, view.turn)
+            view.show_question(others, shown=not index or view.turn.number in askers)
 
     def view_of(self, turn: Turn) -> TurnView:
         """Move the window to a turn of this branch, if need be."""

@@ -105,7 +105,8 @@ class Panes(InApp, Horizontal):
 
     def _after_turn(self) -> None:
         turns = self.encounter.transcript.turns
-        for turn in turns[self._turns_seen :]:
+        own = {turn.number for turn in self.conversation.turns}  # not those saved from elsewhere
+        for turn in (turn for turn in turns[self._turns_seen :] if turn.number in own):
             self.weigher.begin(turn)
             self.conversation.redraw(turn)
         self._turns_seen = len(turns)
@@ -171,6 +172,12 @@ class Panes(InApp, Horizontal):
     def save(self) -> None:
         self.sources.flags.show(self.conversation.turns)
         self.saver.begin()
+        self.post_message(self.Followed())
+
+    def on_saver_joined(self) -> None:
+        self.conversation.show_branches()
+        self.conversation.redraw()
+        self.sources.flags.show(self.conversation.turns)
         self.post_message(self.Followed())
 
     def action_save(self) -> None:

@@ -201,14 +201,16 @@ class Review(InApp, Vertical):
         flag, turn = event.flag, _turn_of(event)
         note = flag.reason if flag.judge == "human" else flag.note
         if form := await self.app.push_screen_wait(FlagDialog(flag.text, flag.kind, note)):
-            flagging.edit_flag(flag, form.kind, form.note)
+            with flagging.revising(turn):
+                flagging.edit_flag(flag, form.kind, form.note)
             self._changed(turn)
 
     def on_reply_view_flag_judged(self, event: ReplyView.FlagJudged) -> None:
         turn = _turn_of(event)
 
         def decide() -> None:
-            flagging.decide(event.flag, event.status)
+            with flagging.revising(turn):
+                flagging.decide(event.flag, event.status)
             self._changed(turn)
 
         once_named(self.app, decide)
@@ -220,7 +222,8 @@ class Review(InApp, Vertical):
         turn = _turn_of(event)
         dialog = ConfirmDialog("Remove this flag?", f"“{event.flag.text}”", "Remove")
         if await self.app.push_screen_wait(dialog):
-            turn.flags = [flag for flag in turn.flags if flag is not event.flag]
+            with flagging.revising(turn):
+                turn.flags = [flag for flag in turn.flags if flag is not event.flag]
             self._changed(turn)
 
     def on_reply_view_rule_wanted(self, event: ReplyView.RuleWanted) -> None:

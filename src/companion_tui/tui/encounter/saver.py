@@ -1,6 +1,5 @@
 """Keeping an encounter on the disk, and saying plainly when that fails."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from companion_tui.tui.keys import key_for
 from companion_tui.tui.workers import beside
 
 SAVING, SAVED, NOT_SAVED = "saving…", "saved", "NOT SAVED"
+_JOINED = "Another window or command saved here too. Its work and yours are both kept."
 
 
 class Saver:
@@ -24,10 +24,15 @@ class Saver:
 
         state: str
 
+    class Joined(Message):
+        """A save has taken up what another window or command saved in the same file."""
+
     def __init__(self, encounter: Encounter, notices: Notices) -> None:
         self._encounter, self._notices = encounter, notices
         self.state = SAVED if self._has_a_file else ""
         self._under_way = 0
+        encounter.shares_file = True
+        self._times_joined = encounter.times_joined
 
     @property
     def _has_a_file(self) -> bool:
@@ -46,7 +51,7 @@ class Saver:
         failure = None
         self._under_way += 1
         try:
-            await asyncio.to_thread(self._encounter.save)
+            await self._encounter.save_in_thread()
         except CompanionError as error:
             failure = error
         finally:
@@ -61,7 +66,11 @@ class Saver:
             self._set(NOT_SAVED)
             return
         self._notices.show("unsaved", "")
-        if self._encounter.save_notice:
+        if self._times_joined < self._encounter.times_joined:
+            self._times_joined = self._encounter.times_joined
+            self._notices.show("moved", _JOINED, "$secondary")
+            self._notices.post_message(self.Joined())
+        elif self._encounter.save_notice:
             self._notices.show("moved", self._encounter.save_notice)
         if not self._under_way and self._has_a_file:
             self._set(SAVED)

@@ -46,7 +46,7 @@ class Weigher:
         """
         self._say = say
         self._node, self._encounter, self._changed = node, encounter, changed
-        self._waiting: dict[int, asyncio.Event] = {}  # by turn
+        self._waiting: dict[int, asyncio.Event] = {}  # by id, since a save may renumber a turn
         self._one_at_a_time = asyncio.Lock()
 
     @property
@@ -54,15 +54,15 @@ class Weigher:
         return bool(self._waiting)
 
     def is_weighing(self, turn: Turn) -> bool:
-        return turn.number in self._waiting
+        return id(turn) in self._waiting
 
     def begin(self, turn: Turn) -> None:
         if turn.number and turn.reply.strip() and not self.is_weighing(turn):
-            self._waiting[turn.number] = asyncio.Event()
+            self._waiting[id(turn)] = asyncio.Event()
             beside(self._node, partial(self._weigh, turn))
 
     async def wait_for(self, turn: Turn) -> None:
-        if done := self._waiting.get(turn.number):
+        if done := self._waiting.get(id(turn)):
             await done.wait()
 
     async def _weigh(self, turn: Turn) -> None:
@@ -74,7 +74,7 @@ class Weigher:
                 check = await in_thread(partial(weigh_turn, self._encounter, turn), report)
             keep_verdicts(self._encounter, turn, check)
         finally:
-            self._waiting.pop(turn.number).set()
+            self._waiting.pop(id(turn)).set()
             task = asyncio.current_task()
             if not (task and task.cancelling()):  # the screen is closing
                 self._say("")

@@ -65,6 +65,7 @@ async def merge(app: BaseApp, path: Path) -> None:
     hint = "Type the path of the other person's copy, or drag the file here."
     if name := await app.push_screen_wait(LineDialog("Merge flags", "", hint, other_copy)):
         encounter = Encounter.open(path)
+        encounter.shares_file = True
         merged = merge_flags(encounter.transcript, other_copy(name).transcript)
         encounter.save()
         app.tell(f"{merged} {encounter.save_notice}")
