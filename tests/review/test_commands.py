@@ -4,7 +4,11 @@ import json
 import re
 import shutil
 
+import pytest
+
+from companion_tui.encounter import flagging
 from companion_tui.encounter.encounter import Encounter
+from companion_tui.encounter.merge import merge_flags
 from companion_tui.encounter.review import gold, judging
 from companion_tui.encounter.transcript import Review
 
@@ -85,6 +89,30 @@ def test_merging_keeps_both_reviewers(run, reviewed, tmp_path):
     assert outcomes == ["accepted", "disputed", "rejected"]
 
 
+@pytest.mark.parametrize("is_undone_first", [True, False])
+def test_merging_does_not_bring_back_an_undone_decision(run, reviewed, tmp_path, is_undone_first):
+    decide(reviewed, a="accepted", b="rejected")
+    copy = shutil.copy(reviewed, tmp_path / "copy.toml")
+    decide(reviewed, b=("", "", ""))
+    copies = (reviewed, copy) if is_undone_first else (copy, reviewed)
+    run("merge", *copies, "--out", merged := tmp_path / "merged.toml")
+    turns = Encounter.open(merged).transcript.turns
+    assert list(map(judging.outcome, turns)) == ["accepted", "", ""]
+    assert [turn.reviewed_by for turn in turns] == ["A Historian", "", ""]
+
+
+def test_merging_does_not_bring_back_a_withdrawn_ruling(reviewed):
+    ours = Encounter.open(reviewed)
+    turn = ours.transcript.turns[2]
+    before = [flag.status for flag in turn.flags]
+    ruling = flagging.overrule(turn, turn.claims[0].but(verdict="unsure"))
+    ours.save()
+    with flagging.revising(turn):
+        flagging.withdraw_ruling(turn, ruling)
+    assert not merge_flags(ours.transcript, Encounter.open(reviewed).transcript).added
+    assert not turn.rulings and [flag.status for flag in turn.flags] == before
+
+
 def test_the_page_keeps_the_reviewer_and_the_machine_apart(run, reviewed):
     decide(reviewed, a="accepted", c=("rejected", "She <b>hated them.", "I keep no bees."))
     page = run("export", reviewed, "--to", "review").stdout
@@ -97,6 +125,7 @@ def test_the_page_keeps_the_reviewer_and_the_machine_apart(run, reviewed):
     assert "“I will never keep bees.” <cite>A Writer, “Bees,” 1 May 1943" in machines
     assert "bishop" in unreviewed
     assert "<i>" not in page
+    assert page.count("quoted as written") == 1
 
 
 def test_check_reads_a_log_as_its_answers(run, tmp_path):

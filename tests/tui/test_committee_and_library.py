@@ -4,6 +4,7 @@ from companion_tui.encounter import library
 from companion_tui.encounter.committee import Committee
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.verify import verify
+from companion_tui.persona.listing import by_person, listed_personas
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.committee import screen as committee
@@ -27,8 +28,14 @@ async def test_a_committee_is_seated_asked_heard_and_reopened():
     async with running(start, model=model) as pilot:
         await until(pilot, "Add a speaker")
         await pilot.press("enter")
-        await until(pilot, "Abraham Lincoln")
-        await pilot.press("enter")
+        await until(pilot, "3 collections")
+        assert screen_text(pilot.app).count("Abraham Lincoln") == 1
+        people = [person[0].name for person in by_person(listed_personas())]
+        await pilot.press(*["down"] * people.index("Abraham Lincoln"), "enter")
+        await until(pilot, "which papers?")
+        await pilot.press("escape")
+        await until(pilot, "3 collections")
+        await pilot.press("home", "enter")
         await until(pilot, lambda: type(pilot.app.screen).__name__ == "AnchorDialog")
         await type_in(pilot, "1962")
         await pilot.press("enter")

@@ -156,6 +156,13 @@ async def test_the_pane_follows_the_catalog_and_the_transcript(writer, monkeypat
         await pilot.press("down")
         await until(pilot, "has no picture")
         assert written[-1] == graphics.KITTY_HIDE
+        await pilot.press("up")
+        await until(pilot, lambda: drawn() == RED)
+        pane = pilot.app.screen.query_one(PicturePane)
+        await pilot.press("f8")
+        await until(pilot, lambda: not pane.is_attached)
+        pane._draw()  # as when a refresh was still due
+        assert written[-1] == graphics.KITTY_HIDE
 
 
 async def test_without_graphics_the_browser_is_given_what_is_being_typed(writer, monkeypatch):
@@ -172,6 +179,16 @@ async def test_without_graphics_the_browser_is_given_what_is_being_typed(writer,
         await until(pilot, lambda: page.shown.text == "Dear Edith, The roof held.")
         assert opened == [page.url] and len(page.shown.pictures) == 2
     assert page.socket.fileno() == -1
+
+
+async def test_the_page_has_its_picture_while_its_address_is_being_given(writer, monkeypatch):
+    monkeypatch.setenv("COMPANION_PICTURES", "browser")
+    monkeypatch.setattr(viewer, "open_address", lambda url: False)
+    async with running(lambda app: open_place(app, writer, None)) as pilot:
+        await until(pilot, "F8 picture")
+        await pilot.press("f8")
+        await until(pilot, "No browser was found")
+        await until(pilot, lambda: len(pilot.app.viewer.page.shown.pictures) == 2)
 
 
 async def test_the_source_panel_shows_the_picture_of_what_is_cited(writer, monkeypatch):

@@ -47,6 +47,19 @@ async def test_each_kind_of_quotation_is_told_apart_in_words_and_opens_by_click(
         await until(pilot, "Absent from the record")
 
 
+@pytest.mark.parametrize("reply", ["Edith wrote to me, “{}”", None])
+async def test_words_that_are_credited_to_their_writer_are_marked_once(make_persona, reply):
+    words = "Your brother is safe in Cairo and eats like a horse."
+    persona = make_persona(letter("1942", words, role="received", writer="Edith"))
+    async with at_desk(persona, reply and ScriptedModel(reply.format(words))) as pilot:
+        turn = await ask(pilot, "Is my brother safe in Cairo?")
+        await until(pilot, lambda: not pilot.app.screen.panes.weigher.is_busy)
+        await until(pilot, lambda: "horse" in words_in(last_reply(pilot)))
+        shown = words_in(last_reply(pilot))
+    assert [citation.status for citation in turn.citations] == ["not-theirs"]
+    assert shown.count("≠") + shown.count("the words of Edith") == 1
+
+
 async def test_words_dragged_over_stay_marked_through_wide_characters_and_a_resize(writer):
     reply = "東京 🕊️\r\nMu\u0308ller sent a telegram home."
     async with at_desk(writer, ScriptedModel(reply)) as pilot:

@@ -7,7 +7,7 @@ from companion_tui.version import __version__
 
 
 def render_page(package: str, template: str, **values: Any) -> str:
-    """Fill a template from the package's `templates` folder. It may include `paper.css`."""
+    """Fill a template from the package's `templates` folder. It may use those in `base`."""
     import jinja2
 
     environment = jinja2.Environment(

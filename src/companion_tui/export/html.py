@@ -5,6 +5,7 @@ from functools import partial
 from companion_tui.audit.findings import Flag
 from companion_tui.audit.verdicts import ALSO, VERDICTS
 from companion_tui.base.pages import render_page
+from companion_tui.export.notice import AS_WRITTEN
 from companion_tui.export.pictures import embedded_pictures
 from companion_tui.export.publication import Block, Note, Publication, SentenceNote, flag_standing
 from companion_tui.export.runs import Run, runs
@@ -30,6 +31,7 @@ def to_html(publication: Publication, *, pictures: bool = False) -> str:
         flag_standing=flag_standing,
         meanings=[meaning for meaning in VERDICTS.values() if meaning.sign],
         also=ALSO,
+        as_written=AS_WRITTEN,
     )
 
 

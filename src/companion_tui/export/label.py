@@ -14,10 +14,12 @@ from itertools import groupby
 from companion_tui.archive.citation import Cited
 from companion_tui.audit.verdicts import is_weighed
 from companion_tui.base.errors import InputError
+from companion_tui.base.plain_marks import UNSEEN, read_marks, without_marks
 from companion_tui.base.text import Span, count, for_display, one_line
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import LabelPlan
 from companion_tui.export.citations import Reference
+from companion_tui.export.notice import AS_WRITTEN
 from companion_tui.export.publication import NEW_BRANCH, Block, Publication
 from companion_tui.export.remarks import Remark, is_unweighed, overlap, remarks_on
 from companion_tui.export.trimming import read_kept, sentence_spans, stretches
@@ -25,9 +27,7 @@ from companion_tui.export.trimming import read_kept, sentence_spans, stretches
 CUT = "[…]"
 _SIZES = range(28, 13, -1)  # points
 _SHEET = (470, 680)  # the points of width and height that both A4 and Letter leave
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,2}|_)(?=[^\s*_])[^*_]{1,200}?(?<=\S)(\1)(?![\w*])")
-_STRAY_UNDERSCORE = re.compile(r"(?<!\w)_(?=[^\s_])|(?<=[^\s_])_(?!\w)")
-_OPENING_QUOTE = re.compile(r"""(?<![^\s(\[—“‘"])["'](?=\S)""")
+_OPENING_QUOTE = re.compile(r"""(?<![^\s(\[—“‘"])["'](?=\S)|(?<=--)["'](?=\w)|(?<=\s_)["']""")
 
 
 @dataclass(frozen=True)
@@ -180,6 +180,7 @@ class Label:
             ] * by_machine
         if any(block.turn.answered is False and block.notes for block in blocks):
             said.append("Where the search found no answer, it gave the nearest passage.")
+        said += [AS_WRITTEN] * bool(self._sources)
         return typeset(" ".join([*dict.fromkeys(said), "Made with Companion."]))
 
     @property
@@ -230,7 +231,8 @@ class Label:
 
     def _trimmed(self, block: Block, spans: list[Span], remarks: list[Remark]) -> Iterator[Piece]:
         """A cut that takes one end of a quotation leaves its quotation mark."""
-        reply, numbers = typeset(block.turn.reply), self._kept[block.turn.number]
+        reply, italics = read_marks(typeset(block.turn.reply))
+        numbers = self._kept[block.turn.number]
         kept = [spans[n - 1] for n in sorted(numbers)]
         quotations = [(note.citation.start, note.citation.end) for note in block.notes]
         shown = [(r, [s for s in kept if overlap(s, r.span)]) for r in remarks]
@@ -251,7 +253,7 @@ class Label:
                 noted = sorted(
                     (pair for pair in ends if start < pair[0] <= stop), key=lambda p: p[0]
                 )
-                yield from self._sentence(reply, (start, stop), remarks, noted, closes)
+                yield from self._sentence(reply, italics, (start, stop), remarks, noted, closes)
                 end = stop
         if max(numbers) < len(spans):
             yield from (Piece(" "), Piece(CUT, "cut"))
@@ -259,24 +261,22 @@ class Label:
     def _sentence(
         self,
         reply: str,
+        italics: list[Span],
         span: Span,
         remarks: list[Remark],
         noted: list[tuple[int, Remark]],
         closes: bool,
     ) -> Iterator[Piece]:
-        stressed = list(_EMPHASIS.finditer(reply, *span))
-        hidden = {at for match in stressed for group in (1, 2) for at in range(*match.span(group))}
         styled = [r for r in remarks if r.style and overlap(r.span, span)]
 
         def look(at: int) -> tuple[str, bool, int]:
             styles = {r.style for r in styled if r.span[0] <= at < r.span[1]}
-            is_italic = any(match.start() <= at < match.end() for match in stressed)
+            is_italic = any(start <= at < end for start, end in italics)
             return min(styles, default=""), is_italic, sum(end <= at for end, _ in noted)
 
         for (style, is_italic, _), run in groupby(range(*span), look):
             places = list(run)
-            text = "".join(reply[at] for at in places if at not in hidden)
-            yield Piece(re.sub(r"-{2,3}", "—", text), style, is_italic)
+            yield Piece(reply[places[0] : places[-1] + 1].replace(UNSEEN, ""), style, is_italic)
             if closes and places[-1] + 1 == span[1]:
                 yield Piece("”")
             due = [self._number(r) for end, r in noted if end == places[-1] + 1]
@@ -307,17 +307,16 @@ class Label:
 
 def tidied(passage: str) -> str:
     """A passage without the marks of plain text, even where it holds only one of a pair."""
-    text = _EMPHASIS.sub(lambda match: match[0].strip("*_"), one_line(passage))
-    return _curly(_STRAY_UNDERSCORE.sub("", text))
+    return _curly(one_line(passage))
 
 
 def _curly(text: str) -> str:
-    return typeset(text).replace("--", "—")
+    return without_marks(typeset(text))
 
 
 def _after_marks(reply: str, end: int, limit: int) -> int:
     """A note's number follows any closing punctuation, within the last sentence that is kept."""
-    while end < limit and reply[end] in "”’.,;:!?*_":
+    while end < limit and reply[end] in f"”’.,;:!?{UNSEEN}":
         end += 1
     return min(end, limit)
 

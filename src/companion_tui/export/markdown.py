@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from companion_tui.audit.findings import Flag
 from companion_tui.audit.verdicts import ALSO
 from companion_tui.base.escaping import markdown_line, markdown_text
+from companion_tui.export.notice import AS_WRITTEN
 from companion_tui.export.publication import Block, Note, Publication, SentenceNote, flag_standing
 from companion_tui.export.runs import runs
 
@@ -13,7 +14,8 @@ def to_markdown(publication: Publication) -> str:
     paragraphs = [
         f"# {markdown_line(publication.title)}",
         f"*Generated text, made with Companion: {markdown_line(publication.speakers)}. "
-        "Only quotations in bold were found in the person's own writings.*",
+        "Only quotations in bold were found in the person's own writings. "
+        f"{AS_WRITTEN}*",
     ]
     for block in publication.blocks:
         paragraphs += _block(block)
@@ -43,7 +45,9 @@ def _block(block: Block) -> Iterator[str]:
     pieces = []
     for run in runs(turn.reply, marks):
         is_verified = any(verified for _, verified in run.marks)
-        pieces.append(_bold(markdown_text(run.text)) if is_verified else markdown_text(run.text))
+        words = markdown_text(run.text)
+        words = f"<em>{words}</em>" if run.is_italic and words else words  # stars would meet
+        pieces.append(_bold(words) if is_verified else words)
         pieces += (f"[^{label}]" for label, _ in run.ending)
     pieces += (f"[^{note.number}]" for note in block.notes if not note.citation.end)
     yield "".join(pieces)

@@ -2,6 +2,8 @@
 
 from companion_tui.encounter.transcript import Turn
 
+AS_WRITTEN = "Passages are quoted as written, and may hold the language of their time."
+
 
 def notice(turn: Turn, *, fiction: bool = False) -> str:
     anchored = f"anchored at {turn.as_anchor().words()}"

@@ -12,6 +12,7 @@ from companion_tui.audit.findings import Citation, Claim, Evidence, Findings, Fl
 from companion_tui.audit.report import other_flags, verdict_words
 from companion_tui.audit.verdicts import Sentence, decisions, is_weighed, sentences_of, sum_up
 from companion_tui.base.errors import CompanionError, InputError
+from companion_tui.base.plain_marks import without_marks
 from companion_tui.base.text import count, one_line
 from companion_tui.encounter.branches import question_askers
 from companion_tui.encounter.encounter import Encounter
@@ -90,7 +91,7 @@ class SentenceNote:
         claim, lead = self.sentence.claim, self.sentence.meaning.passage
         if self.sentence.is_dismissed or not claim.quote:
             return ""
-        return f"{lead or 'See'}: “{one_line(claim.quote)}”"
+        return f"{lead or 'See'}: “{without_marks(one_line(claim.quote))}”"
 
     @property
     def standing(self) -> str:
@@ -136,7 +137,10 @@ class Block:
 
     @property
     def passed_over(self) -> list[str]:
-        return [f"“{one_line(p.quote)}” {self.citer.note(p)}" for p in self.findings.passed_over]
+        return [
+            f"“{without_marks(one_line(p.quote))}” {self.citer.note(p)}"
+            for p in self.findings.passed_over
+        ]
 
     @property
     def verdict_sum(self) -> str:

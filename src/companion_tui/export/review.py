@@ -12,6 +12,7 @@ from companion_tui.base.text import count
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.encounter.review.judging import doubt_of, name_of, outcome
 from companion_tui.export.label import tidied
+from companion_tui.export.notice import AS_WRITTEN
 from companion_tui.export.publication import Block, Publication
 
 _STOP = r"[.!?…][\W_]*"
@@ -153,6 +154,7 @@ def review_page(publication: Publication) -> str:
         "review.html",
         transcript=publication.transcript,
         title=publication.title,
+        as_written=AS_WRITTEN,
         rights=publication.rights,
         finding=_finding(groups, reviewers),
         groups=groups,

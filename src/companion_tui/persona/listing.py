@@ -40,6 +40,15 @@ def listed_personas() -> list[Listed]:
     return listed
 
 
+def by_person(personas: list[Listed]) -> list[list[Listed]]:
+    """Bundled collections of one person go together. The user's own each stand alone."""
+    people: dict[object, list[Listed]] = {}
+    for persona in personas:
+        who = (persona.name, None if persona.is_bundled else persona.reference)
+        people.setdefault(who, []).append(persona)
+    return list(people.values())
+
+
 def _listed(reference: str) -> Listed:
     try:
         persona = open_persona(reference)

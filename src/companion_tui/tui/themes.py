@@ -25,7 +25,7 @@ def _variables(*, muted: str, rule: str, lamp: str, ground: str) -> dict[str, st
         "input-selection-background": f"{lamp} 35%",
         "screen-selection-background": f"{lamp} 35%",
         "button-color-foreground": ground,
-        "button-focus-text-style": "bold reverse",
+        "button-focus-text-style": "bold",
     }
 
 

@@ -219,8 +219,9 @@ class DocumentBrowser(InApp, Vertical):
         line = spread(left, self._status(), self.size.width - 2)
         self.query_one(".heading", Static).update(line)
 
-    def say(self, words: str) -> None:
-        self.query_one("#said", Static).update(plain(one_line(words), "$secondary"))
+    def say(self, words: str | Content) -> None:
+        said = plain(one_line(words), "$secondary") if isinstance(words, str) else words
+        self.query_one("#said", Static).update(said)
 
     @on(Rows.Highlighted)
     def _open_current(self) -> None:

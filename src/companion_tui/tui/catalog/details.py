@@ -24,6 +24,7 @@ ROLE_MEANINGS: dict[Role, str] = {
 def about(editor: EditableCatalog, document: Document, problems: Sequence[Problem]) -> Content:
     doubts = [plain(f"! {one_line(problem.words)}", "$warning") for problem in problems]
     wording = f"“{one_line(document.date_wording, 60)}”" if document.date_wording else ""
+    wording *= document.date_wording != document.date_words
     why = ", ".join(filter(None, [wording, one_line(document.date_reason)]))
     date = joined(document.date_words if document.date else "", plain(why, MUTED))
     people = [f"from {document.writer}" * bool(document.writer)]

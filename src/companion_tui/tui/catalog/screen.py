@@ -21,7 +21,7 @@ from companion_tui.tui.catalog.view import EDITING_KEYS, CatalogView, named
 from companion_tui.tui.dialogs.line import ask_path
 from companion_tui.tui.keys import Command, key_for
 from companion_tui.tui.screen import CompanionScreen
-from companion_tui.tui.widgets.text import MUTED, plain
+from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.workers import beside, flow
 
 if TYPE_CHECKING:
@@ -118,8 +118,11 @@ class CatalogScreen(CompanionScreen):
         return self.persona, self._anchor
 
     def on_mount(self) -> None:
-        hints = (f"{key_for(self, name)} {what}" for name, what in _ELSEWHERE.items())
-        self.browser.say(" · ".join(hints))
+        hints = (
+            plain(key_for(self, name), "bold $primary") + plain(f" {what}", MUTED)
+            for name, what in _ELSEWHERE.items()
+        )
+        self.browser.say(joined(*hints, between="  "))
 
     def on_screen_resume(self) -> None:
         were_added = self.browser.catalog_shown is not self.editor.catalog

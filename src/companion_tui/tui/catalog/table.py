@@ -1,8 +1,9 @@
 """Documents in columns. Only the rows in view are drawn."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from rich.cells import cell_len
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -37,14 +38,16 @@ class Rows(RowList):
                     self.action_choose()
 
 
-def _columns(width: int) -> dict[str, int]:
+def _columns(width: int, needed: Mapping[str, int]) -> dict[str, int]:
+    """A column takes no more than is `needed`, and the title has the rest."""
     columns = {"date": 11, "title": 0, "role": 9}
     if width >= 70:
-        columns = {"date": 11, "title": 0, "writer": 12, "recipient": 12, "role": 9}
+        columns = {"date": 11, "title": 0, "writer": 13, "recipient": 13, "role": 9}
     if width >= 90:
         columns = {"date": 11, "title": 0, "writer": 16, "recipient": 16, "role": 11}
     if width >= 108 or 58 <= width < 70:
         columns["marks"] = 11
+    columns = {name: min(room, needed.get(name, room)) for name, room in columns.items()}
     columns["title"] = max(4, width - _SIGNS - sum(columns.values()) - len(columns))
     return columns
 
@@ -77,6 +80,7 @@ class DocumentTable(Vertical):
         self.marked: dict[str, None] = {}  # in the order of marking
         self._listing, self._headings = listing, Static()
         self._with_problems: Collection[str] = ()
+        self._needed: dict[str, int] = {}
 
     def compose(self) -> ComposeResult:
         yield self._headings
@@ -92,6 +96,9 @@ class DocumentTable(Vertical):
         """The cursor stays on its document, or else in its place. Rows out of view lose marks."""
         here = self.current.id if self.current else ""
         self.documents, self._with_problems = documents, with_problems
+        for name in ("writer", "recipient"):  # it only grows, so that a filter moves no column
+            longest = max(map(cell_len, {f"{name} ↓", *(getattr(d, name) for d in documents)}))
+            self._needed[name] = max(longest + 1, self._needed.get(name, 0))
         places = {document.id: place for place, document in enumerate(documents)}
         self.marked = {key: None for key in self.marked if key in places}
         self.rows.show(len(documents), self._row, empty)
@@ -105,7 +112,7 @@ class DocumentTable(Vertical):
 
     def on_resize(self) -> None:
         line = Content(" " * (1 + _SIGNS))
-        for name, width in _columns(self.size.width - 3).items():
+        for name, width in _columns(self.size.width - 3, self._needed).items():
             is_order = name == self._listing.order
             arrow = (" ↑" if self._listing.backwards else " ↓") * is_order
             heading = plain(f"{name.title() + arrow:{width + 1}}", "bold" if is_order else MUTED)
@@ -117,7 +124,7 @@ class DocumentTable(Vertical):
             self.post_message(self.HeadingClicked(order))
 
     def _row(self, index: int, width: int) -> Content:
-        document, columns = self.documents[index], _columns(self.size.width - 3)
+        document, columns = self.documents[index], _columns(self.size.width - 3, self._needed)
         is_marked = document.id in self.marked
         is_withheld = document.hold or document.role not in KNOWABLE_ROLES
         line = plain("✓" if is_marked else " ", "bold $primary")

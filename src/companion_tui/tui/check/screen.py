@@ -24,13 +24,13 @@ from companion_tui.encounter.flagging import add_suggestions
 from companion_tui.encounter.review.logs import seems_a_log
 from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.registry import open_persona, persona_references
+from companion_tui.persona.registry import open_persona
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.check.result import EvidencePane, Result, is_curated
 from companion_tui.tui.dialogs.anchor import AnchorDialog
-from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import ConfirmDialog
 from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.dialogs.persona import choose_persona
 from companion_tui.tui.encounter.weigher import WEIGHING, has_models, reading_progress
 from companion_tui.tui.keys import key_for
 from companion_tui.tui.models.offer import offer_line, offer_models
@@ -252,9 +252,10 @@ class CheckScreen(CompanionScreen):
 
     @flow
     async def action_persona(self) -> None:
-        choices = [("No persona: the date alone", ""), *((r, r) for r in persona_references())]
         current = self.persona.reference if self.persona else ""
-        reference = await self.app.push_screen_wait(ChoiceDialog("Whose words?", choices, current))
+        reference = await choose_persona(
+            self.app, "Whose words?", current=current, nobody="No persona: the date alone"
+        )
         if reference is None:
             return
         persona = open_persona(reference) if reference else None

@@ -1,7 +1,6 @@
 """Choosing who sits on a committee, at which anchor and with which model."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from textual import on
@@ -9,16 +8,15 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Button, OptionList, Static
 
-from companion_tui.base.errors import InputError
 from companion_tui.base.text import one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.committee import FEWEST_SEATS, MOST_SEATS
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.registry import open_persona, persona_references
+from companion_tui.persona.registry import open_persona
 from companion_tui.providers.choice import ModelChoice
 from companion_tui.tui.dialogs.anchor import AnchorDialog
-from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.dialog import Dialog, buttons
+from companion_tui.tui.dialogs.persona import choose_persona
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
 from companion_tui.tui.workers import flow
 
@@ -96,14 +94,8 @@ class SeatingDialog(Dialog[list[Member]]):
                     self.query_one("#convene").focus()
 
     async def _choose_persona(self) -> Persona | None:
-        choices = []
-        for reference in persona_references():
-            with suppress(InputError):  # the welcome screen says what is wrong with it
-                persona = open_persona(reference)
-                name = plain(one_line(_name(persona), 25).ljust(27))
-                about = plain(one_line(persona.profile.description, 34), MUTED)
-                choices.append((name + about, persona))
-        return await self.app.push_screen_wait(ChoiceDialog("Add a speaker", choices))
+        reference = await choose_persona(self.app, "Add a speaker")
+        return open_persona(reference) if reference else None
 
     @flow
     async def action_model(self) -> None:

@@ -63,7 +63,17 @@ class Dialog(InApp, ModalScreen[T | None]):
             background-tint: transparent;
         }
         .buttons { margin-top: 1; align-horizontal: right; }
-        .buttons Button { margin-left: 2; min-width: 10; }
+        .buttons Button {
+            margin-left: 2;
+            min-width: 10;
+            color: $foreground;
+            background: $panel;
+            text-style: none;
+            &.-primary { color: $primary; background: $panel; text-style: bold; }
+            &:focus, &.-primary:focus { color: $background; background: $primary; }
+            &:focus { text-style: bold; }
+            &:focus:nocolor { text-style: bold reverse; }
+        }
     }
     """
 

@@ -55,7 +55,7 @@ class PreviewScreen(CompanionScreen):
         paired = sum(q.startswith(PAIRED) for d in self.draft.catalog.documents for q in d.queries)
         remarks = [
             "Stopped early." * self._plan.cancelled,
-            f"{count(unread, 'file')} could not be read (the report says why)." * bool(unread),
+            f"{count(unread, 'file')} not read; you will see why." * bool(unread),
             f"{count(paired, 'letter')} paired with pictures by likeness." * bool(paired),
             f"Look it over; {key_for(self, 'preview.import')} imports it.",
         ]

@@ -1,11 +1,10 @@
 """What came in, what did not, and why."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
 from textual.binding import Binding
 from textual.containers import VerticalScroll
-from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Button, Static
 
@@ -31,7 +30,7 @@ _FIELDS = "text=NAME, under “How files are read” in the menu"
 _MOST_LISTED = 300
 
 
-def _section(status: Status, outcomes: list[Outcome]) -> Content:
+def _section(status: Status, outcomes: list[Outcome]) -> Iterator[Static]:
     title, colour = _SECTIONS[status]
     by_remark: dict[str, list[str]] = {}
     for outcome in outcomes[:_MOST_LISTED]:
@@ -39,14 +38,11 @@ def _section(status: Status, outcomes: list[Outcome]) -> Content:
         remark = remark.replace("--field text=NAME", _FIELDS)
         names = by_remark.setdefault(remark, [])
         names.append(one_line(PurePath(outcome.file).name))
-    lines = [
-        joined(", ".join(names), plain(remark, MUTED), between="  ")
-        for remark, names in sorted(by_remark.items(), key=lambda pair: not pair[0])
-    ]
-    more = f"and {len(outcomes) - _MOST_LISTED:,} more" * (len(outcomes) > _MOST_LISTED)
-    return joined(
-        plain(f"{title}: {len(outcomes):,}", f"bold {colour}"), *lines, more, between="\n"
-    )
+    yield Static(plain(f"{title}: {len(outcomes):,}", f"bold {colour}"), classes="part")
+    for remark, names in sorted(by_remark.items(), key=lambda pair: not pair[0]):
+        yield Static(joined(", ".join(names), plain(remark, MUTED), between="  "), classes="file")
+    if len(outcomes) > _MOST_LISTED:
+        yield Static(plain(f"and {len(outcomes) - _MOST_LISTED:,} more"), classes="file")
 
 
 class ReportDialog(Dialog[str]):
@@ -62,7 +58,9 @@ class ReportDialog(Dialog[str]):
     ]
     DEFAULT_CSS = """
     ReportDialog > #frame { width: 90; }
-    ReportDialog #files { height: auto; max-height: 50vh; margin-top: 1; }
+    ReportDialog #files { height: auto; max-height: 55vh; }
+    ReportDialog .part { margin-top: 1; }
+    ReportDialog .file { padding-left: 2; }
     """
 
     def __init__(
@@ -73,12 +71,14 @@ class ReportDialog(Dialog[str]):
 
     def body(self) -> Iterable[Widget]:
         report = self._report
-        sections = [_section(s, report.having(s)) for s in _SECTIONS if report.having(s)]
-        if any(document.queries for document in report.documents):
-            sections.append(plain(_MORE_TO_LOOK_AT, MUTED))
-        sections.append(plain(self._where, MUTED))
+        lines = [
+            line for s in _SECTIONS if report.having(s) for line in _section(s, report.having(s))
+        ]
+        is_queried = any(document.queries for document in report.documents)
+        for words in filter(None, [_MORE_TO_LOOK_AT * is_queried, self._where]):
+            lines.append(Static(plain(words, MUTED), classes="part"))
         yield Static(plain(report.summary()))
-        yield VerticalScroll(Static(joined(*sections, between="\n\n")), id="files", can_focus=False)
+        yield VerticalScroll(*lines, id="files", can_focus=False)
         yield buttons(**self._answers)
 
     def action_scroll_files(self, rows: int) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
+from textual.content import Content
 from textual.widgets import Static
 
 from companion_tui.archive.readers.extract import PasswordNeeded
@@ -82,15 +83,16 @@ class ImportScreen(CompanionScreen):
         self._profile = persona.profile if persona else Profile(name="")
         self._options = ImportOptions()
 
-    def compose(self) -> ComposeResult:
+    def _heading(self, step: int) -> Content:
         title = "New persona" if self._is_new else f"Add to {one_line(self._profile.name, 30)}"
-        steps = joined(
-            plain("1 Choose the files", "$primary"),
-            plain("2 Preview", MUTED),
-            plain("3 Import", MUTED),
-            between=" › ",
+        steps = (
+            plain(f"{number} {name}", "$primary" if number == step else MUTED)
+            for number, name in enumerate(("Choose the files", "Preview", "Import"), 1)
         )
-        yield Static(joined(plain(title, "bold"), steps, between="   "), classes="heading")
+        return joined(plain(title, "bold"), joined(*steps, between=" › "), between="   ")
+
+    def compose(self) -> ComposeResult:
+        yield Static(self._heading(1), classes="heading")
         start = self._paths[0] if self._paths else Path.cwd()
         yield FilePicker(start if start.is_dir() else start.parent)
 
@@ -183,6 +185,7 @@ class ImportScreen(CompanionScreen):
 
         while self.app.screen is not self:
             await self.app.pop_screen()
+        self.query_one(".heading", Static).update(self._heading(3))
         own = (d for d in report.documents if d.role != "editorial" and not d.reviewed)
         has_doubts = any(d.queries or d.unchecked or not d.date for d in own)
         answers = {"more": "Go on with the rest"} if report.cancelled else {}

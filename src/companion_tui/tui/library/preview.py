@@ -2,6 +2,7 @@
 
 from textual.content import Content
 
+from companion_tui.base.plain_marks import without_marks
 from companion_tui.base.text import count, one_line
 from companion_tui.encounter.branches import question_askers
 from companion_tui.encounter.flagging import open_flags
@@ -20,7 +21,7 @@ def _holds(turn: Turn, words: list[str]) -> bool:
 
 def _found(text: str, words: list[str], style: str = "") -> Content:
     """Its opening, or else the stretch that holds a word sought, which is lit."""
-    text = one_line(text)
+    text = without_marks(one_line(text))
     first = min((at for word in words if (at := text.lower().find(word)) >= 0), default=0)
     if first > _OPENING // 2:
         text = "…" + text[text.rfind(" ", 0, first - _OPENING // 4) + 1 :]

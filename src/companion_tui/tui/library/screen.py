@@ -88,7 +88,9 @@ class LibraryScreen(CompanionScreen):
         yield Static(classes="heading")
         yield Input(placeholder="Search by persona, anchor or words")
         with Horizontal():
-            yield OptionList(classes="panel")
+            entries = OptionList(classes="panel")
+            entries.border_title = "Encounters"
+            yield entries
             with VerticalScroll(id="preview", classes="panel") as pane:
                 pane.border_title = "Preview"
                 yield self._preview

@@ -54,7 +54,9 @@ class PasteDialog(Dialog[str]):
         yield row
         yield Static(id="done")
         yield Static(plain("2. Paste the whole reply here. It will be checked like any other."))
-        yield _ReplyBox(compact=True, highlight_cursor_line=False)
+        yield _ReplyBox(
+            compact=True, highlight_cursor_line=False, placeholder="The chat site's reply"
+        )
         yield buttons(use="Use this reply", cancel="Give up")
 
     def _done(self, text: str) -> None:

@@ -40,14 +40,14 @@ _FILE = ModelOption(
     "file",
     "A model file of your own (.gguf)",
     False,
-    "",
+    "needs the file",
     "Private and free. Companion runs it, and it needs somewhat more memory than its own size.",
 )
 _ADDRESS = ModelOption(
     "address",
     "Another server, by its address",
     False,
-    "",
+    "needs the address",
     "Your institution's server, or any service with an OpenAI-compatible API. If it is not on "
     "this computer, you are asked before any document goes to it.",
 )
@@ -90,7 +90,8 @@ class ModelPicker(Dialog[ModelChoice]):
     DEFAULT_CSS = """
     ModelPicker > #frame { width: 78; }
     ModelPicker OptionList { text-wrap: nowrap; text-overflow: ellipsis; }
-    ModelPicker #about { margin-top: 1; min-height: 5; }
+    ModelPicker OptionList > .option-list--separator { color: $foreground 15%; }
+    ModelPicker #about { margin-top: 1; min-height: 4; }
     """
 
     def __init__(self, current: ModelChoice) -> None:
@@ -124,7 +125,11 @@ class ModelPicker(Dialog[ModelChoice]):
             self._say(str(error), "$error")
             return
         options = self.query_one(OptionList).clear_options()
-        options.add_options(map(self._row, self._ways))
+        # Rules part the ways that keep the papers here, those that may not, and the settings.
+        for way in self._ways:
+            options.add_option(self._row(way))
+            if way is _FILE or (way is _ADDRESS and way is not self._ways[-1]):
+                options.add_option(None)
         wanted = highlight or _way_of(self._current)
         rows = (row for row, way in enumerate(self._ways) if way.model == wanted)
         options.highlighted = next(rows, 0)

@@ -24,6 +24,12 @@ from companion_tui.tui.widgets.text import MUTED, plain
 _WHERE_KEYS_ARE_MADE = {"anthropic": "platform.claude.com", "openai": "platform.openai.com"}
 
 
+class _Tick(Checkbox):
+    """Textual's own shows an X even when it is off, and tells the two apart by colour alone."""
+
+    BUTTON_INNER = property(lambda self: "✓" if self.value else "□")
+
+
 class ServiceForm(Dialog[ModelChoice]):
     DEFAULT_CSS = """
     ServiceForm > #frame { width: 78; }
@@ -31,7 +37,9 @@ class ServiceForm(Dialog[ModelChoice]):
     ServiceForm .field Label { width: 14; }
     ServiceForm .field Input { width: 1fr; }
     ServiceForm .field Select { width: 18; margin-right: 2; }
-    ServiceForm SelectCurrent { padding-left: 1 !important; }
+    ServiceForm SelectCurrent, ServiceForm _Tick { background: $panel; }
+    ServiceForm SelectCurrent #label { margin-left: 1; }
+    ServiceForm _Tick > .toggle--button { color: $foreground; }
     ServiceForm #state { margin-top: 1; min-height: 2; }
     """
 
@@ -73,7 +81,7 @@ class ServiceForm(Dialog[ModelChoice]):
         ]
         if start.kind == "anthropic":
             label = "Cache for an hour (costs more)"
-            row.append(Checkbox(label, start.long_cache, compact=True, id="long-cache"))
+            row.append(_Tick(label, start.long_cache, compact=True, id="long-cache"))
         yield HorizontalGroup(*row, classes="field")
         yield Static(plain("The test sends a greeting, and no documents.", MUTED), id="state")
         yield buttons(use="Test and use", list="List its models", cancel="Back")

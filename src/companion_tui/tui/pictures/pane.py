@@ -82,7 +82,8 @@ class PicturePane(Widget):
 
     def _draw(self) -> None:
         self._is_due = False
-        if self._drawing and self.screen is self.app.screen:  # never over a dialog
+        # It may have been removed since this was asked for, and must never draw over a dialog.
+        if self._drawing and self.is_attached and self.screen is self.app.screen:
             x, y = self.content_region.offset
             self._write(f"\x1b7\x1b[{y + 1};{x + 1}H{self._drawing}\x1b8")
             self._is_drawn = True
@@ -93,7 +94,11 @@ class PicturePane(Widget):
             self._write(graphics.KITTY_HIDE)
         self._is_drawn = False
 
+    def on_mount(self) -> None:
+        self._beside = self.screen.add_class("-with-picture")
+
     def on_unmount(self) -> None:
+        self._beside.remove_class("-with-picture")
         self.erase()
 
     def _write(self, sequence: str) -> None:

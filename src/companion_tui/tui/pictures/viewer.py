@@ -90,13 +90,12 @@ class Viewer:
 
     async def _look(self) -> None:
         screen, before = self._app.screen, self.shown
-        if isinstance(screen, ModalScreen):  # the browser keeps its picture while a date is typed
-            return
-        view = in_view(self._app.screen_stack)
+        # Beneath any dialog, such as the one that gives the page's address.
+        view = in_view([s for s in self._app.screen_stack if not isinstance(s, ModalScreen)])
         self.shown = await self._to_show(view) if view else Shown(words="No document is in view.")
         if self.page:
             self.page.shown = self.shown
-        if screen.is_current and screen.is_attached:
+        if screen.is_current and screen.is_attached and not isinstance(screen, ModalScreen):
             await self._place_pane(screen, is_wanted=self.is_in_terminal and view is not None)
             if len(before.pictures) != len(self.shown.pictures):
                 screen.refresh_bindings()

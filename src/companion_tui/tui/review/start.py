@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +23,7 @@ from companion_tui.encounter.review.gold import GoldQuestion, load_gold
 from companion_tui.encounter.review.intake import bring_in, usual_place
 from companion_tui.encounter.review.logs import read_log, summary
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.registry import open_persona, persona_references
+from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.anchor import AnchorDialog
@@ -32,6 +31,7 @@ from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.dialog import Dialog
 from companion_tui.tui.dialogs.form import Field, FormDialog
 from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.dialogs.persona import choose_persona
 from companion_tui.tui.encounter.view import encounter_screens
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
 
@@ -46,12 +46,9 @@ async def _ask(app: BaseApp, dialog: Dialog[T]) -> T:
 
 
 async def _which_persona(app: BaseApp) -> Persona:
-    choices = []
-    for reference in persona_references():
-        with suppress(InputError):
-            persona = open_persona(reference)
-            choices.append((joined(persona.name, plain(persona.folder.name, MUTED)), persona))
-    persona = await _ask(app, ChoiceDialog("Whom does the chatbot play?", choices))
+    if not (reference := await choose_persona(app, "Whom does the chatbot play?")):
+        raise Cancelled
+    persona = open_persona(reference)
     await app.fetch_sources(persona)
     return persona
 

@@ -10,6 +10,7 @@ from textual.widgets import Input
 
 from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import CompanionError
+from companion_tui.base.plain_marks import without_marks
 from companion_tui.base.text import count, one_line
 from companion_tui.persona.admission import Admission
 from companion_tui.tui.sources.tab import Tab
@@ -91,7 +92,7 @@ class SearchTab(Tab):
 
     def _row(self, index: int, width: int) -> Content:
         passage, words = self._found[index], re.findall(r"\w{3,}", self._field.value)
-        text = one_line(passage.text)
+        text = without_marks(one_line(passage.text))
         longest_first = sorted(words, key=len, reverse=True)
         hits = (re.search(rf"\b{word}", text, re.IGNORECASE) for word in longest_first)
         first = next((hit.start() for hit in hits if hit), 0)

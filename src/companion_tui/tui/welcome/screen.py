@@ -1,7 +1,6 @@
 """The first screen: choose a persona, make one, or return to an encounter."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual import on
@@ -14,10 +13,11 @@ from textual.widgets import Static
 from companion_tui.base.errors import InputError
 from companion_tui.base.text import count, one_line
 from companion_tui.encounter.library import Entry, recent
-from companion_tui.persona.listing import Listed, listed_personas
+from companion_tui.persona.listing import Listed, by_person, listed_personas
 from companion_tui.persona.registry import open_persona
 from companion_tui.tui.keys import Command
 from companion_tui.tui.screen import CompanionScreen
+from companion_tui.tui.widgets.person_row import person_row
 from companion_tui.tui.widgets.row_list import RowList, spread
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
 from companion_tui.tui.workers import flow
@@ -40,15 +40,6 @@ _ABOUT_NEW = joined(
     between="\n",
 )
 _NO_ENCOUNTERS = "None yet. Choose a persona and press Enter. Every encounter is saved here."
-
-
-def _by_person(personas: list[Listed]) -> list[list[Listed]]:
-    """Bundled collections of one person share a row. The user's own each have one."""
-    people: dict[object, list[Listed]] = {}
-    for persona in personas:
-        who = (persona.name, None if persona.is_bundled else persona.reference)
-        people.setdefault(who, []).append(persona)
-    return list(people.values())
 
 
 def _about(persona: Listed, others: int) -> Content:
@@ -105,7 +96,7 @@ class WelcomeScreen(CompanionScreen):
         if not self.is_active:
             return
         with self.app.reporting():
-            self._people = _by_person(listed_personas())
+            self._people = by_person(listed_personas())
             self._entries = recent(8)
         self.query_one("#personas", RowList).show(len(self._people) + 1, self._persona_row)
         self.query_one("#recent", RowList).show(len(self._entries), self._entry_row, _NO_ENCOUNTERS)
@@ -114,18 +105,7 @@ class WelcomeScreen(CompanionScreen):
     def _persona_row(self, index: int, width: int) -> Content:
         if index == len(self._people):
             return plain("+ New persona", "$primary")
-        persona, *others = self._people[index]
-        short_name = Path(persona.reference).name
-        if persona.problem:
-            return spread(plain(short_name), plain("damaged", "$error"), width)
-        namesakes = sum(person[0].name == persona.name for person in self._people)
-        asides = [
-            short_name * (namesakes > 1 and not persona.is_bundled),
-            f"{len(others) + 1} collections" * bool(others),
-            "fiction" * persona.is_fiction,
-        ]
-        aside = joined(*asides).stylize(MUTED).truncate(width // 2, ellipsis=True)
-        return spread(plain(one_line(persona.name)), aside, width)
+        return person_row(self._people, index, width)
 
     def _entry_row(self, index: int, width: int) -> Content:
         entry = self._entries[index]
@@ -166,14 +146,9 @@ class WelcomeScreen(CompanionScreen):
 
     @flow
     async def _choose_among(self, collections: list[Listed]) -> None:
-        from companion_tui.tui.dialogs.choice import ChoiceDialog
+        from companion_tui.tui.dialogs.persona import choose_collection
 
-        choices = [
-            (plain(f"{each.reference}\n", "bold") + plain(each.description, MUTED), each.reference)
-            for each in collections
-        ]
-        dialog = ChoiceDialog(f"{collections[0].name}: which papers?", choices)
-        if reference := await self.app.push_screen_wait(dialog):
+        if reference := await choose_collection(self.app, collections):
             self.app.open_persona(open_persona(reference))
 
     @on(RowList.Chosen, "#recent")

@@ -11,6 +11,7 @@ from textual.content import Content
 
 from companion_tui.audit.findings import Citation, Flag
 from companion_tui.audit.verdicts import ALSO, Sentence
+from companion_tui.base.plain_marks import read_marks
 from companion_tui.base.text import Span, one_line
 from companion_tui.tui.widgets import marks as look
 from companion_tui.tui.widgets import verdict_marks
@@ -51,6 +52,12 @@ def _is_about(flag: Mark, citation: Mark) -> bool:
     return is_pair and (flag.start, flag.end) == (citation.start, citation.end)
 
 
+def _is_credited(mark: Mark, marks: Sequence[tuple[Mark, int]]) -> bool:
+    """Somebody else's words, and given as theirs. That is no fault, so it is said only once."""
+    is_anothers = isinstance(mark, Citation) and mark.status == "not-theirs" and not mark.note
+    return is_anothers and not any(_is_about(other, mark) for other, _ in marks)
+
+
 def _note_rows(
     notes: Sequence[tuple[Mark, int]], label: Labeller, current: Mark | None, width: int
 ) -> Iterator[Row]:
@@ -61,6 +68,10 @@ def _note_rows(
                 look.number(mark, number) + look.sign(mark),
                 look.citation_note(mark, label),
             )
+            if _is_credited(mark, notes):
+                if not label(mark.document):  # the excerpt's own credit line says whose they are
+                    continue
+                lead, note = lead.stylize(MUTED), note.stylize(MUTED)
             for flag in flags:
                 standing = joined(one_line(flag.note), look.flag_standing(flag)).stylize(MUTED)
                 note = joined(note, look.sign(flag) + "\N{NO-BREAK SPACE}" + standing)
@@ -84,22 +95,32 @@ def _note_rows(
 def _text_rows(
     line: str, start: int, marks: Sequence[tuple[Mark, int]], width: int
 ) -> Iterator[Row]:
+    line, italics = read_marks(line)
     content, offsets = Content(line), list(range(start, start + len(line)))
     told = {id(flag) for mark, _ in marks if isinstance(mark, Sentence) for flag in mark.flags}
+    quotations = [mark for mark, _ in marks if isinstance(mark, Citation)]
+    told |= {id(flag) for flag, _ in marks if any(_is_about(flag, each) for each in quotations)}
     for mark, _ in sorted(marks, key=lambda pair: not isinstance(pair[0], Sentence)):
         if isinstance(mark, PassedOver) or id(mark) in told:
             continue
         style = (
             verdict_marks.style_in_place(mark)
             if isinstance(mark, Sentence)
+            else "italic"
+            if _is_credited(mark, marks)
             else look.style_in_place(mark)
         )
         if style:
             content = content.stylize(style, max(0, mark.start - start), mark.end - start)
+    for a, b in italics:  # a quotation is in italics already, and a printer then turns to roman
+        is_quoted = any(each.start < start + b and start + a < each.end for each in quotations)
+        content = content.stylize("not italic" if is_quoted else "italic", a, b)
     for mark, number in sorted(marks, key=lambda pair: -pair[0].end):
         if isinstance(mark, Citation) and mark.end - start <= len(line):
             closing = _CLOSING_MARKS.match(line, mark.end - start)
             cut, raised = closing.end() if closing else len(line), look.raised(mark, number)
+            if _is_credited(mark, marks):
+                raised = look.number(mark, number).stylize(MUTED)
             content = content[:cut] + raised + content[cut:]
             offsets[cut:cut] = [mark.end - 1 if cut == 0 else offsets[cut - 1]] * len(raised)
     cuts = [bisect_left(offsets, start + at) for at in _breaks(line, start, marks)]

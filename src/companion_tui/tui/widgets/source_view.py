@@ -51,7 +51,7 @@ class SourceView(InApp, TextView):
             self.say(str(error), document.label)
             return
         self.persona, self.document, self._note = persona, document, note
-        self.show_text(text, lit)
+        self.show_text(text, lit, typeset=True)
         self._label(lit[0] if lit else 0)
         self.refresh_bindings()
 

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from rich.segment import Segment
+from rich.style import Style
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
@@ -30,10 +31,10 @@ class TextView(ScrollView, can_focus=True):
     text = ""
     lit: Span | None = None
     _rows = LazyRows("", 2)
-    _settling = False
+    _settling = _typeset = False
 
-    def show_text(self, text: str, lit: Span | None = None) -> None:
-        self.text, self.lit = text, lit
+    def show_text(self, text: str, lit: Span | None = None, *, typeset: bool = False) -> None:
+        self.text, self.lit, self._typeset = text, lit, typeset
         self._lay_out()
         self._go_to_lit()
 
@@ -58,7 +59,9 @@ class TextView(ScrollView, can_focus=True):
         return max(2, self.size.width - _GUTTER - self.styles.scrollbar_size_vertical)
 
     def _lay_out(self) -> None:
-        self._rows = LazyRows(self.text if self.size.width else "", self._text_width())
+        self._rows = LazyRows(
+            self.text if self.size.width else "", self._text_width(), typeset=self._typeset
+        )
 
     def _go_to_lit(self) -> None:
         start, end = self.lit or (0, 0)
@@ -97,12 +100,15 @@ class TextView(ScrollView, can_focus=True):
         is_lit = lit[0] < lit[1] and row.start < lit[1] and lit[0] < end
         bar = Segment("▌" if is_lit else " ", self.get_component_rich_style("text-view--bar"))
         segments = [bar, Segment(" " * row.indent, base)]
+        italics = self._rows.italics_near(self.scroll_offset.y + y)
         for start, text in row.pieces or [(row.start, " ")]:
-            segments += self._piece(start, text, lit if row.pieces else (0, 0))
+            is_italic = any(a <= start < b for a, b in italics)  # a piece ends at each mark
+            style = base + Style(italic=True) if is_italic else base
+            segments += self._piece(start, text, lit if row.pieces else (0, 0), style)
         return Strip(segments).crop_extend(0, self.size.width, base)
 
-    def _piece(self, start: int, text: str, lit: Span) -> Strip:
-        base, selected = self.rich_style, self._selected(self.text_selection)
+    def _piece(self, start: int, text: str, lit: Span, base: Style) -> Strip:
+        selected = self._selected(self.text_selection)
         cuts = sorted({0, len(text), *(min(max(x - start, 0), len(text)) for x in lit + selected)})
         segments = []
         for a, b in pairwise(cuts):

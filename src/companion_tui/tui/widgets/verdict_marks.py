@@ -7,6 +7,7 @@ from textual.widgets import Static
 
 from companion_tui.audit.findings import Claim, Evidence, Findings
 from companion_tui.audit.verdicts import ALSO, Meaning, Sentence, decisions, ruled, tally, whose
+from companion_tui.base.plain_marks import without_marks
 from companion_tui.base.text import one_line
 from companion_tui.tui.widgets.text import MUTED, abbreviated, joined, plain
 
@@ -61,10 +62,10 @@ def _verdict(sentence: Sentence) -> Content:
 
 
 def style_in_place(sentence: Sentence) -> str:
-    """A whole sentence in colour would shout, and hide the flags within it."""
+    """A whole sentence in colour would shout, and hide the flags within it. So would a rule."""
     is_doubted = any(flag.status != "dismissed" for flag in sentence.flags)
     tint = colour(sentence) if sentence.meaning.flag_kind else TONES["doubt"]
-    return f"underline on {tint} 10%" if is_doubted else ""
+    return f"on {tint} 12%" if is_doubted else ""
 
 
 def note(sentence: Sentence) -> Content:
@@ -79,13 +80,15 @@ def note(sentence: Sentence) -> Content:
         plain("⚐ disputed" * is_disputed, TONES["doubt"]),
         *(status for status in judged if claim.judge != "human"),
         abbreviated(when),
-        plain(one_line(claim.text), MUTED),
+        plain(without_marks(one_line(claim.text)), MUTED),
     )
 
 
 def passed_over_note(mark: PassedOver) -> Content:
     when = abbreviated(mark.passage.date.words()) if mark.passage.date else "undated"
-    return plain(f"{when}: ", MUTED) + plain(one_line(mark.passage.quote), f"italic {MUTED}")
+    return plain(f"{when}: ", MUTED) + plain(
+        without_marks(one_line(mark.passage.quote)), f"italic {MUTED}"
+    )
 
 
 def passages_of(sentence: Sentence) -> list[Claim | Evidence]:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
+from companion_tui.base.plain_marks import UNSEEN, read_marks
 from companion_tui.base.text import Span, for_display, reflow
 
 _WORD = re.compile(r" *[^ ]+ *")
 _BLOCK_SIZE = 3000
 HIDDEN = "\0"  # stands for a space that is not drawn, so that offsets stay true
-_SHOWN = re.compile(f"[^{HIDDEN}]+")
+_SHOWN = re.compile(f"[^{HIDDEN}{UNSEEN}]+")
 _FIRST_HIDDEN = re.compile(f"{HIDDEN}+")
 _FULL_LINE = range(48, 91)  # the lengths at which prose is wrapped by hand
 _BEFORE_INDENTED = re.compile(r"(?m)^( *)(\S[^\n]{35,89})\n(?=( +)(\S))")
@@ -117,8 +118,10 @@ def _block_starts(text: str) -> list[int]:
 class LazyRows:
     """The rows of a text. A block's height is a guess until someone comes near it."""
 
-    def __init__(self, text: str, width: int) -> None:
-        self._text, self.width = text, max(width, 2)
+    def __init__(self, text: str, width: int, *, typeset: bool = False) -> None:
+        """If `typeset`, the marks of plain text are drawn as what they stand for."""
+        self._text, self.width, self._typeset = text, max(width, 2), typeset
+        self._italics: dict[int, list[Span]] = {}
         self._starts = _block_starts(text)
         self._heights = [_BLOCK_SIZE // self.width + 1] * len(self._starts)
         self._tops = [0, *accumulate(self._heights)]
@@ -131,6 +134,9 @@ class LazyRows:
         block = self._block_at(y)
         rows, index = self._rows(block), y - self._tops[block]
         return rows[index] if 0 <= index < len(rows) else None
+
+    def italics_near(self, y: int) -> list[Span]:
+        return self._italics.get(self._block_at(y), [])
 
     def y_of(self, offset: int) -> int:
         block = max(0, bisect_right(self._starts, offset) - 1)
@@ -156,6 +162,9 @@ class LazyRows:
             start = self._starts[block]
             end = self._starts[block + 1] if block + 1 < len(self._starts) else None
             text = flowing(self._text[start:end]).removesuffix("\n")
+            if self._typeset:
+                text, italics = read_marks(text, is_whole=True)
+                self._italics[block] = [(start + a, start + b) for a, b in italics]
             rows = wrap_indented(text, self.width, start)
             self._wrapped[block], self._heights[block] = rows, len(rows)
             self._tops = [0, *accumulate(self._heights)]
