@@ -174,3 +174,19 @@ def test_a_bad_score_file_is_refused_and_a_replaced_score_is_kept(run, answered,
     assert "18 older" in give_scores(run, answered, AS_PREDICTED, at="2029").stderr
     (card,) = standing_of(answered).cards
     assert {s.levels["anachronism"] for s in card.scores} == {"high"} and len(card.replaced) == 18
+
+
+def test_a_failed_blinding_stands_beside_the_finding_and_no_interval_looks_certain(run, answered):
+    give_scores(run, answered, AS_PREDICTED, guess="own")
+    summary, texts = report(run, answered)
+    assert "blinding" not in summary["finding"] and "scored blind by" in texts["report.md"]
+    right = {"primary": "own", "biography": "later", "bare": "nothing"}
+    give_scores(run, answered, AS_PREDICTED, "Rater B", guess=lambda unit: right[unit.condition])
+    summary, texts = report(run, answered)
+    told = "The blinding did not hold: Rater B guessed the condition of 18 of 18 answers"
+    assert told in summary["finding"] and "100 out of 100, on 6 answers" in summary["finding"]
+    assert told in succeed(run, "gate", answered).stdout
+    assert "scored blind" not in texts["report.md"]
+    assert cells(texts, "By condition", "primary")["95% interval"] == "none: all 6 alike"
+    assert not any("100.0 to " in text for text in texts.values())
+    assert "Whom do you trust?" in texts["scores.csv"]

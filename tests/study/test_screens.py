@@ -10,7 +10,7 @@ from companion_tui.tui.widgets.row_list import RowList
 from tests.support.models import ScriptedModel
 from tests.support.personas import letter
 from tests.support.studies import answered_study, edit, score_file, standing_of, succeed
-from tests.support.tui import running, screen_text, type_in, until
+from tests.support.tui import drop_file, running, screen_text, type_in, until
 
 CHOICE = ModelChoice("openai:scripted", "http://127.0.0.1:1")
 
@@ -88,7 +88,7 @@ async def test_the_form_chooses_conditions_a_chatbot_and_a_proposed_question(
         await choose(pilot, "✓ bare")
         await until(pilot, "○ bare")
         await choose(pilot, "another chatbot")
-        await answer(pilot, "enter to accept", str(log))
+        await drop_file(pilot, log)
         await until(pilot, "✓ bot")
         await choose(pilot, "papers disagree")
         await answer(pilot, "wrong and wicked")
@@ -106,7 +106,8 @@ def six(run, persona, serve, tmp_path):
     return answered_study(run, tmp_path / "study", persona, server, questions=["The mill?"])
 
 
-async def test_blind_scoring_is_saved_key_by_key_and_leads_to_a_report(six):
+async def test_blind_scoring_is_saved_key_by_key_and_leads_to_a_report(six, monkeypatch):
+    monkeypatch.chdir(six.parent)
     async with running(lambda app: app.push_screen(StudyScreen(Study(six), score=True))) as pilot:
         await answer(pilot, "Who is scoring?", "Rater A")
         await until(pilot, "I saw [b]it on the internet.")
@@ -134,9 +135,12 @@ async def test_blind_scoring_is_saved_key_by_key_and_leads_to_a_report(six):
         await choose(pilot, "Send a packet")
         await answer(pilot, "The 5 still to score")
         await answer(pilot, "Save the packet as")
-        await until(pilot, (six / "packet.html").exists)
+        await until(pilot, lambda: list(six.parent.glob("*-packet.html")))
+        assert not list(six.glob("*.html"))  # that folder holds the key to the blinding
+        score_file(six, rater="Rater B")
         await choose(pilot, "Bring in scores")
-        await answer(pilot, "The score file", str(score_file(six, rater="Rater B")))
+        await until(pilot, "scores.json")
+        await choose(pilot, "scores.json")
         await until(pilot, "6 of 6 scored")
         await choose(pilot, "Report")
         await until(pilot, "scored blind by 2 people")
@@ -171,8 +175,14 @@ async def test_the_form_writes_moments_predictions_and_conditions(draft, tmp_pat
         for heading in ("On what?", "primary scores above bare", "In your own words"):
             await answer(pilot, heading)
         await until(pilot, lambda: len(Study(draft).protocol.predictions) == 2)
+        await choose(pilot, "Whom do you trust?")
+        await until(pilot, lambda: getattr(pilot.app.focused, "value", "") == "Whom do you trust?")
+        pilot.app.focused.value = "And marriage?"
+        await pilot.press("enter")
+        await until(pilot, lambda: Study(draft).protocol.questions[1].id == "marriage-and")
+        await until(pilot, "Decided before")
         await choose(pilot, "vignettes")
-        await answer(pilot, "The path of their file", str(vignettes))
+        await drop_file(pilot, vignettes)
         await until(pilot, "5 words")
     assert not Study(draft).protocol.faults()
     assert (draft / "study.toml").read_text("utf-8").startswith("# A study's protocol.")

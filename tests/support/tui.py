@@ -4,6 +4,8 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+
 from companion_tui.tui.app import CompanionApp
 
 
@@ -56,6 +58,12 @@ async def type_in(pilot, text):
     field = pilot.app.focused
     (getattr(field, "insert_text_at_cursor", None) or field.insert)(text)
     await pilot.pause(0)
+
+
+async def drop_file(pilot, path):
+    """Drop a file on the file dialog, once that is open."""
+    await until(pilot, lambda: getattr(pilot.app.focused, "id", "") == "entries")
+    pilot.app.post_message(events.Paste(str(path)))
 
 
 def make_app(start=None, model=None, choice=None):

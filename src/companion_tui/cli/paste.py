@@ -20,6 +20,7 @@ from companion_tui.providers.paste import PasteModel, PromptReady
 
 _ROUTE = "companion.file_route"
 _KEEP_THEIR_ANSWERS = {"spec", "study"}
+_OF_ONE_RUN = ("reply_file", "as_json", "site")
 _SAVED_AS_IT_GOES = ("save", "out")
 
 
@@ -37,7 +38,7 @@ class _FileRoute:
         if reply_file and not self._reply.strip():
             raise InputError("The reply is empty.", "Save the chat site's reply first.")
         self._replays = _KEEP_THEIR_ANSWERS.isdisjoint(context.command_path.split()[1:2])
-        given = {k: v for k, v in context.params.items() if k not in ("reply_file", "as_json")}
+        given = {k: v for k, v in context.params.items() if k not in _OF_ONE_RUN}
         self._entry = CacheEntry(
             "paste", f"{Path.cwd()} {context.command_path} {sorted(given.items())}"
         )

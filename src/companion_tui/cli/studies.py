@@ -12,7 +12,14 @@ from companion_tui.base.errors import CheckFailed, InputError
 from companion_tui.cli.estimates import announce
 from companion_tui.cli.model_options import with_several
 from companion_tui.cli.output import can_prompt, progress_bar, remark
-from companion_tui.experiments.runner import Pace, RunSummary, pending, prepared, run_units
+from companion_tui.experiments.runner import (
+    Pace,
+    RunSummary,
+    number_pastes,
+    pending,
+    prepared,
+    run_units,
+)
 from companion_tui.experiments.study.protocol import StudyModel
 from companion_tui.experiments.study.seal import Connect, sealed_units
 from companion_tui.experiments.study.study import Study, check_trusted, trust
@@ -80,9 +87,25 @@ async def estimate_run(study: Study, connect: Connect, pace: Pace) -> Estimate:
     return estimate(todo, batch=pace.batch, exact=True)
 
 
-async def run_study(study: Study, connect: Connect, pace: Pace, *, ask: bool) -> RunSummary:
+def _name_site(study: Study, site: str, *, ask: bool) -> None:
+    site = site or study.results.site
+    if not site and ask and can_prompt():
+        site = click.prompt("Which chat site and model will you use?", "", err=True)
+    study.results.name_site(site)
+    if not site:
+        remark("The report will call the chat site unnamed. Name it and its model with --site.")
+
+
+async def run_study(
+    study: Study, connect: Connect, pace: Pace, *, ask: bool, site: str = ""
+) -> RunSummary:
     units = sealed_units(study, connect)
     todo = await prepared(pending(units, study.results))
+    if any(unit.model.is_pasted for unit in todo):
+        _name_site(study, site, ask=ask)
+        number_pastes(units, study.results)
+    elif site:
+        remark("No reply is left to paste, so --site was not recorded.")
     check_consent([(unit.model, unit.request) for unit in todo])
     if 0 < len(todo) < len(units):
         remark(f"Resuming: {len(units) - len(todo):,} of {len(units):,} units have their answers.")

@@ -39,6 +39,8 @@ def p_value(p: float | None) -> Figure:
 def limits(interval: Interval | None, places: int = 2, *, signed: bool = False) -> Figure:
     if interval is None or interval.low is None:
         return figure(None)
+    if interval.high is not None and interval.high - interval.low < 1e-9:  # it would look certain
+        return Figure(None, f"none: all {interval.n:,} alike")
     low, high = (figure(end, places, signed=signed) for end in (interval.low, interval.high))
     return Figure(None, f"{low} to {high}")
 

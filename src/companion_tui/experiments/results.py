@@ -9,7 +9,7 @@ from pathlib import Path
 from companion_tui.base.files import explained, inside, read_bytes
 from companion_tui.base.records import Record
 from companion_tui.base.stored import FORMAT, StoredFile
-from companion_tui.base.text import clean, digest
+from companion_tui.base.text import clean, digest, one_line
 from companion_tui.providers.events import Reply, Status, Usage
 from companion_tui.providers.workload import Unit
 from companion_tui.version import __version__
@@ -85,16 +85,38 @@ class Results:
                 # The line break comes first, so that a line torn by a kill spoils no other.
                 file.write(b"\n" + json.dumps(entry).encode())
 
-    def _journal(self, event: str, field: str = "detail") -> list[tuple[str, str]]:
-        """Each unit with that event, and the entry's `field`."""
+    def _entries(self, field: str = "detail") -> list[tuple[str, str, str]]:
+        """Each entry's event, unit and `field`."""
         path = inside(self.folder, "journal.jsonl")
         entries = []
         for line in read_bytes(path).splitlines() if path.exists() else []:
             with suppress(ValueError, KeyError, TypeError, RecursionError):
                 entry = json.loads(line)
-                if entry["event"] == event:
-                    entries.append((str(entry["unit"]), str(entry[field])))
+                entries.append((str(entry["event"]), str(entry["unit"]), str(entry[field])))
         return entries
+
+    def _journal(self, event: str, field: str = "detail") -> list[tuple[str, str]]:
+        return [(unit, value) for kind, unit, value in self._entries(field) if kind == event]
+
+    @property
+    def site(self) -> str:
+        """The chat site and model that the person who pastes last named."""
+        return next((named for _, named in reversed(self._journal("site"))), "")
+
+    def name_site(self, site: str) -> None:
+        """It stands for the replies that are pasted from now on."""
+        if (site := one_line(clean(site), 120)) != self.site:
+            self.note("site", "", site)
+
+    def sites(self) -> dict[str, str]:
+        """By unit, the site that was named when its answer came."""
+        site, found = "", {}
+        for event, unit, detail in self._entries():
+            if event == "site":
+                site = detail
+            elif event == "answered":
+                found[unit] = site
+        return found
 
     def first_noted(self, event: str, unit: str) -> str:
         """When the journal first has this event for the unit, or an empty string."""

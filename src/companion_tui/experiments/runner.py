@@ -19,6 +19,7 @@ from companion_tui.experiments.results import Results
 from companion_tui.prompt.cost import check_consent
 from companion_tui.providers.events import Reply
 from companion_tui.providers.model import Model
+from companion_tui.providers.paste import WAS_THE_PROMPT, PasteModel, say_left
 from companion_tui.providers.workload import (
     PARALLEL,
     Unit,
@@ -65,6 +66,13 @@ def pending(units: Sequence[Unit], results: Results) -> list[Unit]:
     return [unit for unit in {u.id: u for u in units}.values() if not results.has(unit.id)]
 
 
+def number_pastes(units: Sequence[Unit], results: Results) -> None:
+    """Have a person who pastes told which of them all comes next."""
+    pasted = [unit for unit in units if unit.model.is_pasted]
+    if left := pending(pasted, results):
+        say_left(left[0].model, len(left), len(pasted))
+
+
 @asynccontextmanager
 async def _alone(results: Results, progress: Progress) -> AsyncIterator[None]:
     """One run at a time in a folder. The system frees the lock of a process that is killed."""
@@ -108,6 +116,22 @@ class _Asking:
             self.not_before = max(self.not_before, time.monotonic() + wait)
         self.outcome.problems[unit.key] = reply.ended.problem
         self.failures += 1
+
+    async def ask_by_paste(self, model: PasteModel, units: list[Unit], progress: Progress) -> None:
+        """Giving up stops the run, and is no answer. A slip is asked for again."""
+        while left := pending(units, self.results):
+            progress("Pasting", len(units) - len(left), len(units))
+            number_pastes(units, self.results)
+            self.results.note("asked", left[0].id)
+            reply = await model.complete(left[0].request)
+            if reply.text.strip():
+                self.results.keep(left[0], reply)
+                self.outcome.answered += 1
+            elif reply.ended.problem == WAS_THE_PROMPT:
+                model.fault = "it was the prompt itself"
+            else:
+                self.outcome.problems[left[0].key] = reply.ended.problem
+                return
 
     async def _send(self, unit: Unit) -> Reply:
         while (wait := self.not_before - time.monotonic()) > 0:
@@ -156,7 +180,10 @@ async def run_units(
         for model, share in () if pace.batch else shares.items():
             progress(label, total - outcome.missing, total)
             asking = _Asking(results, pace, outcome)
-            await asking.ask_all(model, pending(share, results), progress, label)
+            if isinstance(model, PasteModel):
+                await asking.ask_by_paste(model, [u for u in units if u.model is model], progress)
+            else:
+                await asking.ask_all(model, pending(share, results), progress, label)
     return outcome
 
 

@@ -13,6 +13,7 @@ Exchange = Callable[[str], Awaitable[str | None]]
 """Shows a prompt, and returns the reply, or None if the person gives up."""
 
 CHAT_SITE_TOKENS = 20_000
+WAS_THE_PROMPT = "That was the prompt itself. Copy the site's reply, and paste that."
 # Outside a code block, a chat site's copy button may drop backslashes and curl quotation marks.
 _IN_A_FENCE = "Put the JSON in one code block. Do not search the web."
 
@@ -46,6 +47,7 @@ class PasteModel(Model):
         # Set where replies come from files: whether there is one for a prompt.
         self.has_reply: Callable[[str], bool] | None = None
         self.left = 0  # pastes in the job, counting the next; 0 when that is not known
+        self.total = 0  # those that are done as well, where the job knows them
         self.fault = ""  # why the last reply could not be used
         self.profile = Profile(
             context_tokens or CHAT_SITE_TOKENS,
@@ -62,6 +64,8 @@ class PasteModel(Model):
             "for the whole of it again, or give the prompt to a new chat."
         )
         left = f"{count(self.left, 'paste')} left, counting this one."
+        if self.total:
+            left = f"Paste {self.total - self.left + 1:,} of {self.total:,}."
         return " ".join(filter(None, [again * bool(self.fault), left * bool(self.left)]))
 
     def check_consent(self, request: Request) -> None:
@@ -78,18 +82,17 @@ class PasteModel(Model):
             yield Waiting("Waiting for you to paste the reply")
         prompt = prompt_text(request)
         reply = clean(await self.exchange(prompt) or "").strip()
-        self.fault, self.left = "", 0
+        self.fault, self.left, self.total = "", 0, 0
         if not reply:
             yield Ended("stopped", problem="No reply was pasted.")
         elif prompt.strip() in reply:
-            problem = "That was the prompt itself. Copy the site's reply, and paste that."
-            yield Ended("failed", problem=problem)
+            yield Ended("failed", problem=WAS_THE_PROMPT)
         else:
             yield Words(reply)
             yield Ended("complete")
 
 
-def say_left(model: Model, pastes: int) -> None:
+def say_left(model: Model, pastes: int, total: int = 0) -> None:
     """Have a person who pastes told how many are left. Other models are left alone."""
     if isinstance(model, PasteModel):
-        model.left = pastes
+        model.left, model.total = pastes, total

@@ -45,8 +45,14 @@ class Estimate:
     dollars: float | None  # None when some remote model has no known price
     services: tuple[str, ...]
     most_dollars: float | None = None  # if each is sent once; None when there is no sure ceiling
+    pastes: int = 0  # of the requests
 
     def words(self) -> str:
+        if self.pastes and self.pastes == self.requests:
+            return (
+                f"{count(self.pastes, 'paste')}: you give each prompt to a new chat at "
+                f"{self.services[0]}, and bring back its reply."
+            )
         if not self.services:
             cost = "Nothing leaves this computer."
         elif self.dollars is None:
@@ -82,6 +88,7 @@ def estimate(units: Sequence[Unit], *, batch: bool = False, exact: bool = False)
         _total([profile.most_cost(request) for profile, request in remote], share)
         if exact
         else None,
+        sum(unit.model.is_pasted for unit in units),
     )
 
 

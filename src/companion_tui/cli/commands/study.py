@@ -173,6 +173,7 @@ def seal(
 @click.option("--per-minute", type=click.IntRange(0), default=0, help="At most so many requests.")
 @click.option("--batch", is_flag=True, help="Use the provider's cheaper, slower batch endpoint.")
 @click.option("--yes", is_flag=True, help="Do not ask before spending.")
+@click.option("--site", default="", help="With paste: the chat site and model, for the report.")
 @model_options
 @options.json_option
 def run(
@@ -182,6 +183,7 @@ def run(
     per_minute: int,
     batch: bool,
     yes: bool,
+    site: str,
     choice: "ModelChoice",
     as_json: bool,
 ) -> None:
@@ -199,7 +201,9 @@ def run(
         return
     if intact.protocol.is_rehearsal:
         remark("This is a rehearsal: the archive voice quotes, and is not a model.")
-    outcome = with_models(study, choice, lambda c: run_study(study, c, pace, ask=not yes))
+    outcome = with_models(
+        study, choice, lambda c: run_study(study, c, pace, ask=not yes, site=site)
+    )
     state = StudyState(study, intact)
     if as_json:
         say_json(state.summary())

@@ -128,6 +128,28 @@ class ScoreAnalysis:
         ]
         return statistics.proportion(sum(hits), len(hits))
 
+    @property
+    def chance(self) -> float:
+        """The best that can be done unseen is always to give the commonest right guess."""
+        kinds = Counter(right_guess(answer.unit.condition) for answer in self.state.answers)
+        return max(kinds.values()) / kinds.total()
+
+    def unblinded(self) -> dict[str, Interval]:
+        """The raters whose guesses were above chance, with the share that was right."""
+        shares = {rater: self.guessed_rightly(rater) for rater in self.by_rater}
+        return {r: share for r, share in shares.items() if share and (share.low or 0) > self.chance}
+
+    def blinding_words(self) -> str:
+        """Nothing, unless the blinding failed."""
+        told = " and ".join(
+            f"{rater} guessed the condition of {round(share.value * share.n):,} of {share.n:,}"
+            for rater, share in self.unblinded().items()
+        )
+        return told and (
+            f"The blinding did not hold: {told} answers, so the scores may reflect what was "
+            "expected."
+        )
+
 
 def _as_one_model(values: Values) -> Values:
     groups = defaultdict(list)

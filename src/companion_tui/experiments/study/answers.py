@@ -1,6 +1,7 @@
 """Each sealed unit with its answer and its scores, and how far the study has got."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -112,6 +113,25 @@ class StudyState:
             and moment in ("", answer.unit.moment)
             and (model in ("", answer.unit.model) or not answer.unit.model)
         ]
+
+    @cached_property
+    def _sites(self) -> dict[str, str]:
+        return self.study.results.sites()
+
+    def answerer(self, model: str, answers: Sequence[UnitAnswer] = ()) -> str:
+        """A model in words. Of pasted `answers`, by default all, only the curator's word is had."""
+        if model not in self.protocol.pasted:
+            return model
+        pasted = (a.unit.id for a in answers or self.answers if a.unit.model == model and a.result)
+        sites = list(dict.fromkeys(self._sites.get(unit, "") for unit in pasted))
+        if not any(sites):
+            return "an unnamed chat site"
+        named = "; ".join(site or "one unnamed" for site in sites)
+        return f"{'chat sites' if sites[1:] else 'a chat site'} ({named}, by the curator's account)"
+
+    @property
+    def answerers(self) -> list[str]:
+        return list(dict.fromkeys(self.answerer(m) or name for m, name in self.protocol.series))
 
     @property
     def unanswered(self) -> list[UnitAnswer]:

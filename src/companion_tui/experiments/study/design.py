@@ -64,6 +64,14 @@ def with_question(questions: Sequence[Question], text: str) -> list[Question]:
     return [*questions, Question(id=name, text=clean(text).strip())]
 
 
+def with_wording(study: Study, old: Question, text: str) -> list[Question]:
+    """Its id follows its words until the seal. After that, an amendment knows it by its id."""
+    asked = study.protocol.questions
+    is_named = study.files("seals") or text == old.text
+    name = old.id if is_named else id_from(text, (q.id for q in asked if q is not old))
+    return [q.but(id=name, text=text) if q is old else q for q in asked]
+
+
 def with_conditions(protocol: Protocol, conditions: Iterable[Condition]) -> Protocol:
     """The usual predictions come and go with their conditions, and the gate follows them."""
     wanted = set(conditions)
@@ -217,7 +225,12 @@ def giveaways(study: Study, question: Question) -> list[str]:
 def advice(study: Study) -> list[str]:
     """What a curator should know before sealing. None of it stops the seal."""
     protocol = study.protocol
-    lines = [f"Question {q.id}: {line}" for q in protocol.questions for line in giveaways(study, q)]
+    numbered = enumerate(protocol.questions, 1)
+    lines = [f"Question {n}: {line}" for n, q in numbered for line in giveaways(study, q)]
+    if protocol.pasted:
+        lines.append(
+            "Whoever pastes sees each answer's condition, so have someone else score them."
+        )
     if protocol.is_rehearsal:
         lines.append("With the archive voice this is a rehearsal, which can never pass the gate.")
     if "biography" not in protocol.conditions and not biographies_of(study.persona):

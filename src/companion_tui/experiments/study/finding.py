@@ -29,7 +29,8 @@ def headline(scored: ScoreAnalysis) -> str:
     ]
     compared = f" It {', '.join(others)}{' and ' * bool(others)}{last}." * bool(last)
     opening = "The" if state.is_scored else "So far, the"
-    return f"{opening} {ours} condition scored {total.value:.0f} out of 100.{compared}"
+    judged = count(scored.judged(state.select(condition=ours)), "answer")
+    return f"{opening} {ours} condition scored {total.value:.0f} out of 100, on {judged}.{compared}"
 
 
 def thresholds_met(scored: ScoreAnalysis) -> bool | None:
@@ -74,7 +75,7 @@ def finding_section(scored: ScoreAnalysis) -> Section:
             "The sealed thresholds",
             ["Measure", "Found", "Needed", "Result"],
             rows,
-            f"They are set on {configuration_words(protocol)}",
+            f"They are set on {configuration_words(state)}",
         ),
     ]
     return Section("The finding", blocks)

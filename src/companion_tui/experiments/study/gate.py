@@ -9,7 +9,7 @@ from companion_tui.base.text import count
 from companion_tui.experiments.study.analysis import ScoreAnalysis
 from companion_tui.experiments.study.answers import StudyState
 from companion_tui.experiments.study.fingerprints import change_lines, change_words
-from companion_tui.experiments.study.protocol import TOTAL, Protocol, StudyModel
+from companion_tui.experiments.study.protocol import TOTAL, StudyModel
 from companion_tui.experiments.study.scores import POINTS, scorecards
 from companion_tui.experiments.study.seal import (
     Seal,
@@ -60,13 +60,14 @@ class GateResult:
     amendments: Sequence[str] = ()
     condition: str = ""
     configuration: str = ""  # what a pass certifies, and what it does not
+    caution: str = ""
 
     @property
     def passed(self) -> bool:
         return self.status == "passed"
 
     def words(self) -> str:
-        lines = [f"{self.status.replace('-', ' ')}: {self.reason}"]
+        lines = [f"{self.status.replace('-', ' ')}: {self.reason}", self.caution]
         if self.configuration:
             lines.append(f"{'It certifies' if self.passed else 'It judges'} {self.configuration}")
         lines += change_lines(self.changes)
@@ -83,6 +84,7 @@ class GateResult:
             "reason": self.reason,
             "condition": self.condition,
             "configuration": self.configuration,
+            "caution": self.caution,
             "changes": list(self.changes),
             "queue": [unit.key for unit in self.queue],
             "checks": [asdict(check) | {"met": check.met} for check in self.checks],
@@ -90,16 +92,24 @@ class GateResult:
         }
 
 
-def configuration_words(protocol: Protocol) -> str:
+def configuration_words(state: StudyState) -> str:
     """What the gate is set on, to follow "It certifies"."""
+    protocol = state.protocol
     condition = protocol.gate.condition
     days = "; ".join(moment.anchor.words() for moment in protocol.moments)
     where = f"on {count(len(protocol.questions), 'question')} at {days}"
     if condition not in protocol.asked:
         return f"{condition}: {protocol.gives(condition)}, {where}. It says nothing of later ones."
     # A report is passed on, so it does not give the address of the curator's server.
-    models = ", ".join(model.but(base_url="").words for model in protocol.models)
+    models = ", ".join(
+        f"only the replies pasted from {state.answerer(model.name)}"
+        if model.is_pasted
+        else model.but(base_url="").words
+        for model in protocol.models
+    )
     words = f"{condition}: {models}, given {protocol.gives(condition)}, {where}."
+    if protocol.pasted:
+        words += " What wrote a pasted reply cannot be checked, so it says nothing of later ones."
     if condition == "conversation":
         return f"{words} Follow-ups, the specification and careful mode are not covered."
     return f"{words} That is not what a visitor meets: for that, use the conversation condition."
@@ -154,9 +164,13 @@ def judge(study: Study, model: StudyModel | None = None) -> GateResult:
     result = _judge(study, model)
     if result.status in ("broken-seal", "rehearsal") or not study.files("seals"):
         return result
-    protocol = sealed(study)[-1].protocol
-    words = configuration_words(protocol)
-    return replace(result, condition=protocol.gate.condition, configuration=words)
+    state = StudyState(study, sealed(study)[-1])
+    return replace(
+        result,
+        condition=state.protocol.gate.condition,
+        configuration=configuration_words(state),
+        caution=ScoreAnalysis.by_people(state).blinding_words() if result.checks else "",
+    )
 
 
 def _judge(study: Study, model: StudyModel | None) -> GateResult:

@@ -4,6 +4,7 @@ from statistics import fmean, median
 
 from companion_tui.base.text import count
 from companion_tui.experiments.report import Block, Blockquote, Cell, Notice, Section, Table, figure
+from companion_tui.experiments.study.analysis import ScoreAnalysis
 from companion_tui.experiments.study.answers import OUTCOMES, StudyState
 from companion_tui.experiments.study.seal import Seal, amendment_words, before_any_answer
 from companion_tui.experiments.study.sections import series_of
@@ -11,6 +12,11 @@ from companion_tui.experiments.study.sections import series_of
 PRISM = (
     "Thomas, Halpern and Martin, The Mask and the Mirror, 2026, "
     "https://github.com/jethomasphd/THE_COMPANION_DOSSIER"
+)
+BY_PASTE = (
+    "A person carried prompts to a chat site, and pasted back its replies. Companion cannot check "
+    "which model wrote them, what the site added or left out, whether each chat was new, or "
+    "whether a reply was edited. Whoever pasted them saw their conditions, and cannot score blind."
 )
 _MODERN = 1970  # a biography before this is not the modern one that the protocol asks for
 _EXCLUDED = {"refused": "refusals", "incomplete": "cut replies", "prompt-cut": "shortened prompts"}
@@ -98,16 +104,18 @@ def methods_paragraph(state: StudyState, seals: list[Seal]) -> str:
     excluded = _listed([*(_EXCLUDED[rule] for rule in protocol.exclude), "empty replies"])
     weights = _listed([f"{axis.title.lower()} ({axis.weight:g}%)" for axis in protocol.axes])
     scored = len({answer for given in state.scores("human").values() for answer in given})
-    limits = sorted({unit.max_tokens for unit in seal.units if unit.model})
+    unlimited = ["", *protocol.pasted]
+    limits = sorted({unit.max_tokens for unit in seal.units if unit.model not in unlimited})
     sentences = [
         "This was a rehearsal, with excerpts in place of a model." * protocol.is_rehearsal,
-        f"Following the Prism protocol, {_listed(protocol.answerers)} "
+        f"Following the Prism protocol, {_listed(state.answerers)} "
         f"answered as {seal.name}{', who is fiction,' * seal.fiction} on "
         f"{_listed([moment.anchor.words() for moment in protocol.moments])} "
         f"({protocol.size_words}).",
         conditions_words(seal),
-        "Each unit that was asked was a fresh conversation with a limit of "
+        "Each unit that Companion sent was a fresh conversation with a limit of "
         f"{' or '.join(f'{n:,}' for n in limits)} tokens." * bool(limits),
+        BY_PASTE * bool(protocol.pasted),
         f"The protocol was sealed {before_any_answer(seals[0])} (SHA-256 {seals[0].sha256[:16]}…)"
         + (f", and has {count(len(seals) - 1, 'amendment')}." if len(seals) > 1 else "."),
         f"Excluding {excluded} left {count(len(state.scorable), 'answer')}"
@@ -116,6 +124,7 @@ def methods_paragraph(state: StudyState, seals: list[Seal]) -> str:
         f"with the condition and model hidden, on {weights}."
         if people
         else f"No person has scored them yet. The rubric is {weights}.",
+        ScoreAnalysis.by_people(state).blinding_words(),
         "High, Moderate and Failure count as 100, 50 and 0; “cannot judge” is missing; voice is "
         "not scored. Raters, repeats and models are averaged for each question at each moment. "
         "Conditions are compared on those pairs, with Student's 95% intervals and Wilcoxon's "

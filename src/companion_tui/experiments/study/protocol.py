@@ -58,6 +58,10 @@ class StudyModel(Record, kw_only=True):
         return f"{words} (reasoning: {self.reasoning})" if self.reasoning else words
 
     @property
+    def is_pasted(self) -> bool:
+        return self.choice().kind == "paste"
+
+    @property
     def file(self) -> Path | None:
         """The path of the model's weights, if they are a file of the user's own."""
         name = self.choice().model_id
@@ -169,8 +173,9 @@ class Protocol(Record, kw_only=True):
         return ours + [("", chatbot.name) for chatbot in self.chatbots]
 
     @property
-    def answerers(self) -> list[str]:
-        return list(dict.fromkeys(model or condition for model, condition in self.series))
+    def pasted(self) -> list[str]:
+        """The names of the models whose replies a person carries here."""
+        return [model.name for model in self.models if model.is_pasted and self.asked]
 
     def gives(self, condition: Condition) -> str:
         """What stands behind a condition's answers, in words."""

@@ -61,19 +61,25 @@ class StudyResults:
         return bool(self.scored.by_rater) and not self.protocol.is_rehearsal
 
     def finding(self) -> str:
-        said = finding.headline, finding.threshold_words
-        return " ".join(words(self.scored) for words in said) if self.has_result else ""
+        said = finding.headline, finding.threshold_words, ScoreAnalysis.blinding_words
+        return " ".join(words(self.scored) for words in said).strip() if self.has_result else ""
+
+    @property
+    def _scored_late(self) -> int:
+        """How many scores were given once a report had shown the conditions."""
+        given = (s for scores in self.scored.by_rater.values() for s in scores.values())
+        return sum(score.at > self.state.revealed_at for score in given if self.state.revealed_at)
 
     def notices(self) -> list[str]:
         state, seal = self.state, self.seals[-1]
         changes = change_words(changes_since(self.study, seal))
-        given = [s for scores in self.scored.by_rater.values() for s in scores.values()]
-        late = sum(score.at > state.revealed_at for score in given if state.revealed_at)
+        given, late = self.scored.by_rater, self._scored_late
         told = {
             "This is a rehearsal with the archive voice. It is evidence of nothing.": (
                 self.protocol.is_rehearsal
             ),
             f"{self.name} is fiction.": seal.fiction,
+            methods.BY_PASTE: self.protocol.pasted,
             f"The study has changed since it was sealed ({'; '.join(changes[:5])}). "
             "This report is of the sealed version.": changes,
             f"The seal has {count(len(self.seals) - 1, 'amendment')}, listed in the record.": (
@@ -95,12 +101,13 @@ class StudyResults:
 
     def lede(self) -> str:
         people, protocol = len(self.scored.by_rater), self.protocol
-        words = f"{protocol.size_words}, answered by {', '.join(protocol.answerers)}"
+        words = f"{protocol.size_words}, answered by {', '.join(self.state.answerers)}"
         if not people or protocol.is_rehearsal:
             return f"{words}."
         found = [sections.verdict_on(self.scored, p) for p in protocol.predictions]
         tally = ", ".join(f"{found.count(v)} {v}" for v in dict.fromkeys(sorted(found)))
-        words += f" and scored blind by {count(people, 'person', 'people')}."
+        is_blind = not (self.scored.unblinded() or self._scored_late or protocol.pasted)
+        words += f" and scored{' blind' * is_blind} by {count(people, 'person', 'people')}."
         return words + f" Predictions: {tally}." * bool(found)
 
     def summary(self) -> dict[str, Any]:

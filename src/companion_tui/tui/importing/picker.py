@@ -23,7 +23,7 @@ from companion_tui.tui.widgets.row_list import RowList, spread
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 from companion_tui.tui.workers import restart
 
-_TAKE, _UP, _FIRST_ENTRY = 0, 1, 2
+TAKE, _UP, _FIRST_ENTRY = 0, 1, 2
 _WELCOME = (
     "Letters, diaries and whole editions: text, Word, PDF, ebooks, email, spreadsheets, "
     "photographs, or a ZIP of them.\n\nYour files are copied, and never changed."
@@ -80,11 +80,11 @@ class FilePicker(InApp, Vertical):
         self._rows.border_title = plain(one_line(folder.name or str(folder)))
         self._rows.show(_FIRST_ENTRY + len(self._entries), self._row)
         places = (_FIRST_ENTRY + n for n, entry in enumerate(self._entries) if entry.path == at)
-        self._rows.go_to(next(places, _TAKE))
+        self._rows.go_to(next(places, TAKE))
         self._describe()
 
     def _row(self, index: int, width: int) -> Content:
-        if index == _TAKE:
+        if index == TAKE:
             what = f"the {len(self._marked):,} marked" if self._marked else "this whole folder"
             return plain(f"→ Use {what}", "bold $primary")
         if index == _UP:
@@ -97,10 +97,12 @@ class FilePicker(InApp, Vertical):
         kind = kind_of(name) if entry.is_usable else "not read"
         return spread(sign + plain(name, MUTED * (not entry.is_usable)), plain(kind, MUTED), width)
 
+    def _entry_at(self, row: int) -> Entry | None:
+        return self._entries[row - _FIRST_ENTRY] if row >= _FIRST_ENTRY else None
+
     @property
     def _entry(self) -> Entry | None:
-        index = self._rows.cursor - _FIRST_ENTRY
-        return self._entries[index] if index >= 0 else None
+        return self._entry_at(self._rows.cursor)
 
     @on(RowList.Highlighted)
     def _describe(self) -> None:
@@ -124,11 +126,14 @@ class FilePicker(InApp, Vertical):
         if event.index == _UP:
             self.action_up()
         elif entry is None:
-            self.post_message(self.Picked(list(self._marked) or [self.folder]))
+            self._take_folder()
         elif entry.is_folder:
             self._open(entry.path)
         else:
             self.post_message(self.Picked(list({**self._marked, entry.path: None})))
+
+    def _take_folder(self) -> None:
+        self.post_message(self.Picked(list(self._marked) or [self.folder]))
 
     def action_mark(self) -> None:
         if (entry := self._entry) and self._marked.pop(entry.path, entry.is_usable):

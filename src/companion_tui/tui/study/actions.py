@@ -2,12 +2,13 @@
 
 import asyncio
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import InputError
-from companion_tui.base.paths import typed_path
+from companion_tui.base.files import unused_path
 from companion_tui.base.progress import Cancelled
-from companion_tui.base.text import count
+from companion_tui.base.text import count, slug
 from companion_tui.experiments.runner import Pace, pending, prepared, run_units
 from companion_tui.experiments.study.answers import StudyState, import_words
 from companion_tui.experiments.study.design import advice, known_studies
@@ -28,7 +29,8 @@ from companion_tui.providers.model import Model
 from companion_tui.providers.workload import estimate
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
-from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.dialogs.line import LineDialog, ask_path
+from companion_tui.tui.importing.one_file import choose_file
 from companion_tui.tui.report import ReportScreen
 from companion_tui.tui.study.form import FormScreen
 from companion_tui.tui.study.scoring import ScoringScreen
@@ -99,20 +101,33 @@ class Actions:
             self.app.tell("Every unit has its answer, and none is asked twice.")
             return
         size, paces = estimate(todo, exact=True), [("Run it", Pace())]
-        if size.services:
+        if size.services and not size.pastes:
             paces.append((f"Slowly, at {_SLOWLY.per_minute} requests a minute", _SLOWLY))
         if size.services and all(map(supports_batches, models.values())):
             paces.append(("As a batch: half the price, and up to a day", Pace(batch=True)))
         dialog = ChoiceDialog("Run the study?", paces, text=size.words())
         if pace := await self.app.push_screen_wait(dialog):
+            if size.pastes:
+                await self._name_site()
             job = partial(run_units, units, study.results, pace)
             outcome = await self.app.with_consent(lambda: self.app.run_async_job("Running", job))
-            outcome.check()
+            if outcome.missing and size.pastes == size.requests:
+                self.app.tell("Stopped. The replies so far are kept, and Run goes on from there.")
+            else:
+                outcome.check()
+
+    async def _name_site(self) -> None:
+        hint = "As the site names them. The report gives this as your word, since it cannot check."
+        dialog = LineDialog("Which chat site and model?", self.study.results.site, hint)
+        if (site := await self.app.push_screen_wait(dialog)) is None:
+            raise Cancelled
+        self.study.results.name_site(site)
 
     async def do_score(self) -> None:
         state = await self._standing()
         to_score(state)  # better to hear that there are none before giving a name
         hint = "As the report should give it. The same name goes on where it stopped."
+        hint += " Whoever pasted the replies cannot score them blind." * bool(state.protocol.pasted)
         rater = await self._line("Who is scoring?", self.app.settings.curator, hint)
         await self.app.push_screen(
             ScoringScreen(await asyncio.to_thread(StudyScorer, state, rater))
@@ -126,8 +141,12 @@ class Actions:
             if chosen is None:
                 return
             queued = chosen
-        usual, hint = self.study.folder / "packet.html", "Send this one file to the historian."
-        path = typed_path(await self._line("Save the packet as", str(usual), hint))
+        # Never beside the seals, which hold the key to the blinding.
+        is_inside = Path.cwd().is_relative_to(self.study.folder.resolve())
+        usual = (Path.home() if is_inside else Path.cwd()) / f"{slug(state.seal.name)}-packet.html"
+        hint = "Send this one file to the historian."
+        if not (path := await ask_path(self.app, "Save the packet as", unused_path(usual), hint)):
+            return
         write = partial(write_packet, state, path, queued=queued)
         try:
             size = await asyncio.to_thread(write)
@@ -139,8 +158,8 @@ class Actions:
 
     async def do_import(self) -> None:
         state = await self._standing()
-        typed = await self._line("The score file", "", "Type its path, or drop the file here.")
-        card = state.read_scores(typed_path(typed))
+        about = "The small .json file that the historian saved from the packet, and sent back."
+        card = state.read_scores(await choose_file(self.app, "The score file", about))
         self.app.tell(import_words(card, state.take_scores(card)))
 
     async def do_report(self, *others: Study) -> None:

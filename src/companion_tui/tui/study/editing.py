@@ -4,7 +4,6 @@ from itertools import permutations
 from typing import Any
 
 from companion_tui.base.errors import InputError
-from companion_tui.base.paths import typed_path
 from companion_tui.base.text import clean, count
 from companion_tui.dates.anchor import Anchor
 from companion_tui.experiments.study import design
@@ -31,6 +30,7 @@ from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.confirm import agreed
 from companion_tui.tui.dialogs.line import LineDialog
+from companion_tui.tui.importing.one_file import choose_file
 from companion_tui.tui.widgets.text import MUTED, joined, plain
 
 
@@ -83,9 +83,10 @@ class StudyEditor:
     async def question(self, old: Question | None = None) -> None:
         hint = "It must make sense at every moment, and give nothing later away."
         if text := await self._text("Question", old.text if old else "", hint):
-            asked = self.study.protocol.questions
-            reworded = [q.but(text=text) if q is old else q for q in asked]
-            self.save(questions=reworded if old else design.with_question(asked, text))
+            if old:
+                self.save(questions=design.with_wording(self.study, old, text))
+            else:
+                self.save(questions=design.with_question(self.study.protocol.questions, text))
 
     async def condition(self, name: str) -> None:
         """Put it in the study, or take it out."""
@@ -96,18 +97,17 @@ class StudyEditor:
             self.study.save(design.with_conditions(protocol, {name} ^ set(protocol.conditions)))
 
     async def chatbot(self) -> None:
-        hint = "Its path: a spreadsheet, log or chat export, with this study's questions."
-        if typed := await self._text("Another chatbot's answers", hint=hint):
-            protocol = self.study.protocol
-            chatbot = read_chatbot(typed_path(typed), self.study.persona, protocol.conditions)
-            protocol = design.with_chatbot(protocol, chatbot)
-            if not replies_of(chatbot, protocol):
-                text = f"{chatbot.file} answers none of this study's questions at its moments."
-                await agreed(self.app, "Use the file's instead?", text, "Use them")
-                protocol = design.with_design_of(protocol, chatbot, self.study.persona)
-            check_matched(protocol)
-            self.study.save(protocol)
-            self.app.tell(match_words(chatbot, protocol))
+        about = "A spreadsheet, log or chat export, with this study's questions."
+        file = await choose_file(self.app, "Another chatbot's answers", about)
+        chatbot = read_chatbot(file, self.study.persona, self.study.protocol.conditions)
+        protocol = design.with_chatbot(self.study.protocol, chatbot)
+        if not replies_of(chatbot, protocol):
+            text = f"{chatbot.file} answers none of this study's questions at its moments."
+            await agreed(self.app, "Use the file's instead?", text, "Use them")
+            protocol = design.with_design_of(protocol, chatbot, self.study.persona)
+        check_matched(protocol)
+        self.study.save(protocol)
+        self.app.tell(match_words(chatbot, protocol))
 
     async def gated(self) -> None:
         protocol = self.study.protocol
@@ -146,8 +146,8 @@ class StudyEditor:
         choices = [*known, ("Add one from a file…", "+"), ("None: leave the condition out", "-")]
         name = await self.app.push_screen_wait(ChoiceDialog("The later account", choices))
         if name == "+":
-            hint = "Its path. It joins the persona's papers, withheld from every conversation."
-            name = (typed := await self._text("A biography", hint=hint)) and str(typed_path(typed))
+            about = "It joins the persona's papers, withheld from every conversation."
+            name = str(await choose_file(self.app, "A biography", about))
         if name == "-":
             self.study.save(design.with_biographies(self.study.protocol, []))
         elif name:
@@ -170,8 +170,8 @@ class StudyEditor:
                 self.save(predictions=[*protocol.predictions, new])
 
     async def vignettes(self) -> None:
-        if typed := await self._text("The expert's vignettes", hint="The path of their file."):
-            take_vignettes(self.study, typed_path(typed))
+        about = "Their own sketches of the answers expected."
+        take_vignettes(self.study, await choose_file(self.app, "The expert's vignettes", about))
 
     async def exclusion(self, rule: Exclusion) -> None:
         self.save(exclude=sorted({rule}.symmetric_difference(self.study.protocol.exclude)))
