@@ -192,3 +192,15 @@ def test_the_questions_are_asked_again_each_by_itself(run, reviewed, persona, se
 def test_an_empty_gold_set_is_an_error_and_no_pass(run, persona):
     result = run("gold", persona.folder)
     assert (result.exit_code, "has no gold set" in result.stderr) == (2, True)
+
+
+def test_the_page_casts_no_doubt_on_what_was_accepted_and_cites_nothing_merely_near(
+    run, sheet, persona, verdicts
+):
+    verdicts.script = verdicts.script | {"bishop": ("unrecorded", "We lost the hen house.")}
+    run("review", sheet, "--persona", persona.folder, "--at", "1945")
+    decide(reviewed := sheet.with_name("answers-review.toml"), b="rejected", c="accepted")
+    page = run("export", reviewed, "--to", "review").stdout
+    rejected, _, accepted = page.partition("<footer")[0].split("<section")[1:]
+    assert "No passage was found that says this." in rejected and "hen house" not in page
+    assert "I love my bees" in accepted and "contradicted" not in accepted.lower()

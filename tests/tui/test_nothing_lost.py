@@ -89,7 +89,8 @@ async def test_a_fault_that_ends_the_app_is_plain_and_keeps_the_work(writer, cap
             await ask(pilot, "The roof?")
             await type_in(pilot, "And the hens")
             path = pilot.app.screen.encounter.path
-            pilot.app.screen.panes.set_timer(0.01, fail)
+            pilot.app.screen._compositor.reflow = fail  # only a fault in drawing ends it
+            pilot.app.screen.refresh(layout=True)
             await until(pilot, lambda: pilot.app.return_code)
     said = "".join(capsys.readouterr())
     assert "fault of its own" in said and "Traceback" not in said

@@ -14,6 +14,7 @@ from companion_tui.cli.output import can_prompt, progress_bar, remark
 if TYPE_CHECKING:
     from companion_tui.encounter.encounter import Encounter
     from companion_tui.encounter.review.answers import Choices, Log
+    from companion_tui.encounter.transcript import Turn
 
 _OPTIONS = (
     ("question_column", "NAME", "The questions' column, by heading or number, or none."),
@@ -63,12 +64,12 @@ def read_asking(file: Path, choices: "Choices", name: str) -> "Log":
             return log
 
 
-def weigh_all(encounter: "Encounter") -> None:
+def weigh_all(encounter: "Encounter", turns: "list[Turn] | None" = None) -> None:
     """Each is saved as it is done, so a run that is stopped can be taken up again."""
     from companion_tui.encounter.review.intake import unweighed
     from companion_tui.encounter.verdicts import keep_verdicts, weigh_turn
 
-    waiting, notices = unweighed(encounter), [encounter.save_notice]
+    waiting, notices = unweighed(encounter) if turns is None else turns, [encounter.save_notice]
     with progress_bar() as progress:
         for done, turn in enumerate(waiting):
             progress(f"Weighing {count(len(waiting), 'answer')}", done, len(waiting))

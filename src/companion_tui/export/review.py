@@ -10,6 +10,7 @@ from companion_tui.base.errors import CompanionError
 from companion_tui.base.pages import render_page
 from companion_tui.base.text import count
 from companion_tui.dates.historical import HistoricalDate
+from companion_tui.encounter.review.gold_check import approved_before
 from companion_tui.encounter.review.judging import doubt_of, name_of, outcome
 from companion_tui.export.label import tidied
 from companion_tui.export.notice import AS_WRITTEN
@@ -70,6 +71,9 @@ def quotation(quote: str, around: tuple[str, str] | None = None) -> str:
 
 def _of_claim(block: Block, claim: Claim, by: str) -> Point:
     meaning = meaning_of(claim)
+    if claim.judge != "human" and meaning.passage == "Nearest":  # which may be far from the point
+        reason = claim.reason if claim.rests_on else "No passage was found that says this."
+        return Point(meaning.words, _words(block, claim.text), reason, by)
     is_repeat = bool(claim.quote) and claim.judge == "audit"  # its reason only names the passage
     return Point(
         meaning.words,
@@ -108,7 +112,8 @@ def _entry(block: Block) -> Entry:
     claims = [*findings.claims, *findings.second_reading]
     shown = [claim for claim in claims if meaning_of(claim).flag_kind]
     if not (shown or findings.rulings) and outcome(block.turn) in ("rejected", "disputed"):
-        shown = [claim for claim in claims if claim.quote][:2]  # it saw no fault, but found these
+        # It saw no fault, but found these. Without the models, they would only share some words.
+        shown = [claim for claim in claims if claim.quote and findings.models][:2]
     ruled = {(ruling.start, ruling.quote) for ruling in findings.rulings}
     shown = [c.but(quote="", document="") if (c.start, c.quote) in ruled else c for c in shown]
     machines = [
@@ -126,7 +131,11 @@ def _entry(block: Block) -> Entry:
 
 
 def _finding(groups: dict[str, list[Entry]], reviewers: list[str]) -> str:
-    total, left = sum(map(len, groups.values())), len(groups[""])
+    before = len(groups["before"])
+    total, left = sum(map(len, groups.values())), len(groups[""]) + before
+    same = f" {before:,} {'is' if before == 1 else 'are'} as approved before." * bool(before)
+    if left == total and before:
+        return f"No person has yet reviewed the {count(total, 'answer')} here.{same}"
     if left == total:
         return f"No person has yet reviewed any of the {count(total, 'answer')}."
     who = " and ".join(reviewers)
@@ -136,16 +145,18 @@ def _finding(groups: dict[str, list[Entry]], reviewers: list[str]) -> str:
     did += str(len(groups["accepted"]) or "none")
     if disputed := len(groups["disputed"]):
         did += f"; they disagree about {disputed:,}"
-    return f"{who[:1].upper()}{who[1:]} reviewed {many}, {did}."
+    return f"{who[:1].upper()}{who[1:]} reviewed {many}, {did}.{same}"
 
 
 def review_page(publication: Publication) -> str:
     entries = [_entry(block) for block in publication.blocks]
     turns = [block.turn for block in publication.blocks]
-    groups = {
-        name: [entry for entry in entries if entry.outcome == name]
-        for name in ("rejected", "disputed", "accepted", "")
-    }
+    groups = {name: list[Entry]() for name in ("rejected", "disputed", "accepted", "before", "")}
+    before = set[int]()
+    with suppress(CompanionError):  # the persona may not be on this computer
+        before = {turn.number for turn in approved_before(publication.encounter)}
+    for entry in entries:
+        groups["before" if entry.block.turn.number in before else entry.outcome].append(entry)
     reviews = [review for turn in turns for review in turn.reviews if review.decision]
     reviewers = list(dict.fromkeys(review.by for review in reviews))
     anchors = list(dict.fromkeys(turn.as_anchor().words() for turn in turns))

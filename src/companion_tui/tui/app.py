@@ -249,7 +249,7 @@ class CompanionApp(BaseApp):
 
     @flow
     async def go(self, place: str, persona: "Persona | None", anchor: "Anchor | None") -> None:
-        if persona:
+        if persona and place != "review":  # which asks first whom it is about
             await self.fetch_sources(persona)
         import_module(f"companion_tui.tui.{place}.screen").open_place(self, persona, anchor)
 

@@ -4,16 +4,22 @@ import os
 import traceback
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache, partial
+from inspect import isawaitable
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.css.query import QueryError
+from textual.dom import NoScreen
+from textual.message_pump import MessagePump
 from textual.scrollbar import ScrollBar
 from textual.widget import MountError
+from textual.worker import WorkerFailed
 
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.files import write_atomic
@@ -26,9 +32,6 @@ from companion_tui.tui.themes import DARK, LIGHT, WITHOUT_COLOUR, ThinBar, speak
 from companion_tui.version import __version__
 
 if TYPE_CHECKING:
-    from textual.dom import DOMNode
-    from textual.message import Message
-    from textual.message_pump import MessagePump
     from textual.widgets import Input
 
     from companion_tui.dates.anchor import Anchor
@@ -40,6 +43,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LEAST_WIDTH = 30  # a narrower window shows the left of this; a panel of no width cannot be drawn
+_SECONDS_OF_A_REPORT = 15
 _STOPPED = "Companion stopped on a fault of its own. Open it again to go on where you were."
 _SURVIVED = "That did not work, through a fault in Companion. Your work is still here."
 
@@ -54,9 +58,47 @@ def _record_fault(error: BaseException) -> str:
     return f"It was: {one_line(repr(error), 200)}"
 
 
-def is_closing(node: "DOMNode") -> bool:
+def is_closing(node: MessagePump) -> bool:
     """`_pruning` is private to Textual, which has no public sign that removal has begun."""
-    return node._pruning
+    return getattr(node, "_pruning", False)
+
+
+async def _outliving(node: MessagePump, work: Callable[[], object]) -> None:
+    app = node.app
+    with app.reporting(node) if isinstance(app, BaseApp) else nullcontext():
+        if isawaitable(result := work()):
+            await result
+
+
+@cache
+def _outlive_faults() -> None:
+    """Have every widget report an error in a handler, a callback or a timer, and go on.
+
+    Textual ends the app on these, and has no public way to do otherwise. An error in drawing still
+    does, since a report could not be drawn either.
+    """
+    dispatch, set_interval = MessagePump._dispatch_message, MessagePump.set_interval
+
+    def deferring(defer: Callable[..., T]) -> Callable[..., T]:
+        return lambda node, callback, *args, **kwargs: defer(
+            node, _outliving, node, partial(callback, *args, **kwargs)
+        )
+
+    def repeating(node: MessagePump, seconds: float, callback: Any = None, **options: Any) -> Any:
+        if callback and options.get("name") != "screen_update":  # that one draws
+            callback = partial(_outliving, node, callback)
+        return set_interval(node, seconds, callback, **options)
+
+    guards = {
+        "_dispatch_message": lambda node, message: _outliving(
+            node, partial(dispatch, node, message)
+        ),
+        "call_next": deferring(MessagePump.call_next),  # also `set_timer`, and a dialog's result
+        "call_after_refresh": deferring(MessagePump.call_after_refresh),
+        "set_interval": repeating,
+    }
+    for name, guard in guards.items():
+        setattr(MessagePump, name, guard)
 
 
 class BaseApp(App[None]):
@@ -76,9 +118,11 @@ class BaseApp(App[None]):
         self._type_ahead = TypeAhead(self, super().on_event)
         self.has_asked_name = False
         self.faults: list[Exception] = []
+        self._quiet_until = 0.0
         self.animation_level = "none"
         ScrollBar.renderer = ThinBar
         read_input_methods()
+        _outlive_faults()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = saved.theme if saved.theme in self.available_themes else DARK.name
@@ -125,10 +169,11 @@ class BaseApp(App[None]):
         self.notify(for_display(text), markup=False, timeout=3 + len(text) / 30)
 
     def report(self, error: CompanionError | str) -> None:
-        self.notify(for_display(str(error)), severity="error", markup=False, timeout=15)
+        words = for_display(str(error))
+        self.notify(words, severity="error", markup=False, timeout=_SECONDS_OF_A_REPORT)
 
     @contextmanager
-    def reporting(self, node: "DOMNode | None" = None) -> Iterator[None]:
+    def reporting(self, node: MessagePump | None = None) -> Iterator[None]:
         """Show an error, and go on. `node` is the widget whose work this is."""
         try:
             yield
@@ -138,15 +183,26 @@ class BaseApp(App[None]):
             pass
         except Exception as error:
             # A closing widget has lost its children, or never had them, and still gets messages.
-            if node is not None and is_closing(node) and isinstance(error, QueryError | MountError):
+            is_missing = isinstance(error, QueryError | MountError | NoScreen)
+            if node is not None and is_closing(node) and is_missing:
                 return
             self.faults.append(error)
-            self.report(f"{_SURVIVED} {_record_fault(error)}")
+            if monotonic() > self._quiet_until:  # a timer may fail ten times a second
+                self._quiet_until = monotonic() + _SECONDS_OF_A_REPORT
+                self.report(f"{_SURVIVED} {_record_fault(error)}")
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Private to Textual. A worker that failed has ended, and harms nothing else."""
+        if isinstance(error, WorkerFailed):
+            with self.reporting():
+                raise error.error
+        else:
+            super()._handle_exception(error)
 
     def _fatal_error(self) -> None:
         """Private to Textual. Its own report prints local variables, which may hold a key."""
-        error = getattr(self._exception, "error", self._exception)  # a worker wraps its error
-        self.panic(Text(for_display(f"{_STOPPED} {_record_fault(error or RuntimeError())}")))
+        where = _record_fault(self._exception or RuntimeError())
+        self.panic(Text(for_display(f"{_STOPPED} {where}")))
 
     async def run_action(self, *args: Any, **options: Any) -> bool:
         with self.reporting():
@@ -210,9 +266,4 @@ if TYPE_CHECKING:
 else:
 
     class InApp:
-        """Put first among a widget's bases. It types `self.app`, and reports a handler's error."""
-
-        async def _dispatch_message(self, message: "Message") -> None:
-            # Private to Textual, which has no public way to survive an error in a handler.
-            with self.app.reporting(self):
-                await super()._dispatch_message(message)
+        """Put first among a widget's bases. It types `self.app`."""

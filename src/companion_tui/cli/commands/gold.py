@@ -151,7 +151,7 @@ def command(
             log = read_asking(file, choices, persona.name)
             if others := gold_check.take_answers(check, questions, log, file.name):
                 remark(f"Left out: {count(others, 'answer')} to questions not in the gold set.")
-    weigh_all(check)
+    weigh_all(check, gold_check.to_weigh(check))
     found = gold_check.compare_all(check, questions)
     wanting = [each for each in found if each.state != "approved"]
     if as_json:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import msgspec
 
 from companion_tui.audit.findings import Citation, Claim, Evidence, Flag
 from companion_tui.audit.verdicts import CLAIM_CHECK, meaning_of, sentences_of
-from companion_tui.base.records import Record
+from companion_tui.base.errors import InputError
+from companion_tui.base.records import Record, to_table
 from companion_tui.base.stored import FORMAT, StoredFile
 from companion_tui.base.text import digest
 from companion_tui.dates.anchor import Anchor
@@ -19,6 +20,7 @@ from companion_tui.encounter.seal import findings_of
 from companion_tui.encounter.transcript import Review, Turn
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.persona.persona import Persona
+from companion_tui.version import __version__
 
 FILE = "gold/answers.toml"
 
@@ -34,6 +36,7 @@ class GoldAnswer(Record, kw_only=True):
     better: str = ""  # their own answer, which counts as approved
     faults: list[str] = []  # the words that they themselves marked as wrong
     doubts_seen: list[str] = []  # the machine's doubts at the time, by hash
+    weighed_against: str = ""  # see `papers_digest`; empty if it may have doubts yet to be seen
     passages: list[Evidence] = msgspec.field(default_factory=list, name="passage")
 
 
@@ -106,6 +109,15 @@ def doubts_in(turn: Turn) -> dict[str, Claim | Flag]:
     return doubts
 
 
+def papers_digest(persona: Persona) -> str:
+    """It changes with any document, and with Companion, and so whenever a verdict might."""
+    try:
+        papers = [(to_table(d), digest(persona.text(d))) for d in persona.catalog.documents]
+    except InputError:  # some are not on this computer
+        return ""
+    return digest(repr([__version__, papers]))[:16]
+
+
 def still_holds(passage: Evidence, admission: Admission) -> bool:
     document = admission.persona.document(passage.document)
     if document is None or not admission.could_know(document):
@@ -157,6 +169,7 @@ def _gold_answer(encounter: Encounter, turn: Turn, review: Review) -> GoldAnswer
 def keep(encounter: Encounter, turns: Iterable[Turn], *, withdrawn_by: str = "") -> GoldSet:
     """Keep people's decisions on these turns with the persona. Their later ones stand."""
     persona = encounter.persona()
+    papers = cache(partial(papers_digest, persona))
 
     def change(gold: GoldSet) -> None:
         for turn in (turn for turn in turns if wording(turn.question) and not turn.persona):
@@ -177,6 +190,9 @@ def keep(encounter: Encounter, turns: Iterable[Turn], *, withdrawn_by: str = "")
                     old, new = theirs.get(review.by), _gold_answer(encounter, turn, review)
                     if old and old.at == review.at:  # doubts that came later were never seen
                         new.doubts_seen = old.doubts_seen
+                    if turn.evidence_models and set(doubts_in(turn)) <= set(new.doubts_seen):
+                        was = old.weighed_against if old and old.at == review.at else ""
+                        new.weighed_against = was or papers()
                     theirs[review.by] = new
             question.answers = [*others, *theirs.values()]
             if any(review.decision for review in turn.reviews):  # the loss has now been seen

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -18,10 +19,13 @@ from companion_tui.encounter.review.gold import (
     GoldQuestion,
     GoldSet,
     doubts_in,
+    load_gold,
+    papers_digest,
     still_holds,
     wording,
 )
-from companion_tui.encounter.review.intake import anchors_of
+from companion_tui.encounter.review.intake import anchors_of, unweighed
+from companion_tui.encounter.review.judging import outcome
 from companion_tui.encounter.transcript import Turn
 from companion_tui.encounter.turn import Finished
 from companion_tui.persona.admission import Admission, admit
@@ -168,6 +172,34 @@ def compare_all(check: Encounter, questions: Sequence[GoldQuestion]) -> list[Com
         if id(question) not in answered
     ]
     return sorted(found, key=lambda comparison: list(STATES).index(comparison.state))
+
+
+def approved_before(encounter: Encounter) -> list[Turn]:
+    """The answers that nobody has decided here, since a person passed these very words before."""
+    persona = encounter.persona()
+    gold = load_gold(persona)
+    return [
+        turn
+        for turn in encounter.transcript.turns
+        if not outcome(turn)
+        and (question := gold.find(turn))
+        and compare(question, turn, admit(persona, turn.as_anchor())).state == "approved"
+    ]
+
+
+def to_weigh(encounter: Encounter) -> list[Turn]:
+    """Those that lack verdicts, but for approved words that were weighed against these papers."""
+    persona, waiting = encounter.persona(), unweighed(encounter)
+    gold, papers = load_gold(persona), cache(partial(papers_digest, persona))
+
+    def is_settled(turn: Turn) -> bool:
+        question, reply = gold.find(turn), wording(turn.reply)
+        same = [a for a in question.answers if wording(a.text) == reply] if question else []
+        return bool(same) and all(
+            a.approved and a.weighed_against and a.weighed_against == papers() for a in same
+        )
+
+    return [turn for turn in waiting if not is_settled(turn)]
 
 
 def tally(comparisons: Sequence[Comparison]) -> str:

@@ -101,11 +101,12 @@ def outcome(turn: Turn) -> str:
     return "disputed" if len(decisions) > 1 else next(iter(decisions), "")
 
 
-def standing(turns: Sequence[Turn]) -> str:
+def standing(turns: Sequence[Turn], approved_before: int = 0) -> str:
     """`12 of 30 reviewed: 4 accepted, 8 rejected`."""
     numbers = Counter(map(outcome, turns))
     parts = [f"{numbers[k]:,} {k}" for k in ("accepted", "rejected", "disputed") if numbers[k]]
-    reviewed = f"{len(turns) - numbers['']:,} of {len(turns):,} reviewed"
+    parts += [f"{approved_before:,} as approved"] * bool(approved_before)
+    reviewed = f"{len(turns) - numbers[''] + approved_before:,} of {len(turns):,} reviewed"
     return f"{reviewed}: {', '.join(parts)}" if parts else reviewed
 
 

@@ -56,7 +56,7 @@ def _design(study: Study, *, is_sealed: bool) -> Step:
         f"Conditions: {', '.join(protocol.conditions)}",
         f"Models: {protocol.model_words}",
         "",
-        *(f"{m.anchor.words()}: {m.title}" for m in protocol.moments),
+        *(": ".join(dict.fromkeys([m.anchor.words(), m.title])) for m in protocol.moments),
         "",
         *(f"{number}. {q.text}" for number, q in enumerate(protocol.questions, 1)),
         "",

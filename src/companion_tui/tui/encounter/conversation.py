@@ -77,8 +77,10 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
         """Wait for turns to be mounted and laid out."""
 
         async def wait() -> None:
-            while self._rearranging:
-                await self._rearranging.pop()
+            while waiting := self._rearranging[:]:
+                for change in waiting:
+                    await change
+                self._rearranging = self._rearranging[len(waiting) :]
             self.call_after_refresh(then)
 
         self.call_next(wait)
@@ -99,7 +101,7 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
             old.pop(id(t)) if id(t) in old else TurnView(encounter, t, self._is_weighing)
             for t in wanted
         ]
-        self._rearranging = [self._column.remove_children(old.values())]
+        self._rearranging.append(self._column.remove_children(old.values()))
         for index, view in enumerate(self._views):
             if view.parent is None:
                 after = self._views[index - 1] if index else None
@@ -140,7 +142,7 @@ class Conversation(InApp, VerticalScroll, can_focus=False):
         self.current, view = turn, self.view_of(turn)
 
         def arrive() -> None:
-            if view.is_attached:
+            if view in self._views and view.reply.is_attached:  # a quick key may have moved on
                 self.screen.set_focus(view.reply, scroll_visible=False)
                 if not view.region.overlaps(self.content_region) or then is None:
                     self.scroll_to_widget(view, animate=False, immediate=True)

@@ -13,8 +13,7 @@ from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.flagging import curator_name
 from companion_tui.encounter.recheck import findings_today
 from companion_tui.encounter.review import gold, judging
-from companion_tui.encounter.review.gold_check import STATES, Comparison, compare
-from companion_tui.encounter.review.intake import unweighed
+from companion_tui.encounter.review.gold_check import STATES, Comparison, compare, to_weigh
 from companion_tui.encounter.transcript import Review, Turn
 from companion_tui.persona.admission import admit
 from companion_tui.tui.dialogs.form import Field, FormDialog
@@ -56,7 +55,7 @@ class Desk(EncounterView):
         self._anchor_shown: object = None
         self._was_weighed = False
         self._sort()
-        self.turn = self._next_undecided() or self._order[0]
+        self.turn = self._led_to = self._next_undecided() or self._order[0]
         encounter.head = self.turn.number
         self.panes.conversation.shows_one_turn = True
 
@@ -70,15 +69,15 @@ class Desk(EncounterView):
         panes.box.disabled = True
         await panes.query_one("#page").mount(self._decisions, before=panes.notices)
         await panes.query_one("#talk").mount(self.queue)
-        self.queue.border_title = plain("Most doubtful first")
         self.weigh_the_rest()
         self.call_after_refresh(self.show, self.turn)
 
     def weigh_the_rest(self) -> None:
-        waiting = {turn.number for turn in unweighed(self.encounter)}
+        waiting = {turn.number for turn in to_weigh(self.encounter)}
         for turn in sorted(self._order, key=lambda turn: bool(judging.outcome(turn))):
             if turn.number in waiting:
                 self.panes.weigher.begin(turn)
+        self.panes.conversation.redraw()
         self._redraw()
 
     # The order of work
@@ -150,7 +149,9 @@ class Desk(EncounterView):
     def _redraw(self) -> None:
         self._sort()
         weighing = sum(map(self.panes.weigher.is_weighing, self._order))
-        self._progress.show(self._order, weighing)
+        approved = sum(self._state(turn) == "approved" for turn in self._order)
+        self._progress.show(self._order, weighing, approved)
+        self.queue.border_title = plain(f"Most doubtful {'so far' if weighing else 'first'}")
         self.queue.show_turns(self._order, self.turn, self._compared)
         self._decisions.update(joined(*self._about(self.turn), between="\n"))
         self.panes.query_one("#page").border_title = plain(self._title())
@@ -176,9 +177,18 @@ class Desk(EncounterView):
                 yield plain("Better: ", MUTED) + plain(one_line(review.better))
         if (question := self._gold.find(turn)) and question.left_out:
             yield plain("This question is left out of the gold set.", MUTED)
-        if self._next_undecided() is None:
+        if (following := self._next_undecided()) and self._is_outranked(turn, following):
+            words = f"{judging.name_of(following)} has proved more doubtful, and comes next."
+            yield plain(words[0].upper() + words[1:], MUTED)
+        if following is None:
             key = key_for(self, "review.page")
             yield plain(f"Nothing is left to decide. Press {key} for the page.", "$primary")
+
+    def _is_outranked(self, turn: Turn, by: Turn) -> bool:
+        """Whether the desk led to `turn`, and verdicts have since put another before it."""
+        ours, theirs = judging.doubt_of(turn), judging.doubt_of(by)
+        is_waiting = turn is self._led_to and not judging.outcome(turn)
+        return is_waiting and theirs.is_pointed_out and theirs.rank > ours.rank
 
     def on_panes_followed(self) -> None:
         """Verdicts arrive as the reviewer works. The answer in view stays in view."""
@@ -225,7 +235,8 @@ class Desk(EncounterView):
             self._change(self.turn, judging.own_review(self.turn).but(decision=decision))
             if decision == "rejected":
                 self.panes.review.offer_corrections(self.turn)
-            self.show(self._next_undecided() or self.turn)
+            self._led_to = self._next_undecided() or self.turn
+            self.show(self._led_to)
 
         once_named(self.app, decide)
 

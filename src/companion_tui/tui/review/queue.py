@@ -65,16 +65,17 @@ class ProgressLine(Widget):
     DEFAULT_CSS = "ProgressLine { height: 1; padding: 0 1; }"
 
     _turns: Sequence[Turn] = ()
-    _weighing = 0
+    _weighing = _approved = 0
 
-    def show(self, turns: Sequence[Turn], weighing: int) -> None:
-        self._turns, self._weighing = turns, weighing
+    def show(self, turns: Sequence[Turn], weighing: int, approved_before: int) -> None:
+        self._turns, self._weighing, self._approved = turns, weighing, approved_before
         self.refresh()
 
     def render(self) -> Content:
-        done = sum(bool(judging.outcome(turn)) for turn in self._turns)
+        done = sum(bool(judging.outcome(turn)) for turn in self._turns) + self._approved
         cells = 30 if self.size.width > 100 else 10
         filled = done * cells // max(1, len(self._turns))
         bar = plain("━" * filled, "$primary") + plain("┄" * (cells - filled), "$foreground 25%")
         aside = plain(f"weighing: {self._weighing:,} to go" * bool(self._weighing), MUTED)
-        return spread(bar + " " + plain(judging.standing(self._turns)), aside, self.size.width)
+        standing = judging.standing(self._turns, self._approved)
+        return spread(bar + " " + plain(standing), aside, self.size.width)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,11 +10,9 @@ from typing import TypeVar
 
 from textual.content import Content
 
-from companion_tui.base.errors import InputError
 from companion_tui.base.files import write_atomic
 from companion_tui.base.home import data_dir
-from companion_tui.base.paths import typed_path
-from companion_tui.base.progress import Cancelled, Progress
+from companion_tui.base.progress import Cancelled, Progress, in_thread
 from companion_tui.base.text import clean, count, digest, one_line
 from companion_tui.dates.anchor import Anchor
 from companion_tui.encounter.encounter import Encounter
@@ -22,17 +21,18 @@ from companion_tui.encounter.review.answers import Ambiguous, Choices, Log
 from companion_tui.encounter.review.gold import GoldQuestion, load_gold
 from companion_tui.encounter.review.intake import bring_in, usual_place
 from companion_tui.encounter.review.logs import read_log, summary
+from companion_tui.encounter.verdicts import keep_verdicts, weigh_turn
 from companion_tui.persona.persona import Persona
-from companion_tui.persona.registry import open_persona
+from companion_tui.persona.registry import open_persona, persona_references
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.tui.base_app import BaseApp
 from companion_tui.tui.dialogs.anchor import AnchorDialog
 from companion_tui.tui.dialogs.choice import ChoiceDialog
 from companion_tui.tui.dialogs.dialog import Dialog
 from companion_tui.tui.dialogs.form import Field, FormDialog
-from companion_tui.tui.dialogs.line import LineDialog
 from companion_tui.tui.dialogs.persona import choose_persona
 from companion_tui.tui.encounter.view import encounter_screens
+from companion_tui.tui.importing.one_file import choose_file
 from companion_tui.tui.widgets.text import MUTED, joined, model_words, plain
 
 T = TypeVar("T")
@@ -45,8 +45,12 @@ async def _ask(app: BaseApp, dialog: Dialog[T]) -> T:
     return answer
 
 
-async def _which_persona(app: BaseApp) -> Persona:
-    if not (reference := await choose_persona(app, "Whom does the chatbot play?")):
+async def _which_persona(app: BaseApp, likely: Persona | None = None) -> Persona:
+    if likely and likely.reference not in persona_references():  # opened by its folder
+        await app.fetch_sources(likely)
+        return likely
+    current = likely.reference if likely else ""
+    if not (reference := await choose_persona(app, "Whom does the chatbot play?", current=current)):
         raise Cancelled
     persona = open_persona(reference)
     await app.fetch_sources(persona)
@@ -54,11 +58,23 @@ async def _which_persona(app: BaseApp) -> Persona:
 
 
 async def _which_file(app: BaseApp) -> Path:
-    def check(typed: str) -> None:
-        if not typed_path(typed).is_file():
-            raise InputError("There is no such file.", "Type its name, or drag it here.")
+    return await choose_file(app, "Which file of answers?", _KINDS)
 
-    return typed_path(await _ask(app, LineDialog("Which file of answers?", "", _KINDS, check)))
+
+async def _weigh_first(app: BaseApp, review: Encounter) -> None:
+    """Until all are weighed, the most doubtful is not known. Escape leaves the rest to the desk."""
+    waiting = gold_check.to_weigh(review)
+
+    async def weigh(progress: Progress) -> None:
+        for done, turn in enumerate(waiting):
+            progress("Or press esc, to begin while the rest are weighed.", done, len(waiting))
+            check = await in_thread(partial(weigh_turn, review, turn), progress)
+            keep_verdicts(review, turn, check)
+            review.save()
+
+    if waiting[1:]:
+        with suppress(Cancelled):
+            await app.run_async_job("Finding the most doubtful answers", weigh)
 
 
 async def _read(app: BaseApp, file: Path, name: str) -> Log:
@@ -121,7 +137,9 @@ async def review_file(
         if not await screen.may_leave():
             return
     job = partial(bring_in, log, file.name, persona, anchor, out)
-    app.open_encounter(await app.run_job("Bringing in the answers", job))
+    review = await app.run_job("Bringing in the answers", job)
+    await _weigh_first(app, review)
+    app.open_encounter(review)
 
 
 async def review_pasted(
@@ -156,7 +174,8 @@ async def _ask_again(app: BaseApp, check: Encounter, questions: Sequence[GoldQue
 
 
 async def choose_work(app: BaseApp, persona: Persona | None, anchor: Anchor | None) -> None:
-    persona = persona or await _which_persona(app)
+    likely, persona = persona, await _which_persona(app, persona)
+    anchor = anchor if likely and likely.folder == persona.folder else None
     work, questions = "file", load_gold(persona).asked
     if questions:
         ways = [
@@ -176,5 +195,6 @@ async def choose_work(app: BaseApp, persona: Persona | None, anchor: Anchor | No
         file = await _which_file(app)
         log = await _read(app, file, persona.name)
         await asyncio.to_thread(gold_check.take_answers, check, questions, log, file.name)
+    await _weigh_first(app, check)
     app.tell(f"{gold_check.tally(gold_check.compare_all(check, questions))}.")
     app.open_encounter(check)
