@@ -4,6 +4,7 @@ import re
 import docx
 import pytest
 
+from companion_tui.base.settings import changing_settings
 from companion_tui.encounter import flagging, verdicts
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import LabelPlan
@@ -209,3 +210,32 @@ async def test_a_long_encounter_lists_sentences_only_for_what_is_chosen(saying):
         await pilot.press("space")
         await until(pilot, "1 It rained again.")
         await until(pilot, "may not fit one sheet")
+
+
+def notes_of(encounter):
+    label = Label(encounter, LabelPlan(keep=["1"]))
+    pieces = [piece for part in label.exchanges[0].paragraphs for piece in part]
+    marked = "".join(f"[{p.text}]" if p.style == "note" else p.text for p in pieces)
+    return marked, [str(note.cited) for note in label.footnotes]
+
+
+def test_an_altered_quotation_has_one_note(saying):
+    marked, notes = notes_of(saying('I wrote, "The barn did not. We lost the wash house."'))
+    assert marked.endswith("”[1]") and len(notes) == 1
+
+
+def test_a_note_follows_the_whole_word_and_names_the_curator(saying):
+    with changing_settings() as settings:
+        settings.curator = "A Curator"
+    encounter = saying("He was Attorney-General then.")
+    turn = encounter.transcript.turns[0]
+    turn.flags = []
+    flagging.add_flag(turn, 7, 15, "word", "Not yet.")
+    marked, notes = notes_of(encounter)
+    assert "Attorney-General[1]" in marked
+    assert notes == ["A Curator has flagged “Attorney”. Not yet."]
+
+
+def test_an_anachronism_is_given_its_date(saying):
+    _, (note,) = notes_of(saying("It is on the internet."))
+    assert re.search(r"19[5-9]\d", note)

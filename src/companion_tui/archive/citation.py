@@ -77,6 +77,7 @@ def item_words(writer: str, recipient: str, title: str, date: str) -> str:
         return f"{writer} to {recipient}, {date}"
     if title.startswith("Diary: “"):  # its first words, which are no title
         return f"{writer}, diary entry, {date}" if writer else f"Diary entry, {date}"
+    title = title[1:-1] if re.fullmatch("“[^“”]*”", title) else title  # its first words
     quoted = title.replace("“", "‘").replace("”", "’").rstrip(".,")
     return f"{writer}, " * bool(writer) + f"“{quoted}{',' * (quoted[-1:] not in '?!')}” {date}"
 

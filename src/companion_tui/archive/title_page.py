@@ -37,6 +37,7 @@ _FIRM = re.compile(
     r"publishing|librairie|[ée]diteurs?|ltd|limited|cie)\b"
 )
 _NO_FIRM = re.compile(r"(?i)print|copyright|riverside|electrotyp|norwood|rights|\bby\b|[0-9]")
+_PUBLISHED_BY = re.compile(r"(?im)^(?:printed and )?published(?: for .*|\nfor .*)?\sby\s(.*)")
 _ADDRESS = re.compile(r"(?i)[0-9]|\b(?:street|st|square|row|lane|avenue|rue|road|piccadilly)\b")
 _YEAR = re.compile(r"(?i)1[5-9][0-9]{2}|20[0-9]{2}|M\.?D\.?[CLXVI.]{2,}|MCM[LXVI]*")
 _BETWEEN = re.compile(
@@ -165,7 +166,8 @@ def _person(words: str) -> str:
 
 def _imprint(lines: list[str]) -> dict[str, str]:
     """The first city that stands alone, the firm beside it, and the year."""
-    words = [bare for line in lines for cut in _BETWEEN.split(line) if (bare := cut.strip(" .,"))]
+    page = _PUBLISHED_BY.sub(r"\1", "\n".join(lines)).split("\n")
+    words = [bare for line in page for cut in _BETWEEN.split(line) if (bare := cut.strip(" .,"))]
     city = next((i for i, piece in enumerate(words) if _CITY.fullmatch(piece)), None)
     near = range(len(words)) if city is None else [city + 1, city - 1, city + 2, city - 2, city - 3]
     names = {i: _firm(words[i]) for i in near if 0 <= i < len(words)}

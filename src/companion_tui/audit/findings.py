@@ -98,6 +98,7 @@ class Findings:
     models: str = ""  # empty when they did not weigh the text
     second_reading: list[Claim] = field(default_factory=list)
     rulings: list[Claim] = field(default_factory=list)  # people's own verdicts
+    year: int | None = None  # the anchor's, where it is known
 
 
 def flag_at(text: str, span: tuple[int, int], kind: str, by: str) -> Flag:

@@ -195,7 +195,7 @@ def tally(findings: Findings) -> list[tuple[Meaning | None, str]]:
     parts: list[tuple[Meaning | None, str]] = []
     for meaning in (*VERDICTS.values(), INFERENCE):
         if meaning.sign and numbers[meaning]:
-            words = _from_when(counted) if meaning is VERDICTS["later"] else ""
+            words = _from_when(counted, findings.year) if meaning is VERDICTS["later"] else ""
             words = words or ("by inference" if meaning is INFERENCE else meaning.words)
             parts.append((meaning, f"{numbers[meaning]:,} {words}"))
     if dismissed := sum(sentence.is_dismissed for sentence in sentences):
@@ -205,13 +205,15 @@ def tally(findings: Findings) -> list[tuple[Meaning | None, str]]:
     return parts or [(None, "no claims found")]
 
 
-def _from_when(claims: Iterable[Claim]) -> str:
+def _from_when(claims: Iterable[Claim], this_year: int | None) -> str:
     dates = [claim.date for claim in claims if claim.verdict == "later"]
     years = {
         date.earliest.year for date in dates if date and date.earliest.year == date.latest.year
     }
     if not years or not all(d and d.earliest.year == d.latest.year for d in dates):
         return ""
+    if this_year in years:  # "from 1782" says nothing in 1782
+        return f"from later in {year_words(max(years))}" if len(years) == 1 else ""
     return "from " + "–".join(map(year_words, sorted({min(years), max(years)})))
 
 

@@ -76,6 +76,14 @@ class Encounter:
         encounter._personas[subject.reference] = persona
         return encounter
 
+    def begin_at(self, anchor: Anchor) -> None:
+        """Until the first question, the transcript and a name that we gave it follow the anchor."""
+        subject, path = self.transcript.persona, self.path
+        if self._file and path and not (self.transcript.turns or path.exists()):
+            if (stem := path.stem.removesuffix(f"-{subject.anchor}")) != path.stem:
+                self._file.move_to(unused_path(path.with_stem(f"{stem}-{anchor.day}")))
+            subject.anchor = HistoricalDate(str(anchor.day))
+
     @classmethod
     def open(cls, path: Path) -> Encounter:
         with suppress(OSError):  # loading explains it

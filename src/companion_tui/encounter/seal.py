@@ -91,4 +91,5 @@ def findings_of(turn: Turn) -> Findings:
         turn.evidence_models,
         turn.second_reading,
         rulings,
+        turn.anchor.latest.year if turn.anchor else None,
     )

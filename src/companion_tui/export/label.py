@@ -27,6 +27,7 @@ from companion_tui.export.trimming import read_kept, sentence_spans, stretches
 CUT = "[…]"
 _SIZES = range(28, 13, -1)  # points
 _SHEET = (470, 680)  # the points of width and height that both A4 and Letter leave
+_REST_OF_WORD = re.compile(r"(?<=\w)(?:[-’]?\w)+", re.ASCII)
 _OPENING_QUOTE = re.compile(r"""(?<![^\s(\[—“‘"])["'](?=\S)|(?<=--)["'](?=\w)|(?<=\s_)["']""")
 
 
@@ -315,7 +316,9 @@ def _curly(text: str) -> str:
 
 
 def _after_marks(reply: str, end: int, limit: int) -> int:
-    """A note's number follows any closing punctuation, within the last sentence that is kept."""
+    """A note's number follows its word and any closing punctuation, within what is kept."""
+    if rest := _REST_OF_WORD.match(reply, end):
+        end = rest.end()
     while end < limit and reply[end] in f"”’.,;:!?{UNSEEN}":
         end += 1
     return min(end, limit)

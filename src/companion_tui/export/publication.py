@@ -25,6 +25,7 @@ from companion_tui.export.notice import notice
 from companion_tui.persona.earlier_texts import text_as_it_was
 
 NEW_BRANCH = "A new branch"
+_WHOS_WHO = "The computer was also told who the people in the papers are."
 _STATUS_WORDS = {
     "exact": "Verified quotation",
     "altered": "Altered quotation",
@@ -295,10 +296,12 @@ class Publication:
         lead_ins = {
             "tabled": "Laid on the table by the curator",
             "heard": "Allowed by the curator to hear",
-            "people": "Also given an index of people and places",
             "interpretation": "Also given a model's interpretation",
         }
-        lines += [f"{lead_ins[a.kind]}: {a.title}." for a in self.transcript.attached_to(turn)]
+        lines += [
+            _WHOS_WHO if a.kind == "people" else f"{lead_ins[a.kind]}: {a.title}."
+            for a in self.transcript.attached_to(turn)
+        ]
         receipts = self.transcript.receipts(turn)
         lines += [
             f"Admitted as an exception: {receipts[i].label} ({receipts[i].exception})."

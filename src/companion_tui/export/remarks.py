@@ -1,10 +1,12 @@
 """What a label has to say of a reply's words: their sources, and any doubt about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from companion_tui.audit.findings import Flag
 from companion_tui.audit.verdicts import Sentence, is_weighed, sentences_of
+from companion_tui.base.plain_marks import without_marks
 from companion_tui.base.text import Span, one_line
+from companion_tui.encounter.flagging import UNNAMED, is_untouched
 from companion_tui.export.citations import Reference
 from companion_tui.export.publication import Block, Note
 from companion_tui.export.trimming import sentence_spans
@@ -41,7 +43,11 @@ class Remark:
 
 def remarks_on(block: Block) -> list[Remark]:
     found = [_of_quotation(note) for note in block.notes if note.citation.end]
-    found += map(_of_flag, block.other_flags)
+    doubted = {remark.span for remark in found if remark.style == "doubted"}
+    for flag in block.other_flags:
+        remark = _of_flag(flag)
+        is_repeat = flag.kind == "quotation" and is_untouched(flag) and remark.span in doubted
+        found.append(replace(remark, lead="") if is_repeat else remark)
     if block.turn.voice == "excerpts":
         return found
     quoted = [r for r in found if r.style == "theirs"]
@@ -51,6 +57,10 @@ def remarks_on(block: Block) -> list[Remark]:
         is_repeat = remark.lead == "See" and any(
             overlap(q.span, remark.span) and q.source == remark.source for q in quoted
         )
+        if remark.warning == "unsure" and any(
+            r.style == "doubted" and overlap(r.span, remark.span) for r in found
+        ):
+            remark = replace(remark, lead="")  # the doubt within it says more
         found += [remark] * (not is_repeat)
         if block.sentences and not remark.style:  # another reader may have flagged it
             found += (_of_flag(flag) for flag in sentence.flags if flag.status != "dismissed")
@@ -67,13 +77,21 @@ def _of_quotation(note: Note) -> Remark:
     return Remark((c.start, c.end), "doubted", lead, source, c.page, c.source_text, warning)
 
 
+def _named(curator: str) -> str:
+    name = curator or UNNAMED
+    return name[:1].upper() + name[1:]
+
+
 def _of_flag(flag: Flag) -> Remark:
-    """A flag's reason is left off unless a person has stood by it."""
+    """A flag's reason is left off unless it is dated evidence, or a person has stood by it."""
     words = f"“{one_line(flag.text, 40)}”"
     if flag.status == "suggested":
         lead = f"{words} was queried by an automatic check, and no person has ruled on it."
+        if flag.judge == "audit" and flag.severity == "anachronism":
+            lead += f" {one_line(flag.reason)}"
         return Remark((flag.start, flag.end), "doubted", lead, warning=f"an open flag on {words}")
-    lead = f"The curator has flagged {words}. {one_line(flag.note or flag.reason)}".strip()
+    who = _named(flag.by if flag.judge == "human" else flag.decided_by)
+    lead = f"{who} has flagged {words}. {one_line(flag.note or flag.reason)}".strip()
     return Remark((flag.start, flag.end), "doubted", lead, warning=f"{words} is flagged")
 
 
@@ -81,7 +99,7 @@ def _of_sentence(block: Block, sentence: Sentence, is_judged: bool) -> Remark:
     claim, span = sentence.claim, (sentence.start, sentence.end)
     if not is_judged or sentence.is_dismissed or claim.verdict == "no-claim":
         return Remark(span)
-    who = "The curator" if claim.judge == "human" else "An automatic check"
+    who = _named(claim.by) if claim.judge == "human" else "An automatic check"
     lead = f"{who} {_SENTENCE_DOUBTS.get(claim.verdict)}"
     if claim.verdict == "unsure":
         return Remark(span, lead=lead, warning="unsure")
@@ -124,7 +142,7 @@ def listed_sentences(block: Block) -> list[Listed]:
         if not said and any(remark.source for remark in here):
             said = ["quoted" if any(r.style == "theirs" for r in here) else "supported"]
         said += ["not weighed"] * is_unweighed(block, span)
-        text = one_line(block.turn.reply[span[0] : span[1]])
+        text = without_marks(one_line(block.turn.reply[span[0] : span[1]]))
         is_doubted = any(remark.style == "doubted" for remark in here)
         found.append(Listed(text, "; ".join(dict.fromkeys(said)), is_doubted))
     return found

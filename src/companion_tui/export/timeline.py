@@ -8,7 +8,8 @@ from math import sqrt
 
 from companion_tui.audit.verdicts import VERDICTS
 from companion_tui.base.errors import CompanionError
-from companion_tui.dates.day import NEVER, Day, year_words
+from companion_tui.dates.axis import Axis
+from companion_tui.dates.day import NEVER, Day
 from companion_tui.encounter.transcript import Turn
 from companion_tui.export.publication import Publication
 from companion_tui.persona.admission import admit
@@ -54,7 +55,8 @@ def timelines(publication: Publication) -> list[Timeline]:
     ]
     if not every_day:
         return []
-    first, last = Day(min(every_day).year, 1, 1), Day(max(every_day).year, 12, 31)
+    axis = Axis.around(min(every_day), max(every_day))
+    first, last = axis.start, axis.end
 
     def share(day: Day) -> float:
         return (day.ordinal - first.ordinal) / (last.ordinal - first.ordinal + 1)
@@ -69,8 +71,8 @@ def timelines(publication: Publication) -> list[Timeline]:
         drawn.append(
             Timeline(
                 f"{turn.speaker}, {anchor.words()}: {tally}",
-                year_words(first.year),
-                year_words(last.year),
+                axis.first,
+                axis.last,
                 round(100 * share(anchor.day), 2),
                 [
                     Bar(

@@ -1,13 +1,18 @@
 """What the first screen says of each persona. It is cached, so that none has to be opened."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from companion_tui.base.cache import CacheEntry
 from companion_tui.base.errors import InputError
+from companion_tui.base.text import count
 from companion_tui.persona.registry import open_persona, persona_references, profile_paths
 from companion_tui.version import __version__
+
+if TYPE_CHECKING:
+    from companion_tui.persona.persona import Persona
 
 
 class Listed(msgspec.Struct, frozen=True):
@@ -27,6 +32,8 @@ def listed_personas() -> list[Listed]:
     for path in (path for reference in references for path in profile_paths(reference)):
         try:
             made_from.append(path.read_bytes())
+            catalog = path.with_name("catalog.toml").stat()
+            made_from.append(f"{catalog.st_size} {catalog.st_mtime_ns}".encode())
         except OSError as error:
             made_from.append(str(error).encode(errors="replace"))
     cached = CacheEntry("personas", "all", b"\0".join(made_from))
@@ -49,6 +56,16 @@ def by_person(personas: list[Listed]) -> list[list[Listed]]:
     return list(people.values())
 
 
+def _holdings(persona: "Persona") -> str:
+    """For one that has no description: `41 documents, 16 September 1782 to 26 October 1782.`"""
+    try:
+        size, days = len(persona.catalog.documents), persona.days_in_life()
+    except InputError:  # opening it will explain
+        return ""
+    span = " to ".join(dict.fromkeys(day.words() for day in days[:1] + days[-1:]))
+    return ", ".join(filter(None, [count(size, "document"), span])) + "."
+
+
 def _listed(reference: str) -> Listed:
     try:
         persona = open_persona(reference)
@@ -59,7 +76,7 @@ def _listed(reference: str) -> Listed:
     return Listed(
         reference,
         profile.name,
-        profile.description,
+        profile.description or _holdings(persona),
         profile.fiction,
         persona.bundled is not None,
         (born, died),

@@ -43,7 +43,8 @@ class AnchorDialog(Dialog[Anchor]):
         yield Input(placeholder=f"Type a date: 1 March {year}, March {year} or {year}")
         yield OptionList(
             *(
-                plain(f" {moment.anchor.words():>17}  ", MUTED) + plain(moment.title)
+                plain(f" {moment.anchor.words():>17}  ", MUTED)
+                + plain(moment.title * (moment.title != moment.anchor.words()))
                 for moment in self._moments
             )
         )

@@ -12,6 +12,7 @@ from textual.widgets import Button, Input, OptionList, Static
 
 from companion_tui.audit.findings import Claim, Evidence, Verdict
 from companion_tui.audit.verdicts import VERDICTS, Sentence, evidence_in, with_passage
+from companion_tui.base.plain_marks import without_marks
 from companion_tui.base.text import for_display, one_line, sentences
 from companion_tui.encounter import flagging
 from companion_tui.encounter.transcript import Turn
@@ -54,7 +55,7 @@ class RulingDialog(Dialog[RulingForm]):
         yield Static(plain(f"“{one_line(claim.text, 130)}”", "bold"))
         if claim.quote:
             when = claim.date.words() if claim.date else "Undated"
-            yield Static(plain(f"{when}: “{one_line(claim.quote, 170)}”", MUTED))
+            yield Static(plain(f"{when}: “{one_line(without_marks(claim.quote), 170)}”", MUTED))
         yield OptionList(
             *(
                 plain(f" {m.sign or ' '} {m.words:<13}", TONES[m.tone]) + plain(m.means, MUTED)
@@ -146,7 +147,7 @@ class PassageDialog(Dialog[Evidence]):
                 one_line(f"{abbreviated(document.date_words)}, {document.title}", 56), MUTED
             )
             facts = joined(plain(withheld, "$warning"), where).pad_left(2)
-            rows.append(joined(one_line(passage.quote, 220), facts, between="\n"))
+            rows.append(joined(one_line(without_marks(passage.quote), 220), facts, between="\n"))
         options = self.query_one(OptionList).set_options(rows or [plain(otherwise, MUTED)])
         options.highlighted = 0 if found else None
 

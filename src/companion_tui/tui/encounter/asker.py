@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from companion_tui.base.errors import CompanionError
 from companion_tui.base.progress import Cancelled
+from companion_tui.base.text import one_line
 from companion_tui.encounter.transcript import Turn
 from companion_tui.tui.encounter.conversation import Conversation
 from companion_tui.tui.encounter.notices import Notices
@@ -38,6 +39,7 @@ class Asker:
         self._task: asyncio.Task[None] | None = None
         self._is_sent = False  # from then on a turn must be recorded, however it ends
         self.unsent = ""  # taken from the box, and in no transcript yet
+        self.waiting = ""  # likewise, and to be asked when this reply ends
 
     @property
     def is_busy(self) -> bool:
@@ -55,12 +57,32 @@ class Asker:
             self.stop()
             await asyncio.wait([task])
 
+    def _say_busy(self) -> None:
+        key = key_for(self._box, "encounter.stop")
+        self._notices.app.tell(f"Wait for this reply, or stop it with {key}.")
+
+    async def wait_with(self, question: str) -> bool:
+        """Hold a question until the reply ends, and put it back in the box. True to ask it then."""
+        if self.waiting or not (task := self._task):
+            self._say_busy()
+            return False
+        self.waiting, turns = question, self._transcript.turns
+        before = len(turns)
+        self._box.fill(self._box.text.lstrip().removeprefix(question).lstrip())
+        self._notices.show("next", f"Next: “{one_line(question, 60)}”", "$secondary")
+        await asyncio.wait([task])
+        if not self._is_open():
+            return False
+        self.waiting = ""
+        self._notices.show("next", "")
+        self._box.fill(f"{question}\n{self._box.text}" if self._box.text else question)
+        return len(turns) > before and turns[-1].status == "complete" and not self._stop.is_set()
+
     async def put(self, question: str, work: Callable[[asyncio.Event], Awaitable[None]]) -> bool:
         """Do `work`, which passes each turn to `follow`. False if no turn came of it."""
         turns_before = len(self._transcript.turns)
         if self.is_busy:
-            key = key_for(self._box, "encounter.stop")
-            self._notices.app.tell(f"Wait for this reply, or stop it with {key}.")
+            self._say_busy()
             return False
         if (typed := self._box.text.lstrip()).startswith(question):
             self.unsent = question

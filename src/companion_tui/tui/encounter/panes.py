@@ -194,7 +194,10 @@ class Panes(InApp, Horizontal):
         if not self._has_kept_draft:
             self._has_kept_draft = True
             name = self.encounter.transcript.persona.name
-            drafts.keep(name, f"{self.asker.unsent}\n{self.box.text}")
+            drafts.keep(
+                name,
+                "\n".join(filter(None, [self.asker.unsent, self.asker.waiting, self.box.text])),
+            )
 
     def on_unmount(self) -> None:
         self.keep_work()

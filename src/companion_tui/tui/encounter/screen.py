@@ -173,7 +173,14 @@ class EncounterScreen(CompanionScreen):
 
     def on_question_box_submitted(self, event: QuestionBox.Submitted) -> None:
         offered = self._invitation.question if self._invitation.display else ""
-        if question := event.text or offered:
+        if event.text and self.panes.asker.is_busy and not self._rewording:
+            self._ask_next(event.text)
+        elif question := event.text or offered:
+            self.ask(question, self._after)
+
+    @flow
+    async def _ask_next(self, question: str) -> None:
+        if await self.panes.asker.wait_with(question):
             self.ask(question, self._after)
 
     def on_invitation_accepted(self, event: Invitation.Accepted) -> None:
@@ -294,6 +301,8 @@ class EncounterScreen(CompanionScreen):
 
     def set_anchor(self, anchor: Anchor) -> None:
         self.today = anchor
+        if not self.panes.asker.is_busy:
+            self.encounter.begin_at(anchor)
         self._redraw()
 
     def on_timeline_moved(self, event: Timeline.Moved) -> None:

@@ -73,7 +73,8 @@ class ExportDialog(Dialog[Path]):
         yield Static(plain("Turns (space to include or leave out)", MUTED), classes="gap")
         yield OptionList(*map(self._row, transcript.turns), id="turns")
         yield Static(plain(f"File, in {Path.cwd()}", MUTED), classes="gap")
-        name = slug(transcript.title or f"{transcript.persona.name} {transcript.persona.anchor}")
+        anchor = transcript.turns[0].anchor if transcript.turns else transcript.persona.anchor
+        name = slug(transcript.title or f"{transcript.persona.name} {anchor}")
         yield Input(str(unused_path(Path(f"{name}.html"))), select_on_focus=False)
         yield buttons(export="Export", label="Wall label…", cancel="Cancel")
 

@@ -1,5 +1,6 @@
 """From files to a persona: choose, say whose they are, look them over, import, and report."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +15,7 @@ from textual.widgets import Static
 from companion_tui.archive.readers.extract import PasswordNeeded
 from companion_tui.base.errors import InputError
 from companion_tui.base.paths import shortened
-from companion_tui.base.text import count, one_line
+from companion_tui.base.text import clean, count, one_line
 from companion_tui.export.unpack import Pack, is_pack
 from companion_tui.persona.earlier_names import from_signatures, proposal_words
 from companion_tui.persona.importing.importer import apply_import, plan_import, plan_new
@@ -55,6 +56,20 @@ def open_place(
     """With no persona, a new one is made. With `paths`, there is nothing to choose."""
     if not any(isinstance(screen, ImportScreen) for screen in app.screen_stack):
         app.push_screen(ImportScreen(persona, anchor, list(paths)))
+
+
+def _author(paths: Sequence[Path]) -> str:
+    """Whom a single book's Project Gutenberg header names, if anybody."""
+    from companion_tui.archive.readers.encoding import decode
+    from companion_tui.archive.title_page import from_title_page
+
+    with suppress(OSError, InputError):
+        if len(paths) == 1 and paths[0].suffix.lower() == ".txt" and paths[0].is_file():
+            with paths[0].open("rb") as file:
+                opening = decode(b"".join(file.readlines(30_000))).text
+            citation = from_title_page(clean(opening), is_book=False)
+            return citation.author if citation and " and " not in citation.author else ""
+    return ""
 
 
 def _namesake(name: str) -> Persona | None:
@@ -120,7 +135,8 @@ class ImportScreen(CompanionScreen):
             await self._read()
 
     async def _ask_whose(self) -> bool:
-        profile = await self.app.push_screen_wait(new_persona_form(self._profile))
+        name = self._profile.name or await asyncio.to_thread(_author, self._paths)
+        profile = await self.app.push_screen_wait(new_persona_form(self._profile.but(name=name)))
         if profile is None:
             return False
         self._profile = profile

@@ -13,7 +13,8 @@ from textual.message import Message
 from textual.widget import Widget
 
 from companion_tui.dates.anchor import Anchor
-from companion_tui.dates.day import Day, year_words
+from companion_tui.dates.axis import Axis
+from companion_tui.dates.day import Day
 from companion_tui.persona.persona import Persona
 from companion_tui.tui.widgets.text import MUTED, plain
 
@@ -23,20 +24,19 @@ _FUTURE = "$foreground 22%"
 
 @dataclass(frozen=True)
 class _Scale:
-    """Whole years, spread over the cells between the two labels."""
+    """An axis, spread over the cells between its two labels."""
 
-    first_year: int
-    last_year: int
+    axis: Axis
     width: int
 
     @property
     def labels(self) -> tuple[str, str]:
-        return f"{year_words(self.first_year)} ", f" {year_words(self.last_year)}"
+        return f"{self.axis.first} ", f" {self.axis.last}"
 
     def cell_ends(self) -> list[Day]:
         """The last day of each cell."""
         cells = max(1, self.width - len("".join(self.labels)))
-        start, end = Day(self.first_year, 1, 1).ordinal, Day(self.last_year, 12, 31).ordinal
+        start, end = self.axis.start.ordinal, self.axis.end.ordinal
         return [Day.from_ordinal(start + (end - start) * n // cells) for n in range(1, cells + 1)]
 
 
@@ -100,8 +100,8 @@ class Timeline(Widget, can_focus=True):
 
     def _scale(self, anchor: Anchor) -> _Scale:
         ends = [self._days[0], self._days[-1]] if self._days else []
-        years = [day.year for day in (*ends, anchor.day)]
-        return self._dragged_on or _Scale(min(years), max(years), self.size.width)
+        days = [*ends, anchor.day]
+        return self._dragged_on or _Scale(Axis.around(min(days), max(days)), self.size.width)
 
     def render(self) -> Content:
         if (anchor := self._anchor) is None:
@@ -132,7 +132,7 @@ class Timeline(Widget, can_focus=True):
         else:
             line = ["━" if since <= cell < today else "┄" for cell in range(len(ends))]
             for moment in self._moments:
-                if scale.first_year <= moment.day.year <= scale.last_year:
+                if scale.axis.start <= moment.day <= scale.axis.end:
                     line[bisect_left(ends, moment.day)] = "◇"
             bars = shaded([_BARS[height - 1] if height else " " for height in heights])
             above = bars.pad_left(len(first)) + "\n"

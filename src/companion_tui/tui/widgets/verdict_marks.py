@@ -76,7 +76,7 @@ def note(sentence: Sentence) -> Content:
     is_disputed = is_waiting and not sentence.meaning.flag_kind  # as by a second reader
     judged = [f.status for f in sentence.flags if f.status != "suggested"][:1]
     return joined(
-        _verdict(sentence),
+        _verdict(sentence) + plain(" ⚐" * (is_waiting and not is_disputed), TONES["doubt"]),
         plain("⚐ disputed" * is_disputed, TONES["doubt"]),
         *(status for status in judged if claim.judge != "human"),
         abbreviated(when),

@@ -28,7 +28,7 @@
 {% endfor %}
 {{ plain("Notice", label.notice) }}
 {% if label.key %}{{ pieces("Key", label.key) }}{% endif %}
-{{ plain("Key", label.rights and "Sources: " ~ label.rights) }}
+{{ plain("Key", label.rights and "Rights in the papers: " ~ label.rights) }}
 <w:sectPr>
 <w:footerReference w:type="default" r:id="rId2"/>
 <w:pgSz w:w="11906" w:h="16838"/>
