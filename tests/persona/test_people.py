@@ -83,6 +83,7 @@ def test_the_sample_persona_has_her_family_and_address():
     [
         'Mrs Ackroyd said, "I shall ask my brother Wilf about it."',
         "Do not be anxious about\nyour son.\n\nNora",
+        "He has stayed here since his Papa and Mama went to York.",
         "We must stand by our sister States.",
         "I met her mother, and then my sister Edith's lodger.",
     ],
@@ -109,6 +110,25 @@ def test_a_sibling_is_a_brother_once_the_letters_say_so(make_persona, text, rela
     assert relations(who)["Wilf"] == relation
     said = {"brother": "Wilf is Nora Whitlock's brother.", "sibling": "is the sister of Wilf."}
     assert said[relation] in understand(who, "Who is Wilf?").lead
+
+
+def test_a_journal_has_its_reader_and_its_stops_and_no_wrapped_line_for_a_name(make_persona):
+    entries = (
+        "I have arrived at _Chantilly_. I would not lose your\ndear company, if I could help it.",
+        "It is late. Adieu, my Polly, till my\nreturn.",
+        "I wish, my Polly, you were here. Adieu. I will say more on my\nreturn.",
+    )
+    who = everything(make_persona(*(letter(f"1782-10-0{n + 1}", t) for n, t in enumerate(entries))))
+    assert [person.name for person in who.people] == ["Polly"]
+    assert [(fact.kind, fact.value) for fact in who.own.facts] == [("place", "Chantilly")]
+
+
+def test_a_relation_entered_with_a_name_is_dated_again_with_it(nora):
+    editor = PeopleEditor(nora)
+    editor.add_person("Mr Sugden", "employer", "1945")
+    sugden = editor.person("Mr Sugden")
+    editor.redate(sugden, sugden.facts_of("name")[0], "1941")
+    assert relations(at(nora, "1941"))["Mr Sugden"] == "employer"
 
 
 def test_one_person_is_listed_once_and_a_wife_apart_from_her_husband(make_persona):

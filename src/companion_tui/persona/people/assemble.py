@@ -35,7 +35,7 @@ from companion_tui.persona.persona import Persona
 from companion_tui.version import __version__
 
 _WORTH_CACHING = 200  # documents
-_RULES = 2  # raise it when `read_clues` changes
+_RULES = 3  # raise it when `read_clues` changes
 _VIEWS_KEPT = 8
 _ONLY_ONE = ("mother", "father")
 _SEX = {"sex": 1, "stated sex": 2}  # what each kind of clue counts for

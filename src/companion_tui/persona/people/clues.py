@@ -62,7 +62,7 @@ _NAME = (
 _NAMED = re.compile(rf"(?=[A-ZÀ-Þ])(?<![\w'’-]){_NAME}")
 _TITLED = re.compile(rf"{_TITLE}\s")
 _DOES = re.compile(
-    r"\s(?:(?:has|had)\s)?(?:and\sI\b|sa(?:id|ys)|t(?:old|ells)|ask(?:ed|s)|wr(?:ote|ites|itten)"
+    r"\s(?:(?:has|had)\s)?(?:and\s(?:I|myself)\b|sa(?:id|ys)|t(?:old|ells)|ask(?:ed|s)|wr(?:ote|ites|itten)"
     r"|th(?:inks|ought)|want(?:s|ed)|kn(?:ows|ew)|c[ao]me|comes|went|goes|gone|walk(?:s|ed)|sat"
     r"|call(?:s|ed)|dined|sends|sent|g[ai]ve|gives|took|brought|laughed|likes|slept|died|read"
     r"|arrived|returned|(?:was|is)\s(?:born|ill|well|married|asleep|dead))\b"
@@ -84,6 +84,9 @@ _EXPLAINED = re.compile(
     rf"(?:,|\s\(|,?\s(?:who\s)?is)\s?(my|our|your)\s{_RELATIVE}(?=[,.;)]|\sand)"
 )
 _PARENTS = {w.title() for w in SPELLINGS if relation_named(w) in ("mother", "father")}
+_ADDRESSED = re.compile(r"(?:,\s+my|\bdear(?:est)?)\s+$")  # as in `Adieu, my Polly`
+_ANOTHERS = re.compile(r"(?i)\b(?:his|her|their|your|['’]s)\s+\w+\s+(?:and|&)\s+$")
+_ARRIVED = re.compile(rf"\bI\s(?:am|have)\s(?:(?:now|just)\s)?arrived\sat\s+({_NAME})(?!['’]s)")
 _LOCATIVE = words("in at near into towards through across from via reached")
 _DETERMINERS = words("""
     the a an this that his her their your my our its old new holy heavenly every no
@@ -163,7 +166,8 @@ def _address(text: str, document: Document) -> tuple[str, Span] | None:
 
 def _salutation(text: str) -> tuple[str, Span] | None:
     for start, end in _lines(text, 0, _HEAD)[:9]:
-        if match := _SALUTATION.match(text[start:end].rstrip("_ ")):
+        runs_on = text[start].islower() and text[:start].rstrip()[-1:].islower()
+        if not runs_on and (match := _SALUTATION.match(text[start:end].rstrip("_ "))):
             called = re.sub(r"(?i)^(?:(?:old|little|good|own) )+", "", match[1])
             return tidy(called), (start, start + match.end())
     return None
@@ -178,7 +182,8 @@ def _signature(text: str) -> tuple[str, str, Span] | None:
             continue
         below = lines[index + 1] if index + 1 < len(lines) else (end, end)
         name = tidy(text[slice(*below)])
-        is_signed = looks_like_name(name) and not cues.POSTSCRIPT.match(name)
+        runs_on = text[below[0] : below[0] + 1].islower() and text[start:end][-1].isalpha()
+        is_signed = looks_like_name(name) and not cues.POSTSCRIPT.match(name) and not runs_on
         end = below[1] if is_signed else end
         signing = _SIGNING.search(text, start, end)
         if signing and not _LEADS_TO_SIGNING.search(text, max(0, start - 20), signing.start()):
@@ -298,9 +303,12 @@ def _prose(document: Document, text: str, self: Self) -> Iterator[Clue]:
     seen: set[tuple[str, str]] = set()
     # A word that is also used without its capital, as `night` is, is no name here.
     common = set(re.findall(r"\b[a-zß-ÿ]+", text))
+    for match in _ARRIVED.finditer(text.replace("_", " ") if is_own else ""):
+        if not _TITLED.match(match[1]) and not _is_quoted(text, match.start()):
+            yield Clue("", "place", one_line(match[1]), *sentence_at(text, match.start()))
     for match in _NAMED.finditer(text):
         (start, end), parts = match.span(), match[0].split()
-        lead = text[max(0, start - 16) : start]
+        lead = text[max(0, start - 24) : start]
         is_opening = lead.rstrip(" \n_\"“'‘(-—")[-1:] in ".!?:" or lead.rstrip(" ").endswith("\n\n")
         previous = lead.split()[-1].lower() if lead.strip() else ""
         if parts[1:] and parts[0].lower() in _OPENERS:
@@ -309,7 +317,8 @@ def _prose(document: Document, text: str, self: Self) -> Iterator[Clue]:
         name = " ".join(parts)
         if relation := relation_named(name):  # Mother, as against her mother or a Mother Superior
             is_signature = not text[end : end + 3].strip(" .\n") and "\n" in lead[-8:]
-            is_theirs = is_own and previous not in _DETERMINERS and not is_signature
+            is_anothers = previous in _DETERMINERS or _ANOTHERS.search(lead)  # his Papa and Mama
+            is_theirs = is_own and not is_anothers and not is_signature
             if not is_theirs or name not in _PARENTS or _is_quoted(text, start):
                 continue
         elif _is_no_name(name, self):
@@ -320,7 +329,9 @@ def _prose(document: Document, text: str, self: Self) -> Iterator[Clue]:
             yield Clue(name, "stated sex", sex, *sentence_at(text, start))
         if previous not in _DETERMINERS and (pronoun := _PRONOUN.match(text, end)):
             yield Clue(name, "sex", "M" if pronoun[1] else "F", start, pronoun.end())
-        kind = "person" if relation else _use(name, previous, text[end : end + 20], is_opening)
+        following = text[end : end + 20]
+        is_addressed = _ADDRESSED.search(lead) and following.startswith((",", ";", ".", "!"))
+        kind = "person" if relation or is_addressed else _use(name, previous, following, is_opening)
         if not kind or (name.lower() in common and not relation):
             continue
         if relation and (name, relation) not in seen:

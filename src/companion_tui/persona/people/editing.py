@@ -10,6 +10,7 @@ from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.typed import parse_date
 from companion_tui.persona.people.assemble import everything
 from companion_tui.persona.people.corrections import (
+    CURATOR,
     FILE,
     KINDS,
     Entry,
@@ -67,7 +68,7 @@ class PeopleEditor:
         if not typed.strip():
             raise InputError(
                 "A fact needs the date from which it was known.",
-                "It is withheld at every anchor before that. A year will do.",
+                "It is withheld at every anchor before that. A year alone means its last day.",
             )
         return parse_date(typed, (self.persona.profile.born, self.persona.profile.died))
 
@@ -145,7 +146,14 @@ class PeopleEditor:
         if not first or date.latest < first.latest:  # the curator's word, ahead of any document
             entry = entry.but(document="", quote="", private=_is_private([fact]))
         now = self._without(person, fact)
-        self._save(now.but(entries=[*now.entries, entry.but(known_from=date)]))
+        along = (entry.person, "relation", fact.known_from) if fact.kind == "name" else None
+        others = [  # a relation that was entered with the name moves with it
+            e.but(known_from=date)
+            if (e.person, e.kind, e.known_from) == along and e.source == CURATOR
+            else e
+            for e in now.entries
+        ]
+        self._save(now.but(entries=[*others, entry.but(known_from=date)]))
 
     def undo(self) -> None:
         self._file.save(self._before[-1])

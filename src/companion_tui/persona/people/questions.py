@@ -132,6 +132,14 @@ def _short_name(person: Person) -> str:
 
 def _named_at(who: WhosWho, found: list[re.Match[str]], index: int) -> tuple[list[Person], int]:
     """The people named by the longest run of words from `index`, and how many words that is."""
+    if (
+        index > 1
+        and (before := found[index - 1])[0].istitle()
+        and before.end() + 1 == found[index].start()
+    ):
+        word = fold(before[0])
+        if not (word in cues.HONORIFICS or word == "i" or kinship.relation_named(word)):
+            return [], 1  # George Washington is not the Mrs Washington of the letters
     for length in (4, 3, 2, 1):
         run = [match[0] for match in found[index : index + length]]
         if len(run) < length or any(fold(word) in cues.SMALL_WORDS for word in (run[0], run[-1])):
@@ -162,7 +170,7 @@ def about(who: WhosWho, person: Person) -> list[Passage]:
     evidence += [
         e for fact in person.facts_of("born", "work", "married") for e in fact.evidence[:1]
     ]
-    for document, start, _ in person.mentions[:_LETTERS_READ]:
+    for document, start, _ in person.mentions[: 0 if stated and evidence else _LETTERS_READ]:
         span = sentence_at(who.persona.text(document), start)
         if span[1] - span[0] > 40:  # more than a salutation
             evidence.append(Evidence(document, *span))
@@ -224,7 +232,7 @@ def _introduce(who: WhosWho, person: Person) -> str:
     letters = list(filter(None, map(who.persona.document, person.documents)))
     documents = letters or [each.document for each in person.mentions]
     years = sorted({d.date.latest.year for d in documents if d.date})
-    when = f", from {' to '.join(map(str, years[:1] + years[1:][-1:]))}" if years else ""
+    when = f", from {years[0]} to {years[-1]}" if years[1:] else "".join(f" in {y}" for y in years)
     if letters:
         whom = "them" if said else f"{own} and {name}"
         said.append(f"The papers hold {count(len(letters), 'letter')} between {whom}{when}")

@@ -24,8 +24,16 @@ class Forms:
     editor: PeopleEditor
 
     def _date(self, value: str = "", hint: str = "") -> Field:
+        days = [d.date.latest for d in self.editor.persona.chronology.documents if d.date]
+
         def echo(typed: str) -> str:
-            return f"Withheld at any anchor before {self.editor.date(typed).latest.words()}."
+            day = self.editor.date(typed).latest
+            if days and day > max(days):
+                return (
+                    f"Withheld before {day.words()}, which is after the last document. "
+                    f"The first is of {min(days).words()}."
+                )
+            return f"Withheld at any anchor before {day.words()}."
 
         usual = "When the persona first knew this. It is withheld at any earlier anchor."
         return Field("date", "Known from", value, hint or usual, echo=echo)
