@@ -1,7 +1,7 @@
 """How often the archive voice answers a visitor's question, and a model's context has the answer.
 
 The figures are those of ../shared/evaluation/score_questions.py, worked out in one process. They
-are given for that script's questions, and for ours on three of the editions beside it.
+are given for that script's questions, and for ours on some of the editions beside it.
 """
 
 import json
@@ -19,14 +19,18 @@ from benchmarks.evidence import use_downloaded_models
 from companion_tui.base.text import one_line, sentences
 from companion_tui.cli.root import companion
 from companion_tui.encounter.composing import compose_turn
+from companion_tui.persona.admission import admit
 from companion_tui.persona.persona import Persona
 from companion_tui.persona.registry import open_persona
 from companion_tui.prompt.configuration import Configuration
 from companion_tui.providers.archive_voice import ArchiveVoice, spoken
+from companion_tui.search.models.pinned import MULTILINGUAL
+from companion_tui.search.models.store import is_downloaded
 from companion_tui.search.reading import read_for_meaning
 
 BOOKS = {"rosher": ("Harold Rosher", SHARED / "corpora/letters/rosher-naval-air-service.txt")}
-UNSEEN = ("grant", "chesnut")  # no weight or rule was fitted to these
+# No weight or rule was fitted to these. The German needs the multilingual model.
+GROUPS = {"wollstonecraft": "Unseen", "keller": "Unseen", "luxemburg": "German"}
 TARGETS = {"answered": 0.52, "time": 0.8, "wrong silence": 0.2, "silent": 0.65, "in context": 0.88}
 
 
@@ -46,13 +50,20 @@ def runs(text: str) -> set[tuple[str, ...]]:
     return set(zip(*(words[n:] for n in range(5)), strict=False))
 
 
+def _text_of(book: Path) -> str:
+    try:
+        return book.read_text("utf-8")
+    except UnicodeDecodeError:
+        return book.read_text("latin-1")
+
+
 def _our_cases() -> Iterator[Case]:
     for line in (Path(__file__).parent / "data/questions.txt").read_text("utf-8").splitlines():
         parts = [part.strip() for part in line.strip("[]").split("|")]
         if line.startswith("["):
             book, name, anchor = parts
             BOOKS[book] = name, SHARED / f"evaluation/editions/{book}.txt"
-            text = one_line(re.sub(r"\[\d+\]", "", BOOKS[book][1].read_text("utf-8", "replace")))
+            text = one_line(re.sub(r"\[\d+\]", "", _text_of(BOOKS[book][1])))
             prose = [text[start:end] for start, end in sentences(text)]
         elif line and not line.startswith("#"):
             kind, question, period, cues = [*parts, "", ""][:4]
@@ -98,18 +109,22 @@ def shares(outcomes: list[dict[str, bool]]) -> dict[str, str]:
 
 
 def main() -> None:
-
     every = cases()
     if "--words" not in sys.argv:
         use_downloaded_models()
     with scratch_home() as home:
         if "--words" in sys.argv:
             os.environ["COMPANION_MODELS"] = str(home / "none")
+        if not is_downloaded(MULTILINGUAL):
+            every = [case for case in every if GROUPS.get(case.persona) != "German"]
         personas = {name: persona_for(name, home) for name in {case.persona for case in every}}
-        for persona in personas.values():
-            read_for_meaning(persona)
-        for label, is_unseen in (("Fitted to", False), ("Unseen", True)):
-            chosen = [case for case in every if (case.persona in UNSEEN) == is_unseen]
+        for name, anchor in {(case.persona, case.anchor) for case in every}:
+            persona = personas[name]
+            read_for_meaning(persona, admit(persona, persona.anchor(anchor)).documents)
+        groups: dict[str, list[Case]] = {}
+        for case in every:
+            groups.setdefault(GROUPS.get(case.persona, "Fitted to"), []).append(case)
+        for label, chosen in groups.items():
             figures = shares([outcome(case, personas[case.persona]) for case in chosen])
             for name, figure in figures.items():
                 report(f"{label}: {name}", figure, f"{TARGETS[name]:.2f}")

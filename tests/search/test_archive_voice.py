@@ -169,6 +169,7 @@ def test_prose_that_resembles_them_is_kept(text):
     [
         ("Who was your mother?", "My mother kept a shop.", "Tom's mother is a fine mother."),
         ("Were you whipped?", "In June I was whipped for it.", "The horse is whipped daily."),
+        ("Were you taken prisoner?", "They held me prisoner.", "We have taken many prisoners."),
         ("Where were you born?", "I was born at Leeds.", "I have borne it long enough."),
         ("Were you frightened?", "I shook with terror.", "I am afraid I have not much time."),
         ("What do you do for a living?", "I work at the mill.", "He is the best man living."),
@@ -181,6 +182,22 @@ async def test_a_sentence_that_answers_beats_one_that_has_the_word(
     persona = make_persona(letter("1941", decoy), letter("1941", answer))
     (turn,) = await converse(persona, "1941", question)
     assert turn.citations[0].quote == answer
+
+
+@pytest.mark.real_model
+async def test_a_denial_is_an_answer(evidence_models, make_persona):
+    weather = (letter("1862", f"It rained for {days} days.") for days in range(2, 30))
+    persona = make_persona(letter("1862", "I never drink whisky, and I never shall."), *weather)
+    (turn,) = await converse(persona, "1862", "Do you drink whisky?")
+    assert turn.answered
+
+
+@pytest.mark.parametrize("other", ["The cow is well.", "George has a cold."])
+async def test_a_surname_alone_does_not_make_a_stranger_known(make_persona, other):
+    met = [letter(year, "I went to meet Mrs. Washington.") for year in ("1781", "1782")]
+    persona = make_persona(*met, letter("1782", other))
+    (turn,) = await converse(persona, "1782", "Did you meet George Washington?")
+    assert not turn.answered and "no mention of George Washington" in turn.reply
 
 
 async def test_a_near_miss_is_not_passed_off_as_an_answer():

@@ -12,6 +12,7 @@ from companion_tui.search.find import find_passages, search
 from companion_tui.search.language import language_of
 from companion_tui.search.query import read_query
 from companion_tui.search.reading import knowable
+from companion_tui.search.statement import statement_of
 from tests.support.personas import letter
 
 
@@ -164,3 +165,41 @@ def test_search_without_an_anchor_covers_all_but_later_hands(run, make_persona):
 
 def test_an_empty_query_is_refused(run):
     assert run("search", "nora", " ").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "statement"),
+    [
+        ("Have you ever been to Paris?", "I have been to Paris."),
+        ("Do you have any pets?", "I have some pets."),
+        ("Why did you leave the city?", "I did leave the city."),
+        ("Which school did you go to?", "I did go to some school."),
+        ("Was your plane ever hit?", "My plane was hit."),
+        ("What is your mother like?", "This is about my mother."),
+        ("What do you think of the tax?", "I have an opinion of the tax."),
+    ],
+)
+def test_a_question_becomes_the_statement_that_an_answer_bears_out(question, statement):
+    assert statement_of(read_query(question).sentence) == statement
+
+
+@pytest.mark.parametrize(
+    ("question", "year"),
+    [
+        ("Why did the war start?", 1861),
+        ("What caused the war?", 1861),
+        ("Why did the war with Mexico start?", 1848),
+        ("Why did the war start in 1848?", 1848),
+    ],
+)
+def test_the_war_is_the_latest_that_they_wrote_much_of(make_persona, question, year):
+    persona = make_persona(
+        letter("1848-01", "The cause of the war with Mexico is plain: he meant to start the war."),
+        *(letter(f"1848-0{month}", "I voted against the war.") for month in range(2, 9)),
+        letter("1861-03", "If there is a war, it will be of your own making."),
+        letter("1861-07", "They fired on the fort, and so we have war."),
+        letter("1880-01", "The cats are at war again."),
+    )
+    found = search(persona, persona.catalog.documents, question, today=persona.anchor("1880").day)
+    years = [passage.document.date.latest.year for passage in found.passages]
+    assert next(each for each in years if each != 1880) == year

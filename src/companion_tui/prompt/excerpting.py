@@ -140,15 +140,20 @@ class Inquiry:
             passages = choose_quotations(
                 self.found, most=4, after=passages[: max(2, len(known.people))]
             )
-        elif self.confidence > 0:
+        elif self.confidence > 0 and self._is_of_now:
             passages = choose_quotations(self.found, most=len(passages) + 1, after=passages)
         return Answer(f"{opening}{_excerpts(passages)}, word for word:", passages, True)
 
+    @property
+    def _is_of_now(self) -> bool:
+        query = self.found.query
+        return query.period.is_present if query.period else query.is_present
+
     def _has_moved_on(self, addresses: Sequence[Passage]) -> bool:
         """Whether they are too old to say where the writer is now: much has been written since."""
-        query, days = self.found.query, self.found.index.days[1]
-        if not (query.is_present or (query.period and query.period.is_present)):
+        if not self._is_of_now:
             return False
+        days = self.found.index.days[1]
         latest = max((p.document.date.latest for p in addresses if p.document.date), default=DAWN)
         return bool((days > latest.ordinal + 365).sum() > _DOCUMENTS_SINCE)
 

@@ -72,7 +72,7 @@ _ASKS = re.compile(
     r"(?i)\w\W*\?|(?:^|[.!,] )(?:wh\w+|how|did|do|does|is|are|was|were|have you|can|could) \w"
     r"|\b(?:tell|describe|explain|about|wonder\w*|know)\b"
 )
-_PRESENT = re.compile(r"(?i)(?:\w+ ){0,2}(?:do|does|am|is|are|will)\b")
+_PRESENT = re.compile(r"(?i)(?:\w+ ){0,2}(?:do|does|am|is|are|will|would)\b")
 _LEANS_BACK = re.compile(
     r"(?i)^\W*(?:and|but|so|then|what about|how about)\b"
     r"|^(?:(?!my )\S+ )*?(?:he|she|him|her|his|they|them|their|else"  # not "my aunt and her dog"
@@ -109,18 +109,22 @@ class Query:
         return bool(self.subjects)
 
     @property
+    def asks(self) -> bool:
+        """Whether it is put as a question, and not as words to look up."""
+        return bool(_ASKS.search(self.asked))
+
+    @property
     def is_present(self) -> bool:
         """Whether it is in the present tense."""
         return not self.period and bool(_PRESENT.match(self.sentence))
 
     @property
-    def is_of_the_current(self) -> bool:
-        """True for "the war" with nothing to say which: the latest one is meant."""
-        if len(subjects := self.subjects) != 1 or subjects[0].is_name:
-            return False
-        is_now = not self.period or self.period.is_present
-        pairs = set(pairwise(words_of(self.asked)))
-        return is_now and any((lead, subjects[0].text) in pairs for lead in ("the", "this"))
+    def taken_as_known(self) -> list[Term]:
+        """Such as "war" in "the war", where no name or time says which: the latest is meant."""
+        if any(term.is_name for term in self.terms) or (self.period and not self.period.is_present):
+            return []
+        known = {word for lead, word in pairwise(words_of(self.asked)) if lead in ("the", "this")}
+        return [term for term in self.subjects if term.text in known]
 
     @property
     def is_empty(self) -> bool:

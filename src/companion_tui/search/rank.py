@@ -1,6 +1,7 @@
 """How well each chunk would answer a question, and whether the best of them do.
 
-Every chunk gets a score from its words, its vector and its date. The reranker then reads the best.
+Every chunk gets a score from its words, its vector and its date. The reranker then reads the best,
+and the entailment model the very best, to tell an answer from what is only on the subject.
 The main weights are those of logistic models, rounded; docs/benchmarks.md says how they were fit.
 """
 
@@ -17,14 +18,15 @@ from companion_tui.dates.day import Day
 from companion_tui.persona.persona import Persona
 from companion_tui.search.index import Index, Numbers, Scores, index_of
 from companion_tui.search.models.evidence import evidence_ready, open_evidence
-from companion_tui.search.models.pinned import RERANKER
+from companion_tui.search.models.pinned import ENTAILMENT, RERANKER
 from companion_tui.search.query import Query, Term
 from companion_tui.search.reading import foreign_places, ready_meaning
 from companion_tui.search.related import related_words
-from companion_tui.search.timeliness import timeliness
+from companion_tui.search.statement import statement_of
+from companion_tui.search.timeliness import of_earlier_ones, timeliness
 from companion_tui.search.vocabulary import named_lists, words_of
 
-_RERANKED, _SHOWN = 28, 4
+_RERANKED, _WEIGHED, _SHOWN = 28, 6, 4
 _MOST_QUESTION_LETTERS = 300
 _MOST_TERMS_WIDENED = 8
 _MOST_NAMES_CHECKED = 40
@@ -32,6 +34,7 @@ _NEIGHBOURS = 4  # chunks on each side: a subject runs on for longer than it is 
 _USUAL_COSINE = 0.15
 _LEAST_COSINE = 0.2  # below this, a chunk with none of the question's words is no result at all
 _UNRELATED, _BORDERLINE = -11.5, -8.0  # logits of the reranker
+_NOT_BORNE_OUT, _BORNE_OUT = -6.0, 3.0  # log odds of entailment; beyond these they tell no more
 _BORDERLINE_COSINE = 0.36  # of the multilingual model
 _MULTILINGUAL_EXCESS = 0.05  # by which its cosines run higher
 # "I am afraid I shall be late" has no fear in it, but no model of this size can tell.
@@ -88,6 +91,7 @@ class _Ranker:
         self.is_foreign = np.zeros(len(index), bool)  # to the English models
         self.has: dict[Term, Scores] = {}  # how nearly it has the term, from 0 to 1
         self.is_hedged = np.zeros(len(index), bool)  # only if the question is about fear
+        self.borne_out: float | None = None  # the best log odds of entailment, if any were read
         in_titles = index.titles.scores({term.text: 1 for term in query.subjects})
         self.titled = _scaled(in_titles)[index.places]
         self.opens = index.firsts[index.places] == np.arange(len(index))
@@ -140,6 +144,17 @@ class _Ranker:
         texts = (self.index.passage(chunk).text for chunk in chunks)
         return chunks[[not in_lower_case.search(t) or name.title()[:4] in t for t in texts]]
 
+    def _names_never_together(self) -> list[str]:
+        """A George and a Mrs Washington, in different letters, are no George Washington."""
+        names = {term.text: self.has[term] for term in self.query.subjects if term.is_name}
+        pairs = (phrase.split() for phrase in self.query.phrases)
+        return [
+            pair[0]
+            for pair in pairs
+            if len(pair) == 2 and all(name in names and names[name].any() for name in pair)
+            if not len(np.intersect1d(*(self.index.places[names[name] > 0] for name in pair)))
+        ]
+
     def _by_terms(self) -> Scores:
         """For having each term, or a word near to it. A rare word tells more."""
         index, terms = self.index, self.query.terms
@@ -161,6 +176,7 @@ class _Ranker:
             if term.is_name and not has.any() and not len(index.titles.having(term.text)):
                 self.ranking.strangers += [term.text] * (term.weight == 1)
             total += term.weight * telling
+        self.ranking.strangers += self._names_never_together()
         return total / max(1, sum(term.weight for term in terms))
 
     def _standing(self, today: Day | None) -> Scores:
@@ -176,8 +192,9 @@ class _Ranker:
             years = np.abs(today.ordinal - index.days[1]) / 365
             of_document += 2 / (1 + years)
             has = np.min([self.has[term] for term in query.subjects], 0) if query.subjects else 0
-            weight = 8 if query.is_of_the_current else 2.5 * query.is_present
-            is_current = (weight / (1 + (years / 4) ** 2))[index.places] * has
+            is_current += (2.5 * query.is_present / (1 + (years / 4) ** 2))[index.places] * has
+            if earlier := [of_earlier_ones(index, term.text) for term in query.taken_as_known]:
+                is_current -= 10 * np.max(earlier, axis=0)
         says_i = index.having_any("i", "my", "me", "we", "our")
         standing: Scores = of_document[index.places] + 0.6 * says_i + np.log1p(index.sizes)
         return standing + is_current
@@ -222,6 +239,25 @@ class _Ranker:
                 return None
         return np.maximum(logits, _UNRELATED)
 
+    def weigh(self, chunks: Numbers) -> Scores | None:
+        """The log odds that each bears out what the question supposes. Only English can be read."""
+        if self.is_digest or self.is_foreign[chunks].any() or not self.query.asks:
+            return None
+        statement = statement_of(self.query.sentence[-_MOST_QUESTION_LETTERS:])
+        texts = (one_line(self.index.passage(chunk).text) for chunk in chunks)
+        try:
+            models = open_evidence((ENTAILMENT,))
+            logits = models.entail([(_HEDGE.sub("", text), statement) for text in texts])
+        except CompanionError:
+            return None
+        odds: Scores = logits[:, 0] - np.logaddexp(logits[:, 1], logits[:, 2])
+        # A plain no answers too. The model sees one in much else, so the words must show it.
+        says_no = self.index.having_any("no", "not", "never", "nothing", "nobody")[chunks]
+        for term in self.query.subjects:
+            says_no *= self.has[term][chunks] > 0.5
+        is_denied = (says_no > 0) & (logits[:, 2] > logits[:, 1] + 1)
+        return np.clip(np.where(is_denied, _BORNE_OUT, odds), _NOT_BORNE_OUT, _BORNE_OUT)
+
     def confidence(self, best: Numbers, logits: Scores | None) -> float:
         period, timely, size = self.query.period, self.ranking.timely, len(self.index)
         if period and not period.is_present and timely is not None and timely[best].any():
@@ -244,7 +280,9 @@ class _Ranker:
         cover = 0.5 if self.is_foreign[shown[0]] else cover
         cosine = _best_and_next(self.cosines[best])
         chance = max(-1.5, math.log(size / 300))  # in more papers, more will seem to answer
-        return 0.3 * _best_and_next(logits) + 4.5 * cosine + cover - 0.45 * chance + 0.3
+        nearness = 0.3 * _best_and_next(logits) + 4.5 * cosine + cover - 0.45 * chance + 0.3
+        # The model is too easily satisfied for its yes to count for much. Its no is more telling.
+        return nearness if self.borne_out is None else nearness + 1 + 0.5 * min(0, self.borne_out)
 
 
 def rank(
@@ -263,6 +301,10 @@ def rank(
             scores[best] += 0.3 * (logits - _UNRELATED)
             ranking.unrelated = set(best[logits < _UNRELATED + 0.5].tolist())
             order = np.argsort(-scores[best], kind="stable")
+            if today and (odds := ranker.weigh(best[order[:_WEIGHED]])) is not None:
+                scores[best[order[:_WEIGHED]]] += 0.5 * (odds - _NOT_BORNE_OUT)
+                order = np.argsort(-scores[best], kind="stable")
+                ranker.borne_out = float(odds.max())
             best, logits = best[order], logits[order]
             results[:_RERANKED] = best
         ranking.order, ranking.confidence = results.tolist(), ranker.confidence(best, logits)

@@ -4,11 +4,13 @@ from functools import reduce
 
 import numpy as np
 
+from companion_tui.dates.day import NEVER
 from companion_tui.search.index import Index, Scores
 from companion_tui.search.period import Period, Span
 
 _DAYS_OF_TELLING = 150  # for so long afterwards, "Christmas" in a letter means the last one
 _DAYS_OF_LATELY = 365
+_DAYS_BETWEEN_SPELLS, _USES_IN_A_SPELL = 2 * 365, 8
 _TOLD_AFTER, _TOLD_BY_YEAR, _NAMED = 0.6, 0.7, 0.8
 
 
@@ -39,6 +41,22 @@ def _in_span(index: Index, span: Span, period: Period) -> Scores:
         with_year = index.having_any(str(span[0].year)) * (after > 0)
         weights += _TOLD_BY_YEAR * with_year * index.having_any(period.name) * (weights == 0)
     return weights
+
+
+def of_earlier_ones(index: Index, word: str) -> Scores:
+    """1 for each chunk that probably tells of an earlier war, say, than the one meant by "the war".
+
+    That is the latest to run through several documents. Years with no word of any divide the two,
+    and a stray mention is no earlier war. Whatever else is older counts for a little.
+    """
+    days, chunks = index.days[1][index.places], index.words.having(word)
+    uses = np.sort(days[chunks][days[chunks] < NEVER.ordinal])
+    spells = np.split(uses, np.flatnonzero(np.diff(uses) > _DAYS_BETWEEN_SPELLS) + 1)
+    since = next((spell[0] for spell in reversed(spells) if len(set(spell)) > 1), 0)
+    earlier = [spell for spell in spells if len(spell) >= _USES_IN_A_SPELL and spell[0] < since]
+    if not earlier:
+        return np.zeros(len(index))
+    return np.where(np.isin(days, np.concatenate(earlier)), 1.0, 0.2 * (days < since))
 
 
 def timeliness(index: Index, period: Period) -> Scores:
