@@ -14,7 +14,7 @@ from companion_tui.persona.importing.importer import import_paths
 from companion_tui.tui.importing.report import ReportDialog
 from tests.catalog.test_teaching import NOTES, as_catalogued, like, problems
 from tests.support.shoebox import ROOF, note
-from tests.support.tui import running
+from tests.support.tui import running, until, words_in
 
 
 def letter(greeting, signature):
@@ -99,6 +99,7 @@ async def test_the_report_says_why_the_catalog_counts_more(tmp_path, make_person
     report = import_paths(make_persona(name="Nora Whitlock"), [tmp_path / "from Tom.txt"])
     async with running() as pilot:
         await pilot.app.push_screen(ReportDialog("Imported", report, {"cancel": "Close"}))
-        assert "may have more to look at" in str(
-            pilot.app.screen.query_one("#files Static").content
+        await until(
+            pilot,
+            lambda: "may have more to look at" in words_in(pilot.app.screen.query_one("#files")),
         )
