@@ -74,6 +74,9 @@ def where(page):
 
 
 def test_a_historian_scores_by_keys_stops_resumes_and_sends_the_file(run, packet, page, tmp_path):
+    page.set_viewport_size({"width": 1280, "height": 600})
+    page.goto(packet.as_uri())
+    assert page.locator("#start button").bounding_box()["y"] < 560  # with no scrolling
     begin(page, packet)
     assert page.inner_text("#answer") == AWKWARD
     page.evaluate("""() => {
@@ -91,6 +94,8 @@ def test_a_historian_scores_by_keys_stops_resumes_and_sends_the_file(run, packet
     assert where(page) == (3, "2")
     page.keyboard.type("1qaz" * 4)
     succeed(run, "score", packet.parent, path := saved(page, tmp_path, "#finish"))
+    assert path.name in page.inner_text("#done") and "is left" not in page.inner_text("#done")
+    assert "is the packet itself" in run("study", "score", packet.parent, packet).stderr
     standing = standing_of(packet.parent)
     assert standing.is_scored
     first, second = (standing.scores("human")["Rater A"][s["id"]] for s in scores_in(path)[:2])

@@ -155,8 +155,15 @@ def read_score_file(path: Path, study_id: str, axes: Collection[str]) -> Scoreca
     with explained("read", path):
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path} is far too large to be a score file.", ask_again)
+    content = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    if b"Companion packet" in content[:2000] and content.lstrip().startswith(b"<"):
+        raise InputError(
+            f"{path} is the packet itself, which never holds scores.",
+            "They are still in the scorer's browser. Have them open their copy again, press "
+            "“Save scores”, and send the small .json file.",
+        )
     try:
-        table = msgspec.json.decode(read_bytes(path).removeprefix(b"\xef\xbb\xbf"), type=dict)
+        table = msgspec.json.decode(content, type=dict)
         if isinstance(table.get("format"), int) and table["format"] > FORMAT:
             raise InputError(f"{path} is from a newer Companion.", "Upgrade Companion to read it.")
         card = msgspec.convert(table, Scorecard)

@@ -266,7 +266,7 @@ def audit_section(scored: ScoreAnalysis, audits: Audits) -> Section:
 
 
 def _flag_words(score: Score) -> str:
-    return "; ".join(f"“{one_line(f.text)}” {f.kind} {f.note}".strip() for f in score.flags)
+    return "; ".join(f"“{one_line(f.text)}” ({f.kind}) {f.note}".strip() for f in score.flags)
 
 
 def _judgements(state: StudyState, answer: UnitAnswer, audits: Audits, weighed: Weighed) -> str:
@@ -277,9 +277,8 @@ def _judgements(state: StudyState, answer: UnitAnswer, audits: Audits, weighed: 
             if score.is_complete(axes):
                 levels = (f"{as_a_virtue(a.title)}: {LEVELS[score.levels[a.id]]}" for a in axes)
                 judged = ", ".join(levels)
-            flagged = score.flags and f"Flagged {_flag_words(score)}"
-            said = [f"{judged}.", one_line(score.note), flagged or ""]
-            lines.append(" ".join(filter(None, [f"{card.label}.", *said])))
+            lines.append(" ".join(filter(None, [f"{card.label}. {judged}.", one_line(score.note)])))
+            lines += [f"{card.label} flagged {_flag_words(score)}"] * bool(score.flags)
     if flags := audits.get(answer.id):
         lines.append("Audit: " + "; ".join(f"“{one_line(f.text, 60)}” {f.severity}" for f in flags))
     lines += verdict_lines(weighed, answer)

@@ -92,7 +92,9 @@ function goToUnscored(from) {
   const order = [...data.items.keys()];
   const to = [...order.slice(from), ...order].find((number) => !isDone(data.items[number]));
   go(to ?? place);
-  if (to === undefined) turnTo("done");
+  if (to !== undefined) return;
+  $("last-step").textContent = "One step is left: save your scores, and send that file to whoever gave you this page.";
+  turnTo("done");
 }
 
 function keep(edit) {
@@ -245,7 +247,9 @@ $("load").onchange = async () => {
   begin(opened);
 };
 $("save").onclick = $("finish").onclick = () => {
-  tell(`Saved as ${card.download()}, with your downloads. Send that file back.`);
+  const saved = `Saved as ${card.download()}, with your downloads.`, left = data.items.filter((each) => !isDone(each)).length;
+  $("last-step").textContent = `${saved} Send that file to whoever gave you this page.`;
+  if ($("done").hidden) tell(`${saved} ${left ? `${left} still to score: save again when you finish.` : "Send that file back."}`);
   unsaved = false;
 };
 $("help").onclick = $("who").onclick = () => turnTo("welcome");
