@@ -26,7 +26,7 @@ from companion_tui.search.statement import statement_of
 from companion_tui.search.timeliness import of_earlier_ones, timeliness
 from companion_tui.search.vocabulary import named_lists, words_of
 
-_RERANKED, _WEIGHED, _SHOWN = 28, 6, 4
+_RERANKED, _WEIGHED, _SHOWN = 28, 5, 4
 _MOST_QUESTION_LETTERS = 300
 _MOST_TERMS_WIDENED = 8
 _MOST_NAMES_CHECKED = 40
