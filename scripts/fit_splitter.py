@@ -36,9 +36,11 @@ CHUNK = 48  # pieces in a training sequence
 # A document's quotation mark and indent, and the editor's indent.
 SETTINGS = [("", 0, 0), ('"', 0, 0), ('"', 4, 0), ("'", 0, 0), ("", 4, 0), ("", 0, 4)]
 HIDDEN = 0.3  # of the features, from each sequence of a real book, so that none is relied on alone
+FITS = 3
 PENALTY = 6.0
 FEWEST_BOOKS = 4  # a feature seen in fewer is that book's quirk
 ALL = tuple(Label)
+Described = Sequence[Sequence[Sequence[str]]]  # the features of each piece of each book
 # Labels that are alike share a weight, so that what is learnt of one carries to the others.
 FAMILIES = [
     EDITORS, OPENING, TEXT, (Label.FIRST_HEADING, Label.HEADING),
@@ -198,7 +200,7 @@ def expectations(
     return total, forward * backward * weights, taken * moves
 
 
-def fit(books: Sequence[Book], described: Sequence[Sequence[Sequence[str]]]) -> Weights:
+def fit(books: Sequence[Book], described: Described, seed: int) -> Weights:
     """The weights under which the right labels are likeliest."""
     seen: defaultdict[str, set[str]] = defaultdict(set)
     chunks = []
@@ -222,7 +224,7 @@ def fit(books: Sequence[Book], described: Sequence[Sequence[Sequence[str]]]) -> 
         (CHUNK, len(chunks), len(Label))
     )  # a short chunk is padded with unmarked pieces
     right, shown = np.zeros_like(free), np.empty((len(chunks), len(known)))
-    chance = np.random.default_rng(0)
+    chance = np.random.default_rng(seed)
     cells: list[list[int]] = [[] for _ in range(CHUNK * len(chunks))]
     for number, (one, names, limits, indexes) in enumerate(chunks):
         is_real = one.weight == 1
@@ -260,12 +262,18 @@ def fit(books: Sequence[Book], described: Sequence[Sequence[Sequence[str]]]) -> 
     return Weights(rows, np.vstack([table, np.zeros(len(Label))]))
 
 
+def steady_fit(books: Sequence[Book], described: Described) -> Weights:
+    """The mean of several fits, since each depends on which features chance hid from it."""
+    fits = [fit(books, described, seed) for seed in range(FITS)]
+    return Weights(fits[0].rows, np.mean([each.table for each in fits], axis=0))
+
+
 def fit_both(books: Sequence[Book]) -> str:
     """Both passes' weights, as the text of `weights.tsv`."""
-    first, fuller = fit(books, [one.described for one in books]), []
+    first, fuller = steady_fit(books, [one.described for one in books]), []
     # The second pass must learn how far to trust the first on a book that the first has not seen.
     halves = [[one for one in books if half(one) != side] for side in (0, 1)]
-    unseen = [fit(rest, [one.described for one in rest]) for rest in halves]
+    unseen = [fit(rest, [one.described for one in rest], 0) for rest in halves]
     for one in books:
         reader = unseen[half(one)] if one.weight == 1 else first
         scores = reader.scores(one.described) + labelling.limits(one.row)
@@ -276,7 +284,7 @@ def fit_both(books: Sequence[Book]) -> str:
         "# Written by scripts/fit_splitter.py: what each feature adds to each label's score.",
         "\t".join(["pass", "feature", *(label.name.lower() for label in Label)]),
     ]
-    for number, weights in enumerate((first, fit(books, fuller)), 1):
+    for number, weights in enumerate((first, steady_fit(books, fuller)), 1):
         for name, index in weights.rows.items():
             cells = [f"{round(weight, 2) + 0:g}" for weight in weights.table[index]]
             if name in STEPS or np.abs(weights.table[index]).max() >= 0.03:

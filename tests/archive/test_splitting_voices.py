@@ -179,3 +179,98 @@ def test_a_real_life_and_letters_gives_up_its_letters_and_keeps_back_its_narrato
     assert str(extract.date) == "1865-10-03"
     assert len(own) > 200
     assert not any("his duties as college president" in kept(text, p) for p in own)
+
+
+def diary(*days):
+    return "".join(day + "\n\n" if day.isdigit() else f"{day}.--{RAIN}\n\n" for day in days)
+
+
+def test_weekdays_that_are_one_day_out_do_not_take_a_diary_back_a_year():
+    days = ["Thursday, 28th September", "Friday, 29th", "Saturday, 30th September"]
+    days += ["Sunday, 1st October", "Monday, 2nd October"]
+    found = dates(diary("September 16, 1798", "September 19", *days), Hints("A Writer"))
+    assert found[2:] == ["1798-09-28", "1798-09-29", "1798-09-30", "1798-10-01", "1798-10-02"]
+
+
+def test_one_day_out_of_order_does_not_fill_a_year_that_has_no_heading():
+    days = ["January 19", "February 3", "January 24", "January 25", "Monday, May 22", "December 15"]
+    found = dates(diary("1847", *days, "1849", "January 6"), Hints("A Writer"))
+    assert [day[:4] for day in found] == ["1847"] * 6 + ["1849"]
+
+
+@pytest.mark.parametrize(("after", "year"), [("April 2, 1705", "1705"), ("April 2, 1704", "1704")])
+def test_the_old_year_kept_into_february_is_mended_unless_the_book_goes_back(after, year):
+    before = [f"{month} 3, 1704" for month in ("August", "September", "October", "December")]
+    text = diary(*before, "February 9, 1704", "February 21, 1704", after)
+    found = documents(text, Hints("A Writer"))[4:6]
+    assert [str(p.date) for p in found] == [f"{year}-02-09", f"{year}-02-21"]
+
+
+def test_an_entry_that_gives_only_its_year_is_not_sent_with_the_day_before():
+    text = diary("December 12, 1941", "December 18", "December 23") + f"1942. {ROAD}\n\n"
+    assert dates(text + diary("March 2, 1942"))[2:4] == ["1941-12-23", "1942"]
+
+
+def test_a_house_number_is_not_the_day():
+    assert dates(letter("Mill Lane 13, August 4, 1942")) == ["1942-08-04"]
+
+
+def test_a_chapter_that_names_last_year_does_not_date_a_letter_early():
+    first = LIFE.replace("October 29.", "January 25, 1942.")
+    second = f"\n\n\nCHAPTER V\n\nOLD FRIENDS, 1941.\n\n{TOLD} She wrote:\n\n"
+    found = documents(first + second + letter("March 1.") + letter("October 4, 1941"))
+    assert str(found[-2].date).endswith("1942-03-01")
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "In the preface to her book she writes:",
+        "Of this period of her life she writes:",
+        "When they asked her at the mill what she thought of it, she said:",
+    ],
+)
+def test_words_from_a_book_or_from_memory_are_not_dated_by_their_neighbours(lead):
+    found = documents(LIFE.replace("A few days later she writes:", lead))
+    assert not any("begun a scarf" in kept(LIFE, p) for p in found[:3])
+    assert [str(p.date) for p in found if p.date][3:] == ["1941-10-29"]
+
+
+@pytest.mark.parametrize(
+    ("lead", "role", "writer"),
+    [
+        ("In his reply Professor Whitlock says:", "context", "Professor Whitlock"),
+        ("Colonel Bell, in a letter of that week, to the mill, says:", "context", "Colonel Bell"),
+        ("A neighbouring clergyman wrote:", "context", "A neighbouring clergyman"),
+        ("Then came a letter written to Miss Whitlock:", "received", "Another writer"),
+    ],
+)
+def test_the_narrator_shows_whose_words_follow(lead, role, writer):
+    found = documents(LIFE.replace("A few days later she writes:", lead))[3]
+    assert (found.role, found.writer) == (role, writer)
+
+
+def test_a_narrator_in_brackets_opens_a_new_document_with_each_date():
+    later = f"[And again on May 6, 1942:--]\n\n{ROAD} I hope you are well.\n\n"
+    text = letter("3 May 1941") + f"9 May 1941\n\nDear Edith,\n\n{RAIN}\n\n" + later
+    assert dates(text + letter("9 June 1942"))[1:3] == ["1941-05-09", "1942-05-06"]
+
+
+def test_a_footnotes_later_paragraphs_are_the_editors():
+    entries = f"May 1, 1941.--{RAIN}[1]\n\nMay 2.--{ROAD}[2]\n\n"
+    notes = "[1] It was a wet spring.\n\nI believe the mill was flooded.\n\n[2] By Stoodley.\n\n"
+    text = entries + notes + diary("May 3", "May 4")
+    assert dates(text) == [f"1941-05-0{day}" for day in (1, 2, 3, 4)]
+    assert not any("flooded" in kept(text, p) for p in documents(text))
+
+
+def test_the_text_between_footnotes_is_theirs_if_it_holds_the_second_mark():
+    body = f"{RAIN}[1]\n\n[1] It was a wet spring.\n\n{ROAD}[2]\n\n[2] By Stoodley."
+    text = letter("3 May 1941", body=body) + letter("9 May 1941")
+    assert ROAD in kept(text, documents(text)[0])
+
+
+def test_an_index_holds_no_document():
+    index = "\n\nINDEX.\n\nBell, Mrs., letter to, 52.\n\nMay 3, 1941.--I go to Leeds, 9.\n"
+    text = "".join(letter(f"{day} June 1941") for day in range(1, 7)) + index
+    assert dates(text) == [f"1941-06-0{day}" for day in range(1, 7)]

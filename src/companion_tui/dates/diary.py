@@ -54,13 +54,16 @@ def place(run: Sequence[WrittenDate | Period]) -> list[Placed | None]:
     trusts_weekdays = 2 * sum(checked) + 1 >= len(checked)  # or it is another calendar
     start = _counted_back(dates)
     readings = [_Reading(0.0, None, None, None, None)]
+    headed: int | None = None  # the one year that the last heading gave
     for mark in run:
+        if isinstance(mark, Period) and mark.weight > _AGAINST_A_HEADING:
+            headed = mark.first[0] if mark.first[0] == mark.last[0] else None
         best: dict[tuple[Point | None, Period | None], _Reading] = {}
         for reading in readings:
             if isinstance(mark, Period):
                 onward = _under(mark, reading)
             else:
-                onward = _after(mark, reading, start, trusts_weekdays)
+                onward = _after(mark, reading, start, trusts_weekdays, headed)
             for new in onward:
                 if new.cost < best.setdefault((new.at, new.period), new).cost:
                     best[new.at, new.period] = new
@@ -81,11 +84,17 @@ def _under(period: Period, reading: _Reading) -> Iterator[_Reading]:
     years = abs(period.first[0] - reading.at[0]) if reading.at else 0
     cost = reading.cost + _AGAINST_A_HEADING * is_behind + min(years, 10) / period.weight
     yield _Reading(cost, reading.at, period, None, reading)
-    yield _Reading(reading.cost + period.weight, reading.at, reading.period, None, reading)
+    # A chapter may run past the years in its title, so only the dates below can take the run back.
+    ignored = min(period.weight, _AGAINST_A_HEADING - 1) if is_behind else period.weight
+    yield _Reading(reading.cost + ignored, reading.at, reading.period, None, reading)
 
 
 def _after(
-    date: WrittenDate, reading: _Reading, start: Point | None, trusts_weekdays: bool
+    date: WrittenDate,
+    reading: _Reading,
+    start: Point | None,
+    trusts_weekdays: bool,
+    headed: int | None,
 ) -> Iterator[_Reading]:
     at, period = reading.at, reading.period
     if period and not (at and period.first <= at <= period.last):
@@ -99,6 +108,8 @@ def _after(
         if trusts_weekdays and date.weekday and date.day and not date.year and point[0] > 1752:
             cost += _WRONG_WEEKDAY * (not falls_on_its_weekday(_at(date, point)))
         step = _step(days)
+        if at and at[0] == headed and not date.year and days >= 372 - DAYS_OF_DISORDER:
+            step += _AGAINST_A_HEADING  # a slip is likelier than a year with no heading
         if period and period.first[:2] <= point[:2] <= period.last[:2]:
             step = min(step, 3) if at is reading.at else 0.3 * (point[0] - period.first[0])
         elif period:
@@ -121,7 +132,9 @@ def _options(date: WrittenDate, at: Point | None, period: Period | None) -> Iter
         yield date.year, month, date.day
     elif at and month:
         last = max(at[0] + 1, period.last[0] if period else 0)
-        yield from ((year, month, date.day) for year in range(at[0] - 1, last + 1))
+        # A weekday that is one day out fits the year before, and must not take a date back to it.
+        is_near = bool(at[1]) and abs(_days(at, (at[0], month, date.day))) <= DAYS_OF_DISORDER
+        yield from ((year, month, date.day) for year in range(at[0] - (not is_near), last + 1))
         if date.weekday and date.day:
             later = ((year, month, date.day) for year in range(last + 1, last + 4))
             yield from (point for point in later if falls_on_its_weekday(_at(date, point)))

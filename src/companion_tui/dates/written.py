@@ -13,7 +13,7 @@ _YEAR = r"(?:t?O?a?\?*(?:[yn]B|[yYqD]))"
 _POINT = re.compile(
     rf"""[bz]?[a?]*(?:p-?)?(?:wt{{0,2}})?(?:
         N | [no]?r | oCB? | [yY]w?(?:m[no]|[no]m)(?![yYq])
-        | [no](?:-[no])?m(?:{_YEAR}|n(?![-m]))?
+        | [no](?:-[no])?m(?![no][yY])(?:{_YEAR}|n(?![-m]))?
         | m\?*w?{_DAYS}(?:{_YEAR}|n(?![-m]))?
         | [msf]w?(?:{_YEAR}|(?<=[sf])n)? | [yn]B | [yYD] | o | (?<=w)n | (?<=[wt])
     )\?*O?\?*""",

@@ -68,18 +68,20 @@ class Attribution:
         if self.names_writers and not writer and (writer := _heading_name(section)):
             is_to_me = is_to_me or (self.is_exchange and section.is_numbered)
         signatures = section.signatures
-        said = self.introductions[section]
+        said, is_quoted = self.introductions[section], False
         if not (writer or signatures or headed.recipient or is_to_me):
             writer = self._quoted(section, said)
             is_to_me = bool(writer) and self._is_called(said.addressee)
-        self.quoted = writer if not (signatures or self._is_mine(writer) or headed.writer) else ""
+            is_quoted = bool(writer)
+        is_anothers = is_quoted or not self._is_mine(writer)
+        self.quoted = writer if is_anothers and not (signatures or headed.writer) else ""
         if not writer and not any(map(self._is_mine, signatures)):
             writer = self._signer(section, proposal, signatures[-1:], is_to_me)
             is_to_kin = headed.recipient and not headed.writer and _is_formal(headed.recipient)
             if not writer and self.me.is_named(proposal.recipient) and not is_to_kin:
                 proposal.role, proposal.writer, proposal.recipient = "received", "", self.me.name
                 return
-        if not writer or self._is_mine(writer) or not self.me.name:
+        if not writer or (self._is_mine(writer) and not is_quoted) or not self.me.name:
             proposal.writer = self.me.name or _spelt(writer)
         elif is_to_me:
             proposal.role, proposal.writer = "received", _spelt(writer)
@@ -91,15 +93,27 @@ class Attribution:
         """The other person whose words a narrator gives here, if it is not the persona."""
         subject = self.subjects[section]
         is_bare = section.is_extract and not (section.is_dated or section.greeting)
-        if is_bare and not self.names_self and self._speaks_of_me(section):
+        is_said_to_be_mine = self._is_called(subject) or (
+            subject.lower() == self.pronoun
+            and bool(said.addressee or (said.is_spoken and self.me.is_mentioned(said.text)))
+        )
+        if is_bare and not (self.names_self or is_said_to_be_mine) and self._speaks_of_me(section):
             is_other = subject.lower() not in ("", "he", "she") and not self._is_called(subject)
             return subject if is_other else _SOMEBODY
         if not said.text:  # a journal goes on until the narrator speaks again
             is_going_on = not any(p.is_body for p in section.above) and not section.is_letter
             return self.quoted if is_going_on and section.body[0].kind == "entry" else ""
+        if (
+            not subject
+            and said.names_a_paper
+            and said.addressee[:1].isupper()
+            and self._is_called(said.addressee)
+        ):
+            return _SOMEBODY
         if subject.lower() in ("", self.pronoun):
             is_aside = len(said.text) < 120 and not self.me.is_mentioned(said.text)
-            return self.quoted if is_aside and section.is_extract else ""
+            is_anew = said.addressee or said.date or (subject and self._is_other_sex(self.quoted))
+            return self.quoted if is_aside and section.is_extract and not is_anew else ""
         if subject.lower() in ("he", "she"):
             return self.quoted or _SOMEBODY
         return "" if self._is_called(subject) else subject
@@ -116,11 +130,16 @@ class Attribution:
             return bool(folded)
         if name in ("him", "her"):
             return (name == "her") == (self.pronoun == "she")
-        if (_WOMEN if self.pronoun == "he" else _MEN).intersection(folded):
+        if name.lower() in ("his wife", "her husband"):
+            return (folded[-1] == "wife") == (self.pronoun == "she")
+        if self._is_other_sex(name):
             return False
         if self.me.titles:  # a prince is also "the President" and "His Royal Highness"
             return folded[-1] in self.me.titles | _OFFICES
         return self.me.is_named(name, addressed=True) or not name_parts(name)
+
+    def _is_other_sex(self, name: str) -> bool:
+        return not (_WOMEN if self.pronoun == "he" else _MEN).isdisjoint(map(fold, words_of(name)))
 
     def _byname(self, called: Counter[str]) -> str:
         """What the narrator mostly calls the persona, if not by name: `my father`, `Miss Evans`."""

@@ -89,9 +89,6 @@ SAYS = re.compile(
     r"|remark(?:s|ed)|conclude[sd]|describe[sd]|record(?:s|ed)|follow(?:s|ing)|again|extracts?"
     r"|sagte?|dit|dice)\b"
 )
-SEQUEL = re.compile(  # what follows such a heading belongs to the document above it
-    r"(?i)\b(?:rejoinder|postscript|[ei]ndorse\w+|[ei]nclosure|continued)\b|^(?:article|sec)"
-)
 GENRES = words("""
     letter letters telegram despatch dispatch note message memorandum order orders proclamation
     speech address remarks reply response report resolution resolutions bill lecture sermon oration

@@ -27,6 +27,7 @@ _PLACES = {"dateline": "the dateline", "marker": "the dateline", "entry": "the e
 _CONTINENTAL = re.compile(r"(?i)\b(?:ich|und|que|je|nous)\b")
 _YEAR = re.compile(r"\b(?:1[0-9]|20)\d\d\b")
 _DAYS_IN_WRITING = 400  # a later date under the same heading is an instalment, or else a mention
+_SHORTEST_SPEECH = 400  # characters; less is a remark
 _LONGEST_PERIOD = 12  # years; a longer span in a heading is a life
 _YEAR_HEADING, _CHAPTER_HEADING, _REMARK = 12.0, 7.0, 2.0  # how much each says of the year
 
@@ -73,7 +74,14 @@ def date_sections(found: Sequence[Section], hints: Hints) -> list[tuple[Interpre
             )
     placed = diary.place(run)
     dated: list[tuple[InterpretedDate, Clues]] = []
+    passed = 0
     for section, lead, (own, reading, at, heading) in zip(found, said, stated, strict=True):
+        calendar.pass_headings(run[passed:at])
+        passed = at
+        if own and own.written.has_year:
+            calendar.overrun = None
+        elif lead.moves_on:
+            calendar.overrun = calendar.last
         if own and not own.written.has_year:
             reading = calendar.carried(own, placed[at])
         elif own is None and lead.is_same_day and dated and dated[-1][0].date:
@@ -83,22 +91,24 @@ def date_sections(found: Sequence[Section], hints: Hints) -> list[tuple[Interpre
         if reading and reading.date:
             calendar.last = reading.date.earliest
             reading = calendar.with_instalments(section, reading, reading.date)
-        is_headed = section.is_letter or any(p.kind in HEADINGS for p in section.head)
-        is_entry = not (is_headed or section.is_signed) and len(section.body) < 6
-        is_personal = (
-            section.is_letter
-            or section.is_signed
-            or is_entry
-            or any(speaks(p.raw.lstrip('"“')) for p in section.body[:3])
-        )
-        clues = Clues(
-            heading,
-            lead.year or 0,
-            section.is_extract or is_entry,
-            lead.looks_back or not (is_personal or heading),
-        )
+        clues = _clues(section, lead, heading, dated[-1][1] if dated else Clues())
         dated.append((reading or UNDATED, clues))
     return dated
+
+
+def _clues(section: Section, lead: Introduction, heading: int | None, above: Clues) -> Clues:
+    is_letter = section.is_letter or section.is_signed
+    is_entry = not (is_letter or any(p.kind in HEADINGS for p in section.head))
+    is_entry = is_entry and len(section.body) < 6
+    is_personal = is_letter or is_entry or any(speaks(p.raw.lstrip('"“')) for p in section.body[:3])
+    may_be_later = lead.looks_back or not (is_personal or heading)
+    # A narrator also quotes later books, and talk that somebody remembered.
+    if section.is_extract and not (is_letter or section.body[0].kind == "entry"):
+        if lead.is_spoken and not lead.names_a_paper:
+            may_be_later |= sum(len(piece.raw) for piece in section.body) < _SHORTEST_SPEECH
+        elif not lead.names_a_paper:
+            may_be_later |= above.may_be_later or not lead.is_brief
+    return Clues(heading, lead.year or 0, section.is_extract or is_entry, may_be_later)
 
 
 def _headings(section: Section, lead: Introduction) -> Iterator[WrittenDate | Period]:
@@ -159,6 +169,13 @@ class _Calendar:
             self.near = printed - 49 if printed else hints.near
         self.order = _numeric_order(dates) or ("" if _may_be_english(found) else "day")
         self.last: Day | None = None
+        self.overrun: Day | None = None  # the date reached, if what follows may not go back
+
+    def pass_headings(self, marks: Sequence[WrittenDate | Period]) -> None:
+        for mark in marks:
+            if isinstance(mark, Period) and mark.weight > _REMARK and self.last:
+                is_back = mark.weight == _CHAPTER_HEADING and mark.last[0] == self.last.year - 1
+                self.overrun = self.last if is_back else None
 
     def own_date(self, section: Section) -> tuple[_Stated | None, InterpretedDate | None]:
         """The date at its head or else its foot, and its reading if it gives its year."""
@@ -226,6 +243,11 @@ class _Calendar:
                 CARRIED if self.last else COUNTED_BACK,
             )
         reading = self.read(_Stated(written, f"{own.place}; {reason}"))
+        if self.overrun and reason == CARRIED and reading.date:
+            onward = self.read(_Stated(diary.infer_after(own.written, self.overrun), "")).date
+            if onward and own.written.month and onward.latest > reading.date.latest:
+                query = f"“{wording}” gives no year, and more than one would fit."
+                return reading._replace(date=covering(reading.date, onward), query=query)
         if placed.is_aside and not reading.query:
             return reading._replace(
                 query=f"“{wording}” gives no year, and breaks the run of dates."

@@ -18,6 +18,7 @@ _DAY = r"([1-9]|[12]\d|3[01])(?:st|nd|rd|th|d)?"
 _BARE_DAY = re.compile(rf"{_DAY}(?:[.,] {_DAY})?(?=\.(?: |--|—)| \([\w' ]+\)\.)")
 _FEWEST_BARE_DAYS = 3
 _LEAD = re.compile(r"_[^_]{2,90}_|.{2,90}?[.,:)\]_] ?(?:--|—)", re.DOTALL)
+_YEAR_FIRST = re.compile(r"1[5-9]\d\d(?:-\d+)?(?=\.(?: |--|—)[A-Z])")
 _LONGEST_DATELINE = 60
 
 
@@ -29,10 +30,19 @@ def find_unstopped_entries(row: list[Piece]) -> None:
     likely = [p for p in undated if p.kind == "prose" and _EARLY_DIGIT.match(p.plain)]
     if entries + len(likely) <= 2 + 2 * letters:
         return
-    found = [(p, date) for p in likely if (date := opening_date(p.plain, is_loose=True))]
+    found = [
+        (p, date)
+        for p in likely
+        if (date := opening_date(p.plain, is_loose=True) or _opening_year(p.plain))
+    ]
     if entries + len(found) > 2 + 2 * letters:
         for piece, date in found:
             piece.kind, piece.date = "entry", date
+
+
+def _opening_year(text: str) -> WrittenDate | None:
+    match = _YEAR_FIRST.match(text)
+    return next(iter(find_dates(match[0])), None) if match else None
 
 
 def find_lists(row: list[Piece]) -> None:

@@ -11,9 +11,9 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from companion_tui.archive.splitting import cues
-from companion_tui.archive.splitting.names import Self, looks_like_name
+from companion_tui.archive.splitting.names import Self
 from companion_tui.archive.splitting.pieces import Piece
-from companion_tui.archive.splitting.sections import names_apparatus, parties_of
+from companion_tui.archive.splitting.sections import names_apparatus
 from companion_tui.archive.splitting.wording import is_capitals, names_a_genre, unquoted
 from companion_tui.dates.vocabulary import words
 from companion_tui.dates.written import WrittenDate
@@ -94,6 +94,8 @@ def _signs_of_a_line(piece: Piece, me: Self) -> Iterator[str]:
     yield f"ends with {text[-1] if text.endswith((',', '.', ':', ']')) else 'no stop'}"
     yield ("flush", "set in", "set far in")[bisect_right((2, 16), piece.indent)]
     yield ("a word or two", "a few words", "a long line")[bisect_right((14, 60), len(text))]
+    if piece.kind == "note" and piece.leads_in:
+        yield "introduces a quotation"
     if piece.raw[0] == "#":
         yield "marked as a heading"
     if piece.kind in ("title", "label", "address"):
@@ -101,16 +103,8 @@ def _signs_of_a_line(piece: Piece, me: Self) -> Iterator[str]:
             yield "names a kind of paper"
         if me.is_mentioned(text):
             yield "names the writer"
-        if looks_like_name(text):
-            yield "like a name"
         if text[:1].isdigit():
             yield "numbered"
-        if text.count("--") + text.count("—") > 1:
-            yield "lists topics"
-        if cues.SEQUEL.search(text):
-            yield "names a sequel"
-    if piece.kind == "address" and (found := parties_of(piece)) and not found.is_certain:
-        yield "may be a topic"
 
 
 def _signs_of_prose(piece: Piece, text: str, used: frozenset[str], me: Self) -> Iterator[str]:
@@ -128,8 +122,6 @@ def _signs_of_prose(piece: Piece, text: str, used: frozenset[str], me: Self) -> 
         yield "names the writer"
         if used.isdisjoint(_VOCABULARY["says I"]):
             yield "names the writer, and never says I"
-    if len(text) < 0.6 * min(len(raw), _LONGEST_READ):
-        yield "mostly quotation"
     if _YEAR.search(text, 30 if piece.date else 0):
         yield "names a year"
     if _CITATION.search(text):
@@ -150,12 +142,6 @@ def _signs_of_its_ends(piece: Piece) -> Iterator[str]:
         yield "leaves its quotation open"
     elif ending[-1:].isalpha() or ending.endswith(","):
         yield "ends in mid-sentence"
-    if raw.count("[") != raw.count("]"):
-        yield "opens a bracket" if raw.count("[") > raw.count("]") else "closes a bracket"
-    if piece.plain.startswith(("..", ". .", "…")):
-        yield "opens with an omission"
-    elif piece.plain[:1].islower():
-        yield "opens in mid-sentence"
     if raw[0] == "*" or raw[:2].rstrip(".) ").isdigit():
         yield "starred" if raw[0] == "*" else "numbered"
     if piece.is_run_in:
@@ -229,8 +215,8 @@ def _runs(looks: Sequence[Look]) -> Iterator[tuple[int, int]]:
 
 
 _CARRIED = {
-    "ends with a colon", "introduces a quotation", "closes its quotation", "closes a bracket",
-    "leaves its quotation open", "ends in mid-sentence", "ends with a farewell", "opens a bracket",
+    "ends with a colon", "introduces a quotation", "closes its quotation",
+    "leaves its quotation open", "ends in mid-sentence", "ends with a farewell",
     "names the writer", "says I", "ends with ,", "ends with :", "speaks of the papers",
 }  # fmt: skip
 
@@ -254,7 +240,8 @@ def _neighbours(found: list[list[str]], row: Sequence[Piece], looks: Sequence[Lo
             names.append(f"{group} over a quotation")
         if group == "line" and below.form in PROSE:
             names += [f"line, below: {sign}" for sign in below.signs if sign in _CARRIED]
-        above, spoken = look, spoken if form in ("note", "rule") else look
+        is_aside = form in ("note", "rule") and "introduces a quotation" not in look.signs
+        above, spoken = look, spoken if is_aside else look
 
 
 def _heads(found: list[list[str]], row: Sequence[Piece], looks: Sequence[Look]) -> None:

@@ -14,7 +14,7 @@ from companion_tui.dates.written import WrittenDate
 
 # A low number in parentheses may also open one of the writer's own points.
 _FOOTNOTE = re.compile(
-    r"\[(?:\d{1,4}|[A-Za-z*†])\]\s|\{\d{1,4}\}\s+[A-Z]|\((?:[2-9]\d|\d{3,4})\)\s|[†‡]"
+    r"\[(?:\d{1,4}|[A-Za-z*†])\]\s|\{\d{1,4}[a-z]?\}\s+[A-Z]|\((?:[2-9]\d|\d{3,4})\)\s|[†‡]"
     r"|\(\d{1,3}/\d{1,2}\. "
     r"|\(\d{1,3}\)\s+[A-Z\"'].{0,400}\b1\d{3}\b"
 )

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.features import Look, features
 from companion_tui.archive.splitting.likeness import Numbers, likeness
 from companion_tui.archive.splitting.pieces import EDITORS, OPENING, TEXT, Label, Piece
@@ -20,6 +21,7 @@ from companion_tui.archive.splitting.wording import speaks
 
 NEVER = -40.0
 _INTRODUCES = re.compile(r"(?:^On|\b(?:writes?|wrote|said|letter|diary|journal))\b[^:]*:[-—\]]*$")
+_INDEX = re.compile(r"(?i)(?:general )?(?:index|register)\.?")
 _HEAD = (Label.HEADING, Label.HEADNOTE, Label.DATELINE)
 _MAY_FOLLOW = {
     Label.EDITOR: (Label.EDITOR, *OPENING),
@@ -79,13 +81,35 @@ def limits(row: Sequence[Piece]) -> Numbers:
             barred[index : index + 2, Label.EDITOR + 1 :] = NEVER
         elif piece.kind == below.kind == "entry" and speaks(piece.raw):
             barred[index, EDITORS] = NEVER
-        elif piece.kind == "prose" and _INTRODUCES.search(piece.raw[-160:]):
+        elif (
+            piece.kind == "entry"
+            and piece.leads_in
+            and below.kind == "dateline"
+            and below.is_quoted
+        ):
+            barred[index + 1, OPENING] = NEVER  # a paper copied into a diary is known from that day
+        elif _introduces(piece, below):
             barred[index, Label.NOTE] = NEVER  # what it introduces is another document
         elif is_dated_at_foot and piece.signature and below.kind == "dateline":
             barred[index + 1, OPENING] = NEVER
+    for index in range(len(row) * 3 // 4, len(row)):  # no document follows the index
+        if row[index].kind == "title" and _INDEX.fullmatch(row[index].plain) and row[index].gap > 1:
+            barred[index:, Label.EDITOR + 1 :] = NEVER
     barred[0] += BARRED[Label.EDITOR]
     barred[-1, [label for label in Label if Label.EDITOR not in _MAY_FOLLOW[label]]] = NEVER
     return barred
+
+
+def _introduces(piece: Piece, below: Piece) -> bool:
+    if piece.kind == "note":
+        return (
+            piece.leads_in
+            and below.kind != "note"
+            and bool(
+                cues.WRITES.search(piece.raw[-400:]) or re.search(r"\bagain\b|\d", piece.raw[-60:])
+            )
+        )
+    return piece.kind == "prose" and bool(_INTRODUCES.search(piece.raw[-160:]))
 
 
 def beliefs(scores: Numbers, steps: Numbers) -> Numbers:

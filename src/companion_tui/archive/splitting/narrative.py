@@ -25,7 +25,12 @@ _ANSWERED = re.compile(
 )
 _LONG_AFTER = re.compile(
     r"(?i)\b(?:years? (?:later|after\w*)|long after\w*|afterwards?|in (?:after|later) \w+|old age"
-    r"|recollect\w+|reminiscen\w+|autobiograph\w+|memoirs?|looking back|recall\w*|subsequent\w*)\b"
+    r"|recollect\w+|reminiscen\w+|autobiograph\w+|memoirs?|looking back|recall\w*|subsequent\w*"
+    r"|page \d+|preface|article|essay|of this (?:period|time))\b"
+)
+_MOVES_ON = re.compile(
+    r"\b(?:following|next) (?:[A-Z]|year|spring|summer|autumn|winter)"
+    r"|\b[A-Z][a-z]+(?<!The) following"
 )
 _SAME_DAY = re.compile(r"(?i)\b(?:same (?:letter|day|date|evening|entry|occasion))\b")
 _SPOKEN = re.compile(
@@ -39,6 +44,11 @@ _VERB = (
     r"|tells|told|remark(?:s|ed)|conclude[sd]|describe[sd]|record(?:s|ed)|notes|sen[dt]s?|spoke"
     r"|speaks|gives)\b"
 )
+_BYSTANDERS = (
+    "friend|correspondent|lady|gentleman|writer|critic|(?:eye-?)?witness|visitor|clergyman"
+)
+_NARRATOR = re.compile(r"\bI (?:[a-z]+ )?(?:said|replied|answered|asked)\W*$")
+_TITLES = "|".join(sorted(cues.HONORIFICS - {"the", "his", "her"}))
 _SUBJECTS = [
     re.compile(pattern)
     for pattern in (
@@ -48,12 +58,17 @@ _SUBJECTS = [
         r"(?=,? (?:to|dated|is|was|who|which)\b|[:,])",
         rf"{_WHO}['’]s (?:\w+ )?(?:letters?|reply|answer|diary|journal|account|words)\b",
         rf"\b(?:writes|wrote|says|said|quote from) {_WHO}(?=[,:])",
+        rf"^(?=(?:The )?(?i:{_TITLES})\b){_WHO}(?:,| in| who) .* {_VERB}\W*$",
+        rf"\b(?:speech|reply|words|pen) of {_WHO}",
+        rf"\b(?P<who>[Aa]n? (?:[a-z]+ )?(?:{_BYSTANDERS}))\b.* {_VERB}[^,]*$",
     )
 ]
 _OPENERS = re.compile(
     r"^(?:(?:And|But|Then|Again|Here|Thus|Later|As|When|While|So|Meanwhile|The) )+"
 )
-_TO_THEM = re.compile(rf"\b(?:to|wrote|writes) (?P<to>him\b|her\b(?! [a-z]+[,:])|{_NAME})")
+_TO_THEM = re.compile(
+    rf"\b(?:to|wrote|writes) (?P<to>{_RELATION}|him\b|her\b(?! [a-z]+[,:])|{_NAME})"
+)
 
 
 class Introduction(NamedTuple):
@@ -70,11 +85,12 @@ class Introduction(NamedTuple):
         is_same_paper = cues.WRITES.search(earlier) and not re.search(
             r"(?i)\b(?:later|again|another|next)\b", self.sentence
         )
-        for sentence in (self.sentence, earlier) if is_same_paper else (self.sentence,):
-            dates = [date for date in find_dates(sentence) if _dates_a_paper(date, sentence)]
-            if dates:
-                return max(reversed(dates), key=lambda date: date.names_a_day)
-        return None
+        sentences = (earlier, self.sentence) if is_same_paper else (self.sentence,)
+        dates = [d for text in sentences for d in find_dates(text) if _dates_a_paper(d, text)]
+        last = [
+            date for date in find_dates(self.sentence) if date in dates and (date.month or date.day)
+        ]
+        return max(reversed(last or dates), key=lambda date: date.names_a_day, default=None)
 
     @property
     def year(self) -> int | None:
@@ -84,6 +100,20 @@ class Introduction(NamedTuple):
     @property
     def looks_back(self) -> bool:
         return bool(_LONG_AFTER.search(self.sentence))
+
+    @property
+    def names_a_paper(self) -> bool:
+        return any(map(cues.WRITES.search, _SENTENCE_END.split(self.text)[-2:]))
+
+    @property
+    def is_brief(self) -> bool:
+        """As in `And again:` or `She continues:`"""
+        return 0 < len(self.sentence) < 60
+
+    @property
+    def moves_on(self) -> bool:
+        """As in `The August following`."""
+        return bool(_MOVES_ON.search(self.sentence))
 
     @property
     def is_same_day(self) -> bool:
@@ -96,6 +126,8 @@ class Introduction(NamedTuple):
     @property
     def subject(self) -> str:
         """Who writes or speaks, as the narrator calls them: a name, `she` or `my father`."""
+        if _NARRATOR.search(self.sentence):
+            return "The narrator"
         sentences = _SENTENCE_END.split(self.text)[:-3:-1]
         for sentence, pattern in product(sentences, _SUBJECTS):
             names = [_OPENERS.sub("", match["who"]) for match in pattern.finditer(sentence)]
@@ -112,7 +144,8 @@ class Introduction(NamedTuple):
 def _dates_a_paper(date: WrittenDate, sentence: str) -> bool:
     before = sentence[: date.start]
     is_ordinal = bool(date.day) and bool(re.search(r"(?i)\b(?:on|dated|of) the $", before))
-    is_whole = 0 < date.month <= 12 or (date.year or 0) > 1400
+    is_paged = 0 < (date.year or 0) < 1400 and not date.short_year
+    is_whole = not is_paged and (0 < date.month <= 12 or (date.year or 0) > 1400)
     is_numbered = is_ordinal and date.wording[0].isdigit()
     return (is_whole or is_numbered) and not date.bound and not _ANSWERED.search(before)
 
@@ -120,11 +153,13 @@ def _dates_a_paper(date: WrittenDate, sentence: str) -> bool:
 def introduction(section: Section) -> Introduction:
     remarks = [p for p in section.head if p.label == Label.HEADNOTE] or section.above[-2:]
     piece = next((p for p in reversed(remarks) if p.kind != "rule"), None)
-    if piece is None or (piece.kind == "note" and not piece.raw.rstrip("]-—").endswith(":")):
+    if piece is None or (piece.kind == "note" and not piece.leads_in):
         return Introduction()
     text = without_underscores(unquoted(piece.raw[-1200:]))
     sentence = _SENTENCE_END.split(text)[-1]
-    is_leading = text.rstrip("]").endswith((":", "-", "—", ",")) or re.search(r"\bfollow", sentence)
+    is_leading = text.rstrip("]").endswith((":", "-", "—", ",")) or re.search(
+        r"\bfollow|^\W*A(?:gain| letter)\b", sentence
+    )
     return Introduction(text, sentence) if is_leading else Introduction()
 
 

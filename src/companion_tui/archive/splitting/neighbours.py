@@ -28,6 +28,7 @@ _NAME_IN_CLOSING = re.compile(
 _NAME_AFTER_PROSE = re.compile(r"(?<=[a-z][,.])\s+([A-Z][\w.]*(?:\s[A-Z][\w.]*){0,3})[\"”]?$")
 _MARKED = re.compile(r"#|\*[^*]*$")  # a heading, or a starred note
 _BARE_A = re.compile(r"(?<![^ -])(?:[AÁ] |A\.(?=M))")
+_NOTE_MARK = re.compile(r"[\[{]\d{1,4}[a-z]?[\]}]")
 _SIDE_NOTE = re.compile(r"\[Sidenote: (.{3,120}?)\.?\]")
 
 
@@ -58,6 +59,7 @@ def read_pieces(text: str, me: Self) -> list[Piece]:
             above = piece
     for three in zip(row, row[1:], row[2:], strict=False):
         _reconsider(*three)
+    _find_rest_of_notes(row)
     _find_repeated_signatures(row)
     _find_side_headings(row)
     find_lists(row)
@@ -74,6 +76,23 @@ def _restore_accent(piece: Piece, me: Self, *, is_romance: bool) -> None:
     link = _BARE_A.search(text) if len(text) < 120 else None
     if link and ((is_romance and is_capitals(text)) or me.is_named(text[link.end() :])):
         piece.plain = f"{text[: link.start()]}À {text[link.end() :]}"
+
+
+def _find_rest_of_notes(row: list[Piece]) -> None:
+    """All between two footnotes belongs to the first, if both marks stand above it."""
+    marked: dict[str, int] = {}
+    last = -1
+    for index, piece in enumerate(row):
+        if piece.kind == "note" and (mark := _NOTE_MARK.match(piece.raw)):
+            between = row[last + 1 : index]
+            if marked.pop(mark[0], index) < last and all(
+                p.kind not in ("address", "number", "chapter", "entry") for p in between
+            ):
+                for rest in between:
+                    rest.kind, rest.date, rest.greeting, rest.signature = "note", None, "", ""
+            last = index
+        elif "[" in piece.raw or "{" in piece.raw:
+            marked.update(dict.fromkeys(_NOTE_MARK.findall(piece.raw), index))
 
 
 def _find_side_headings(row: list[Piece]) -> None:

@@ -30,8 +30,10 @@ HEADINGS = ("number", "chapter", "title", "address")
 QUOTES = ('"', "“", "'", "‘", "«", "„", "»")
 _CLOSING_QUOTES = "\"”'’»«“"
 _BLOCK = re.compile(r"(?m)(?:^[^\S\n]*+\S.*\n?)++")
-_DECORATION = re.compile(r"\[\w{1,3}\]|[_*]|^#+ |(?<!\w)[{}]|^=|=$|\^(?=[a-z'])|</?p>")
-_DECORATING = re.compile(r"[\[_*#{}=^<]")
+_DECORATION = re.compile(
+    r"\[\w{1,3}\]|[_*]|^#+ |(?<!\w)[{}]|^=|=$|\^(?=[a-z'])|</?p>|^[\[(]Signed[\])]\.?"
+)
+_DECORATING = re.compile(r"[\[_*#{}=^<(]")
 _FULL_LINE = range(50, 101)  # a line of this length was broken by the margin, not by the writer
 _OWN_LINE = re.compile(
     r"(?:Dear|My dear|Yours?|Love|With love|[Xx]{2,})\b[^.]*,?$|.{0,30}\d[^.]*$"
@@ -95,6 +97,10 @@ class Piece:
     @property
     def closes_a_quotation(self) -> bool:
         return self.raw.rstrip("._-—) \n").endswith(tuple(_CLOSING_QUOTES))
+
+    @property
+    def leads_in(self) -> bool:
+        return self.raw.rstrip("]-—").endswith(":")
 
     @property
     def margin(self) -> int:

@@ -87,7 +87,7 @@ class Section:
     def is_extract(self) -> bool:
         """Quoted by a narrator, with no heading of its own."""
         is_headed = any(piece.kind in ("address", "number", "title") for piece in self.head)
-        return not is_headed and any(piece.is_body for piece in self.above[-2:])
+        return not is_headed and any(piece.is_body or piece.leads_in for piece in self.above[-2:])
 
 
 def sections(row: Sequence[Piece], me: Self) -> tuple[list[Section], list[Piece]]:

@@ -15,6 +15,7 @@ NEXT_WEEKDAY = "the first such weekday after the entry before"
 _FEWEST_FOR_AN_ORDER = 4
 _SHARE_IN_ORDER = 0.8
 _WITHIN_A_YEAR = re.compile(r"(\d{4})-\d\d(-\d\d)?(/\1-[-\d]+)?")
+_EARLY_IN_A_YEAR = re.compile(r"(\d{4})-0[123](?:-\d\d)?")
 _WEEK, _MONTH, _YEAR = 7, 31, 366
 
 
@@ -32,15 +33,41 @@ def check_sequence(documents: Sequence[Proposal], clues: Sequence[Clues], life: 
         in_order >= _SHARE_IN_ORDER * (len(dates) - 2)
     )
     dated = [(d, clue) for d, clue in zip(documents, clues, strict=True) if d.date]
+    if is_ordered:
+        _mend_new_years([document for document, _ in dated])
     for index, (document, clue) in enumerate(dated):
         before = dated[index - 1][0].date if index else None
         after = dated[index + 1][0].date if index + 1 < len(dated) else None
         if is_ordered and before and after and before.earliest <= after.latest:
             _check_place(document, before, after, clue.heading, life)
         _check_life(document, life)
-    _widen_carried([document for document, clue in dated if clue.heading is None])
+    _widen_carried(dated)
     _widen_weekdays([document for document, _ in dated])
     _place_undated(documents, clues, is_ordered)
+
+
+def _mend_new_years(documents: Sequence[Proposal]) -> None:
+    """The old year is kept into January by habit, and until 25 March under the Old Style."""
+    dates = [str(document.date) for document in documents]
+    first = 0
+    for year, run in groupby(dates, lambda date: (m := _EARLY_IN_A_YEAR.fullmatch(date)) and m[1]):
+        last = first + len(list(run))
+        if year and first and dates[first - 1].startswith((f"{year}-11", f"{year}-12")):
+            below = dates[last : last + 3]
+            if min(below)[:4] > year if below else year < "1753":
+                for document, date in zip(documents[first:last], dates[first:last], strict=True):
+                    with suppress(ValueError):
+                        mended = HistoricalDate(f"{int(year) + 1:04}{date[4:]}")
+                        _mend(document, mended, f"it follows the end of {year}")
+        first = last
+
+
+def _mend(document: Proposal, date: HistoricalDate, why: str) -> None:
+    document.date = date
+    document.date_reason += "; the year mended from its neighbours"
+    document.queries.append(
+        f"“{document.date_wording}” is taken as a misprint for {date.words()}: {why}."
+    )
 
 
 def _check_place(
@@ -62,13 +89,9 @@ def _check_place(
         mended is not None and mended.latest.year == year,
     )
     if mended and (early > 0 or is_far or sum(signs) >= 2):
-        document.date = mended
-        document.date_reason += "; the year mended from its neighbours"
-        document.queries.append(
-            f"“{document.date_wording}” is taken as a misprint for {mended.words()}: {place}."
-        )
+        _mend(document, mended, place)
         return
-    if early > 40 * _YEAR:
+    if early > 15 * _YEAR:
         document.date = covering(date, after)
     document.queries.append(f"“{document.date_wording}” is out of sequence: {place}.")
 
@@ -99,13 +122,14 @@ def _check_life(document: Proposal, life: Life) -> None:
             document.date = None
 
 
-def _widen_carried(documents: Sequence[Proposal]) -> None:
+def _widen_carried(dated: Sequence[tuple[Proposal, Clues]]) -> None:
     """A few letters with no year, followed by a long silence, could belong anywhere in it."""
-    runs = [list(run) for _, run in groupby(documents, lambda d: CARRIED in d.date_reason)]
-    for run, following in pairwise(runs):
+    groups = groupby(dated, lambda pair: CARRIED in pair[0].date_reason and not pair[1].heading)
+    runs = [(is_loose, [document for document, _ in run]) for is_loose, run in groups]
+    for (is_loose, run), (_, following) in pairwise(runs):
         last = run[-1].date  # a single far date may be a narrator's digression
         after = min((d.date for d in following[:3] if d.date), key=lambda date: date.earliest)
-        if CARRIED not in run[0].date_reason or len(run) > 3 or not last or not after:
+        if not is_loose or len(run) > 3 or not last or not after:
             continue
         if after.earliest.ordinal - last.latest.ordinal > _YEAR:
             for document in run:
@@ -149,7 +173,8 @@ def _place_undated(documents: Sequence[Proposal], clues: Sequence[Clues], is_ord
             reason = f"it stands between {before.words()} and {after.words()}"
             date = _between(before, after, in_turn=clue.is_in_turn)
         is_headed = clue.heading and (before is None or before.latest.year <= clue.heading)
-        if is_headed and not (date and clue.is_in_turn and date.latest.year == clue.heading):
+        is_reached = after is None or after.latest.year >= (clue.heading or 0)
+        if is_headed and is_reached and not (clue.is_in_turn and reason):
             date = HistoricalDate(f"{clue.heading:04}")
             reason = f"it stands under the heading {clue.heading}"
         if date and clue.latest_mentioned <= date.latest.year:
