@@ -67,7 +67,7 @@ async def _weigh_first(app: BaseApp, review: Encounter) -> None:
 
     async def weigh(progress: Progress) -> None:
         for done, turn in enumerate(waiting):
-            progress("Or press esc, to begin while the rest are weighed.", done, len(waiting))
+            progress("Press esc to begin now, while the rest are weighed.", done, len(waiting))
             check = await in_thread(partial(weigh_turn, review, turn), progress)
             keep_verdicts(review, turn, check)
             review.save()
