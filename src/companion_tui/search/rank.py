@@ -146,13 +146,14 @@ class _Ranker:
 
     def _names_never_together(self) -> list[str]:
         """A George and a Mrs Washington, in different letters, are no George Washington."""
-        names = {term.text: self.has[term] for term in self.query.subjects if term.is_name}
+        names = (term for term in self.query.subjects if term.is_name)
+        places = {term.text: set(self.index.places[self.has[term] > 0]) for term in names}
         pairs = (phrase.split() for phrase in self.query.phrases)
         return [
             pair[0]
             for pair in pairs
-            if len(pair) == 2 and all(name in names and names[name].any() for name in pair)
-            if not len(np.intersect1d(*(self.index.places[names[name] > 0] for name in pair)))
+            if len(pair) == 2 and all(map(places.get, pair))
+            if places[pair[0]].isdisjoint(places[pair[1]])
         ]
 
     def _by_terms(self) -> Scores:
@@ -250,13 +251,14 @@ class _Ranker:
             logits = models.entail([(_HEDGE.sub("", text), statement) for text in texts])
         except CompanionError:
             return None
-        odds: Scores = logits[:, 0] - np.logaddexp(logits[:, 1], logits[:, 2])
+        odds = logits[:, 0] - np.logaddexp(logits[:, 1], logits[:, 2])
         # A plain no answers too. The model sees one in much else, so the words must show it.
         says_no = self.index.having_any("no", "not", "never", "nothing", "nobody")[chunks]
         for term in self.query.subjects:
             says_no *= self.has[term][chunks] > 0.5
         is_denied = (says_no > 0) & (logits[:, 2] > logits[:, 1] + 1)
-        return np.clip(np.where(is_denied, _BORNE_OUT, odds), _NOT_BORNE_OUT, _BORNE_OUT)
+        weighed: Scores = np.clip(np.where(is_denied, _BORNE_OUT, odds), _NOT_BORNE_OUT, _BORNE_OUT)
+        return weighed
 
     def confidence(self, best: Numbers, logits: Scores | None) -> float:
         period, timely, size = self.query.period, self.ranking.timely, len(self.index)
