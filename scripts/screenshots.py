@@ -162,7 +162,7 @@ async def moments() -> None:
     async with running(methodcaller("go", "compare", nora, None), size=(140, 30)) as pilot:
         await type_in(pilot, "What do you think of the Germans?")
         await pilot.press("enter")
-        await until(pilot, lambda: screen_text(pilot.app).count("unreview") == 4, seconds=300)
+        await until(pilot, lambda: screen_text(pilot.app).count("unreviewed") == 4, seconds=300)
         await until(pilot, "saved")
         await save(pilot, "compare")
 

@@ -47,7 +47,9 @@ class ColumnView(Result):
         is_prose = self.view.has_margin = turn.voice != "excerpts"
         self.view.show_findings(turn.reply or "…" * (not finished), self.findings)
         voice = f"fiction, {turn.voice}" if self.persona.profile.fiction else turn.voice
-        flags = f"⚐ {len(turn.flags)}" * bool(turn.flags)
+        flags = f"⚐ {len(turn.flags)}" if turn.flags else "unreviewed"
+        if 0 < self.outer_size.width < len(f"╰─ {voice} · {flags} ─╯"):
+            voice = turn.voice
         self.border_subtitle = joined(voice, flags if finished else "answering")
         if finished:
             trouble = f"! {turn.status.capitalize()}. " * (turn.status != "complete") + turn.problem
@@ -56,7 +58,7 @@ class ColumnView(Result):
             verdicts = verdicts if is_prose and turn.reply.strip() else plain("")
             self._given.show(
                 [plain(trouble, "$error")],
-                [verdicts, plain("unreviewed" * (not turn.flags), MUTED)],
-                [plain(" ")],
+                [verdicts],
+                [plain(" " * bool(trouble or verdicts))],
                 *([plain(line, MUTED)] for line in given),
             )
