@@ -129,7 +129,8 @@ class CompareScreen(CompanionScreen):
         for column in self._views:
             self._changed(column)
         turns = self.encounter.transcript.turns
-        facts = [self.persona.name, count(len(self.moments), "moment")]
+        name = self.persona.name + " (fiction)" * self.persona.profile.fiction
+        facts = [name, count(len(self.moments), "moment")]
         facts += [model_words(self.app.choice.name), "saved" * bool(turns)]
         heading = [plain("Compare", "bold"), *(plain(fact, MUTED) for fact in facts)]
         self.query_one(".heading", Static).update(joined(*heading, between="   "))
