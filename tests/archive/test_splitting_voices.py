@@ -274,3 +274,23 @@ def test_an_index_holds_no_document():
     index = "\n\nINDEX.\n\nBell, Mrs., letter to, 52.\n\nMay 3, 1941.--I go to Leeds, 9.\n"
     text = "".join(letter(f"{day} June 1941") for day in range(1, 7)) + index
     assert dates(text) == [f"1941-06-0{day}" for day in range(1, 7)]
+
+
+@pytest.mark.parametrize(("year", "queried"), [(1941, False), (1942, True)])
+def test_a_year_is_queried_if_the_days_that_the_writer_names_never_fit_it(year, queried):
+    text = "".join(f"May {day}, {year}.--To-day is Sunday. {RAIN}\n\n" for day in (4, 11, 18))
+    assert any("Is the year right?" in query for query in documents(text)[0].queries) == queried
+
+
+def test_a_bracket_that_may_be_the_writers_is_cut_and_queried():
+    text = f"May 1, 1941.--{RAIN} Wilf [you have heard me speak of him] came.\n\n"
+    text += f"May 2.--{ROAD} Wilf [her future husband] went.\n\n"
+    first, second = documents(text)
+    assert "heard me" not in kept(text, first)
+    assert "may be theirs" in first.queries[0]
+    assert not second.queries
+
+
+def test_an_entry_that_ends_in_a_farewell_is_still_a_diarys():
+    text = diary("May 1, 1941", "May 2") + "Adieu, and good night\n\n" + diary("May 3", "May 4")
+    assert [p.title[:6] for p in documents(text)] == ["Diary:"] * 4

@@ -55,7 +55,23 @@ def cuts_in_edition(
             for m in asides
             if _CITING.search(m[0]) or not (speaks(m[0]) or _YOU.search(m[0]))
         ]
-    return Cuts(spans, _query(doubtful, "may be the editor's"))
+    queries = _query([p.plain for p in doubtful], "may be the editor's")
+    return Cuts(
+        spans, queries + _query(_own_asides(section, text), "is in brackets, but may be theirs")
+    )
+
+
+def _own_asides(section: Section, text: str) -> list[str]:
+    """Brackets within a sentence that say "I" or "you", as an editor's seldom do."""
+    prose = (piece for piece in section.body if piece.is_body and not piece.is_left_out)
+    asides = (text[a:b] for p in prose if "[" in p.raw for a, b in brackets(text, p.start, p.end))
+    return [
+        aside
+        for aside in asides
+        if " " in aside
+        and not _EDITORS_HAND.search(aside)
+        and (speaks(aside) or _YOU.search(aside))
+    ]
 
 
 def cuts_in_lone_letter(section: Section, text: str, me: Self, year: int) -> Cuts:
@@ -63,16 +79,17 @@ def cuts_in_lone_letter(section: Section, text: str, me: Self, year: int) -> Cut
     doubtful = list(_under_the_signature(section, me, year))
     cut = labelling(section) + list(_notes(section)) + doubtful
     spans = [(p.start, p.end) for p in cut] + _inline(section, text, is_edition=False)
-    return Cuts(spans, _query(doubtful, "follows the signature, and may be in a later hand"))
+    return Cuts(
+        spans,
+        _query([p.plain for p in doubtful], "follows the signature, and may be in a later hand"),
+    )
 
 
-def _query(pieces: list[Piece], why: str) -> list[str]:
-    if not pieces:
+def _query(texts: list[str], why: str) -> list[str]:
+    if not texts:
         return []
-    more = f", with {len(pieces) - 1} more" if pieces[1:] else ""
-    return [
-        f"“{one_line(pieces[0].plain, 60)}” {why}. It is left out{more}: restore what is theirs."
-    ]
+    more = f", with {len(texts) - 1} more" if texts[1:] else ""
+    return [f"“{one_line(texts[0], 60)}” {why}. It is left out{more}: restore what is theirs."]
 
 
 def _is_heading(piece: Piece, section: Section) -> bool:

@@ -7,8 +7,10 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from companion_tui.archive.splitting.proposal import Proposal
+from companion_tui.dates.calendars import weekday
 from companion_tui.dates.historical import HistoricalDate
 from companion_tui.dates.interpret import Life, covering, outside_life
+from companion_tui.dates.vocabulary import WEEKDAY
 
 CARRIED = "the year carried from the entry before"
 NEXT_WEEKDAY = "the first such weekday after the entry before"
@@ -16,6 +18,10 @@ _FEWEST_FOR_AN_ORDER = 4
 _SHARE_IN_ORDER = 0.8
 _WITHIN_A_YEAR = re.compile(r"(\d{4})-\d\d(-\d\d)?(/\1-[-\d]+)?")
 _EARLY_IN_A_YEAR = re.compile(r"(\d{4})-0[123](?:-\d\d)?")
+_TODAY = re.compile(
+    r"\bT(?:o-?day|his)\s(?:is|being)\s((?:Sun|Mon|Tues|Wednes|Thurs|Fri|Satur)day)\b"
+)
+_FEWEST_WEEKDAYS = 3
 _WEEK, _MONTH, _YEAR = 7, 31, 366
 
 
@@ -44,6 +50,23 @@ def check_sequence(documents: Sequence[Proposal], clues: Sequence[Clues], life: 
     _widen_carried(dated)
     _widen_weekdays([document for document, _ in dated])
     _place_undated(documents, clues, is_ordered)
+
+
+def check_weekdays(documents: Sequence[Proposal], text: str) -> None:
+    """Query a book's year if its writer often says which day it is, and is never right."""
+    said = [
+        (document, match[1], weekday(document.date.latest) == WEEKDAY[match[1].lower()])
+        for document in documents
+        if document.date and document.date.earliest == document.date.latest
+        if document.date.latest.year > 1752
+        if (match := _TODAY.search(text, document.start, document.end))
+    ]
+    if len(said) >= _FEWEST_WEEKDAYS and not any(is_right for *_, is_right in said):
+        document, day, _ = said[0]
+        document.queries.append(
+            f"It says that the day is {day}, and its date was not. All {len(said)} documents"
+            " that name their day disagree with their dates. Is the year right?"
+        )
 
 
 def _mend_new_years(documents: Sequence[Proposal]) -> None:

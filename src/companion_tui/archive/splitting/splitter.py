@@ -17,7 +17,7 @@ from companion_tui.archive.splitting.neighbours import read_pieces
 from companion_tui.archive.splitting.pieces import HEADINGS, Piece
 from companion_tui.archive.splitting.proposal import Hints, Proposal
 from companion_tui.archive.splitting.sections import Section, names_apparatus, sections
-from companion_tui.archive.splitting.sequence import check_sequence
+from companion_tui.archive.splitting.sequence import check_sequence, check_weekdays
 from companion_tui.base.text import Span
 
 _YEAR = re.compile(r"\b(?:1[0-9]|20)\d\d\b")
@@ -152,6 +152,7 @@ def _documents(text: str, found: list[Section], hints: Hints) -> list[Proposal]:
         named = [] if proposal.date else _YEAR.findall(words)
         clues.append(clue._replace(latest_mentioned=max([clue.latest_mentioned, *map(int, named)])))
     check_sequence(placed, clues, (hints.born, hints.died))
+    check_weekdays(placed, text)
     return proposals
 
 

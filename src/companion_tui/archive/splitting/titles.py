@@ -33,7 +33,7 @@ def title(
     is_diary: bool = False,
 ) -> str:
     """Who it was to or from; else what kind of thing it is; else its own first words."""
-    is_correspondence = section.is_letter or proposal.role != "primary" or section.is_signed
+    is_correspondence = section.is_letter or proposal.role != "primary" or section.signatures
     titles = [piece for piece in section.head if piece.kind in ("title", "address")]
     if any(piece.kind == "chapter" for piece in [*section.above[-1:], *section.head]):
         titles = [piece for piece in titles if piece.kind == "address"]
