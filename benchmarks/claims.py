@@ -33,8 +33,7 @@ def speed() -> None:
         )
         times.append(time.process_time() - start)
     megabytes = peak_megabytes()
-    plain, optimized = (mean(times) / plain_pass(ENTAILMENT, optimize=o) for o in (False, True))
-    figure = f"{plain:.1f} plain passes ({optimized:.1f} optimized ones), {megabytes:.0f} MB"
+    figure = f"{mean(times) / plain_pass(ENTAILMENT):.1f} plain passes, {megabytes:.0f} MB"
     report(f"Checking a six-sentence reply, the mean of {len(times)}", figure, "15, 1.2 GB")
 
 

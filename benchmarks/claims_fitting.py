@@ -1,6 +1,6 @@
 """Fit the weights behind the sentence verdicts, and score each writer by a fit that left them out.
 
-python -m benchmarks.claims_fitting [--write]      about half an hour of one core
+python -m benchmarks.claims_fitting [--write]      about twenty minutes of one core
 """
 
 import json
@@ -34,7 +34,7 @@ from companion_tui.search.models.evidence import EvidenceModels, open_evidence
 
 DATA = Path(__file__).with_name("data")
 VERDICTS = "supported", "contradicted", "later", "unrecorded"
-THRESHOLDS = Thresholds(talk=0.3, maybe_talk=-2.0, supported=0.6, doubtful=0.38)
+THRESHOLDS = Thresholds(talk=0.3, maybe_talk=-2.0, supported=0.65, doubtful=0.38)
 _VERDICT_PENALTY, _TALK_PENALTY, _EMBEDDING_SCALE = 5.0, 0.25, 2.5
 
 
@@ -95,7 +95,7 @@ def read(reply: Reply, models: EvidenceModels) -> None:
     pairs = zip(reply.statements, reply.sentences, strict=True)
     asserted = [(said, gold["label"]) for said, gold in pairs if gold["label"] != "talk"]
     reader = reader_for([said for said, _ in asserted], reply.admission, reply.question, models)
-    reply.signs = [(reader.read(n, said).signs, label) for n, (said, label) in enumerate(asserted)]
+    reply.signs = [(reader.read(n).signs, label) for n, (_, label) in enumerate(asserted)]
 
 
 def _logistic(rows: np.ndarray, labels: np.ndarray, penalty: float) -> np.ndarray:
@@ -141,7 +141,7 @@ def fit(replies: Sequence[Reply], models: EvidenceModels) -> Weights:
     )
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
+def runs_of(text: str) -> set[tuple[str, ...]]:
     words = _words(text)
     return set(zip(*(words[skip:] for skip in range(4)), strict=False))
 
@@ -150,7 +150,11 @@ def outcomes(reply: Reply, models: EvidenceModels, weights: Weights) -> list[tup
     """Each sentence's label, its verdict, and whether its quotation meets the labelled one."""
     claims = weigh(reply.text, reply.statements, reply.admission, reply.question, models, weights)
     return [
-        (gold["label"], claim.verdict, bool(_runs(claim.quote) & _runs(gold.get("evidence") or "")))
+        (
+            gold["label"],
+            claim.verdict,
+            bool(runs_of(claim.quote) & runs_of(gold.get("evidence") or "")),
+        )
         for gold, claim in zip(reply.sentences, claims.claims, strict=True)
     ]
 
@@ -174,7 +178,7 @@ class Remembering:
     """The models, asked each thing once, since every fold reads the same sentences."""
 
     def __init__(self, models: EvidenceModels) -> None:
-        self.identity = models.identity
+        self.identity, self.embedder = models.identity, models.embedder
         embed = cache(lambda text: models.embed([text])[0])
         rerank = cache(lambda query, passage: models.rerank(query, [passage])[0])
         entail = cache(lambda pair: models.entail([pair])[0])

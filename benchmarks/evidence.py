@@ -32,22 +32,20 @@ def use_downloaded_models() -> None:
 
 
 @contextmanager
-def _plain(
-    model: PinnedModel, optimize: bool = True
-) -> Iterator[Callable[[list[int], list[int]], np.ndarray]]:
+def _plain(model: PinnedModel) -> Iterator[Callable[[list[int], list[int]], np.ndarray]]:
     weights = Weights(store.path_of(model.weights))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         write_graph(weights, Path(folder), "plain")
-        session = open_session(Path(folder) / GRAPH, optimize=optimize)
+        session = open_session(Path(folder) / GRAPH)
         yield lambda ids, types: session.run(None, graph_inputs(weights, ids, types))[0][0]
 
 
-def plain_pass(model: PinnedModel, *, optimize: bool = False) -> float:
-    """CPU seconds for 85 tokens in float32, with no short cut. Measure memory before this.
+def plain_pass(model: PinnedModel) -> float:
+    """CPU seconds for 85 tokens in float32, as ONNX Runtime runs it by default.
 
-    With `optimize`, ONNX Runtime takes its own short cuts, which halves DeBERTa's time.
+    Measure memory before this.
     """
-    with _plain(model, optimize) as run:
+    with _plain(model) as run:
         return seconds(lambda: run(list(range(2000, 2000 + PLAIN_TOKENS)), [0] * PLAIN_TOKENS))
 
 
@@ -99,10 +97,7 @@ def main() -> None:
     checking, memory = seconds(check, 2), peak_megabytes()
     unit = plain_pass(ENTAILMENT)
     what = "20 entailment pairs of 110 tokens and 90 reranker pairs of 85"
-    report(what, f"{checking / unit:.1f} plain passes of {unit * 1000:.0f} ms", "15")
-    tuned = plain_pass(ENTAILMENT, optimize=True)
-    figure = f"{checking / tuned:.1f} passes of {tuned * 1000:.0f} ms"
-    report("The same, against a pass that ONNX Runtime has optimized", figure)
+    report(what, f"{checking / unit:.1f} plain passes of {unit * 1000:.0f} ms")
     report("Loading all three models", f"{loading / unit:.1f} plain passes")
     report("Memory with all three at work", f"{memory:.0f} MB", "1,200 MB")
     _agreement(models)

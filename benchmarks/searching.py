@@ -68,7 +68,7 @@ def main() -> None:
     with scratch_home() as home:
         for size in (500, 5_000):
             _papers(home / str(size), size)
-        answer, one_pass = _slowest_answer(), plain_pass(RERANKER, optimize=True)
+        answer, one_pass = _slowest_answer(), plain_pass(RERANKER)
         figure = f"{answer / one_pass:.0f} ({answer:.2f} s)"
         report("The slowest of four warm answers, in plain reranker passes", figure, "60")
         _at_size(home, "with the models")

@@ -72,6 +72,16 @@ def test_a_true_half_does_not_carry_an_invented_half(check, evidence_models):
     assert claim.verdict == "unrecorded" and "My aunt baked a cake" in claim.reason
 
 
+def test_a_sentence_that_joins_two_letters_is_shown_with_both(check, evidence_models):
+    (claim,) = check(
+        "We got forty sacks of barley off the top field, and I spend my Sundays fishing for trout.",
+        letter("1941-09-20", HARVEST),
+        letter("1943-05-04", CHAPEL),
+    ).claims
+    assert claim.verdict == "supported"
+    assert {passage.document for passage in (claim, *claim.also)} == {"letter-1", "letter-2"}
+
+
 def test_a_passage_is_shown_without_the_dateline_above_it(check, evidence_models):
     dated = letter("1941", f"Todmorden, 20 September 1941\n\n{CHAPEL}")
     assert check("I no longer attend chapel.", dated).claims[0].quote == CHAPEL
@@ -163,6 +173,9 @@ def test_a_pronoun_is_resolved_only_when_one_reading_is_possible(question, text,
 def test_a_compound_sentence_is_parted_and_each_part_has_a_subject():
     (statement,) = statements("We rode up the creek, and never saw a single deer.")
     assert statement.parts == ("We rode up the creek.", "We never saw a single deer.")
+    (statement,) = statements("I went to the races and enjoyed them mightily.")
+    assert statement.parts == ("I went to the races.", "I enjoyed them mightily.")
+    assert not statements("We sold the barley and all of the oats.")[0].parts
 
 
 def test_numbers_are_compared_by_value():

@@ -5,7 +5,7 @@ import pytest
 from companion_tui.base.home import cache_dir
 from companion_tui.persona.registry import open_persona
 from companion_tui.search import index
-from companion_tui.search.retrieve import rarity, retrieve
+from companion_tui.search.chunks import clauses_of
 from tests.support.personas import letter
 
 
@@ -15,24 +15,39 @@ def persona(make_persona):
     return make_persona(*(letter(f"194{n}", text) for n, text in enumerate(texts)))
 
 
+def found(searched, *words):
+    best = index.best_of(searched.words.scores(dict.fromkeys(words, 1.0)), 5)
+    return [searched.passage(chunk).text for chunk in best]
+
+
 def pears(persona):
-    (found,) = retrieve(persona, persona.chronology.documents, ["A pear tree"], 5)
-    return [match.text for match in found]
+    return found(index.index_of(persona, persona.chronology.documents), "pear", "tree")
 
 
-def test_each_text_gets_its_best_chunks_among_just_the_documents_given(persona):
+def test_an_index_knows_just_the_documents_given(persona):
     first, second, third = persona.chronology.documents
-    pear, shed, nothing = retrieve(persona, [first, third], ["pear", "sheds", "zeppelin"], 5)
-    assert ([m.document for m in pear], [m.document for m in shed]) == ([first], [third])
-    assert (pear[0].word_score > 0, pear[0].cosine, nothing) == (True, None, [])
-    assert rarity(persona, [first, third], ["tree"]) == [1]
-    assert rarity(persona, [first, second], ["pear"]) < rarity(persona, [first, second], ["tree"])
-    assert retrieve(persona, [], ["pear"], 5) == [[]]
+    some, others = (index.index_of(persona, [first, other]) for other in (third, second))
+    assert found(some, "pear") == ["We picked the pears."]
+    assert found(some, "sheds") == ["It rained on the shed."]
+    assert (found(some, "tree"), some.rarity("tree")) == ([], 1)
+    assert others.rarity("pear") < others.rarity("tree")
+    assert found(index.index_of(persona, []), "pear") == []
+
+
+def test_the_same_documents_are_kept_apart_as_chunks_and_as_clauses(make_persona):
+    persona = make_persona(letter("1940", "We picked the pears. It rained."))
+    for opened in (persona, open_persona(str(persona.folder))):
+        documents = opened.chronology.documents
+        assert found(index.index_of(opened, documents), "pear") == [
+            "We picked the pears. It rained."
+        ]
+        by_clause = index.index_of(opened, documents, clauses_of)
+        assert found(by_clause, "pear") == ["We picked the pears."]
 
 
 def test_a_second_opening_reads_no_document_again(persona, monkeypatch):
     first = pears(persona)
-    monkeypatch.setattr(index, "chunks_of", lambda text: pytest.fail("read again"))
+    monkeypatch.setattr(index, "_entry", lambda *given: pytest.fail("read again"))
     assert pears(open_persona(str(persona.folder))) == first
 
 

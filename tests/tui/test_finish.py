@@ -4,13 +4,13 @@ import threading
 
 import pytest
 
-from companion_tui.encounter import library, verdicts
+from companion_tui.audit.claims import check_claims
+from companion_tui.encounter import library
 from companion_tui.encounter.committee import Committee
 from companion_tui.encounter.encounter import Encounter
 from companion_tui.encounter.transcript import Turn
 from companion_tui.persona.listing import listed_personas
 from companion_tui.prompt.configuration import Configuration
-from companion_tui.tui.check import screen as check
 from companion_tui.tui.committee.screen import CommitteeScreen
 from companion_tui.tui.committee.seating import Member
 from companion_tui.tui.encounter.turn_view import Caption
@@ -124,12 +124,12 @@ async def test_the_welcome_screen_lists_lincoln_once_and_offers_his_collections(
 async def test_a_first_reading_shows_how_far_it_has_come(make_persona, monkeypatch, place, key):
     persona, go_on = make_persona(*LETTERS), threading.Event()
 
-    def read_papers(persona, progress):
+    def check_slowly(*given, progress, **options):
         progress("Reading", 1, 4)
         go_on.wait(60)
+        return check_claims(*given, **options)
 
-    monkeypatch.setattr(check, "read_papers", read_papers)
-    monkeypatch.setattr(verdicts, "read_papers", read_papers)
+    monkeypatch.setattr("companion_tui.audit.claims.check_claims", check_slowly)
     model, anchor = ScriptedModel(*["We kept hens."] * 9), persona.anchor("1945")
     async with running(lambda app: app.go(place, persona, anchor), model=model) as pilot:
         await type_in(pilot, "We kept hens.")

@@ -214,14 +214,14 @@ def test_every_sign_is_drawn_on_its_own_side_of_the_anchor(wanted, today):
 async def test_a_long_first_reading_shows_its_progress_and_ends_with_the_app(writer, monkeypatch):
     ended = threading.Event()
 
-    def read(persona, progress):
+    def read(*given, progress, **options):
         try:
             while not ended.wait(0.05):
                 progress("Reading", 2, 5)
         finally:
             ended.set()
 
-    monkeypatch.setattr("companion_tui.encounter.verdicts.read_papers", read)
+    monkeypatch.setattr("companion_tui.audit.claims.check_claims", read)
     try:
         async with at_desk(writer, ScriptedModel(REPLY), size=(160, 48)) as pilot:
             await ask(pilot, "The farm?")

@@ -19,7 +19,7 @@ from companion_tui.audit.verdicts import evidence_in, flags_for, with_passage
 from companion_tui.audit.word_index import index_of
 from companion_tui.audit.words import TokenizedText, keys_of
 from companion_tui.base.errors import InputError
-from companion_tui.base.progress import Progress
+from companion_tui.base.progress import Progress, no_progress
 from companion_tui.base.text import Span, sentences
 from companion_tui.dates.anchor import Anchor
 from companion_tui.persona.admission import admit
@@ -68,23 +68,19 @@ def audit(
     return Findings(quoted.citations, _one_to_a_span(kept, text), remarks)
 
 
-def read_papers(persona: Persona, progress: Progress) -> None:
-    """Embed what a check will search. The first time, a large archive takes minutes."""
-    from companion_tui.search.models.evidence import evidence_ready
-    from companion_tui.search.reading import knowable
-    from companion_tui.search.retrieve import retrieve
-
-    if evidence_ready():
-        retrieve(persona, knowable(persona), [], 1, wait=progress)
-
-
 def with_claims(
-    findings: Findings, text: str, anchor: Anchor, persona: Persona | None, *, question: str = ""
+    findings: Findings,
+    text: str,
+    anchor: Anchor,
+    persona: Persona | None,
+    progress: Progress = no_progress,
+    *,
+    question: str = "",
 ) -> Findings:
     """The audit's findings, with a verdict for each sentence too. This may take seconds."""
     if persona is None:
         return replace(findings, remarks=[*findings.remarks, _NO_PERSONA])
-    check = claims.check_claims(text, admit(persona, anchor), question=question)
+    check = claims.check_claims(text, admit(persona, anchor), question=question, progress=progress)
     return replace(
         findings,
         flags=sorted([*findings.flags, *flags_for(check.claims)], key=lambda f: (f.start, f.end)),

@@ -55,6 +55,16 @@ def present(word: str) -> str:
     return _irregular().get(word, word)
 
 
+@cache
+def _tenses() -> dict[str, list[str]]:
+    return {forms[0]: forms for forms in (verb.split("/") for verb in word_list("irregular"))}
+
+
+def tenses(word: str) -> list[str]:
+    """`buy` and `bought` for either of them. A regular word stands alone."""
+    return _tenses().get(present(word), [word])
+
+
 def bare(key: str) -> str:
     return key.removesuffix("'s")
 

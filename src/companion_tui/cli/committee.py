@@ -8,7 +8,7 @@ from pathlib import Path
 
 from companion_tui.base.errors import InputError
 from companion_tui.cli.model_options import open_model
-from companion_tui.cli.options import ready_persona, ready_to_search
+from companion_tui.cli.options import ready_persona, ready_to_check, ready_to_search
 from companion_tui.cli.output import say
 from companion_tui.cli.replies import print_event
 from companion_tui.encounter.committee import Committee, Speaking, table_file
@@ -76,6 +76,8 @@ class CommitteeRun:
             persona = ready_persona(match["persona"])
             speakers.append(Configuration(persona, persona.anchor(match["when"]), models[name]))
             ready_to_search(persona, speakers[-1].anchor)
+            if models[name].generates:
+                ready_to_check(persona)
         if self._save is None or not self._save.exists():
             return Committee.convene(speakers, self._save)
         encounter = Encounter.open(self._save)

@@ -73,7 +73,7 @@ def weigh_all(encounter: "Encounter", turns: "list[Turn] | None" = None) -> None
     with progress_bar() as progress:
         for done, turn in enumerate(waiting):
             progress(f"Weighing {count(len(waiting), 'answer')}", done, len(waiting))
-            keep_verdicts(encounter, turn, weigh_turn(encounter, turn))
+            keep_verdicts(encounter, turn, weigh_turn(encounter, turn, progress))
             encounter.save()
             notices.append(encounter.save_notice)
     turns = encounter.transcript.turns

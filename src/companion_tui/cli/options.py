@@ -58,6 +58,14 @@ def ready_to_search(persona: "Persona", anchor: "Anchor | None" = None, question
         read_for_meaning(persona, documents, progress, question=question)
 
 
+def ready_to_check(persona: "Persona") -> None:
+    """Read whatever the sentence checks have not, behind a bar, since it may take minutes."""
+    from companion_tui.audit.claims import read_papers
+
+    with progress_bar() as progress:
+        read_papers(persona, progress)
+
+
 FILE = click.Path(path_type=Path)
 transcript_argument = click.argument("path", metavar="TRANSCRIPT", type=FILE)
 save_option = click.option(

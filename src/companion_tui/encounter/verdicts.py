@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from companion_tui.audit import claims
-from companion_tui.audit.auditor import excerpt_claims, read_papers
+from companion_tui.audit.auditor import excerpt_claims
 from companion_tui.audit.findings import Claim
 from companion_tui.audit.review import avoiding
 from companion_tui.audit.verdicts import CLAIM_CHECK, flags_for
@@ -40,13 +40,13 @@ def weigh_turn(
         persona.texts.fetch_nearby()
         if turn.voice == "excerpts":
             return claims.ClaimCheck(excerpt_claims(turn.reply, turn.citations, persona))
-        read_papers(persona, progress)
         before = encounter.transcript.thread(turn.parent or 0)[-_TURNS_RECALLED:]
         check = claims.check_claims(
             turn.reply,
             admit(persona, turn.as_anchor()),
             question=turn.question,
             earlier=[words for other in before for words in (other.question, other.reply)],
+            progress=progress,
         )
         if brief := brief_among(encounter.transcript.attached_to(turn)):
             return replace(check, claims=mark_inferences(check.claims, turn.reply, brief))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from companion_tui.audit.claims import read_papers
 from companion_tui.audit.findings import Findings
 from companion_tui.audit.quote_marks import quoted_spans
 from companion_tui.audit.quote_matching import Quotation
@@ -53,10 +54,11 @@ class Tools:
         return handout
 
     async def read_ahead(self) -> None:
-        """Prepare search by meaning. Until that is done, a large archive is searched by words."""
+        """Prepare the search and the checks. Meanwhile, a large archive is searched by words."""
         with suppress(CompanionError):
             documents = (await asyncio.to_thread(self.handout)).documents
             await in_thread(partial(read_for_meaning, self.persona, documents))
+            await in_thread(partial(read_papers, self.persona))
 
     async def begin(self) -> str:
         return await self._hand_over(Handout.opening)

@@ -23,7 +23,7 @@ from companion_tui.archive.passage import Passage
 from companion_tui.archive.texts import TextStore
 from companion_tui.dates.day import DAWN, NEVER
 from companion_tui.persona.persona import Persona
-from companion_tui.search.chunks import chunks_of
+from companion_tui.search.chunks import Cut, chunks_of
 from companion_tui.search.language import language_of
 from companion_tui.search.store import Store
 from companion_tui.search.words import stemmed_as, stems
@@ -31,7 +31,7 @@ from companion_tui.search.words import stemmed_as, stems
 Scores = NDArray[np.float64]
 Numbers = NDArray[np.int64]
 
-_INDEXES_KEPT = 6
+_INDEXES_KEPT = 8
 _FIRST_WORDS = re.compile(r"“[^”]*…”")  # a title made of them says nothing that the text does not
 _EVER = DAWN, NEVER
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
@@ -46,10 +46,10 @@ class _Entry(msgspec.Struct, array_like=True):
     title: bytes
 
 
-def _entry(document: Document, text: str) -> bytes:
+def _entry(document: Document, text: str, cut: Cut) -> bytes:
     language = language_of(text[len(text) // 8 :][:1_500])
     chunks, words = array("I"), array("I")
-    for start, end, size in chunks_of(text):
+    for start, end, size in cut(text):
         found = stems(text[start:end], language)
         chunks.extend((start, end, size, len(found)))
         words.extend(found)
@@ -72,6 +72,14 @@ def _joined(parts: Sequence[bytes]) -> NDArray[np.uint32]:
 
 def _firsts(sizes: Sequence[int] | Numbers) -> Numbers:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def best_of(scores: Scores, limit: int, least: float = 0.0) -> list[int]:
+    """The places of the highest scores above `least`, best first. Ties go to the earlier."""
+    if 0 < limit < len(scores):
+        least = max(least, np.nextafter(np.partition(scores, -limit)[-limit], -math.inf))
+    places = np.flatnonzero(scores > least)
+    return list(places[np.argsort(-scores[places], kind="stable")][:limit].tolist())
 
 
 class WordIndex:
@@ -116,15 +124,17 @@ class Index:
 
     version = "2"  # raise it when chunks, stems or languages would come out differently
 
-    def __init__(self, shelf: "Shelf", texts: TextStore, documents: Sequence[Document]) -> None:
-        self.shelf, self.texts = shelf, texts
+    def __init__(
+        self, shelf: "Shelf", texts: TextStore, documents: Sequence[Document], cut: Cut
+    ) -> None:
+        self.shelf, self.texts, self.cut = shelf, texts, cut
         self.documents = list({document.id: document for document in documents}.values())
         self.keys = [_key(texts, document) for document in self.documents]
-        store = shelf.store("words", self.version)
+        store = self.store("words")
         if lacking := store.lacking(self.keys):
             for place in lacking:
                 document = self.documents[place]
-                store.entries[self.keys[place]] = _entry(document, texts.text(document))
+                store.entries[self.keys[place]] = _entry(document, texts.text(document), cut)
             store.save(self.keys_in_use)
         read = msgspec.msgpack.Decoder(_Entry).decode
         entries = [read(store.entries[key]) for key in self.keys]
@@ -145,6 +155,10 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def store(self, kind: str) -> Store:
+        """Where something that is worked out for each of these documents is kept."""
+        return self.shelf.store(f"{kind} {self.cut.__name__}", self.version)
 
     @cached_property
     def days(self) -> tuple[Numbers, Numbers]:
@@ -202,11 +216,12 @@ class Shelf:
     def store(self, kind: str, version: str) -> Store:
         return self._stores.setdefault(kind, Store(f"{self._name}\0{kind}", version))
 
-    def index(self, persona: Persona, documents: list[Document]) -> Index:
+    def index(self, persona: Persona, documents: list[Document], cut: Cut) -> Index:
         with self._lock:
             self.catalog, texts = persona.catalog.documents, persona.texts
-            kept = (p for p in self._recent if p[1].texts is texts and p[0] == documents)
-            found = next(kept, None) or (documents, Index(self, texts, documents))
+            alike = (p for p in self._recent if p[1].texts is texts and p[1].cut is cut)
+            found = next((pair for pair in alike if pair[0] == documents), None)
+            found = found or (documents, Index(self, texts, documents, cut))
             others = [pair for pair in self._recent if pair is not found]
             self._recent = [found, *others][:_INDEXES_KEPT]
             return found[1]
@@ -215,7 +230,7 @@ class Shelf:
 _shelves: WeakKeyDictionary[Persona, Shelf] = WeakKeyDictionary()
 
 
-def index_of(persona: Persona, documents: Sequence[Document]) -> Index:
+def index_of(persona: Persona, documents: Sequence[Document], cut: Cut = chunks_of) -> Index:
     """The index of these documents and no others. The last few asked for are kept at hand."""
     shelf = _shelves.setdefault(persona.original, Shelf(str(persona.folder.absolute())))
-    return shelf.index(persona, list(documents))
+    return shelf.index(persona, list(documents), cut)

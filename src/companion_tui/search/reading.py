@@ -80,7 +80,7 @@ def read_for_meaning(
 def _done(index: Index) -> Store:
     """Which documents have been read by the models now here. Asking this loads none of them."""
     models = f"{load_settings().embedding_model} {is_downloaded(MULTILINGUAL)}"
-    return index.shelf.store(f"read by {models}", index.version)
+    return index.store(f"read by {models}")
 
 
 def has_much_unread(persona: Persona) -> bool:

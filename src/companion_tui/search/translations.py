@@ -10,13 +10,12 @@ from companion_tui.archive.passage import Passage
 from companion_tui.base.errors import CompanionError
 from companion_tui.persona.admission import Admission
 from companion_tui.persona.persona import Persona
-from companion_tui.search.index import index_of
+from companion_tui.search.index import best_of, index_of
 from companion_tui.search.language import language_of
 from companion_tui.search.models.embedding import Embedder
 from companion_tui.search.models.meaning import open_meaning
 from companion_tui.search.prose import prose_sentences
 from companion_tui.search.reading import knowable, ready_meaning
-from companion_tui.search.retrieve import best_of
 
 _REACH = 400  # letters by which a translator may run ahead of the original, or fall behind
 _MOST_SENTENCES = 6

@@ -1,157 +1,168 @@
-"""Finding the clauses that may bear on each sentence of a reply."""
+"""How likely each clause of the papers is to be the evidence for a sentence."""
 
-import math
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from functools import cache
 from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from companion_tui.archive.catalog import Document
 from companion_tui.audit import word_forms
-from companion_tui.audit.claims.clauses import (
-    NEARBY,
-    Clauses,
-    Likelihoods,
-    Terms,
-    coverage,
-    stems_of,
-)
-from companion_tui.base.progress import Progress
+from companion_tui.audit.claims.quotes import NEARBY, Quote, Terms, stems_of
+from companion_tui.audit.claims.statements import Statement
+from companion_tui.audit.claims.views import is_anothers_view
+from companion_tui.base.progress import no_progress
+from companion_tui.base.text import Span, sentences, without_underscores
 from companion_tui.persona.persona import Persona
-from companion_tui.search.retrieve import Match, rarity, retrieve
+from companion_tui.search.chunks import clauses_of
+from companion_tui.search.index import Index, Scores, best_of, index_of
+from companion_tui.search.vectors import Meaning
 from companion_tui.search.vocabulary import words_of
 
+if TYPE_CHECKING:
+    from companion_tui.search.models.evidence import EvidenceModels
+
 Signs = dict[str, float]
-_RETRIEVED = 15
-_REACH = 300  # characters on each side of a chunk, since evidence ignores its edges
-# Fitted to put the labelled passage first: chunks before and after the reranker, and then clauses.
-_UNRANKED = {"cosine": 12.7, "words": 2.4, "overlap": 4.4, "near_reply": 1.9, "near_question": 1.4}
-_RANKED = {"cosine": 6.5, "rerank": 0.5, "overlap": 1.5, "near_reply": 1.9, "near_question": 0.9}
-_CLAUSE = {
-    "rerank": 0.43, "near_reply": 2.4, "near_question": 0.4, "outside": -0.7,
-    "likeness": 9.6, "neighbour_likeness": 2.2, "coverage": 2.9, "size": 0.57,
+# Fitted to put the labelled passage first: `python -m benchmarks.claims_ranking`.
+RANKING = {
+    "likeness": 7.9, "neighbour_likeness": 2.9, "commonplace": -8.3, "size": 0.54,
+    "words": 3.2, "coverage": 1.65, "title": 2.2, "near_reply": 3.8, "near_question": 1.4,
 }  # fmt: skip
+RERANKING = {"rerank": 0.28, "reranked": 1.4}
+_WIDER = 2  # clauses on each side
+_LIKELY_PLACES, _READ_FOR_A_VIEW = 12, 100
+_OTHER_SENTENCES = 5  # on each side
 
 
-def weighted(signs: Signs, weights: Signs) -> float:
+def weighted(signs: Mapping[str, Any], weights: Signs) -> Any:
+    """Of one thing's signs, or of every clause's at once."""
     return sum(weight * signs.get(name, 0.0) for name, weight in weights.items())
 
 
-@dataclass(frozen=True)
-class Chunk:
-    match: Match
-    signs: Signs
-
-    @property
-    def score(self) -> float:
-        return weighted(self.signs, _RANKED if "rerank" in self.signs else _UNRANKED)
-
-    @property
-    def strength(self) -> float:
-        """How like the sentence it is, wherever it lies: the same for admitted and withheld."""
-        return weighted(self.signs, _RANKED | {"near_reply": 0.0, "near_question": 0.0})
+def shares(scores: Scores) -> Scores:
+    """Log odds as likelihoods that add up to 1."""
+    odds: Scores = np.exp(scores - scores.max(initial=-1e9))
+    return odds / (odds.sum() or 1.0)
 
 
-def _closeness(match: Match, others: Sequence[Match]) -> float:
-    """How near it lies to the best matches of some other text."""
-    return max(
-        (
-            (0.3 + 0.7 * math.exp(-abs(other.start - match.start) / NEARBY)) / place
-            for place, other in enumerate(others[:3], 1)
-            if other.document.id == match.document.id
-        ),
-        default=0.0,
-    )
+def clause_index(persona: Persona, documents: Sequence[Document]) -> Index:
+    return index_of(persona, documents, clauses_of)
 
 
 class Papers:
-    """Some of a persona's documents, searched for the sentences of one reply and its question."""
+    """Some of a persona's documents, clause by clause, searched for one reply and its question."""
 
     def __init__(
         self,
-        persona: Persona,
-        documents: Sequence[Document],
-        texts: Sequence[str],
+        index: Index,
+        said: Sequence[Statement],
         question: str,
-        wait: Progress | None,
+        models: "EvidenceModels | None" = None,
+        *,
+        are_admitted: bool = True,
     ) -> None:
-        """With `wait` the search is by meaning too, however long the documents take to embed."""
-        self._persona, self.documents, self._wait = persona, documents, wait
-        self.texts = [*texts, question]
-        self._clauses = cache(self._cut)
+        """With `models` the search is by meaning too, however long the documents take to embed."""
+        self.index, self.said, self.question = index, said, question
+        self._models, self._are_admitted = models if len(index) else None, are_admitted
+        self._meaning = Meaning(self._models.embedder) if self._models else None
+        self.likeness = cache(self._cosines)
+        self.own_signs = cache(self._signs_of)
+        self._nearness = cache(self._near_the_best_for)
+        self._sentences = cache(self._sentences_of)
+        self._standing: dict[str, Scores] = {"size": np.log1p(index.sizes)}
+        if self._meaning:  # a clause that is like everything is evidence for little
+            self._meaning.read(index, no_progress)
+            self._standing["commonplace"] = self._meaning.commonness(index)
 
-    def _cut(self, document_id: str) -> Clauses:
-        document = self._persona.chronology.by_id[document_id]
-        return Clauses(document, self._persona.text(document))
-
-    @cached_property
-    def _matches(self) -> list[list[Match]]:
-        asked, wait = list(filter(None, self.texts)) * bool(self.documents), self._wait
-        found = retrieve(
-            self._persona, self.documents, asked, _RETRIEVED, by_meaning=bool(wait), wait=wait
-        )
-        by_text = dict(zip(asked, found, strict=True))
-        return [by_text.get(text, []) for text in self.texts]
-
-    def rarity(self, words: Sequence[str]) -> list[float]:
-        """From near 0 for a word that is everywhere in these papers, to 1 if it is nowhere."""
-        return rarity(self._persona, self.documents, words)
+    def _cosines(self, text: str) -> Scores:
+        if not (self._meaning and self._models):
+            return np.zeros(len(self.index))
+        vector = self._models.embed([without_underscores(text)])[0]
+        return self._meaning.cosines(vector, self.index)
 
     def terms(self, text: str) -> Terms:
-        words = [word for word in dict.fromkeys(words_of(text)) if not word_forms.is_grammar(word)]
-        words = [word for word in words if len(word) > 1 or word.isdigit()]
-        weights = zip(words, self.rarity(words), strict=True)
-        terms = {stem: weight for word, weight in weights for stem in stems_of(word)}
-        total = sum(terms.values()) or 1.0
-        return {stem: weight / total for stem, weight in terms.items()}
+        words = (word for word in words_of(text) if not word_forms.is_grammar(word))
+        telling = {stems_of(word): word for word in words if len(word) > 1 or word.isdigit()}
+        weights = {word: self.index.rarity(word) for word in telling.values()}
+        total = sum(weights.values()) or 1.0
+        return {word: weight / total for word, weight in weights.items()}
 
-    def chunks(self, number: int, terms: Terms, most: int) -> list[Chunk]:
-        """The best for one text, or for the question if `number` is -1, by the search alone.
+    def _most_beside(self, scores: Scores, reach: int) -> Scores:
+        """For each clause, the highest score among its neighbours in the same document."""
+        most, places = np.zeros(len(scores)), self.index.places
+        for step in range(1, reach + 1):
+            same = places[step:] == places[:-step]
+            most[step:] = np.maximum(most[step:], scores[:-step] * same)
+            most[:-step] = np.maximum(most[:-step], scores[step:] * same)
+        return most
 
-        A reply keeps to its subject, so a chunk gains by lying near those of the other sentences.
+    def _signs_of(self, text: str, *wordings: str) -> dict[str, Scores]:
+        """Those that a text gives each clause, whatever else was said."""
+        index, covered = self.index, np.zeros(len(self.index))
+        for word, weight in self.terms(text).items():
+            has = index.having_any(*word_forms.tenses(word))
+            covered += weight * np.maximum(has, self._most_beside(has, _WIDER))
+        words = index.words.scores(dict.fromkeys(words_of(text), 1.0))
+        titles = index.titles.scores(dict.fromkeys(self.terms(f"{self.question} {text}"), 1.0))
+        likeness = np.max([self.likeness(wording) for wording in (text, *wordings)], axis=0)
+        return self._standing | {
+            "likeness": likeness,
+            "neighbour_likeness": self._most_beside(likeness, 1),
+            "coverage": covered,
+            "words": words / (words.max(initial=0.0) or 1.0),
+            "title": titles[index.places] / (titles.max(initial=0.0) or 1.0),
+        }
+
+    def _near_the_best_for(self, text: str, *wordings: str) -> Scores:
+        index, near = self.index, np.zeros(len(self.index))
+        likelihoods = shares(weighted(self.own_signs(text, *wordings), RANKING))
+        for clause in best_of(likelihoods, _LIKELY_PLACES):
+            place = index.places[clause]
+            its = slice(index.firsts[place], index.firsts[place + 1])
+            apart = abs(index.starts[its] - index.starts[clause])
+            near[its] += likelihoods[clause] * np.exp(-apart / NEARBY)
+        return near
+
+    def signs(self, number: int) -> dict[str, Scores]:
+        """For one sentence. A reply keeps to its subject, so a clause gains by lying near those
+        that suit the other sentences, and the question. That tells less of withheld papers.
         """
-        found, of_question = self._matches[number], self._matches[-1]
-        others = [matches for other, matches in enumerate(self._matches[:-1]) if other != number]
-        others = others[max(0, number - 5) :][:10] if number >= 0 else []
-        best = max((match.word_score for match in found), default=0.0) or 1.0
-        chunks = [
-            Chunk(
-                match,
-                {
-                    "cosine": match.cosine or 0.0,
-                    "words": match.word_score / best,
-                    "overlap": coverage(terms, match.text),
-                    "near_reply": math.sqrt(min(4, sum(_closeness(match, o) for o in others))),
-                    "near_question": _closeness(match, of_question),
-                },
-            )
-            for match in found
+        statement, trust = self.said[number], 1.0 if self._are_admitted else 0.5
+        others = [
+            *self.said[:number][-_OTHER_SENTENCES:],
+            *self.said[number + 1 :][:_OTHER_SENTENCES],
         ]
-        return sorted(chunks, key=lambda chunk: -chunk.score)[:most]
+        nothing = np.zeros(len(self.index))
+        near_reply = sum((self._nearness(other.text, *other.parts) for other in others), nothing)
+        near_question = self._nearness(self.question) if self.question else nothing
+        return self.own_signs(statement.text, *statement.parts) | {
+            "near_reply": trust * np.sqrt(near_reply),
+            "near_question": trust * np.sqrt(near_question),
+        }
 
-    def clauses(
-        self, chunks: Sequence[Chunk], terms: Terms, likeness: Callable[[list[str]], list[float]]
-    ) -> Likelihoods:
-        """Those in and beside the chunks. `likeness` gives each one's cosine with the sentence."""
-        signs: dict[tuple[Clauses, int], Signs] = {}
-        for is_outside in (False, True):
-            for chunk in chunks:
-                clauses, reach = self._clauses(chunk.match.document.id), _REACH * is_outside
-                first = bisect_right(clauses.spans, chunk.match.start - reach, key=itemgetter(1))
-                stop = bisect_left(clauses.spans, chunk.match.end + reach, key=itemgetter(0))
-                for number in range(first, stop):
-                    signs.setdefault((clauses, number), chunk.signs | {"outside": is_outside})
-        cosines = dict(zip(signs, likeness([clauses[n] for clauses, n in signs]), strict=True))
-        odds = {}
-        for (clauses, number), its in signs.items():
-            beside = (cosines.get((clauses, number + step), 0.0) for step in (-1, 1))
-            its |= {
-                "likeness": cosines[clauses, number],
-                "neighbour_likeness": max(beside),
-                "coverage": coverage(terms, clauses[number]),
-                "size": math.log1p(clauses.size(number)),
-            }
-            odds[clauses, number] = math.exp(weighted(its, _CLAUSE))
-        total = sum(odds.values())
-        return {clause: value / total for clause, value in odds.items()}
+    def rerank_signs(self, quotes: Sequence[Quote], logits: Sequence[float]) -> dict[str, Scores]:
+        signs = {name: np.zeros(len(self.index)) for name in RERANKING}
+        for quote, logit in zip(quotes, logits, strict=True):
+            signs["rerank"][quote.numbers] = logit - sum(logits) / len(logits)
+            signs["reranked"][quote.numbers] = 1
+        return signs
+
+    def is_reported(self, clause: int) -> bool:
+        """True when the clause gives somebody else's view."""
+        text, spans = self._sentences(int(self.index.places[clause]))
+        number = bisect_right(spans, self.index.starts[clause], key=itemgetter(1))
+        before = text[slice(*spans[number - 1])] if number else ""
+        return is_anothers_view(text[slice(*spans[number])], before)
+
+    def _sentences_of(self, place: int) -> tuple[str, list[Span]]:
+        text = self.index.texts.text(self.index.documents[place])
+        return text, sentences(text)
+
+    def of_own_words(self, likelihoods: Scores) -> Scores:
+        """Shared out afresh among the likeliest clauses that do not give somebody else's view."""
+        own = np.zeros(len(likelihoods))
+        for clause in best_of(likelihoods, _READ_FOR_A_VIEW):
+            own[clause] = 0 if self.is_reported(clause) else likelihoods[clause]
+        return own / (own.sum() or 1.0)

@@ -25,6 +25,7 @@ _JOINT = re.compile(
     r"(?:[;:]|,? ?(?:—|--)) ?(?:(?:and|but|for|so|yet) )?"
     r"|, (?:and|but|for|so|yet|though|although|because|since) "
     r"| (?:and|but|because|though) (?=(?:I|we|he|she|they|it) )"
+    r"|(?P<bare> and )"
 )
 _SUBJECT = re.compile(r"(?:I|[Ww]e|[Hh]e|[Ss]he|[Tt]hey)\b|(?:Mrs?\.? |Miss )?[A-Z]\w+(?= \w)")
 _FIRST_WORD = re.compile(r" ?(?:never |always |then |only )?([\w'’]+)")
@@ -115,7 +116,9 @@ def _parts(text: str) -> tuple[str, ...]:
     start = 0
     for joint in _JOINT.finditer(text):
         clause, rest = text[start : joint.start()], text[joint.end() :]
-        if min(len(clause.split()), len(rest.split())) >= _LEAST_PART_WORDS:
+        if joint["bare"] and not _opens_with_verb(rest):
+            continue
+        if min(len(clause.split()), len(rest.split()) + bool(joint["bare"])) >= _LEAST_PART_WORDS:
             parts.append(clause)
             start = joint.end()
     if not parts:

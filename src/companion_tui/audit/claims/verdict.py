@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from companion_tui.audit.claims import details
-from companion_tui.audit.claims.clauses import Quote
 from companion_tui.audit.claims.passages import Signs, weighted
-from companion_tui.audit.claims.reading import Reading
+from companion_tui.audit.claims.quotes import Quote
+from companion_tui.audit.claims.reading import Reading, Side
 from companion_tui.audit.claims.statements import Statement
 from companion_tui.audit.claims.talk import talk_signs
 from companion_tui.audit.claims.weights import Weights
@@ -34,7 +34,7 @@ def talk_odds(sentence: str, vector: Iterable[float], weights: Weights) -> float
         return math.inf
     by_place = zip(map(float, weights.talk_embedding.split()), vector, strict=True)
     by_meaning = sum(weight * float(value) for weight, value in by_place)
-    return weighted(talk_signs(sentence) | {"bias": 1.0}, weights.talk) + by_meaning
+    return float(weighted(talk_signs(sentence) | {"bias": 1.0}, weights.talk) + by_meaning)
 
 
 def probabilities(signs: Signs, weights: Weights) -> dict[str, float]:
@@ -94,7 +94,7 @@ def judge(
         reason = f"Nothing was found for this part: “{reading.admitted.unfound}”"
         finding = "unrecorded", reason, near
     elif admitted and reading.is_borne_out and chances["supported"] >= limits.supported:
-        finding = _of_admitted(statement.text, _supported(statement.text, admitted))
+        finding = _of_admitted(statement.text, _supported(statement.text, reading.admitted))
     elif admitted and chances["supported"] > limits.doubtful:
         is_later = fault == "later" and chances[fault] > chances["supported"]
         quotes = [*later, *admitted[:1]] if is_later else [*admitted, *later * (fault == "later")]
@@ -136,16 +136,18 @@ def _changed_number(claim: str, reading: Reading, fault: Verdict) -> str:
     return ""
 
 
-def _supported(claim: str, quotes: Sequence[Quote]) -> Finding:
+def _supported(claim: str, side: Side) -> Finding:
     """Unless it has a name or a number that the passage's document lacks."""
-    quote = quotes[0]
+    quotes = [side.quotes[0], *side.of_parts]
+    around = " ".join(quote.surroundings for quote in quotes)
     lacking = [
-        *(f"{number:,}" for number in details.missing_numbers(claim, quote.surroundings)),
-        *map(str.title, details.missing_names(claim, f"{quote.surroundings} {quote.clauses.text}")),
+        *(f"{number:,}" for number in details.missing_numbers(claim, around)),
+        *map(str.title, details.missing_names(claim, f"{around} {quotes[0].whole_text}")),
     ]
     if lacking:
         return "unsure", f"The passage says much the same, but not {' or '.join(lacking)}.", quotes
-    return "supported", "This passage seems to say it.", quotes[:1]
+    reason = "These passages seem to say it." if quotes[1:] else "This passage seems to say it."
+    return "supported", reason, quotes
 
 
 def _of_admitted(claim: str, finding: Finding) -> Finding:

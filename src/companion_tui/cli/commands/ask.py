@@ -54,6 +54,8 @@ def command(
     encounter, anchor = start_or_resume(persona, when, save, shared=True)
     options.remark_on_recovery(encounter)
     options.ready_to_search(persona, anchor, question)
+    if not choice.is_archive:
+        options.ready_to_check(persona)
     asker = encounter.visitor if visitor is None else visitor
     turns = []
 

@@ -46,4 +46,6 @@ def command(
     encounter, anchor = start_or_resume(persona, when, path, shared=True)
     options.remark_on_recovery(encounter)
     options.ready_to_search(persona)  # at any anchor, since it can be moved
+    if not choice.is_archive:
+        options.ready_to_check(persona)
     with_model(choice, PlainConversation(encounter, anchor, spec, careful, visitor).converse)

@@ -12,7 +12,7 @@ from companion_tui.base.errors import InputError, ServiceError
 from companion_tui.base.text import count
 from companion_tui.cli.logs import log_options
 from companion_tui.cli.model_options import model_options, with_model
-from companion_tui.cli.options import at_option, json_option, ready_persona
+from companion_tui.cli.options import at_option, json_option, ready_persona, ready_to_check
 from companion_tui.cli.output import remark, say, say_json
 
 if TYPE_CHECKING:
@@ -69,6 +69,8 @@ def _check_each(
     from companion_tui.audit.batch import BadLine
     from companion_tui.persona.admission import admit
 
+    if persona:
+        ready_to_check(persona)
     waiting = deque(lines)
     said: set[str] = set()
     failures: list[str] = []

@@ -56,6 +56,8 @@ def command(
     columns = columns_for(moments_of(persona, whens), bare=bare)
     encounter, _ = start_or_resume(persona, str(columns[0].moment.anchor), save)
     options.ready_to_search(persona, question=question)
+    if not choice.is_archive:
+        options.ready_to_check(persona)
 
     async def ask(model: "Model") -> None:
         with progress_bar() as progress:

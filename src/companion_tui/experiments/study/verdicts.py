@@ -24,7 +24,6 @@ from companion_tui.experiments.study.masking import blind_texts
 from companion_tui.experiments.study.protocol import TOTAL
 from companion_tui.persona.admission import Admission, admit
 from companion_tui.search.models.evidence import evidence_ready, open_evidence
-from companion_tui.search.reading import read_for_meaning
 from companion_tui.version import __version__
 
 TITLE = "The sentence verdicts, beside the expert"
@@ -75,7 +74,7 @@ def weigh_answers(scored: ScoreAnalysis, progress: Progress) -> Weighed:
         [list(map(to_table, catalog)), [p.sha256 for p in state.seal.parts if p.moment]]
     )
     answers = [answer for answer in state.scorable if scored.scores(answer)]
-    read_for_meaning(persona, progress=progress)
+    claims.read_papers(persona, progress)
     for done, answer in enumerate(answers):
         progress("Weighing each sentence", done, len(answers))
         unit = answer.unit

@@ -34,8 +34,9 @@ def graph_inputs(weights: Weights, ids: Sequence[int], types: Sequence[int]) -> 
     embedded = weights.rows("embeddings.word_embeddings.weight", ids)
     if _RELATIVE in weights:
         return {"embedded": embedded, **_relative_positions(len(ids))}
-    embedded += weights["embeddings.position_embeddings.weight"][: len(ids)]
-    return {"embedded": embedded + weights["embeddings.token_type_embeddings.weight"][list(types)]}
+    embedded += weights.kept("embeddings.position_embeddings.weight")[: len(ids)]
+    embedded += weights.kept("embeddings.token_type_embeddings.weight")[list(types)]
+    return {"embedded": embedded}
 
 
 def _relative_positions(length: int) -> dict[str, Array]:

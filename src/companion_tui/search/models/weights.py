@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ class Weights:
             name.removeprefix("bert.").removeprefix("deberta."): tensor
             for name, tensor in header.items()
         }
+        self.kept = cache(self.__getitem__)  # for a small tensor that every text needs
 
     def __contains__(self, name: str) -> bool:
         return name in self._tensors

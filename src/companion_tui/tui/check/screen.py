@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widgets import Static, TextArea
 
 from companion_tui.audit import report
-from companion_tui.audit.auditor import audit, read_papers, with_claims
+from companion_tui.audit.auditor import audit, with_claims
 from companion_tui.audit.findings import Findings
 from companion_tui.audit.rules import keep_rule
 from companion_tui.audit.verdicts import is_weighed
@@ -206,14 +206,13 @@ class CheckScreen(CompanionScreen):
         """The verdicts come after the flags, and a new check drops them."""
         admission, is_explained = self._result.admission, False
         try:
-            if self.persona:
-                await in_thread(partial(read_papers, self.persona), reading_progress(self._say))
-                self._say("")
-            findings = await asyncio.to_thread(with_claims, findings, text, anchor, self.persona)
+            job = partial(with_claims, findings, text, anchor, self.persona)
+            findings = await in_thread(job, reading_progress(self._say))
         except CompanionError as error:
             findings.remarks.append(str(error))
         else:
             is_explained = not has_models()  # by the line of sums, with the key that fetches them
+        self._say("")
         self._is_weighing = False
         self._result.show(text, findings, admission)
         if admission and not is_explained:

@@ -67,27 +67,29 @@ class Reader:
         self._notices.show("languages", "")
 
     async def _read(self, persona: Persona, again: bool) -> None:
-        stop, share = threading.Event(), 0
+        stop, line = threading.Event(), ""
 
-        def progress(label: str, done: int, total: int) -> None:
-            nonlocal share
-            share = 100 * done // max(1, total)
+        def progress(purpose: str, label: str, done: int, total: int) -> None:
+            nonlocal line
+            if share := 100 * done // max(1, total):
+                line = f"Reading the papers for {purpose}, {share}%. You can ask meanwhile."
             if stop.is_set():
                 raise Cancelled
 
         def read() -> None:
+            from companion_tui.audit.claims import read_papers
             from companion_tui.search.reading import has_much_unread, read_for_meaning
 
             if again or has_much_unread(persona):
-                read_for_meaning(persona, None, progress)
+                read_for_meaning(persona, None, partial(progress, "search by meaning"))
+                read_papers(persona, partial(progress, "the sentence checks"))
 
         await asyncio.sleep(_PAUSE)
         self._is_reading = True
         work = asyncio.ensure_future(asyncio.to_thread(read))
         try:
             while not (await asyncio.wait([work], timeout=1))[0]:
-                line = f"Reading the papers for search by meaning, {share}%. You can ask meanwhile."
-                self._notices.show("reading", line * bool(share), MUTED)
+                self._notices.show("reading", line, MUTED)
             work.result()
         finally:
             stop.set()
