@@ -34,7 +34,7 @@ from companion_tui.search.models.evidence import EvidenceModels, open_evidence
 
 DATA = Path(__file__).with_name("data")
 VERDICTS = "supported", "contradicted", "later", "unrecorded"
-THRESHOLDS = Thresholds(talk=0.3, maybe_talk=-2.0, supported=0.65, doubtful=0.38)
+THRESHOLDS = Thresholds(talk=0.3, maybe_talk=-2.0, supported=0.7, doubtful=0.38)
 _VERDICT_PENALTY, _TALK_PENALTY, _EMBEDDING_SCALE = 5.0, 0.25, 2.5
 
 
