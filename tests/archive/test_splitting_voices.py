@@ -294,3 +294,24 @@ def test_a_bracket_that_may_be_the_writers_is_cut_and_queried():
 def test_an_entry_that_ends_in_a_farewell_is_still_a_diarys():
     text = diary("May 1, 1941", "May 2") + "Adieu, and good night\n\n" + diary("May 3", "May 4")
     assert [p.title[:6] for p in documents(text)] == ["Diary:"] * 4
+
+
+def unsigned(*bodies):
+    return "".join(f"March {n}, 1943.\n\n{body}\n\n" for n, body in enumerate(bodies, 1))
+
+
+def test_a_run_of_unsigned_letters_that_speak_of_the_persona_is_held():
+    own = "".join(letter(f"Todmorden, {day} May 1941") for day in range(1, 9))
+    about = "I took Nora to the doctor today. I think that Nora is stronger than she was."
+    found = documents(own + unsigned(about, about, ROAD, about, about))
+    assert [p.role for p in found] == ["primary"] * 8 + ["context"] * 5
+    assert all(p.hold and "Whose is it?" in p.queries[-1] for p in found[8:])
+
+
+@pytest.mark.parametrize(
+    ("said", "times"),
+    [("I took Nora out today, and Nora was good.", 2), ("I met Aunt Nora and Nora Pickles.", 5)],
+)
+def test_a_namesake_in_a_diary_does_not_give_it_to_somebody_else(said, times):
+    found = documents(unsigned(*[RAIN] * 4, *[f"{said} {ROAD}"] * times, *[RAIN] * 4))
+    assert [p.role for p in found] == ["primary"] * (8 + times)

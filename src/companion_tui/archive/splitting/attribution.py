@@ -23,6 +23,7 @@ _FROM = re.compile(r"(?i)(?<![a-z])from[ _-]+(.+)")
 _MEN = words("mr sir lord professor prof dr rev general colonel captain herr monsieur")
 _WOMEN = words("mrs miss lady madame mme frau mlle")
 _OFFICES = words("highness majesty president chairman master")
+_LEAST_RUN = 4  # of nine documents; a diarist may have a relation of the same name
 _SOMEBODY = "Another writer"
 NOT_THEIRS = "neither by the persona nor written to them, so they may never have seen it"
 
@@ -51,6 +52,7 @@ class Attribution:
         plain = [section for section in found if section.has_dateline and not section.is_extract]
         # A wife may call her husband by the surname that they share.
         self.names_self = 4 * sum(map(self._speaks_of_me, plain[:200])) > len(plain[:200]) > 8
+        self.spoken_of = self._run_about_me(found)
         self.quoted = ""  # the other person whom the narrator last quoted
 
     def attribute(self, section: Section, proposal: Proposal) -> None:
@@ -73,6 +75,11 @@ class Attribution:
             writer = self._quoted(section, said)
             is_to_me = bool(writer) and self._is_called(said.addressee)
             is_quoted = bool(writer)
+        if not writer and section in self.spoken_of:
+            writer = _SOMEBODY
+            proposal.queries.append(
+                "It is unsigned, and speaks of the persona by name. Whose is it?"
+            )
         is_anothers = is_quoted or not self._is_mine(writer)
         self.quoted = writer if is_anothers and not (signatures or headed.writer) else ""
         if not writer and not any(map(self._is_mine, signatures)):
@@ -122,6 +129,22 @@ class Attribution:
         """Whether it names the persona as one does a third person, in a fair part of its text."""
         prose = [p for p in section.body if p.is_body and not (p.is_left_out or p.signature)]
         return 3 * sum(self.me.is_mentioned(p.raw) for p in prose) >= len(prose) > 0
+
+    def _run_about_me(self, found: Sequence[Section]) -> set[Section]:
+        """Unsigned papers, one after another, that keep naming the persona: a teacher's, say."""
+        unsigned = [not (s.signatures or s.parties or s.is_memoir) for s in found]
+        about = [
+            is_unsigned and sum(self.me.times_spoken_of(p.raw) for p in s.body if p.is_body) > 1
+            for s, is_unsigned in zip(found, unsigned, strict=True)
+        ]
+        if 2 * sum(about) > len(found):  # then it is the name of somebody close to them
+            return set()
+        return {
+            section
+            for n, section in enumerate(found)
+            if unsigned[n] and sum(about[max(0, n - 4) : n + 5]) >= _LEAST_RUN
+            if any(about[max(0, n - 2) : n + 1]) and any(about[n : n + 3])
+        }
 
     def _is_called(self, name: str) -> bool:
         """Whether a narrator means the persona, as by `Miss Austen`, `the Prince` or `him`."""

@@ -12,6 +12,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _AND = re.compile(r"(?i) (?:and|&|und|et) ")
 _NOT_IN_A_NAME = re.compile(r'[\d":?!“]')
 _SUPPLIED = re.compile(r"\[\w\.\]")
+_OF_A_NAMESAKE = re.compile(r"(?:\b(?:[A-Z]\w*|St\.|little|my|our|son|daughter|cousin)\s+|\w)$")
 _WIFE = {"mrs", "mme", "madame", "frau", "lady", "sra", "senora", "miss", "mlle", "fraulein"}
 _PARTICLES = {"de", "du", "la", "von", "van", "der", "del"}
 
@@ -72,6 +73,7 @@ class Self:
         called = [*own[:1], *own[-1:], *titled, *(a for a in hints.aliases if a.isalpha())]
         forms = {form for word in called if len(word) > 1 for form in (word, word.upper())}
         self._called = re.compile(rf"(?:{'|'.join(map(re.escape, forms)) or '(?!)'})\b")
+        self._given = re.compile(rf"{re.escape(own[0])}\b(?! [A-Z])" if own[1:] else "(?!)")
         self.titles = frozenset(map(fold, titled))  # "Prince" and "Wales"
         self._answers: dict[tuple[str, bool], bool] = {}
 
@@ -114,6 +116,11 @@ class Self:
     def is_mentioned(self, text: str) -> bool:
         """By surname or title, or by given name as a fond editor would."""
         return bool(self._called.search(text))
+
+    def times_spoken_of(self, text: str) -> int:
+        """How often the given name stands alone: not as "Aunt Mary" or "Mary Preston"."""
+        before = (text[max(0, m.start() - 20) : m.start()] for m in self._given.finditer(text))
+        return sum(not _OF_A_NAMESAKE.search(words) for words in before)
 
     @staticmethod
     def _fits(parts: tuple[str, ...], known: tuple[str, ...]) -> bool:
