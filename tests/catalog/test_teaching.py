@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import json
+import re
 
 import pytest
 
@@ -240,3 +241,15 @@ async def test_a_signature_claimed_in_the_preview_is_kept_with_the_import(tmp_pa
     saved = open_persona(persona.reference)
     assert saved.profile.aliases == ["Bunty"]
     assert [(d.role, d.hold) for d in saved.catalog.documents] == [("primary", "")] * 2
+
+
+def test_a_reason_to_give_words_back_is_not_also_a_reason_against(tmp_path):
+    text = "We drove to Chantilly [you have heard me speak of it] and dined [after a while] there."
+    editor = as_catalogued(tmp_path, [note(DATES[0], text)])
+    (document,) = editor.catalog.documents
+    source = editor.source_text(document)
+    cuts = [match.span() for match in re.finditer(r"\[.*?\]", source)]
+    editor.apply("cut", editor.catalog.but(documents=[document.but(cuts=cuts)]))
+    example, _ = (p for p in paragraphs_of(editor, editor.catalog.documents[0]) if p.is_cut)
+    _, other = alike.paragraphs_like(editor, example)
+    assert other.why == "in brackets, within a paragraph"

@@ -108,7 +108,8 @@ def _match(other: Paragraph, example: Paragraph, score: float) -> Match:
     layout = sorted(other.layout) if _printed_alike(example, other) else []
     why = dict.fromkeys([*layout, *other.reasons, *(f"but {s}" for s in signs if s != FRAME)])
     if other.is_cut:
-        why = dict.fromkeys([*layout, *signs, *(f"but {sign}" for sign in other.reasons)])
+        against = (f"but {sign}" for sign in other.reasons if sign not in layout)
+        why = dict.fromkeys([*layout, *signs, *against])
     return Match(other.document, other.span, other.words, score, ", ".join(why))
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from companion_tui.archive.catalog import Document
 from companion_tui.archive.splitting import cues
 from companion_tui.archive.splitting.names import Self, looks_like_name, words_of
-from companion_tui.base.text import Span, one_line, sentences
+from companion_tui.base.text import Span, one_line, sentences, without_underscores
 from companion_tui.dates.vocabulary import fold, words
 from companion_tui.dates.written import find_dates
 from companion_tui.persona.people.kinship import SPELLINGS, converse, relation_named, sex_of
@@ -150,10 +150,10 @@ def _address(text: str, document: Document) -> tuple[str, Span] | None:
         if len(line) > _LONGEST_LINE + 10 or _SALUTATION.match(line):
             return None
         if dates := find_dates(line):
-            here = _without_dates(line[: dates[0].start].replace("_", ""))
+            here = _without_dates(without_underscores(line[: dates[0].start]))
             if here and not _is_address(here):
                 return None
-            parts = [*(_without_dates(text[a:b].replace("_", "")) for a, b in above), here]
+            parts = [*(_without_dates(without_underscores(text[a:b])) for a, b in above), here]
             place = _SPOKEN_AT.sub("", one_line(", ".join(filter(None, parts))))
             place = place.title().replace("'S", "'s") if place.isupper() else place
             return (place, (above[0][0] if above else start, end)) if place else None
