@@ -37,20 +37,22 @@ def test_ask_jump_flag_quit_reopen_and_ask_again(app, size, theme):
         terminal.until("To Arthur, about W")
         rows = terminal.text.splitlines()
         assert (max(map(len, rows)), len(rows)) == size and "▌" in terminal.text
-        terminal.until("“I used to")
-        terminal.drag_over("“I used to")
+        terminal.until("“I will never")
+        terminal.drag_over("“I will never")
         terminal.until("space stretch")
         terminal.press("f")
         terminal.until("Why? (optional)")
         terminal.type("Too sure\r")
         terminal.until("What is your name?")
         terminal.type("A Curator\r")
-        terminal.until("used to: Too sure")
+        terminal.until("never: Too sure")
         terminal.press("C-q")
         terminal.until("Ended with 0")
     (entry,) = library.everything()
     before = entry.path.read_text("utf-8")
-    assert [f.text for f in Encounter.open(entry.path).transcript.turns[0].flags] == ["I used to"]
+    assert [f.text for f in Encounter.open(entry.path).transcript.turns[0].flags] == [
+        "I will never"
+    ]
 
     with app(entry.path, size=size) as terminal:
         terminal.until("word for word")
