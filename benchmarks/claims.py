@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.common import SHARED, report, scratch_home
-from benchmarks.evidence import peak_megabytes, plain_pass, use_downloaded_models
+from benchmarks.common import SHARED, peak_megabytes, report, scratch_home
+from benchmarks.evidence import plain_pass, use_downloaded_models
 from companion_tui.audit.claims import check_claims
 from companion_tui.persona.admission import admit
 from companion_tui.persona.registry import open_persona

@@ -1,6 +1,7 @@
 """What every benchmark needs: the test data, a scratch home, and a fair stopwatch."""
 
 import os
+import resource
 import sys
 import tempfile
 import time
@@ -37,6 +38,11 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
         work()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def peak_megabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
 
 
 def report(what: str, figure: str, target: str = "") -> None:

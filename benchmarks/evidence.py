@@ -2,7 +2,6 @@
 
 import csv
 import os
-import resource
 import sys
 import tempfile
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import SHARED, report, seconds
+from benchmarks.common import SHARED, peak_megabytes, report, seconds
 from companion_tui.search.models import store
 from companion_tui.search.models.encoder import graph_inputs, write_graph
 from companion_tui.search.models.evidence import EvidenceModels, evidence_ready, open_evidence
@@ -47,11 +46,6 @@ def plain_pass(model: PinnedModel) -> float:
     """
     with _plain(model) as run:
         return seconds(lambda: run(list(range(2000, 2000 + PLAIN_TOKENS)), [0] * PLAIN_TOKENS))
-
-
-def peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
 
 
 def _exact(model: PinnedModel, pairs: list[tuple[str, str]]) -> np.ndarray:

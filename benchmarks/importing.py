@@ -1,13 +1,13 @@
 """Importing against FTS5, against itself at ten times the size, and against pypdf."""
 
-import resource
 import sqlite3
-import sys
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import count
+from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.common import SHARED, report, scratch_home, seconds
+from benchmarks.common import SHARED, peak_megabytes, report, scratch_home, seconds
 from companion_tui.archive.catalog import Catalog
 from companion_tui.base.stored import StoredFile
 from companion_tui.persona.importing.importer import import_new, text_of_file
@@ -31,6 +31,17 @@ def extract_with_pypdf(path: Path) -> list[str]:
     return [page.extract_text() for page in pypdf.PdfReader(path).pages]
 
 
+def first_import(folder: Path, paths: list[Path]) -> tuple[float, float]:
+    taken = seconds(lambda: import_new(folder, Profile(name="Abraham Lincoln"), paths), 1)
+    return taken, peak_megabytes()
+
+
+def afresh(folder: Path, paths: list[Path]) -> tuple[float, float]:
+    """The CPU time and the peak memory, in a new process, so that no cache is warm."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(first_import, folder, paths).result()
+
+
 def main() -> None:
     with scratch_home() as home:
         folders = (home / f"persona-{number}" for number in count())
@@ -40,10 +51,12 @@ def main() -> None:
             return seconds(lambda: import_new(next(folders), profile, paths), repeats)
 
         texts = [path.read_text("utf-8") for path in VOLUMES]
-        baseline = seconds(lambda: index("\n\n".join(texts).split("\n\n")), 3)
-        taken = importing(VOLUMES, 1)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+        paragraphs = "\n\n".join(texts).split("\n\n")
+        rounds = [
+            (seconds(lambda: index(paragraphs), 1), *afresh(next(folders), VOLUMES))
+            for _ in range(5)
+        ]
+        baseline, taken, megabytes = map(min, zip(*rounds, strict=True))
         report("Seven volumes, against FTS5", f"{taken / baseline:.0f}x ({taken:.1f} s)", "30x")
         report("Peak memory", f"{megabytes:.0f} MB", "300 MB")
 
@@ -56,7 +69,7 @@ def main() -> None:
         lines = texts[6].split("\n")[60:-400]
         for name, copies in (("once.txt", 1), ("tenfold.txt", 10)):
             (home / name).write_text("\n".join(lines * copies), "utf-8")
-        growth = importing([home / "tenfold.txt"], 1) / importing([home / "once.txt"], 2)
+        growth = importing([home / "tenfold.txt"], 2) / importing([home / "once.txt"], 2)
         report("Ten times the text", f"{growth:.1f}x", "12x")
 
         for kind, text in (("speeches", texts[2]), ("short letters", texts[6])):

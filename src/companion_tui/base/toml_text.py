@@ -14,9 +14,9 @@ import tomli_w
 from companion_tui.base.records import Table
 
 
-@lru_cache(maxsize=16_384)
-def _text_statement(key: str, value: str) -> str:
-    if "\n" in value:
+@lru_cache(maxsize=16_384, typed=True)
+def _plain_statement(key: str, value: str | int) -> str:
+    if isinstance(value, str) and "\n" in value:
         readable = tomli_w.dumps({key: value}, multiline_strings=True)
         if tomllib.loads(readable)[key] == value:
             return readable
@@ -24,7 +24,8 @@ def _text_statement(key: str, value: str) -> str:
 
 
 def _statement(key: str, value: Any) -> str:
-    return _text_statement(key, value) if isinstance(value, str) else tomli_w.dumps({key: value})
+    is_plain = isinstance(value, str | int)
+    return _plain_statement(key, value) if is_plain else tomli_w.dumps({key: value})
 
 
 def _is_rows(value: Any) -> bool:
@@ -35,7 +36,7 @@ def _pieces(table: Table, prefix: str) -> Iterator[str]:
     nested = {k: v for k, v in table.items() if isinstance(v, dict) or _is_rows(v)}
     yield from (_statement(key, value) for key, value in table.items() if key not in nested)
     for key, value in nested.items():
-        name = prefix + _text_statement(key, "").removesuffix(' = ""\n')
+        name = prefix + _plain_statement(key, "").removesuffix(' = ""\n')
         for row in value if isinstance(value, list) else [value]:
             yield f"\n[[{name}]]\n" if isinstance(value, list) else f"\n[{name}]\n"
             yield from _pieces(row, name + ".")

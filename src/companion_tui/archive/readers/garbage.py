@@ -17,12 +17,16 @@ _LATIN = re.compile("[a-z]")
 # These make 55% to 80% of the languages that use our alphabet, and about 40% of a cipher.
 _COMMONEST = re.compile("[etaoinsrlu]")
 _COMMONEST_IN_WELSH = re.compile("[aeioywdnrl]")  # the exception: these make about 70% of it
+_SMALL_WORDS = " the ", " and ", " of ", " to ", " I ", " in ", " you ", " a "
 _FEWEST_LETTERS = 60
 
 
 def is_garbage(text: str) -> bool:
     middle = max(0, (len(text) - _SAMPLE) // 2)
-    sample = _RUN.sub(r"\1", text[middle : middle + _SAMPLE])
+    sample = text[middle : middle + _SAMPLE]
+    if sum(map(sample.count, _SMALL_WORDS)) > 3 + len(sample) / 100:  # plain English, quickly told
+        return False
+    sample = _RUN.sub(r"\1", sample)
     size = len("".join(sample.split()))
     shapeless = sum(map(len, _SHAPELESS.findall(sample)))
     if shapeless >= 8 and shapeless > size / 5:

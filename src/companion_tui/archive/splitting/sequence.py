@@ -19,7 +19,7 @@ _SHARE_IN_ORDER = 0.8
 _WITHIN_A_YEAR = re.compile(r"(\d{4})-\d\d(-\d\d)?(/\1-[-\d]+)?")
 _EARLY_IN_A_YEAR = re.compile(r"(\d{4})-0[123](?:-\d\d)?")
 _TODAY = re.compile(
-    r"\bT(?:o-?day|his)\s(?:is|being)\s((?:Sun|Mon|Tues|Wednes|Thurs|Fri|Satur)day)\b"
+    r"T(?:o-?day|his)\s(?:is|being)\s((?:Sun|Mon|Tues|Wednes|Thurs|Fri|Satur)day)\b"
 )
 _FEWEST_WEEKDAYS = 3
 _WEEK, _MONTH, _YEAR = 7, 31, 366

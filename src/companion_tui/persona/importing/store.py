@@ -19,7 +19,7 @@ from companion_tui.persona.importing.plan import (
 )
 from companion_tui.persona.persona import Persona
 
-_SECONDS_BETWEEN_SAVES = 2.0
+_SECONDS_BETWEEN_SAVES = 5.0
 _SAVE_ATTEMPTS = 5
 
 
