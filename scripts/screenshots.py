@@ -22,6 +22,7 @@ from textual.pilot import Pilot
 from companion_tui.persona.registry import SAMPLE, open_persona
 from companion_tui.search.models import store
 from companion_tui.search.models.pinned import EVIDENCE
+from companion_tui.search.reading import read_for_meaning
 from companion_tui.tui.importing import screen as importing
 from tests.support.desk import ask, at_desk, turn_after
 from tests.support.models import ScriptedModel
@@ -69,6 +70,7 @@ def home() -> Path:
 
 
 async def first_steps() -> None:
+    read_for_meaning(open_persona(SAMPLE))  # or a line about it would come and go
     async with running(size=(96, 28)) as pilot:
         await save(pilot, "welcome")
         await pilot.press("enter")
