@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import time
 from pathlib import Path
 from statistics import mean
@@ -24,6 +25,8 @@ def speed() -> None:
         persona.texts.fetch()
         check_claims("I went by the early train.", admit(persona, persona.anchor()))
     times = []
+    if hasattr(os, "sched_setaffinity"):  # one core, as the plain pass has
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     for reply in replies:
         persona = personas[reply["persona"]]
         text = " ".join(sentence["text"] for sentence in reply["sentences"])

@@ -5,7 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from companion_tui.archive.catalog import Document
-from companion_tui.audit.claims.passages import RANKING, Papers, clause_index, shares, weighted
+from companion_tui.audit.claims.passages import (
+    RANKING,
+    Papers,
+    clause_index,
+    shares,
+    vector_of,
+    weighted,
+)
 from companion_tui.audit.claims.quotes import Quote, best_quotes
 from companion_tui.audit.claims.reading import Reader
 from companion_tui.audit.claims.statements import Statement, in_first_person, statements
@@ -115,7 +122,7 @@ def weigh(
     weights: Weights,
     progress: Progress = no_progress,
 ) -> ClaimCheck:
-    vectors = models.embed([text[slice(*statement.span)] for statement in said])
+    vectors = [vector_of(text[slice(*statement.span)], models) for statement in said]
     talk = {
         statement: talk_odds(text[slice(*statement.span)], vector, weights)
         for statement, vector in zip(said, vectors, strict=True)

@@ -64,19 +64,23 @@ def _is_subject(words: TokenizedText, index: int) -> bool:
 
 def missing_names(claim: str, record: str) -> list[str]:
     """A name matches its derivatives, as Mexico does Mexican."""
+    if not (names := names_in(claim)):
+        return []
     known = {word_forms.bare(key) for key in keys_of(record)}
     stems = {key[:5] for key in known if len(key) > 5}
     return sorted(
         name
-        for name in names_in(claim)
+        for name in names
         if known.isdisjoint([name, f"{name}s", name.removesuffix("s")])
         and not (len(name) > 5 and name[:5] in stems)
     )
 
 
 def missing_numbers(claim: str, record: str) -> list[int]:
+    if not (numbers := numbers_in(claim)):
+        return []
     known = numbers_in(re.sub(r"\b(?:both|couple|pair)\b", "two", record))
-    return [number for number in numbers_in(claim) if number not in known]
+    return [number for number in numbers if number not in known]
 
 
 def changed_number(claim: str, passage: str) -> tuple[int, int] | None:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,7 @@ from companion_tui.search.vocabulary import words_of
 
 if TYPE_CHECKING:
     from companion_tui.search.models.evidence import EvidenceModels
+    from companion_tui.search.models.weights import Floats
 
 Signs = dict[str, float]
 # Fitted to put the labelled passage first: `python -m benchmarks.claims_ranking`.
@@ -45,6 +46,13 @@ def shares(scores: Scores) -> Scores:
     """Log odds as likelihoods that add up to 1."""
     odds: Scores = np.exp(scores - scores.max(initial=-1e9))
     return odds / (odds.sum() or 1.0)
+
+
+@lru_cache(maxsize=256)
+def vector_of(text: str, models: "EvidenceModels") -> "Floats":
+    """Kept, since a sentence is sought among both the admitted papers and the withheld."""
+    vector: Floats = models.embed([without_underscores(text)])[0]
+    return vector
 
 
 def clause_index(persona: Persona, documents: Sequence[Document]) -> Index:
@@ -79,8 +87,7 @@ class Papers:
     def _cosines(self, text: str) -> Scores:
         if not (self._meaning and self._models):
             return np.zeros(len(self.index))
-        vector = self._models.embed([without_underscores(text)])[0]
-        return self._meaning.cosines(vector, self.index)
+        return self._meaning.cosines(vector_of(text, self._models), self.index)
 
     def terms(self, text: str) -> Terms:
         words = (word for word in words_of(text) if not word_forms.is_grammar(word))
