@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from companion_tui.search.words import stems
 QUOTE_WORDS = 80
 NEARBY = 1_500  # characters, over which a subject fades
 _FILLER = 0.008  # of the best paragraph's likelihood
+_IDLE = 0.01  # of the quote's likelihood
 _LINE = 50  # characters
 _PEAKS, _MOST_LEAD = 8, 6  # a run is sought round so many clauses, and begins so many before one
 Terms = dict[str, float]  # the weight of each telling word; they add up to 1
@@ -79,8 +81,19 @@ class Quote:
         around = self.whole_text[max(0, start - NEARBY) : end + NEARBY]
         return f"{document.label}; {document.writer}; {document.recipient}; {around}"
 
+    def _opening(self) -> int:
+        """Where the first sentence that may be the evidence begins."""
+        starts = (self.span_of(number)[0] for number in self.numbers)
+        before = accumulate(self.likelihoods, initial=0.0)
+        return max(
+            start
+            for start, passed in zip(starts, before, strict=False)
+            if passed <= _IDLE * self.likelihood
+            if not (passed and self.whole_text[start].islower())
+        )
+
     def evidence(self) -> Evidence:
-        """Less any paragraph at either end that only fills it out, such as a dateline."""
+        """Less what only fills it out: an idle opening, and a dateline, say, at either end."""
         text, paragraphs = self.whole_text, list[tuple[int, int, float]]()
         for number, likelihood in zip(self.numbers, self.likelihoods, strict=True):
             start, end = self.span_of(number)
@@ -90,7 +103,7 @@ class Quote:
             paragraphs.append((start, end, likelihood))
         best = max(likelihood for *_, likelihood in paragraphs)
         kept = [p for p in paragraphs if p[2] >= best * (0.3 if p[1] - p[0] < _LINE else _FILLER)]
-        start, end = kept[0][0], kept[-1][1]
+        start, end = max(kept[0][0], self._opening()), kept[-1][1]
         return Evidence(
             document=self.document.id,
             quote=text[start:end],
