@@ -244,3 +244,8 @@ async def test_the_whos_who_answers_who_and_is_not_passed_off_as_their_words():
 async def test_a_stranger_is_named_in_full(question):
     (turn,) = await converse(open_persona("nora"), "victory", question)
     assert "no mention of Millard Fillmore." in turn.reply
+
+
+def test_a_dateline_in_italics_is_no_part_of_an_excerpt():
+    text = "      _March 18th, 1944._\n\nI am still in bed."
+    assert [text[a:b] for a, b in prose_sentences(text, 0, len(text))] == ["I am still in bed."]

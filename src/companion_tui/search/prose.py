@@ -36,7 +36,7 @@ def _is_furniture(line: str, stands_alone: bool) -> bool:
     plain = [word for word in words if not word[0].isupper() and len(word) > 3]
     if len(line) <= _SHORT_LINE and _CLOSING.match(line):
         return True
-    if re.search(r"\b\d{4}\W*$", line) and len(plain) * 6 <= len(words):  # a dateline
+    if re.search(r"\b\d{4}[\W_]*$", line) and len(plain) * 6 <= len(words):  # a dateline
         return stands_alone or len(line) <= _SHORT_LINE
     is_title = all(word[0].isupper() for word in words)
     is_short = stands_alone and len(line) <= _SHORT_LINE
