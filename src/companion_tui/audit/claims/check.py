@@ -141,7 +141,7 @@ def weigh(
 def _passed_over(reader: Reader, claims: Sequence[Claim]) -> list[Evidence]:
     """Admitted passages that bear hard on the question, and that no sentence draws on."""
     papers = reader.admitted
-    likelihoods = papers.of_own_words(shares(weighted(papers.own_signs(papers.question), RANKING)))
+    likelihoods = papers.of_own_words(papers.likelihoods(papers.question))
     said = [papers.likeness(statement.text) for statement in papers.said]
     used = [claim for claim in claims if claim.verdict != "unrecorded"]
 
@@ -154,10 +154,7 @@ def _passed_over(reader: Reader, claims: Sequence[Claim]) -> list[Evidence]:
         )
 
     found = best_quotes(papers.index, likelihoods, _FOUND_FOR_THE_QUESTION, _PASSED_OVER_WORDS)
-    quotes = list(filter(is_new, found))
-    ranked = sorted(
-        zip(reader.rerank(papers.question, quotes), quotes, strict=True), key=lambda p: -p[0]
-    )
+    ranked = reader.ranked(papers.question, list(filter(is_new, found)))
     return [quote.evidence() for logit, quote in ranked[:_PASSED_OVER] if logit >= _BEARS_HARD]
 
 

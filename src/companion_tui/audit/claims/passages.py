@@ -122,9 +122,13 @@ class Papers:
             "title": titles[index.places] / (titles.max(initial=0.0) or 1.0),
         }
 
+    def likelihoods(self, text: str, *wordings: str) -> Scores:
+        """Of each clause, by that text's own signs."""
+        return shares(weighted(self.own_signs(text, *wordings), RANKING))
+
     def _near_the_best_for(self, text: str, *wordings: str) -> Scores:
         index, near = self.index, np.zeros(len(self.index))
-        likelihoods = shares(weighted(self.own_signs(text, *wordings), RANKING))
+        likelihoods = self.likelihoods(text, *wordings)
         for clause in best_of(likelihoods, _LIKELY_PLACES):
             place = index.places[clause]
             its = slice(index.firsts[place], index.firsts[place + 1])

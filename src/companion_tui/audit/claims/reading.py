@@ -179,6 +179,10 @@ class Reader:
         passages = [without_underscores(quote.text) for quote in quotes]
         return list(map(float, self._models.rerank(text, passages)))
 
+    def ranked(self, text: str, quotes: Sequence[Quote]) -> list[tuple[float, Quote]]:
+        """Each with the reranker's logit, best first."""
+        return sorted(zip(self.rerank(text, quotes), quotes, strict=True), key=lambda p: -p[0])
+
     def _search(self, papers: Papers, number: int, terms: Terms, reranked: int) -> Side:
         if not len(papers.index):
             return Side()
@@ -225,7 +229,7 @@ class Reader:
     def _part(self, part: str, side: Side) -> Odds:
         """One clause of a compound sentence, against the few clauses that suit it best."""
         papers, signs = self.admitted, self.admitted.own_signs(part)
-        suited = side.likelihoods**0.3 * shares(weighted(signs, RANKING))
+        suited = side.likelihoods**0.3 * papers.likelihoods(part)
         (quote,) = best_quotes(papers.index, suited, 1, _PART_PREMISE_WORDS)
         odds, terms = self._odds(quote, part), papers.terms(part)
         is_another = quote.document.role == "primary" and not quote.overlaps(side.quotes[0])
@@ -240,11 +244,10 @@ class Reader:
     def _against(self, view: str) -> Quote | None:
         """A few words of their own that deny a view. A long premise would bury the denial."""
         papers, asked = self.admitted, f"{self.admitted.question} {view}".strip()
-        likelihoods = papers.of_own_words(shares(weighted(papers.own_signs(view, asked), RANKING)))
+        likelihoods = papers.of_own_words(papers.likelihoods(view, asked))
         quotes = best_quotes(papers.index, likelihoods, 2 * _DENIALS_TRIED, _PART_PREMISE_WORDS)
         quotes = [quote for quote in quotes if quote.document.role == "primary"]
-        ranked = sorted(zip(self.rerank(asked, quotes), quotes, strict=True), key=lambda p: -p[0])
-        for logit, quote in ranked[:_DENIALS_TRIED]:
+        for logit, quote in self.ranked(asked, quotes)[:_DENIALS_TRIED]:
             # Contradiction by a passage on another subject means nothing.
             if logit > _SAME_SUBJECT and self._odds(quote, view).contradicts > _DENIES:
                 return quote
